@@ -1,0 +1,48 @@
+/** A bad call or unreadable input. The message is all that the user needs; the exit code is 2. */
+export class InputError extends Error {}
+
+/** The API server answered with an error. Its message may quote a Secret, so scrub it before showing it. */
+export class ApiError extends Error {
+  /** An earlier attempt at this request got no clear answer, and may have taken effect. */
+  afterLostReply = false;
+
+  constructor(
+    readonly status: number,
+    message: string,
+    readonly retryAfterMs = 0,
+  ) {
+    super(message);
+  }
+}
+
+/** No answer came. */
+export class ConnectionError extends Error {
+  constructor(
+    message: string,
+    readonly code = '',
+  ) {
+    super(message);
+  }
+}
+
+export function hasStatus(error: unknown, ...statuses: number[]): error is ApiError {
+  return error instanceof ApiError && statuses.includes(error.status);
+}
+
+/** For `.catch()`: turns the given statuses into `undefined`. */
+export function ignoring(...statuses: number[]): (error: unknown) => undefined {
+  return (error) => {
+    if (!hasStatus(error, ...statuses)) throw error;
+    return undefined;
+  };
+}
+
+/** The one list of errors that are worth another attempt. A certificate does not mend itself. */
+export function isTransient(error: unknown): boolean {
+  if (error instanceof ConnectionError) return !/CERT|SIGNATURE|ISSUER|OSSL|EPROTO/.test(error.code);
+  return hasStatus(error, 429, 500, 502, 503, 504);
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

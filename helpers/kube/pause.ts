@@ -1,0 +1,14 @@
+import { setMaxListeners } from 'node:events';
+import { setTimeout } from 'node:timers/promises';
+
+/** Resolves after `ms`, or as soon as `signal` aborts. For back-off and rate limits, never for awaiting a cluster. */
+export async function pause(ms: number, signal?: AbortSignal): Promise<void> {
+  if (ms > 0) await setTimeout(ms, undefined, { signal }).catch(() => undefined);
+}
+
+/** A controller whose signal many requests and watches may share, without Node's warning of a leak. */
+export function sharedAbort(): AbortController {
+  const controller = new AbortController();
+  setMaxListeners(0, controller.signal);
+  return controller;
+}

@@ -1,0 +1,80 @@
+import type { Finding, Verdict } from '../history/verdict.js';
+import type { Timeline } from './timeline.js';
+
+export const RESULTS_FORMAT = 1;
+
+export interface ClusterSummary {
+  /** The infrastructure name. Each of these is "unknown" when the cluster could not be asked. */
+  name: string;
+  version: string;
+  platform: string;
+  topology: string;
+  lab: boolean;
+  id?: string | undefined;
+  /** In a lab: the parts that stand-ins played, and the operators that were the user's own builds. */
+  standIns?: string[] | undefined;
+  realOperators?: string[] | undefined;
+}
+
+/** Something that a scenario did or awaited. Times are milliseconds since the scenario began. */
+export interface Step {
+  kind: 'action' | 'wait' | 'cleanup';
+  title: string;
+  outcome: 'done' | 'failed' | 'stopped';
+  start: number;
+  end: number;
+  /** The `oc` equivalent, quoted for a POSIX shell. */
+  command?: string | undefined;
+  /** How this step departs from the bug report's own steps. */
+  departure?: string | undefined;
+  /** What was seen. */
+  observed?: string | undefined;
+  measured?: string | undefined;
+  limit?: string | undefined;
+}
+
+export interface ScenarioResult {
+  id: string;
+  title: string;
+  /** Bugzilla numbers, Jira keys (OCPBUGS-1) or errata (RHBA-2020:0062). */
+  bugs: (number | string)[];
+  verdict: Verdict;
+  /** Its first line is the cause. */
+  reason: string;
+  /** `repaired`: we had to put back something that the cluster should have. */
+  cleanup: 'clean' | 'repaired' | 'failed';
+  /** What was put back or is left over. */
+  cleanupNotes: string[];
+  findings: Finding[];
+  /** What was already wrong, or was wrong elsewhere. */
+  warnings: string[];
+  steps: Step[];
+  /** How long each deleted object took to come back. */
+  recoveries: { object: string; ms: number; limitMs: number }[];
+  /** Conditions, Events and logs, gathered before cleanup. Redacted and bounded. */
+  evidence: { name: string; text: string }[];
+  /** Absent if it never started. */
+  startedAt?: string | undefined;
+  durationMs: number;
+  timeline?: Timeline | undefined;
+  /** Relative to the output folder. */
+  recording?: string | undefined;
+}
+
+/** The content of results.json. Every report is made from this alone. */
+export interface Results {
+  format: typeof RESULTS_FORMAT;
+  verdict: Verdict;
+  reason: string;
+  cluster: ClusterSummary;
+  suiteVersion: string;
+  pace: string;
+  startedAt: string;
+  finishedAt: string;
+  interrupted: boolean;
+  scenarios: ScenarioResult[];
+  /** Scenarios that were not asked for, with the reason. */
+  leftOut: { id: string; reason: string }[];
+  /** `of` lists the scenarios of all shards together. */
+  shard?: { index: number; total: number; of: Pick<ScenarioResult, 'id' | 'title' | 'bugs'>[] } | undefined;
+}
