@@ -1,0 +1,15 @@
+/** What an operator says of its own doings: an Event, or the same words in its log. */
+export interface Announcement {
+  reason: string;
+  message: string;
+}
+
+const IN_LOG = /type: '\w+' reason: '(\w+)' (.*)/;
+/** Newer klog builds print the same Event as key-value pairs. */
+const IN_STRUCTURED_LOG = /"Event occurred".* reason="(\w+)" message="(.*)"/;
+
+/** Operators log every Event, including those that the spam filter then keeps from the API. */
+export function announcementIn(logLine: string): Announcement | undefined {
+  const [, reason, message] = IN_LOG.exec(logLine) ?? IN_STRUCTURED_LOG.exec(logLine) ?? [];
+  return reason === undefined || message === undefined ? undefined : { reason, message };
+}
