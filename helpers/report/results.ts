@@ -61,6 +61,19 @@ export interface ScenarioResult {
   recording?: string | undefined;
 }
 
+export type ScenarioName = Pick<ScenarioResult, 'id' | 'title' | 'bugs'>;
+
+/** One of the runs that were merged. */
+export interface Part {
+  /** Its index, if it was a shard. */
+  shard?: number | undefined;
+  cluster: ClusterSummary;
+  verdict: Verdict;
+  reason: string;
+  /** The ids of the scenarios whose result it supplied. */
+  scenarios: string[];
+}
+
 /** The content of results.json. Every report is made from this alone. */
 export interface Results {
   format: typeof RESULTS_FORMAT;
@@ -76,5 +89,9 @@ export interface Results {
   /** Scenarios that were not asked for, with the reason. */
   leftOut: { id: string; reason: string }[];
   /** `of` lists the scenarios of all shards together. */
-  shard?: { index: number; total: number; of: Pick<ScenarioResult, 'id' | 'title' | 'bugs'>[] } | undefined;
+  shard?: { index: number; total: number; of: ScenarioName[] } | undefined;
+  /** After a merge: what ran where. */
+  parts?: Part[] | undefined;
+  /** After a merge of shards: what all of them together were to run, so that a late shard can still be added. */
+  selection?: { total: number; of: ScenarioName[] } | undefined;
 }

@@ -1,0 +1,133 @@
+import { randomUUID } from 'node:crypto';
+import { Stage, Status, type Attachment, type StepResult, type TestResult } from 'allure-js-commons';
+import { firstLine, plain } from '../history/plain.js';
+import type { Finding, Verdict } from '../history/verdict.js';
+import { formatDuration } from '../openshift/durations.js';
+import { OURS, type Extras } from './allure-raw.js';
+import { bugLink } from './bugs.js';
+import { markup } from './markup.js';
+import { worstFirst } from './outcome.js';
+import type { Results, ScenarioResult, Step } from './results.js';
+import { drawTimeline } from './timeline-svg.js';
+import { beside, CLEANUP_WORDS, labNotice, ranOn, VERDICT_WORDS } from './wording.js';
+
+/** Allure shows a result without a status as "unknown", which is neither green, red nor yellow. */
+const STATUSES: Record<Verdict, Status | undefined> = {
+  passed: Status.PASSED,
+  failed: Status.FAILED,
+  inconclusive: Status.BROKEN,
+  blocked: undefined,
+  'not-applicable': Status.SKIPPED,
+};
+
+const STEP_VERDICTS: Record<Step['outcome'], Verdict> = { done: 'passed', failed: 'failed', stopped: 'inconclusive' };
+
+type Details = Record<string, string | undefined>;
+
+function allureStep(name: string, verdict: Verdict, details: Details, more: Partial<StepResult> = {}): StepResult {
+  return {
+    name: plain(name),
+    status: STATUSES[verdict],
+    statusDetails: {},
+    stage: Stage.FINISHED,
+    parameters: Object.entries(details).flatMap(([name, value]) => (value ? [{ name, value: plain(value) }] : [])),
+    steps: [],
+    attachments: [],
+    ...more,
+  };
+}
+
+const titled = (title: string, item: Step | Finding) => `${title}${beside(item) && ` (${beside(item)})`}`;
+
+function stepsOf(scenario: ScenarioResult, start: number): StepResult[] {
+  const { cleanup, cleanupNotes, startedAt } = scenario;
+  const steps = scenario.steps.map((step, index) =>
+    allureStep(
+      titled(`${index + 1}. ${step.kind === 'cleanup' ? 'Cleanup: ' : ''}${step.title}`, step),
+      STEP_VERDICTS[step.outcome],
+      { command: step.command, 'departs from the bug report': step.departure, observed: step.observed },
+      { start: start + Math.round(step.start), stop: start + Math.round(step.end) },
+    ),
+  );
+  const findings = worstFirst(scenario.findings).map((finding) =>
+    allureStep(titled(`Check ${finding.check}`, finding), finding.verdict, { [finding.verdict]: finding.message }),
+  );
+  const recoveries = scenario.recoveries.map(({ object, ms, limitMs }) => {
+    const name = `${object} was back after ${formatDuration(ms)} (limit ${formatDuration(limitMs)})`;
+    return allureStep(name, ms > limitMs ? 'failed' : 'passed', {});
+  });
+  const cleaned = allureStep(`Cleanup. ${CLEANUP_WORDS[cleanup]}`, cleanup === 'failed' ? 'failed' : 'passed', {
+    notes: cleanupNotes.join('\n'),
+  });
+  return [...steps, ...findings, ...recoveries, ...(startedAt || cleanup !== 'clean' ? [cleaned] : [])];
+}
+
+/** The name of the result's category. Undefined for a clean pass. */
+export function categoryOf({ verdict, findings, steps, cleanup }: ScenarioResult): string | undefined {
+  if (cleanup === 'failed' && verdict !== 'failed') return 'Cleanup failed';
+  if (verdict === 'passed') return undefined;
+  const { name } = VERDICT_WORDS[verdict];
+  if (verdict !== 'failed' && verdict !== 'inconclusive') return name;
+  const check = findings.find((finding) => finding.verdict === verdict)?.check;
+  if (check) return `${name}: ${plain(check)}`;
+  const missed = verdict === 'failed' && steps.some(({ kind, outcome }) => kind === 'wait' && outcome === 'failed');
+  return missed ? `${name}: no recovery in time` : name;
+}
+
+/** The files of one Allure result, by name. results.json is the authority on everything that it holds. */
+export function allureFiles(scenario: ScenarioResult, results: Results, extras: Extras): Map<string, string | Buffer> {
+  const { id, verdict, cleanup } = scenario;
+  const files = new Map<string, string | Buffer>();
+  const attach = (name: string, type: string, suffix: string, content: string | Buffer): Attachment => {
+    const source = `${randomUUID()}-${suffix}`;
+    files.set(source, content);
+    return { name: plain(name), type, source };
+  };
+
+  const timeline = drawTimeline(scenario);
+  const picture = timeline ? [attach('Timeline', 'image/svg+xml', `${OURS}.svg`, timeline.source)] : [];
+  const attachments = [
+    ...picture,
+    ...scenario.evidence.map(({ name, text }) => attach(name, 'text/plain', `${OURS}.txt`, plain(text))),
+    ...extras.files.map(({ name, type, extension, content }) => attach(name, type, `attachment${extension}`, content)),
+  ];
+
+  const cluster = ranOn(results, scenario);
+  const notes = [
+    verdict === 'passed' && firstLine(scenario.reason),
+    labNotice(results.cluster),
+    cluster && `Ran on ${cluster}.`,
+    ...scenario.warnings.map((warning) => `Warning: ${warning}`),
+  ];
+  const bugs = scenario.bugs.map(bugLink).flatMap(({ name, url }) => (url ? [{ name, url, type: 'issue' }] : []));
+  const category = categoryOf(scenario);
+  const unclean = cleanup === 'failed' ? `\nCleanup failed: ${scenario.cleanupNotes.join(' ')}` : '';
+  const start = Date.parse(scenario.startedAt ?? results.startedAt) || 0;
+  const uuid = randomUUID();
+
+  const result: TestResult = {
+    uuid,
+    name: plain(`${id}: ${scenario.title}`),
+    fullName: plain(id),
+    // Allure derives the key of a test's history from this and from its parameters, so there must be none.
+    testCaseId: `ocp-recovery/${id}`,
+    historyId: `ocp-recovery/${id}`,
+    parameters: [],
+    status: STATUSES[unclean && verdict !== 'failed' ? 'inconclusive' : verdict],
+    statusDetails: category ? { message: plain(`${VERDICT_WORDS[verdict].name}: ${scenario.reason}${unclean}`) } : {},
+    stage: Stage.FINISHED,
+    start,
+    stop: start + Math.round(scenario.durationMs),
+    // Given as HTML, since a plain description would be read as Markdown.
+    descriptionHtml: markup`${notes.map((note) => note && markup`<p>${note}</p>`)}`.source,
+    labels: [
+      { name: 'verdict', value: verdict },
+      ...(category ? [{ name: 'cause', value: category }] : []),
+      ...extras.labels,
+    ],
+    links: [...bugs, ...extras.links.filter(({ url }) => !bugs.some((bug) => bug.url === url))],
+    steps: stepsOf(scenario, start),
+    attachments,
+  };
+  return files.set(`${uuid}-result.json`, JSON.stringify(result));
+}

@@ -1,0 +1,107 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdir, mkdtemp, open, readFile, rm, writeFile } from 'node:fs/promises';
+import { createRequire } from 'node:module';
+import { dirname, join, resolve } from 'node:path';
+import { plain, quote } from '../history/plain.js';
+import { keepHistory, lendHistory } from './allure-history.js';
+import { extrasOf, readRawResults, removeAllureFiles } from './allure-raw.js';
+import { allureFiles, categoryOf } from './allure-result.js';
+import { shortfall, worstFirst } from './outcome.js';
+import { OUTPUT, replaceFile } from './output.js';
+import type { Results, ScenarioResult } from './results.js';
+import { factsOf, labNotice, partsOf, VERDICT_WORDS } from './wording.js';
+
+/** It takes about 3 s. This only keeps a hung Allure from holding the run for ever. */
+const LONGEST_MS = 120_000;
+/** Allure has no setting that turns this off. */
+const ANALYTICS = /<script async src="https:\/\/www\.googletagmanager\.com[^>]*><\/script>\s*<script>[^]*?<\/script>/;
+
+function configOf(results: Results, scenarios: ScenarioResult[]): object {
+  const name = `Control-plane recovery: ${VERDICT_WORDS[results.verdict].name}${results.cluster.lab ? ' (lab)' : ''}`;
+  const causes = new Set(worstFirst(scenarios).flatMap((scenario) => categoryOf(scenario) ?? []));
+  const rules = [...causes].map((cause, index) => ({
+    id: `cause-${index}`,
+    name: cause,
+    matchers: { labels: { cause: `^${cause.replace(/[^\w :-]/g, '\\$&')}$` } },
+    groupByMessage: false,
+    expand: true,
+  }));
+  const options = { singleFile: true, reportName: name, reportLanguage: 'en', groupBy: [], sections: ['charts'] };
+  return {
+    name,
+    output: 'page',
+    historyPath: 'history.jsonl',
+    categories: { rules },
+    plugins: { awesome: { options } },
+  };
+}
+
+function environmentOf(results: Results): string {
+  const lab = labNotice(results.cluster);
+  const pairs = [
+    ['Verdict', `${results.verdict}: ${results.reason}`],
+    ...(lab ? [['Lab', lab]] : []),
+    ...factsOf(results),
+    ...partsOf(results),
+    ['Left out', results.leftOut.map(({ id, reason }) => `${id} (${reason})`).join(', ')],
+  ];
+  const escape = (text: string) => plain(text).replace(/\s/g, ' ').replaceAll('\\', '\\\\');
+  return pairs.map(([name = '', value]) => (value ? `${name.replaceAll(' ', '\\ ')}=${escape(value)}\n` : '')).join('');
+}
+
+async function generate(work: string): Promise<void> {
+  const cli = join(dirname(createRequire(import.meta.url).resolve('allure')), '..', 'cli.js');
+  const log = await open(join(work, 'allure.log'), 'w');
+  try {
+    const child = spawn(process.execPath, [cli, 'generate', 'results', '--config', 'allurerc.json'], {
+      cwd: work,
+      // Out of the terminal's process group, so that a second Ctrl-C does not cost the report.
+      detached: true,
+      // Allure logs its errors under HOME, and would act on a CI system's variables or on a token of its own.
+      env: { HOME: work, TMPDIR: work, NO_COLOR: '1' },
+      stdio: ['ignore', log.fd, log.fd],
+      timeout: LONGEST_MS,
+      killSignal: 'SIGKILL',
+    });
+    await once(child, 'exit');
+    if (child.exitCode === 0) return;
+    const output = await readFile(join(work, 'allure.log'), 'utf8');
+    throw new Error(`Allure ended with ${child.exitCode ?? child.signalCode}: ${plain(quote(output, 600))}`);
+  } finally {
+    await log.close();
+  }
+}
+
+/** Writes index.html, and puts the reconciled results in place of the raw ones, which name the host and its paths. */
+export async function writeAllure(results: Results, out: string, rawDirs: string[], scratch: string): Promise<void> {
+  const raw = await readRawResults(rawDirs);
+  const extra = shortfall(results);
+  const scenarios = [...results.scenarios, ...(extra ? [extra] : [])];
+  const files: [string, string | Buffer][] = [];
+  for (const scenario of scenarios) files.push(...allureFiles(scenario, results, await extrasOf(scenario, raw)));
+
+  const published = join(out, OUTPUT.allureResults);
+  await mkdir(published, { recursive: true });
+  await removeAllureFiles(published);
+  await Promise.all(files.map(([name, content]) => writeFile(join(published, name), content)));
+
+  await mkdir(scratch, { recursive: true });
+  const work = await mkdtemp(resolve(scratch, 'allure-'));
+  try {
+    await mkdir(join(work, 'results'));
+    files.push(['environment.properties', environmentOf(results)]);
+    await Promise.all(files.map(([name, content]) => writeFile(join(work, 'results', name), content)));
+    await writeFile(join(work, 'allurerc.json'), JSON.stringify(configOf(results, scenarios)));
+    const history = [join(out, OUTPUT.allureHistory), join(work, 'history.jsonl'), results.startedAt] as const;
+    await lendHistory(...history);
+    await generate(work);
+
+    const page = (await readFile(join(work, 'page', 'index.html'), 'utf8')).replace(ANALYTICS, '');
+    if (page.includes('googletagmanager.com')) throw new Error("Allure's analytics could not be taken out.");
+    await replaceFile(join(out, OUTPUT.allure), page);
+    await keepHistory(...history);
+  } finally {
+    await rm(work, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,109 @@
+import { firstLine, plain } from '../history/plain.js';
+import type { Verdict } from '../history/verdict.js';
+import { bugLink } from './bugs.js';
+import { shortfall } from './outcome.js';
+import type { Results, ScenarioResult } from './results.js';
+import { beside, CLEANUP_WORDS, elapsedMs, factsOf, labNotice, partsOf, ranOn } from './wording.js';
+
+const SUITE = 'ocp-recovery';
+
+type Element = 'failure' | 'error' | 'skipped';
+
+const ELEMENTS: Record<Verdict, Element | undefined> = {
+  passed: undefined,
+  failed: 'failure',
+  inconclusive: 'error',
+  blocked: 'error',
+  'not-applicable': 'skipped',
+};
+
+interface Case {
+  name: string;
+  ms: number;
+  element: Element | undefined;
+  type: string;
+  text: string;
+  output: string;
+}
+
+const ENTITIES: Record<string, string> = { '<': '&lt;', '>': '&gt;', '&': '&amp;', '"': '&quot;' };
+
+/** Fit for an element's body or a quoted attribute. */
+export function escapeXml(text: string): string {
+  return plain(text).replace(/[<>&"]/g, (char) => ENTITIES[char] ?? '');
+}
+
+const seconds = (ms: number) => (ms / 1000).toFixed(3);
+
+function outputOf(scenario: ScenarioResult, results: Results): string {
+  const cluster = ranOn(results, scenario);
+  const measure = (item: Parameters<typeof beside>[0]) => beside(item) && ` (${beside(item)})`;
+  const lines = [
+    labNotice(results.cluster),
+    cluster && `Ran on ${cluster}`,
+    ...scenario.bugs.map(bugLink).map(({ name, url }) => url ?? name),
+    ...scenario.steps.flatMap((step, index) => [
+      `${index + 1}. ${step.title}: ${step.outcome}${measure(step)}`,
+      step.command && `   $ ${step.command}`,
+    ]),
+    ...scenario.findings.map((one) => `${one.check} ${one.verdict}: ${one.message}${measure(one)}`),
+    ...scenario.warnings.map((warning) => `Warning: ${warning}`),
+  ];
+  return lines.filter(Boolean).join('\n');
+}
+
+/** CI joins a test's history on its name, so names hold nothing of the run. */
+function casesOf(scenario: ScenarioResult, results: Results): Case[] {
+  const { id, title, verdict, reason, cleanupNotes } = scenario;
+  const main: Case = {
+    name: `${id}: ${title}`,
+    ms: scenario.durationMs,
+    element: ELEMENTS[verdict],
+    type: verdict,
+    text: verdict === 'failed' ? reason : `${verdict}: ${reason}`,
+    output: outputOf(scenario, results),
+  };
+  if (scenario.cleanup !== 'failed') return [main];
+  const text = `Cleanup failed: ${[...cleanupNotes, CLEANUP_WORDS.failed].join('\n')}`;
+  return [main, { name: `${id}: cleanup`, ms: 0, element: 'failure', type: 'cleanup', text, output: '' }];
+}
+
+function caseXml({ name, ms, element, type, text, output }: Case): string[] {
+  const attributes = `message="${escapeXml(firstLine(text))}"${element === 'skipped' ? '' : ` type="${type}"`}`;
+  return [
+    `    <testcase name="${escapeXml(name)}" classname="${SUITE}" time="${seconds(ms)}">`,
+    ...(element ? [`      <${element} ${attributes}>${escapeXml(text)}</${element}>`] : []),
+    ...(output ? [`      <system-out>${escapeXml(output)}</system-out>`] : []),
+    '    </testcase>',
+  ];
+}
+
+export function junitXml(results: Results): string {
+  const extra = shortfall(results);
+  const cases = [...results.scenarios, ...(extra ? [extra] : [])].flatMap((one) => casesOf(one, results));
+  const amount = (wanted: Element) => cases.filter(({ element }) => element === wanted).length;
+  const totals =
+    `name="${SUITE}" tests="${cases.length}" failures="${amount('failure')}" errors="${amount('error')}" ` +
+    `skipped="${amount('skipped')}" time="${seconds(elapsedMs(results))}"`;
+  const lab = labNotice(results.cluster);
+  const properties = [
+    ['Verdict', results.verdict],
+    ...factsOf(results),
+    ...partsOf(results),
+    ...(lab ? [['Lab', lab]] : []),
+  ];
+  return [
+    '<?xml version="1.0" encoding="UTF-8"?>',
+    `<testsuites ${totals}>`,
+    `  <testsuite ${totals} timestamp="${escapeXml(results.startedAt.slice(0, 19))}">`,
+    '    <properties>',
+    ...properties.map(
+      ([name = '', value = '']) => `      <property name="${escapeXml(name)}" value="${escapeXml(value)}"/>`,
+    ),
+    '    </properties>',
+    ...cases.flatMap(caseXml),
+    '  </testsuite>',
+    '</testsuites>',
+    '',
+  ].join('\n');
+}

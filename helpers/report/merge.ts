@@ -1,0 +1,45 @@
+import { createReadStream } from 'node:fs';
+import { mkdir, mkdtemp, realpath, rm, stat } from 'node:fs/promises';
+import { join, resolve, sep } from 'node:path';
+import { plain } from '../history/plain.js';
+import { InputError, messageOf } from '../kube/errors.js';
+import { combine, type Run } from './combine.js';
+import { OUTPUT, replaceFile } from './output.js';
+import { readResults } from './read.js';
+import type { Results, ScenarioResult } from './results.js';
+import { writeReports } from './write.js';
+
+export { readResults };
+
+/** Results may come from anywhere, so neither an id nor a recording's path may lead out of its folder. */
+async function copyRecording({ id, recording }: ScenarioResult, dir: string, out: string): Promise<string | undefined> {
+  const source = recording && (await realpath(resolve(dir, recording)).catch(() => undefined));
+  if (!source || !source.startsWith((await realpath(dir)) + sep) || !(await stat(source)).isFile()) return undefined;
+  const name = `${OUTPUT.recordings}/${encodeURIComponent(plain(id))}.jsonl.gz`;
+  await mkdir(join(out, OUTPUT.recordings), { recursive: true });
+  await replaceFile(join(out, name), createReadStream(source));
+  return name;
+}
+
+/** Merges the output folders of several runs, or shards of one, and writes every report. `out` may be one of them. */
+export async function mergeInto(dirs: string[], out: string): Promise<Results> {
+  const runs: Run[] = [];
+  for (const dir of dirs) runs.push({ dir, results: await readResults(dir) });
+  const { results, origins } = combine(runs);
+
+  const scratch = await mkdir(out, { recursive: true })
+    .then(() => mkdtemp(join(out, '.merge-')))
+    .catch((error: unknown) => {
+      throw new InputError(`Cannot write to ${out}: ${messageOf(error)}`);
+    });
+  try {
+    for (const scenario of results.scenarios) {
+      const dir = origins.get(scenario.id);
+      if (dir !== undefined) scenario.recording = await copyRecording(scenario, dir, out);
+    }
+    await writeReports(results, { out, allureResults: dirs.map((dir) => join(dir, OUTPUT.allureResults)), scratch });
+  } finally {
+    await rm(scratch, { recursive: true, force: true });
+  }
+  return results;
+}

@@ -1,0 +1,99 @@
+import type { ObjectEntry } from '../history/entries.js';
+import type { Condition, KubeObject } from '../kube/types.js';
+import { Track, type Row, type State } from './timeline-track.js';
+
+const MOST_TRACKED = 200;
+const MOST_CONDITIONS = 7;
+const MOST_REVISION_ROWS = 18;
+const NOT_OPERATORS = new Set(['pods', 'deployments', 'namespaces', 'storageversionmigrations']);
+
+interface Operator extends KubeObject {
+  status?: {
+    conditions?: Condition[];
+    latestAvailableRevision?: number;
+    nodeStatuses?: { nodeName: string; currentRevision?: number }[];
+  };
+}
+
+function stateOf({ type, status }: Condition): State | undefined {
+  if (type.endsWith('Degraded')) return status === 'True' ? 'bad' : undefined;
+  if (type.endsWith('Available')) return status === 'False' ? 'bad' : undefined;
+  if (type.endsWith('Progressing')) return status === 'True' ? 'busy' : undefined;
+  return type === 'Encrypted' && status === 'True' ? 'steady' : undefined;
+}
+
+function timeIn(row: Row, wanted: State): number {
+  return row.spans.reduce((sum, [from, to, state]) => sum + (state === wanted ? to - from : 0), 0);
+}
+
+/** Operator conditions that are out of the ordinary, and each node's revision. */
+export class OperatorRows {
+  /** Undefined when no scenario says which operators matter. */
+  disturbed: string[] | undefined;
+  readonly #conditions = new Map<string, Map<string, Track>>();
+  readonly #revisions = new Map<string, Map<string, Track>>();
+  #tracks = 0;
+
+  observe({ t, resource, type, object }: ObjectEntry<Operator>, initial: boolean): void {
+    const { status, metadata, kind = resource } = object;
+    if (!status || type === 'DELETED' || NOT_OPERATORS.has(resource)) return;
+    const at = initial ? 0 : t;
+
+    const owner = resource === 'clusteroperators' ? `co/${metadata.name}` : kind;
+    const unusual = new Set<string>();
+    for (const condition of status.conditions ?? []) {
+      const state = stateOf(condition);
+      if (!state) continue;
+      unusual.add(condition.type);
+      const make = () => new Track('Operator conditions', `${owner} ${condition.type}`, condition.type);
+      this.#track(this.#conditions, owner, condition.type, make)?.enter(at, state, condition.status);
+    }
+    for (const [name, track] of this.#conditions.get(owner) ?? []) if (!unusual.has(name)) track.enter(at);
+
+    const latest = status.latestAvailableRevision;
+    if (!latest) return;
+    const revision = (label: string, subject?: string) =>
+      this.#track(this.#revisions, resource, label, () => new Track(`Revisions of ${kind}`, label, subject));
+    revision('latest')?.enter(at, 'steady', `${latest}`);
+    for (const { nodeName, currentRevision = 0 } of status.nodeStatuses ?? []) {
+      const state = currentRevision < latest ? 'busy' : 'steady';
+      revision(`node ${nodeName}`, nodeName)?.enter(
+        at,
+        state,
+        `${currentRevision}${state === 'busy' ? ', behind' : ''}`,
+      );
+    }
+  }
+
+  rows(end: number): Row[] {
+    const rowsOf = (tracks: Map<string, Track>) => [...tracks.values()].map((track) => track.row(end));
+    const revisions = [...this.#revisions].flatMap(([resource, tracks]) => {
+      const rows = rowsOf(tracks);
+      const stirred = rows.some((row) => row.spans.length > 1 || timeIn(row, 'busy') > 0);
+      const disturbed = this.disturbed?.some((name) => resource === `${name.replaceAll('-', '')}s`) ?? true;
+      if (!stirred && !disturbed) return [];
+      const nodes = rows.slice(1).sort((a, b) => a.label.localeCompare(b.label, 'en'));
+      if (stirred || nodes.length === 0) return [...rows.slice(0, 1), ...nodes];
+      return rows.slice(0, 1).map((row) => ({ ...row, label: 'latest, and every node' }));
+    });
+    const conditions = [...this.#conditions.values()]
+      .flatMap(rowsOf)
+      .filter((row) => row.spans.some(([from, , state]) => from > 0 || state !== 'steady'))
+      .sort((a, b) => timeIn(b, 'bad') - timeIn(a, 'bad') || timeIn(b, 'busy') - timeIn(a, 'busy'));
+    const shown = conditions.slice(0, MOST_CONDITIONS);
+    if (conditions.length > shown.length) {
+      const label = `and ${conditions.length - shown.length} more, not drawn`;
+      shown.push({ section: 'Operator conditions', label, spans: [], marks: {} });
+    }
+    return [...revisions.slice(0, MOST_REVISION_ROWS), ...shown];
+  }
+
+  #track(groups: Map<string, Map<string, Track>>, group: string, name: string, make: () => Track): Track | undefined {
+    const tracks = groups.get(group) ?? new Map<string, Track>();
+    if (!tracks.has(name) && this.#tracks < MOST_TRACKED) {
+      this.#tracks++;
+      groups.set(group, tracks.set(name, make()));
+    }
+    return tracks.get(name);
+  }
+}

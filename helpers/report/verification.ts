@@ -1,0 +1,87 @@
+import { firstLine } from '../history/plain.js';
+import { formatDuration } from '../openshift/durations.js';
+import { bugLink } from './bugs.js';
+import { codeBlock, inline } from './markdown.js';
+import { worstFirst } from './outcome.js';
+import type { Results, ScenarioResult, Step } from './results.js';
+import { beside, CLEANUP_WORDS, factsOf, labNotice, partsOf, ranOn, tally, utc, VERDICT_WORDS } from './wording.js';
+
+type Block = string | false | undefined;
+
+/** Every item starts with a word of ours, so that the cluster's text never starts a line. */
+function items(pairs: [name: string, value: Block][]): string {
+  return pairs.flatMap(([name, value]) => (value ? [`- ${name}: ${inline(value)}`] : [])).join('\n');
+}
+
+function part(heading: string, ...blocks: Block[]): Block[] {
+  return blocks.some(Boolean) ? [`### ${heading}`, ...blocks] : [];
+}
+
+/** Steps are paragraphs, not list items, so that commands start in the first column and here-documents work. */
+function stepBlocks(step: Step, index: number): Block[] {
+  const kind = step.kind === 'cleanup' ? 'Cleanup: ' : '';
+  const outcome = step.outcome === 'done' ? '' : ` **${step.outcome.toUpperCase()}**`;
+  const lengthy = step.observed?.trim().includes('\n') && step.observed;
+  return [
+    `**Step ${index + 1}** (+${formatDuration(step.start)}) ${kind}${inline(step.title)}${outcome}`,
+    step.command && codeBlock('sh', step.command),
+    items([
+      ['**Departs from the bug report**', step.departure],
+      ['Observed', !lengthy && step.observed],
+      ['Result', beside(step)],
+    ]),
+    lengthy && codeBlock('text', lengthy),
+  ];
+}
+
+/** Each scenario's section stands alone, since it is pasted into a bug of its own. */
+function scenarioBlocks(scenario: ScenarioResult, results: Results): Block[] {
+  const { verdict, reason, startedAt, findings, recoveries, warnings, cleanup, cleanupNotes } = scenario;
+  const cluster = results.parts?.find(({ scenarios }) => scenarios.includes(scenario.id))?.cluster ?? results.cluster;
+  const bugs = scenario.bugs.map(bugLink).map(({ name, url }) => (url ? `[${name}](${url})` : inline(name)));
+  const facts = items([
+    ['Payload', cluster.version],
+    ['Platform', `${cluster.platform}, ${cluster.topology}`],
+    ['Cluster', ranOn(results, scenario) ?? cluster.name],
+    ['Ran', startedAt ? `${utc(startedAt)} to ${utc(startedAt, scenario.durationMs)}` : 'never started'],
+    ['Suite', `ocp-recovery ${results.suiteVersion}, ${results.pace} pace`],
+    ['**Lab**', labNotice(cluster)],
+  ]);
+  const checks = worstFirst(findings).map((finding): [string, string] => [
+    VERDICT_WORDS[finding.verdict].name,
+    `${finding.check}: ${firstLine(finding.message)}${beside(finding) && ` (${beside(finding)})`}`,
+  ]);
+  const times = recoveries.map(({ object, ms, limitMs }): [string, string] => [
+    `Back after ${formatDuration(ms)} (limit ${formatDuration(limitMs)})`,
+    object,
+  ]);
+  const cleaned = startedAt !== undefined || cleanup !== 'clean';
+  return [
+    `## ${inline(`${scenario.id}: ${scenario.title}`)}`,
+    `**Verdict: ${verdict}.** ${inline(firstLine(reason))}`,
+    reason.trim().includes('\n') && codeBlock('text', reason.slice(firstLine(reason).length + 1)),
+    bugs.length > 0 ? `- Bugs: ${bugs.join(', ')}\n${facts}` : facts,
+    ...part('Steps', ...scenario.steps.flatMap(stepBlocks)),
+    ...part('Checks', items(checks)),
+    ...part('Recovery times', items(times)),
+    ...part('Warnings', items(warnings.map((warning) => ['Warning', warning]))),
+    ...part('Cleanup', cleaned && CLEANUP_WORDS[cleanup], items(cleanupNotes.map((note) => ['Note', note]))),
+  ];
+}
+
+/** verification.md. Scenarios keep the order in which they ran, so that its commands can be run from top to bottom. */
+export function verificationText(results: Results): string {
+  const blocks = [
+    '# Control-plane recovery: verification',
+    `**Verdict: ${results.verdict}.** ${inline(results.reason)}`,
+    items([
+      ['Scenarios', tally(results)],
+      ...factsOf(results),
+      ...partsOf(results),
+      ['**Lab**', labNotice(results.cluster)],
+      ...results.leftOut.map(({ id, reason }): [string, string] => ['Left out', `${id}: ${reason}`]),
+    ]),
+    ...results.scenarios.flatMap((scenario) => scenarioBlocks(scenario, results)),
+  ];
+  return `${blocks.filter(Boolean).join('\n\n')}\n`;
+}

@@ -1,0 +1,85 @@
+import { VERDICTS, type Verdict } from '../history/verdict.js';
+import { formatDuration } from '../openshift/durations.js';
+import type { ClusterSummary, Results, ScenarioResult } from './results.js';
+
+/** The words that all reports share, so that none can say something else than the others. */
+export const VERDICT_WORDS: Record<Verdict, { name: string; meaning: string }> = {
+  passed: { name: 'Passed', meaning: 'The cluster behaved as a fixed one should, and the evidence is whole.' },
+  failed: { name: 'Failed', meaning: 'The cluster misbehaved.' },
+  inconclusive: { name: 'Inconclusive', meaning: 'We could not see enough to judge. This is not a pass.' },
+  blocked: { name: 'Blocked', meaning: 'Something was not started. This is not a pass.' },
+  'not-applicable': { name: 'Not applicable', meaning: 'Nothing was judged. This is not a pass.' },
+};
+
+export const CLEANUP_WORDS: Record<ScenarioResult['cleanup'], string> = {
+  clean: 'Clean: nothing had to be repaired.',
+  repaired: 'Repaired: we had to put back something that the cluster should have.',
+  failed: 'Failed: the cluster is not as we found it. Run "ocp-recovery restore".',
+};
+
+/** "2026-01-31 14:05:09 UTC". */
+export function utc(time: string, laterMs = 0): string {
+  const date = new Date(Date.parse(time) + laterMs);
+  return Number.isNaN(date.getTime()) ? time : `${date.toISOString().slice(0, 19).replace('T', ' ')} UTC`;
+}
+
+export function elapsedMs({ startedAt, finishedAt }: Results): number {
+  return Math.max(0, Date.parse(finishedAt) - Date.parse(startedAt) || 0);
+}
+
+/** "1 failed, 6 passed". */
+export function tally({ scenarios }: Results): string {
+  return VERDICTS.map((verdict) => [scenarios.filter((one) => one.verdict === verdict).length, verdict] as const)
+    .filter(([amount]) => amount > 0)
+    .map(([amount, verdict]) => `${amount} ${VERDICT_WORDS[verdict].name.toLowerCase()}`)
+    .join(', ');
+}
+
+export function describeCluster({ name, version, platform, topology }: ClusterSummary): string {
+  return `${name} (${version}, ${platform}, ${topology})`;
+}
+
+export function labNotice({ lab, standIns = [], realOperators = [] }: ClusterSummary): string | undefined {
+  if (!lab) return undefined;
+  return [
+    'This ran against the lab, so it is no verdict on OpenShift itself.',
+    ...(standIns.length > 0 ? [`Stand-ins played: ${standIns.join(', ')}.`] : []),
+    ...(realOperators.length > 0 ? [`Real operator builds: ${realOperators.join(', ')}.`] : []),
+  ].join(' ');
+}
+
+/** What a reader needs in order to repeat the run. */
+export function factsOf(results: Results): [name: string, value: string][] {
+  const { cluster, shard } = results;
+  const facts: [string, string | undefined][] = [
+    ['Cluster', cluster.name],
+    ['Version', cluster.version],
+    ['Platform', cluster.platform],
+    ['Topology', cluster.topology],
+    ['Started', utc(results.startedAt)],
+    ['Took', formatDuration(elapsedMs(results))],
+    ['Pace', results.pace],
+    ['Suite', `ocp-recovery ${results.suiteVersion}`],
+    ['Shard', shard && `${shard.index} of ${shard.total}`],
+  ];
+  return facts.flatMap(([name, value]) => (value ? [[name, value]] : []));
+}
+
+/** After a merge: one line for each run, with its cluster and scenarios. */
+export function partsOf({ parts = [], selection }: Results): [name: string, value: string][] {
+  return parts.map(({ shard, cluster, scenarios }, index) => [
+    shard === undefined ? `Run ${index + 1}` : `Shard ${shard} of ${selection?.total}`,
+    `${describeCluster(cluster)} ran ${scenarios.join(', ') || 'nothing that is reported here'}`,
+  ]);
+}
+
+/** After a merge: the cluster that this scenario ran on. */
+export function ranOn({ parts = [] }: Results, { id }: ScenarioResult): string | undefined {
+  const part = parts.find(({ scenarios }) => scenarios.includes(id));
+  return part && `${describeCluster(part.cluster)}${part.shard === undefined ? '' : `, shard ${part.shard}`}`;
+}
+
+/** "measured 7 rewrites; limit 2", or as much of that as is known. */
+export function beside({ measured, limit }: { measured?: string | undefined; limit?: string | undefined }): string {
+  return [measured && `measured ${measured}`, limit && `limit ${limit}`].filter(Boolean).join('; ');
+}

@@ -1,0 +1,63 @@
+import { mkdir, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { messageOf } from '../kube/errors.js';
+import { removeAllureFiles } from './allure-raw.js';
+import { writeAllure } from './allure.js';
+import { junitXml } from './junit.js';
+import { OUTPUT, replaceFile } from './output.js';
+import { readResults } from './read.js';
+import type { Results } from './results.js';
+import { summaryPage } from './summary.js';
+import { verificationText } from './verification.js';
+
+export interface Destination {
+  out: string;
+  /** Folders of raw results from allure-playwright. They need not exist. */
+  allureResults: string[];
+  /** For temporary files. */
+  scratch: string;
+}
+
+const RECORDING = new RegExp(`^${OUTPUT.recordings}/[^/\\\\]+\\.jsonl\\.gz$`);
+
+/** Writes every report, the cheapest first in case we are killed. One that fails does not stop the others. */
+export async function writeReports(results: Results, { out, allureResults, scratch }: Destination): Promise<void> {
+  await mkdir(out, { recursive: true });
+  const text = (make: (results: Results) => string) => (path: string) => replaceFile(path, make(results));
+  const reports: [string, (path: string) => Promise<void>][] = [
+    [OUTPUT.results, text(resultsJson)],
+    [OUTPUT.junit, text(junitXml)],
+    [OUTPUT.verification, text(verificationText)],
+    [OUTPUT.summary, text(summaryPage)],
+    [OUTPUT.allure, () => writeAllure(results, out, allureResults, scratch)],
+  ];
+  const problems: string[] = [];
+  for (const [name, write] of reports) {
+    const path = join(out, name);
+    try {
+      await write(path);
+    } catch (error) {
+      problems.push(`Could not write ${path}: ${messageOf(error)}`);
+      // An earlier run's report must not stand in for this one. An earlier results.json may be a merge's only input.
+      if (name !== OUTPUT.results) await rm(path, { force: true }).catch(() => undefined);
+    }
+  }
+  if (problems.length > 0) throw new Error(problems.join('\n'));
+}
+
+/** Indented, but with each of a timeline's many short arrays on one line. JSON strings hold no raw newline. */
+function resultsJson(results: Results): string {
+  const json = JSON.stringify(results, undefined, 2);
+  return `${json.replace(/\[\n +\d+,\n(?: +[\d"].*\n)+ +\]/g, (array) => array.replace(/\n */g, ''))}\n`;
+}
+
+/** Removes an earlier run's reports, so that its pass cannot be read as this run's. Allure's history stays. */
+export async function clearReports(out: string): Promise<void> {
+  const earlier = await readResults(out).catch(() => undefined);
+  const recordings = (earlier?.scenarios ?? []).flatMap(({ recording = '' }) =>
+    RECORDING.test(recording) ? recording : [],
+  );
+  const names = [OUTPUT.results, OUTPUT.junit, OUTPUT.verification, OUTPUT.summary, OUTPUT.allure, ...recordings];
+  await Promise.all(names.map((name) => rm(join(out, name), { force: true })));
+  await removeAllureFiles(join(out, OUTPUT.allureResults));
+}
