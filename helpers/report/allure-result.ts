@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Stage, Status, type Attachment, type StepResult, type TestResult } from 'allure-js-commons';
-import { firstLine, plain } from '../history/plain.js';
+import { plain } from '../history/plain.js';
 import type { Finding, Verdict } from '../history/verdict.js';
 import { formatDuration } from '../openshift/durations.js';
 import { OURS, type Extras } from './allure-raw.js';
@@ -94,7 +94,8 @@ export function allureFiles(scenario: ScenarioResult, results: Results, extras: 
 
   const cluster = ranOn(results, scenario);
   const notes = [
-    verdict === 'passed' && firstLine(scenario.reason),
+    // Allure shows no message for these two statuses.
+    (verdict === 'passed' || verdict === 'blocked') && `${VERDICT_WORDS[verdict].name}: ${scenario.reason}`,
     labNotice(results.cluster),
     cluster && `Ran on ${cluster}.`,
     ...scenario.warnings.map((warning) => `Warning: ${warning}`),

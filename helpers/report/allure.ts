@@ -18,7 +18,7 @@ const LONGEST_MS = 120_000;
 const ANALYTICS = /<script async src="https:\/\/www\.googletagmanager\.com[^>]*><\/script>\s*<script>[^]*?<\/script>/;
 
 function configOf(results: Results, scenarios: ScenarioResult[]): object {
-  const name = `Control-plane recovery: ${VERDICT_WORDS[results.verdict].name}${results.cluster.lab ? ' (lab)' : ''}`;
+  const name = `Control-plane recovery: ${VERDICT_WORDS[results.verdict].name}${results.cluster.lab ? ' (in the lab: no verdict on OpenShift)' : ''}`;
   const causes = new Set(worstFirst(scenarios).flatMap((scenario) => categoryOf(scenario) ?? []));
   const rules = [...causes].map((cause, index) => ({
     id: `cause-${index}`,

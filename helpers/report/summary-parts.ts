@@ -16,11 +16,11 @@ export function chip(verdict: Verdict, text = VERDICT_WORDS[verdict].name): Mark
   return markup`<span class="chip v-${verdict}">${SIGNS[verdict]} ${text}</span>`;
 }
 
-export function bugLinks(bugs: (number | string)[], separator: Content): Content {
+export function bugLinks(bugs: (number | string)[]): Content {
   return bugs
     .map(bugLink)
     .map(({ name, url }, index) => [
-      index > 0 && separator,
+      index > 0 && ', ',
       url ? markup`<a href="${url}" target="_blank" rel="noopener noreferrer">${name}</a>` : name,
     ]);
 }

@@ -38,7 +38,7 @@ export function scenarioSection(scenario: ScenarioResult, results: Results): Mar
   const { verdict, reason, startedAt, warnings, cleanup, cleanupNotes, evidence, recording } = scenario;
   const cluster = ranOn(results, scenario);
   const about = [
-    scenario.bugs.length > 0 && bugLinks(scenario.bugs, ', '),
+    scenario.bugs.length > 0 && bugLinks(scenario.bugs),
     startedAt ? `${utc(startedAt)}, for ${formatDuration(scenario.durationMs)}` : 'not started',
     cluster && `on ${cluster}`,
   ].filter(Boolean);

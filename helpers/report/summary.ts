@@ -14,7 +14,7 @@ function overviewRow({ id, title, bugs, verdict, reason, cleanup, startedAt, dur
 <td class="wide"><b>${title}</b> ${cleanup === 'failed' && chip('failed', 'Cleanup failed')}${
     verdict !== 'passed' && markup`<p class="dim">${firstLine(reason)}</p>`
   }</td>
-<td class="tight">${bugLinks(bugs, ', ')}</td><td class="tight">${startedAt ? formatDuration(durationMs) : '–'}</td>`;
+<td class="tight">${bugLinks(bugs)}</td><td class="tight">${startedAt ? formatDuration(durationMs) : '–'}</td>`;
 }
 
 /** recovery-summary.html: one page with no script, which reads the same on its own and inside Prow. */

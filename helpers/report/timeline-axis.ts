@@ -15,7 +15,7 @@ export interface Axis {
 function clock(ms: number, step: number, end: number): string {
   if (end < 120_000 || step < 1000) return `${Number((ms / 1000).toFixed(1))} s`;
   const [minutes, seconds] = [Math.floor(ms / 60_000), Math.round((ms % 60_000) / 1000)];
-  return seconds === 0 ? `${minutes} min` : `${minutes}:${String(seconds).padStart(2, '0')}`;
+  return step % 60_000 === 0 ? `${minutes} min` : `${minutes}:${String(seconds).padStart(2, '0')}`;
 }
 
 /** Maps time to pixels. A long wait before the disturbance, or a long cleanup, is squeezed so that the rest is legible. */

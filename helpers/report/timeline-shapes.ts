@@ -16,7 +16,7 @@ export const DEFINITIONS = new Markup(`<style>
 .tl .steady{fill:#dbe7f3;stroke:#7f9db9}.tl .absent{fill:#fff;stroke:#52606d;stroke-dasharray:3 2}
 .tl .busy{fill:url(#tl-busy);stroke:#b7791f}.tl .bad{fill:url(#tl-bad);stroke:#b3261e}
 .tl .unseen{fill:url(#tl-unseen);stroke:#52606d}.tl .mixed{fill:url(#tl-mixed);stroke:#6b46a8}
-.tl .write{fill:#0b5cad}.tl .created{fill:#17703c;stroke:#fff;stroke-width:.6}.tl .event{fill:#6b46a8}
+.tl .write{fill:#0b5cad}.tl .created{fill:#17703c;stroke:#fff;stroke-width:.6}.tl .event{fill:#6b46a8;stroke:#fff;stroke-width:.6}
 .tl .changed,.tl .logged{stroke:#1f2933;stroke-width:1.5}.tl .deleted{stroke:#1f2933;stroke-width:2}
 .tl .fault{fill:#b3261e;stroke:#fff;stroke-width:.6}.tl .hot .logged,.tl .hot .changed{stroke:#b3261e;stroke-width:2.5}
 </style><defs>
@@ -31,9 +31,9 @@ export const MARK_SHAPES: Record<Mark, { legend: string; path: string; width: nu
   created: { legend: 'created', path: 'm-4 0a4 4 0 1 0 8 0a4 4 0 1 0 -8 0', width: 5 },
   changed: { legend: 'changed', path: 'm0 -5v10', width: 3 },
   deleted: { legend: 'deleted', path: 'm-3.5 -3.5l7 7m0 -7l-7 7', width: 6 },
-  fault: { legend: 'restart, or empty copy', path: 'm0 -6l6 11h-12z', width: 6 },
-  event: { legend: 'Event', path: 'm0 1l3.5 3.5l-3.5 3.5l-3.5 -3.5z', width: 4 },
-  logged: { legend: 'in the log', path: 'm0 -8v9', width: 4 },
+  fault: { legend: 'restart or empty', path: 'm0 -6l6 11h-12z', width: 6 },
+  event: { legend: 'Event', path: 'm0 -4l4 4l-4 4l-4 -4z', width: 4 },
+  logged: { legend: 'in the log', path: 'm0 -8v16', width: 4 },
 };
 
 export const STATE_LEGENDS: Record<State, string> = {

@@ -9,7 +9,7 @@ import type { Timeline } from './timeline.js';
 
 const WIDTH = 1120;
 const LEFT = 320;
-const PLOT = 670;
+const PLOT = 655;
 const RIGHT = LEFT + PLOT;
 const LINE = 20;
 const MOST_STEPS = 14;
@@ -50,7 +50,8 @@ function drawLabel(label: string, y: number, blamed: boolean, keepEnd = true): M
     blamed && markup`<rect y="${y - LINE / 2}" width="${WIDTH}" height="${LINE}" fill="#b3261e" opacity=".09"/>`;
   const pointer = blamed && markup`<path class="fault" d="M3 ${y - 5}l8 5l-8 5z"/>`;
   const text = shapes.fit(label, (LEFT - 22) * (blamed ? 0.9 : 1), keepEnd);
-  return markup`${band}${pointer}<text class="${blamed ? 'blamed' : ''}" x="14" y="${y + 4}">${text}<title>${label}</title></text>`;
+  const rule = markup`<path d="M${LEFT} ${y}h${PLOT}" stroke="#cbd2d9" stroke-dasharray="1 3"/>`;
+  return markup`${band}${pointer}${rule}<text class="${blamed ? 'blamed' : ''}" x="14" y="${y + 4}">${text}<title>${label}</title></text>`;
 }
 
 function drawRow(row: Row, axis: Axis, y: number, blamed: boolean): Markup {
@@ -113,15 +114,16 @@ function drawLegend(rows: Row[], y: number): Content {
   let x = 14;
   const item = (sample: Markup, text: string): Markup => {
     const drawn = markup`${sample}<text class="dim" x="${x + 19}" y="${y + 4}">${text}</text>`;
-    x += 30 + text.length * 5.4;
+    x += 28 + text.length * 5.8;
     return drawn;
   };
   const states = STATES.filter((state) => rows.some(({ spans }) => spans.some((span) => span[2] === state)));
   const marks = MARKS.filter((kind) => rows.some((row) => row.marks[kind]));
-  const centring = { write: 6, event: -4, logged: 3, created: 0, changed: 0, deleted: 0, fault: 0 };
   return [
     states.map((state) => item(shapes.drawBar(state, x, 15, y), shapes.STATE_LEGENDS[state])),
-    marks.map((kind) => item(shapes.drawMark(kind, [x + 10], y + centring[kind]), shapes.MARK_SHAPES[kind].legend)),
+    marks.map((kind) =>
+      item(shapes.drawMark(kind, [x + 10], kind === 'write' ? y + 6 : y), shapes.MARK_SHAPES[kind].legend),
+    ),
   ];
 }
 

@@ -2,7 +2,8 @@
 export const STATES = ['steady', 'absent', 'busy', 'bad', 'unseen', 'mixed'] as const;
 export type State = (typeof STATES)[number];
 
-export const MARKS = ['write', 'created', 'changed', 'deleted', 'fault', 'event', 'logged'] as const;
+/** In the order of drawing. */
+export const MARKS = ['changed', 'deleted', 'created', 'fault', 'write', 'logged', 'event'] as const;
 export type Mark = (typeof MARKS)[number];
 
 export type Span = [from: number, to: number, state: State, text: string];

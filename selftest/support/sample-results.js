@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import fc from 'fast-check';
 import { overall, unstarted } from '../../dist/helpers/report/outcome.js';
 import { TimelineBuilder } from '../../dist/helpers/report/timeline.js';
 
@@ -10,6 +11,18 @@ const NAMESPACE = 'openshift-kube-controller-manager';
 export const HOSTILE =
   '</script><img src=x id=planted onerror="globalThis.planted=1"> ]]> ``` `id` $(id) \u001b[31mred &lt;b&gt; --> ' +
   '![x](planted.png) \u202e\u0000';
+
+const PIECES = '< > & " \' ` ``` ~~~ \\ * _ [ ]( ) | # @ $ <!-- --> ]]> </p> &lt; &amp; &#60 http://a.test'.split(' ');
+
+/** For fast-check: text made of whatever some format gives a meaning to. */
+export const awkwardText = fc
+  .array(
+    fc.oneof(
+      fc.constantFrom(...PIECES, ' ', '\n', '\r', '\t', '\u001b', '\ud800'),
+      fc.string({ unit: 'binary', maxLength: 2 }),
+    ),
+  )
+  .map((pieces) => pieces.join(''));
 
 /** A folder that goes when the test ends. */
 export function folder(t) {
