@@ -1,15 +1,122 @@
+import { Client } from '../helpers/kube/client.js';
+import { InputError } from '../helpers/kube/errors.js';
 import type { Connection } from '../helpers/kube/transport.js';
+import { locateBinaries } from './binaries/locate.js';
+import type { Binaries } from './binaries/programs.js';
+import { Cluster } from './cluster/cluster.js';
+import { issueCsrSigner } from './cluster/csr-signer.js';
+import { seedCluster } from './cluster/seed.js';
+import { untilSettled } from './cluster/settle.js';
+import { startBareControlPlane } from './control-plane/bare.js';
+import { HOUR } from './control-plane/certificates.js';
+import { ControllerManager } from './control-plane/controller-manager.js';
+import { ADMIN, connectionFor, kubeconfigFor } from './control-plane/credentials.js';
+import { Restarts } from './control-plane/restarts.js';
+import { Sandbox } from './host/sandbox.js';
+import { Kubelet } from './node/kubelet.js';
+import { serveLogs } from './node/log-server.js';
 import type { LabOptions } from './options.js';
+import { planFor, type Plan } from './plan.js';
+import { programs } from './programs.js';
+import { runMigrator } from './stand-ins/migrator.js';
+import { ServiceCa } from './stand-ins/service-ca.js';
 
 export interface Lab {
+  /** YAML, with the authority and the token of the user `lab-admin` inline. */
   kubeconfig: string;
+  /** As the same user. */
   connection: Connection;
   etcdUrl: string;
+  /** Kills the API server, and resolves once it is ready again. */
   restartApiServer(): Promise<void>;
+  /** Resolves if etcd, the API server or the controller manager dies unasked. */
   crashed: Promise<Error>;
+  /** Ends every process and removes every file. It may be called more than once. */
   stop(): Promise<void>;
 }
 
-export function startLab(_options: LabOptions = {}): Promise<Lab> {
-  return Promise.reject(new Error('The lab is not built yet.'));
+interface Assembly {
+  plan: Plan;
+  binaries: Binaries;
+  sandbox: Sandbox;
+  progress: (line: string) => void;
+  died: (error: Error) => void;
+  operatorExited: (description: string) => void;
+}
+
+/** Long enough for a stand-in's request to ride through a restart of the API server. */
+const PATIENCE = { timeout: 15_000, retryFor: 60_000 };
+
+async function assemble(assembly: Assembly): Promise<Omit<Lab, 'crashed' | 'stop'>> {
+  const { plan, binaries, sandbox, progress, died } = assembly;
+  const { signal } = sandbox;
+  progress('Starting etcd and kube-apiserver');
+  const [plane, csrSigner] = await Promise.all([
+    startBareControlPlane(sandbox, binaries, { auditLog: plan.auditLog, died }),
+    // Backdated, because the operator leaves csr-signer alone for its first five minutes.
+    issueCsrSigner(HOUR),
+  ]);
+  const { apiServer, credentials, etcdUrl } = plane;
+  const client = new Client(connectionFor(apiServer.url, credentials, 'lab-stand-ins'), PATIENCE);
+  signal.addEventListener('abort', () => client.close());
+
+  progress('Starting kube-controller-manager, the nodes and the operators');
+  const binary = binaries['kube-controller-manager'];
+  const electsLeader = plan.fault !== 'leader-lease-not-restored';
+  const controllerManager = new ControllerManager(sandbox, { binary, plane, client, electsLeader, died });
+  controllerManager.start();
+  const restarts = new Restarts(apiServer, controllerManager, died);
+  const cluster = new Cluster(client, signal);
+  const kubelet = new Kubelet(cluster, plan.nodes);
+  const logPort = await serveLogs(credentials, (...names) => kubelet.container(...names), signal);
+  await seedCluster(cluster, { plan, credentials, csrSigner, logPort });
+
+  const serviceCa = new ServiceCa(cluster, credentials.authority);
+  // A serving certificate that came after the first revision would cause a second.
+  await serviceCa.sync();
+  const kubeconfig = kubeconfigFor(apiServer.url, credentials, 'lab-real-operator');
+  const real = { sandbox, kubeconfig, exited: assembly.operatorExited };
+  const programFor = programs(plan, { cluster, kubelet, restarts }, real);
+  Promise.all([kubelet.run(programFor), serviceCa.run(), runMigrator(cluster)]).catch(died);
+  await untilSettled(cluster, plan, progress);
+
+  return {
+    kubeconfig: kubeconfigFor(apiServer.url, credentials, ADMIN),
+    connection: connectionFor(apiServer.url, credentials, ADMIN),
+    etcdUrl,
+    restartApiServer: () => restarts.restart(),
+  };
+}
+
+function deferred<T>(): [Promise<T>, (value: T) => void] {
+  let settle: (value: T) => void = () => undefined;
+  return [new Promise<T>((resolve) => (settle = resolve)), settle];
+}
+
+/** Starts a lab in this process. Resolves once it has settled or, with `empty-signing-key`, once it crash-loops. */
+export async function startLab(options: LabOptions = {}): Promise<Lab> {
+  const { signal, progress = () => undefined } = options;
+  const plan = planFor(options);
+  const binaries = await locateBinaries({ progress, signal });
+  signal?.throwIfAborted();
+
+  const sandbox = new Sandbox();
+  const [crashed, crash] = deferred<Error>();
+  const [givenUp, giveUp] = deferred<unknown>();
+  const died = (error: Error) => {
+    if (!sandbox.signal.aborted) crash(error);
+  };
+  const operatorExited = (description: string) => giveUp(new InputError(`The operator ${description}`));
+  const abort = () => giveUp(signal?.reason);
+  signal?.addEventListener('abort', abort);
+  try {
+    const failure = Promise.race([crashed, givenUp]).then((error) => Promise.reject(error));
+    const lab = await Promise.race([assemble({ plan, binaries, sandbox, progress, died, operatorExited }), failure]);
+    return { ...lab, crashed, stop: () => sandbox.close() };
+  } catch (error) {
+    await sandbox.close();
+    throw error;
+  } finally {
+    signal?.removeEventListener('abort', abort);
+  }
 }

@@ -1,0 +1,39 @@
+import { realpath, rename } from 'node:fs/promises';
+import { delimiter, join } from 'node:path';
+import { isExecutable } from '../host/executable.js';
+import type { Sandbox } from '../host/sandbox.js';
+import { KUBERNETES_MINOR, PROGRAMS } from './programs.js';
+
+export const CONDA_PACKAGES = [`kubernetes-server=${KUBERNETES_MINOR}`, 'etcd'];
+
+export function findConda(env: NodeJS.ProcessEnv): string | undefined {
+  const folders = (env.PATH ?? '').split(delimiter).filter(Boolean);
+  return ['micromamba', 'mamba', 'conda']
+    .flatMap((name) => folders.map((folder) => join(folder, name)))
+    .find(isExecutable);
+}
+
+/** Keeps only the three programs, which need nothing else from the environment; the rest is over a gigabyte. */
+export async function installWithConda(
+  conda: string,
+  env: NodeJS.ProcessEnv,
+  scratch: Sandbox,
+  into: string,
+): Promise<void> {
+  const prefix = join(scratch.folder, 'environment');
+  const args = ['create', '--yes', '--quiet', '--prefix', prefix, '--override-channels', '--channel', 'conda-forge'];
+  const child = scratch.spawn(conda, [...args, ...CONDA_PACKAGES], {
+    // The user's own settings, such as proxies and mirrors, apply. Only the places that conda writes to are moved.
+    env: {
+      ...env,
+      TMPDIR: scratch.folder,
+      XDG_CACHE_HOME: join(scratch.folder, 'cache'),
+      MAMBA_ROOT_PREFIX: join(scratch.folder, 'root'),
+      CONDA_PKGS_DIRS: join(scratch.folder, 'packages'),
+      CONDA_REGISTER_ENVS: 'false',
+      MAMBA_REGISTER_ENVS: 'false',
+    },
+  });
+  if ((await child.exited) !== 0) throw new Error(child.describe());
+  for (const name of PROGRAMS) await rename(await realpath(join(prefix, 'bin', name)), join(into, name));
+}

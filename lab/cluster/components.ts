@@ -1,0 +1,60 @@
+import type { Resource } from '../../helpers/kube/resources.js';
+import type { Topology } from '../options.js';
+import { kubeApiServers, kubeControllerManagers, openShiftApiServers, type OperatorConfig } from './resources.js';
+
+export const RELEASE = '4.20.0-lab';
+
+export const USER_CONFIG = 'openshift-config';
+export const MANAGED_CONFIG = 'openshift-config-managed';
+
+/** A Deployment of one pod, whose label `app`, container and service account bear its name. */
+export interface Deployed {
+  namespace: string;
+  deployment: string;
+}
+
+/** An operator, and what it runs. */
+export interface Component extends Deployed {
+  /** Of its ClusterOperator. */
+  name: string;
+  operandNamespace: string;
+  config: Resource<OperatorConfig>;
+}
+
+function component(name: string, operandNamespace: string, config: Resource<OperatorConfig>): Component {
+  return { name, operandNamespace, config, namespace: `${operandNamespace}-operator`, deployment: `${name}-operator` };
+}
+
+export const CONTROLLER_MANAGER = component(
+  'kube-controller-manager',
+  'openshift-kube-controller-manager',
+  kubeControllerManagers,
+);
+export const KUBE_APISERVER = component('kube-apiserver', 'openshift-kube-apiserver', kubeApiServers);
+export const OPENSHIFT_APISERVER = component('openshift-apiserver', 'openshift-apiserver', openShiftApiServers);
+export const COMPONENTS = [CONTROLLER_MANAGER, KUBE_APISERVER, OPENSHIFT_APISERVER];
+
+export const CLUSTER_VERSION = { namespace: 'openshift-cluster-version', deployment: 'cluster-version-operator' };
+export const NETWORK = { namespace: 'openshift-network-operator', deployment: 'network-operator' };
+export const DEPLOYED: Deployed[] = [...COMPONENTS, CLUSTER_VERSION, NETWORK];
+
+export const NAMESPACES = [
+  USER_CONFIG,
+  MANAGED_CONFIG,
+  ...DEPLOYED.map(({ namespace }) => namespace),
+  ...COMPONENTS.map(({ operandNamespace }) => operandNamespace),
+];
+
+export function nodeNames(topology: Topology): string[] {
+  return topology === 'single' ? ['master-0'] : ['master-0', 'master-1', 'master-2'];
+}
+
+/** From a range kept for documentation: Endpoints may not hold loopback addresses, and nothing dials these. */
+export function nodeAddress(nodeName: string): string {
+  return `192.0.2.${10 + (Number(nodeName.split('-').at(-1)) || 0)}`;
+}
+
+/** Nothing is pulled. */
+export function imageOf(name: string): string {
+  return `lab.invalid/${name}:${RELEASE}`;
+}

@@ -1,0 +1,107 @@
+import { Client } from '../../helpers/kube/client.js';
+import type { Child } from '../host/child.js';
+import { LOOPBACK } from '../host/ports.js';
+import type { Sandbox } from '../host/sandbox.js';
+import { connectionFor, OWN_USERS, type Credentials } from './credentials.js';
+import { flags, launch } from './launch.js';
+
+export const SERVICE_NETWORK = '172.30.0.0/16';
+
+const AUDIT_POLICY = {
+  apiVersion: 'audit.k8s.io/v1',
+  kind: 'Policy',
+  omitStages: ['RequestReceived'],
+  rules: [{ level: 'None', users: [...OWN_USERS, 'system:apiserver'] }, { level: 'Metadata' }],
+};
+
+export interface ApiServerSetup {
+  binary: string;
+  etcdUrl: string;
+  credentials: Credentials;
+  auditLog: string | undefined;
+  /** Called if it exits unasked. */
+  died: (error: Error) => void;
+}
+
+/** The real kube-apiserver. It keeps its port across restarts. */
+export class ApiServer {
+  /** The EncryptionConfiguration for the next start. */
+  encryptionConfig: string | undefined;
+  private port: number | undefined;
+  private child: Child | undefined;
+
+  constructor(
+    private readonly sandbox: Sandbox,
+    private readonly setup: ApiServerSetup,
+  ) {}
+
+  get url(): string {
+    return `https://${LOOPBACK}:${this.port}`;
+  }
+
+  /** Resolves once it is ready. A running server is killed first: a graceful stop takes seconds, and saves nothing. */
+  async start(): Promise<void> {
+    const previous = this.child;
+    this.child = undefined;
+    await previous?.kill();
+    const spawn = async () => {
+      if (!previous) this.port = await this.sandbox.port();
+      return this.sandbox.spawn(this.setup.binary, this.arguments());
+    };
+    const child = await launch(spawn, () => this.isReady(), this.sandbox.signal);
+    this.child = child;
+    void child.exited.then(() => this.child === child && this.setup.died(new Error(child.describe())));
+  }
+
+  private async isReady(): Promise<boolean> {
+    const connection = connectionFor(this.url, this.setup.credentials, 'lab-stand-ins');
+    const client = new Client(connection, { timeout: 5000, retryFor: 0 });
+    const reply = client.text('GET', '/readyz', undefined, { signal: this.sandbox.signal });
+    return (await reply.finally(() => client.close())) === 'ok';
+  }
+
+  private arguments(): string[] {
+    const { etcdUrl, auditLog, credentials } = this.setup;
+    const { authority, serving, kubeletClient, signingKey, tokens } = credentials;
+    const file = (name: string, content: string) => this.sandbox.write(name, content);
+    const ca = file('ca.crt', authority.cert);
+    const users = Object.entries(tokens).map(([user, token]) => `${token},${user},${user},system:masters\n`);
+    return flags({
+      'etcd-servers': etcdUrl,
+      'bind-address': LOOPBACK,
+      'advertise-address': LOOPBACK,
+      'secure-port': this.port,
+      // The reconciler refuses to advertise a loopback address.
+      'endpoint-reconciler-type': 'none',
+      'service-cluster-ip-range': SERVICE_NETWORK,
+      'tls-cert-file': file('serving.crt', serving.cert),
+      'tls-private-key-file': file('serving.key', serving.key),
+      'token-auth-file': file('tokens.csv', users.join('')),
+      'authorization-mode': 'RBAC',
+      'allow-privileged': true,
+      // A real operator's own server does not start until both authorities are published.
+      'client-ca-file': ca,
+      'requestheader-client-ca-file': ca,
+      'requestheader-allowed-names': 'front-proxy',
+      'requestheader-username-headers': 'X-Remote-User',
+      'requestheader-group-headers': 'X-Remote-Group',
+      'requestheader-extra-headers-prefix': 'X-Remote-Extra-',
+      'service-account-issuer': 'https://kubernetes.default.svc',
+      'service-account-key-file': file('service-account.pub', signingKey['service-account.pub']),
+      'service-account-signing-key-file': file('service-account.key', signingKey['service-account.key']),
+      'kubelet-preferred-address-types': 'InternalIP',
+      'kubelet-certificate-authority': ca,
+      'kubelet-client-certificate': file('kubelet-client.crt', kubeletClient.cert),
+      'kubelet-client-key': file('kubelet-client.key', kubeletClient.key),
+      // Streamed lists need progress requests, which conda-forge's etcd 3.4 lacks.
+      'feature-gates': 'WatchList=false',
+      'encryption-provider-config': this.encryptionConfig && file('encryption.yaml', this.encryptionConfig),
+      ...(auditLog && {
+        'audit-policy-file': file('audit-policy.json', JSON.stringify(AUDIT_POLICY)),
+        'audit-log-path': auditLog,
+        // In megabytes. Rotation cannot be turned off.
+        'audit-log-maxsize': 1_000_000,
+      }),
+    });
+  }
+}

@@ -1,0 +1,25 @@
+import type { Binaries } from '../binaries/programs.js';
+import type { Sandbox } from '../host/sandbox.js';
+import { ApiServer } from './api-server.js';
+import { createCredentials, type Credentials } from './credentials.js';
+import { startEtcd } from './etcd.js';
+
+export interface BareControlPlane {
+  etcdUrl: string;
+  apiServer: ApiServer;
+  credentials: Credentials;
+}
+
+/** etcd and kube-apiserver, ready and empty. They end when the sandbox closes. */
+export async function startBareControlPlane(
+  sandbox: Sandbox,
+  binaries: Binaries,
+  { auditLog, died = () => undefined }: { auditLog?: string | undefined; died?: (error: Error) => void } = {},
+): Promise<BareControlPlane> {
+  const [etcd, credentials] = await Promise.all([startEtcd(sandbox, binaries.etcd), createCredentials()]);
+  void etcd.child.exited.then(() => died(new Error(etcd.child.describe())));
+  const binary = binaries['kube-apiserver'];
+  const apiServer = new ApiServer(sandbox, { binary, etcdUrl: etcd.url, credentials, auditLog, died });
+  await apiServer.start();
+  return { etcdUrl: etcd.url, apiServer, credentials };
+}

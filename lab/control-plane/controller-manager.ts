@@ -1,0 +1,78 @@
+import { ignoring } from '../../helpers/kube/errors.js';
+import { leases } from '../../helpers/kube/resources.js';
+import type { Client } from '../../helpers/kube/client.js';
+import type { Child } from '../host/child.js';
+import type { Sandbox } from '../host/sandbox.js';
+import type { BareControlPlane } from './bare.js';
+import { kubeconfigFor } from './credentials.js';
+import { flags } from './launch.js';
+
+export const LEADER_LEASE = { resource: leases, namespace: 'kube-system', name: 'kube-controller-manager' };
+
+const CONTROLLERS = [
+  'deployment-controller',
+  'garbage-collector-controller',
+  'namespace-controller',
+  'replicaset-controller',
+  'root-ca-certificate-publisher-controller',
+  'serviceaccount-controller',
+  'serviceaccount-token-controller',
+];
+
+export interface ControllerManagerSetup {
+  binary: string;
+  plane: BareControlPlane;
+  client: Client;
+  electsLeader: boolean;
+  /** Called if it exits unasked. */
+  died: (error: Error) => void;
+}
+
+/** The real kube-controller-manager. */
+export class ControllerManager {
+  private child: Child | undefined;
+
+  constructor(
+    private readonly sandbox: Sandbox,
+    private readonly setup: ControllerManagerSetup,
+  ) {}
+
+  start(): void {
+    const { binary, plane, electsLeader, died } = this.setup;
+    const { apiServer, credentials } = plane;
+    const file = (name: string, content: string) => this.sandbox.write(`controller-manager.${name}`, content);
+    const args = flags({
+      kubeconfig: file('kubeconfig', kubeconfigFor(apiServer.url, credentials, 'lab-controller-manager')),
+      'secure-port': 0,
+      controllers: CONTROLLERS.join(','),
+      'service-account-private-key-file': file('key', credentials.signingKey['service-account.key']),
+      'root-ca-file': file('ca.crt', credentials.authority.cert),
+      // As OpenShift sets them. At the default rate, the token controller falls behind a loop of patches.
+      'kube-api-qps': 150,
+      'kube-api-burst': 300,
+      'leader-elect': electsLeader,
+      'leader-elect-lease-duration': '10m',
+      'leader-elect-renew-deadline': '9m',
+      'leader-elect-retry-period': '2s',
+    });
+    const child = this.sandbox.spawn(binary, args);
+    this.child = child;
+    void child.exited.then(() => this.child === child && died(new Error(child.describe())));
+  }
+
+  /**
+   * Stays down during `outage`. Left running, its informers would back off further with each restart of the API
+   * server, and be blind for up to a minute after the second. A new process is at work within a second.
+   */
+  async sitOut(outage: () => Promise<void>): Promise<void> {
+    const { child, setup, sandbox } = this;
+    this.child = undefined;
+    await child?.kill();
+    await outage();
+    if (setup.electsLeader) {
+      const release = { spec: { holderIdentity: '' } };
+      await setup.client.patch(LEADER_LEASE, release, { signal: sandbox.signal }).catch(ignoring(404));
+    }
+    this.start();
+  }
+}

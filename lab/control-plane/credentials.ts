@@ -1,0 +1,51 @@
+import { randomBytes } from 'node:crypto';
+import { dump } from 'js-yaml';
+import type { Connection } from '../../helpers/kube/transport.js';
+import { LOOPBACK } from '../host/ports.js';
+import { generateSigningKey, issue, type Certificate, type SigningKey } from './certificates.js';
+
+export const CLUSTER_NAME = 'ocp-recovery-lab';
+
+export const ADMIN = 'lab-admin';
+/** The lab's own parts. The audit log leaves them out. */
+export const OWN_USERS = ['lab-stand-ins', 'lab-controller-manager', 'lab-real-operator'] as const;
+export type User = typeof ADMIN | (typeof OWN_USERS)[number];
+
+/** Made afresh for each lab. */
+export interface Credentials {
+  authority: Certificate;
+  /** Of the API server and the nodes' log server. */
+  serving: Certificate;
+  /** What the API server shows to the log server. */
+  kubeletClient: Certificate;
+  signingKey: SigningKey;
+  tokens: Record<User, string>;
+}
+
+export async function createCredentials(): Promise<Credentials> {
+  const [authority, signingKey] = await Promise.all([issue(CLUSTER_NAME, { authority: true }), generateSigningKey()]);
+  const [serving, kubeletClient] = await Promise.all([
+    issue('kube-apiserver', { issuer: authority, hosts: [LOOPBACK, 'localhost'] }),
+    issue('kube-apiserver-to-kubelet', { issuer: authority }),
+  ]);
+  const tokens = [ADMIN, ...OWN_USERS].map((user) => [user, randomBytes(24).toString('hex')]);
+  return { authority, serving, kubeletClient, signingKey, tokens: Object.fromEntries(tokens) as Credentials['tokens'] };
+}
+
+export function connectionFor(server: string, { authority, tokens }: Credentials, user: User): Connection {
+  const credentials = { ca: authority.cert, headers: { authorization: `Bearer ${tokens[user]}` } };
+  return { server, credentials: () => Promise.resolve(credentials) };
+}
+
+export function kubeconfigFor(server: string, { authority, tokens }: Credentials, user: User): string {
+  const cluster = { server, 'certificate-authority-data': Buffer.from(authority.cert).toString('base64') };
+  const kubeconfig = {
+    apiVersion: 'v1',
+    kind: 'Config',
+    clusters: [{ name: CLUSTER_NAME, cluster }],
+    users: [{ name: user, user: { token: tokens[user] } }],
+    contexts: [{ name: CLUSTER_NAME, context: { cluster: CLUSTER_NAME, user } }],
+    'current-context': CLUSTER_NAME,
+  };
+  return dump(kubeconfig, { lineWidth: -1 });
+}

@@ -1,0 +1,29 @@
+import { pause } from '../../helpers/kube/pause.js';
+import type { Child } from '../host/child.js';
+
+const START_LIMIT = 120_000;
+const ATTEMPTS = 5;
+
+export function flags(values: Record<string, string | number | boolean | undefined>): string[] {
+  return Object.entries(values).flatMap(([name, value]) => (value === undefined ? [] : [`--${name}=${value}`]));
+}
+
+/** Starts a server and waits until it answers. If a stranger took its port first, it is started again. */
+export async function launch(
+  spawn: () => Promise<Child>,
+  answers: () => Promise<boolean>,
+  signal: AbortSignal,
+): Promise<Child> {
+  for (let attempt = 1; ; attempt++) {
+    const child = await spawn();
+    const deadline = Date.now() + START_LIMIT;
+    while (child.running) {
+      if (await answers().catch(() => false)) return child;
+      if (Date.now() > deadline) throw new Error(child.describe(`was not ready after ${START_LIMIT / 1000} s`));
+      await pause(50, signal);
+      signal.throwIfAborted();
+    }
+    if (!child.lostItsPort || attempt === ATTEMPTS) throw new Error(child.describe());
+    await pause(200, signal);
+  }
+}

@@ -1,0 +1,94 @@
+import { spawn, type ChildProcess } from 'node:child_process';
+import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import type { Server } from 'node:net';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { InputError, messageOf } from '../../helpers/kube/errors.js';
+import { sharedAbort } from '../../helpers/kube/pause.js';
+import { cacheFolder } from './cache.js';
+import { Child, type ChildOptions } from './child.js';
+import { claimPort } from './ports.js';
+
+function makeFolder(cache: string): string {
+  try {
+    mkdirSync(join(cache, 'labs'), { recursive: true, mode: 0o700 });
+    return mkdtempSync(join(cache, 'labs', 'lab-'));
+  } catch (error) {
+    throw new InputError(`The lab cannot write to ${cache} (${messageOf(error)}). Set XDG_CACHE_HOME to move it.`);
+  }
+}
+
+/** A private folder, with the processes and ports that go with it. None of them outlives this process. */
+export class Sandbox {
+  readonly folder: string;
+  private readonly closing = sharedAbort();
+  /** Aborts when the sandbox begins to close. */
+  readonly signal = this.closing.signal;
+  private readonly children = new Set<Child>();
+  private readonly claims: Server[] = [];
+  private readonly reaper: ChildProcess;
+  private readonly reaperGone: Promise<unknown>;
+  private closed: Promise<void> | undefined;
+
+  constructor(cache = cacheFolder()) {
+    this.folder = makeFolder(cache);
+    const program = fileURLToPath(new URL('reaper.js', import.meta.url));
+    this.reaper = spawn(process.execPath, [program, this.folder], {
+      detached: true,
+      stdio: ['pipe', 'ignore', 'ignore'],
+      env: { ...process.env, NODE_OPTIONS: '' },
+    });
+    this.reaper.stdin?.on('error', () => undefined);
+    this.reaperGone = new Promise((resolve) => this.reaper.on('exit', resolve).on('error', resolve));
+  }
+
+  /** Returns the file's path. */
+  write(name: string, content: string): string {
+    this.signal.throwIfAborted();
+    const path = join(this.folder, name);
+    writeFileSync(path, content, { mode: 0o600 });
+    return path;
+  }
+
+  /** The program inherits no variables, so no proxy and no kubeconfig of the user's. */
+  spawn(binary: string, args: string[], options: Partial<Omit<ChildOptions, 'cwd'>> = {}): Child {
+    this.signal.throwIfAborted();
+    const env = { PATH: process.env.PATH, HOME: this.folder, TMPDIR: this.folder, ...options.env };
+    const child = new Child(binary, args, { cwd: this.folder, env, online: options.online });
+    this.children.add(child);
+    this.tellReaper('+', child);
+    void child.exited.then(() => {
+      this.children.delete(child);
+      this.tellReaper('-', child);
+    });
+    return child;
+  }
+
+  /** A free loopback port that no other lab will pick while this sandbox is open. */
+  async port(): Promise<number> {
+    const { port, claim } = await claimPort();
+    if (this.signal.aborted) claim.close();
+    this.signal.throwIfAborted();
+    this.claims.push(claim);
+    return port;
+  }
+
+  close(): Promise<void> {
+    this.closed ??= this.clear();
+    return this.closed;
+  }
+
+  private async clear(): Promise<void> {
+    this.closing.abort(new Error('The lab has been stopped.'));
+    await Promise.all([...this.children].map((child) => child.kill()));
+    for (const claim of this.claims) claim.close();
+    this.reaper.stdin?.end();
+    await this.reaperGone;
+    await rm(this.folder, { recursive: true, force: true });
+  }
+
+  private tellReaper(sign: '+' | '-', { pid }: Child): void {
+    if (pid !== undefined) this.reaper.stdin?.write(`${sign}${pid}\n`);
+  }
+}

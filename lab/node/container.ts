@@ -1,0 +1,103 @@
+import { messageOf } from '../../helpers/kube/errors.js';
+import { pause, sharedAbort } from '../../helpers/kube/pause.js';
+import type { Pod } from '../../helpers/kube/types.js';
+import { timestamp } from '../cluster/values.js';
+import { ContainerLog } from './container-log.js';
+
+export interface Run {
+  pod: Pod;
+  log: ContainerLog;
+  /** Aborts when the container is told to stop. */
+  signal: AbortSignal;
+}
+
+/** What a container runs. To throw is to exit with an error, and the message is the program's last words. */
+export type Program = (run: Run) => Promise<void>;
+
+export type ContainerStatus = NonNullable<NonNullable<Pod['status']>['containerStatuses']>[number];
+type State = NonNullable<ContainerStatus['state']>;
+
+const READY_AFTER = 200;
+/** A kubelet's back-off runs from 10 s to 5 min. */
+const BACK_OFF = { first: 150, longest: 10_000 };
+const LAST_WORDS = { lines: 80, characters: 2048 };
+
+/** One container of a pod, restarted as its pod's policy says. */
+export class Container {
+  log: ContainerLog | undefined;
+  previousLog: ContainerLog | undefined;
+  private state: State = { waiting: { reason: 'ContainerCreating' } };
+  private lastState: State = {};
+  private restartCount = 0;
+  private ready = false;
+  private readonly stopping = sharedAbort();
+  private life: Promise<void> | undefined;
+
+  constructor(
+    readonly spec: { name: string; image?: string },
+    private readonly changed: () => void,
+  ) {}
+
+  get status(): ContainerStatus {
+    const { spec, state, lastState, restartCount, ready } = this;
+    const started = state.running !== undefined;
+    return { name: spec.name, image: spec.image ?? '', imageID: '', state, lastState, restartCount, ready, started };
+  }
+
+  start(pod: Pod, program: Program): void {
+    this.life ??= this.keepRunning(pod, program);
+  }
+
+  async stop(): Promise<void> {
+    this.stopping.abort();
+    await this.life;
+  }
+
+  private async keepRunning(pod: Pod, program: Program): Promise<void> {
+    const { signal } = this.stopping;
+    const policy = pod.spec?.restartPolicy ?? 'Always';
+    while (!signal.aborted) {
+      const terminated = await this.runOnce(pod, program);
+      if (signal.aborted || policy === 'Never' || (policy === 'OnFailure' && terminated.exitCode === 0)) {
+        return this.enter({ terminated });
+      }
+      const delay = Math.min(BACK_OFF.first * 2 ** this.restartCount, BACK_OFF.longest);
+      const { name, namespace, uid } = pod.metadata;
+      const message = `back-off ${delay / 1000}s restarting failed container=${this.spec.name} pod=${name}_${namespace}(${uid})`;
+      this.lastState = { terminated };
+      this.previousLog = this.log;
+      this.enter({ waiting: { reason: 'CrashLoopBackOff', message } });
+      await pause(delay, signal);
+      if (!signal.aborted) this.restartCount++;
+    }
+  }
+
+  private async runOnce(pod: Pod, program: Program): Promise<NonNullable<State['terminated']>> {
+    const log = (this.log = new ContainerLog());
+    const startedAt = timestamp();
+    this.enter({ running: { startedAt } });
+    const probe = setTimeout(() => this.enter(this.state, true), READY_AFTER);
+    try {
+      await program({ pod, log, signal: this.stopping.signal });
+      return { exitCode: 0, reason: 'Completed', startedAt, finishedAt: timestamp() };
+    } catch (error) {
+      if (messageOf(error)) log.write(messageOf(error));
+      const lines = log.lines.slice(-LAST_WORDS.lines).map(({ text }) => `${text}\n`);
+      const message = lines.join('').slice(-LAST_WORDS.characters);
+      return { exitCode: 1, reason: 'Error', message, startedAt, finishedAt: timestamp() };
+    } finally {
+      clearTimeout(probe);
+      log.end();
+    }
+  }
+
+  private enter(state: State, ready = false): void {
+    this.state = state;
+    this.ready = ready;
+    this.changed();
+  }
+}
+
+export function untilAborted(signal: AbortSignal): Promise<void> {
+  return new Promise((resolve) => (signal.aborted ? resolve() : signal.addEventListener('abort', () => resolve())));
+}

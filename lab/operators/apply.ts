@@ -1,0 +1,62 @@
+import { isDeepStrictEqual } from 'node:util';
+import { configMaps, type Ref } from '../../helpers/kube/resources.js';
+import type { Metadata, Secret } from '../../helpers/kube/types.js';
+import type { Context } from './operator.js';
+
+/** A Secret or a ConfigMap, which has the same fields less `type`. */
+export type Stored = Secret;
+export type Content = Omit<Stored, 'metadata'> & { metadata?: Partial<Metadata> };
+
+export function sameData(one: Content | undefined, other: Content | undefined): boolean {
+  return isDeepStrictEqual(one?.data ?? {}, other?.data ?? {});
+}
+
+/** As Events name an object. */
+export function mention({ resource, namespace, name }: Ref): string {
+  return `${resource.kind}/${name} -n ${namespace}`;
+}
+
+export async function createIfMissing(
+  { cluster, events }: Context,
+  ref: Ref<Stored>,
+  content: Content,
+): Promise<Stored> {
+  const { resource, namespace, name } = ref;
+  const existing = cluster.get(ref);
+  if (existing) return existing;
+  const created = await cluster.create(resource, { ...content, metadata: { ...content.metadata, namespace, name } });
+  events.record(`${resource.kind}Created`, `Created ${mention(ref)} because it was missing`);
+  return created;
+}
+
+function changedKeys(before: Content, after: Content): string[] {
+  const keys = Object.keys({ ...before.data, ...after.data });
+  return keys.filter((key) => before.data?.[key] !== after.data?.[key]).map((key) => `data.${key}`);
+}
+
+/** Creates or updates, and says so in library-go's words. Annotations of others are kept. */
+export async function apply(context: Context, ref: Ref<Stored>, content: Content): Promise<Stored> {
+  const { cluster, events } = context;
+  const existing = cluster.get(ref);
+  if (!existing) return createIfMissing(context, ref, content);
+  const before = existing.metadata.annotations ?? {};
+  const annotations = { ...before, ...content.metadata?.annotations };
+  if (sameData(existing, content) && isDeepStrictEqual(annotations, before)) return existing;
+  const metadata = { ...existing.metadata, annotations };
+  const updated = await cluster.replace(ref.resource, { ...existing, metadata, data: content.data });
+  const cause =
+    ref.resource === configMaps
+      ? `:\ncause by changes in ${changedKeys(existing, content).join(',') || 'metadata'}`
+      : ' because it changed';
+  events.record(`${ref.resource.kind}Updated`, `Updated ${mention(ref)}${cause}`);
+  return updated;
+}
+
+/** Keeps `target` equal to `source`, for as long as there is one. */
+export async function mirror(context: Context, source: Ref<Stored>, target: Ref<Stored>): Promise<void> {
+  const original = context.cluster.get(source);
+  if (!original) return;
+  const { type, data, metadata } = original;
+  const { annotations, finalizers } = metadata;
+  await apply(context, target, { type, data, metadata: { annotations, finalizers } });
+}

@@ -1,0 +1,22 @@
+import type { Controller } from './operator.js';
+import type { Status } from './status.js';
+
+/** An empty level means Normal. */
+export function logLevel(status: Status): string {
+  return status.spec.operatorLogLevel || 'Normal';
+}
+
+export function logLevelController(): Controller {
+  let current = 'Normal';
+  return {
+    name: 'LoggingSyncer',
+    sync({ status, events }) {
+      const wanted = logLevel(status);
+      if (wanted !== current) {
+        events.record('OperatorLogLevelChange', `Operator log level changed from "${current}" to "${wanted}"`);
+      }
+      current = wanted;
+      return Promise.resolve();
+    },
+  };
+}

@@ -1,0 +1,28 @@
+import { ignoring } from '../../helpers/kube/errors.js';
+import { configMaps, secrets } from '../../helpers/kube/resources.js';
+import { together } from '../cluster/loop.js';
+import type { Controller } from './operator.js';
+
+const KEPT = 5;
+
+/** Deletes the records of old revisions that no node uses. The garbage collector takes what they own. */
+export function pruneController(): Controller {
+  return {
+    name: 'PruneController',
+    async sync({ cluster, component: { operandNamespace }, status }) {
+      const inUse = (status.current.nodeStatuses ?? []).flatMap((node) => [node.currentRevision, node.targetRevision]);
+      const old = cluster.list(configMaps, operandNamespace).filter(({ metadata }) => {
+        const revision = Number(/^revision-status-(\d+)$/.exec(metadata.name)?.[1]);
+        return revision <= status.latestRevision - KEPT && !inUse.includes(revision);
+      });
+      // Copies of the encryption config inherit its finalizer.
+      const held = cluster
+        .list(secrets, operandNamespace)
+        .filter(({ metadata }) => metadata.deletionTimestamp && /^encryption-config-\d+$/.test(metadata.name));
+      await together([
+        ...old.map((record) => cluster.delete(configMaps, record)),
+        ...held.map((copy) => cluster.patch(secrets, copy, { metadata: { finalizers: null } }).catch(ignoring(404))),
+      ]);
+    },
+  };
+}

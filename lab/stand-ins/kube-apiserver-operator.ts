@@ -1,0 +1,55 @@
+import { KUBE_APISERVER, MANAGED_CONFIG } from '../cluster/components.js';
+import { together } from '../cluster/loop.js';
+import { configMap, secret } from '../cluster/resources.js';
+import { mirror } from '../operators/apply.js';
+import { clusterOperatorController } from '../operators/cluster-operator.js';
+import { ENCRYPTION_CONFIG, encryptionController, stallUnderDebug } from '../operators/encryption.js';
+import { logLevelController } from '../operators/log-level.js';
+import type { Context, Controller } from '../operators/operator.js';
+import { pruneController } from '../operators/pruning.js';
+import { optionalSecret, requiredConfigMap, requiredSecret, revisionController } from '../operators/revisions.js';
+import { rolloutController } from '../operators/rollout.js';
+import { applyPlaceholder, applyPodManifest, ensureRecoveryToken, RECOVERY_TOKEN } from '../operators/static-pod.js';
+import type { Plan } from '../plan.js';
+import { boundTokenSignerController, PUBLIC_KEYS } from './bound-token-signer.js';
+
+const { name: NAME, operandNamespace: OPERAND } = KUBE_APISERVER;
+
+const SIDECARS = ['cert-syncer', 'cert-regeneration-controller', 'insecure-readyz', 'check-endpoints'];
+const CONTAINERS = [NAME, ...SIDECARS.map((sidecar) => `${NAME}-${sidecar}`)];
+const LEGACY_KEYS = 'sa-token-signing-certs';
+
+const INPUTS = [
+  ...[`${NAME}-pod`, 'config', PUBLIC_KEYS, LEGACY_KEYS].map(requiredConfigMap),
+  optionalSecret(ENCRYPTION_CONFIG),
+  requiredSecret(RECOVERY_TOKEN),
+];
+
+async function syncTargetConfig(context: Context): Promise<void> {
+  // Without the pod there is no first revision, so none is cut before the signing key is in.
+  const hasKey = context.cluster.get(secret(OPERAND, 'bound-service-account-signing-key')) !== undefined;
+  await together([
+    applyPlaceholder(context, 'config', 'config.yaml'),
+    ensureRecoveryToken(context),
+    mirror(context, configMap(MANAGED_CONFIG, LEGACY_KEYS), configMap(OPERAND, LEGACY_KEYS)),
+    ...(hasKey ? [applyPodManifest(context, { app: OPERAND, apiserver: 'true' }, CONTAINERS)] : []),
+  ]);
+}
+
+export function kubeApiServerControllers({ fault, nodes }: Plan): Controller[] {
+  return [
+    { name: 'TargetConfigController', sync: syncTargetConfig },
+    boundTokenSignerController(fault === 'rotation-publishes-empty-key'),
+    revisionController(INPUTS, { stalled: fault === 'encryption-debug-stall' ? stallUnderDebug() : undefined }),
+    rolloutController(nodes),
+    encryptionController({
+      resources: ['configmaps', 'secrets'].map((Resource) => ({ Group: '', Resource })),
+      replicas: nodes.length,
+      neverMigrates: fault === 'encryption-migration-stuck',
+      ignoresForcedRotation: fault === 'encryption-rotation-ignored',
+    }),
+    pruneController(),
+    logLevelController(),
+    clusterOperatorController(),
+  ];
+}
