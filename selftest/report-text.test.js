@@ -53,8 +53,8 @@ describe('JUnit', () => {
     const xml = junitXml(resultsOf([passing('a'), failing('b'), blocked, unsure, absent, untidy]));
     assert.match(xml, /<testsuite name="ocp-recovery" tests="7" failures="2" errors="2" skipped="1"/);
     assert.match(xml, /<failure message="Secret \S+ was rewritten 7 times[^"\n]*" type="failed">Secret /);
-    assert.match(xml, /<error message="blocked: Why blocked is blocked\."/);
-    assert.match(xml, /<skipped message="not-applicable: Why/);
+    assert.match(xml, /<error message="Blocked: Why blocked is blocked\."/);
+    assert.match(xml, /<skipped message="Not applicable: Why/);
     assert.match(xml, /name="untidy: cleanup".*\n.*Cleanup failed: The log level is still Debug/);
     assert.match(xml, /no verdict on OpenShift itself/);
   });

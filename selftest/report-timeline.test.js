@@ -66,6 +66,12 @@ test('a stall is a stretch without a copy', () => {
   assert.match(drawTimeline(passing('a', { timeline })).source, /not copied into a revision for 3 min/);
 });
 
+test('a pod that was already crash-looping is drawn, although it never changes', () => {
+  const status = { containerStatuses: [{ restartCount: 9, state: { waiting: { reason: 'CrashLoopBackOff' } } }] };
+  const timeline = timelineOf([change(0, 'ADDED', 'pods', 'api', { status }), { t: 50, tick: 50 }]);
+  assert.deepEqual(rowOf(timeline, 'Pod api').spans, [[0, 50, 'bad', 'CrashLoopBackOff']]);
+});
+
 test('noise is left out, and numbered copies are folded', () => {
   const token = (t, type, name, value) => change(t, type, 'secrets', name, { data: { token: value } });
   const entries = [

@@ -9,7 +9,7 @@ import { markup } from './markup.js';
 import { worstFirst } from './outcome.js';
 import type { Results, ScenarioResult, Step } from './results.js';
 import { drawTimeline } from './timeline-svg.js';
-import { beside, CLEANUP_WORDS, labNotice, ranOn, VERDICT_WORDS } from './wording.js';
+import { beside, CLEANUP_WORDS, labNotice, ranOn, VERDICT_WORDS, verdictAndReason } from './wording.js';
 
 /** Allure shows a result without a status as "unknown", which is neither green, red nor yellow. */
 const STATUSES: Record<Verdict, Status | undefined> = {
@@ -41,17 +41,21 @@ const titled = (title: string, item: Step | Finding) => `${title}${beside(item) 
 
 function stepsOf(scenario: ScenarioResult, start: number): StepResult[] {
   const { cleanup, cleanupNotes, startedAt } = scenario;
-  const steps = scenario.steps.map((step, index) =>
+  const steps = scenario.steps.map((step) =>
     allureStep(
-      titled(`${index + 1}. ${step.kind === 'cleanup' ? 'Cleanup: ' : ''}${step.title}`, step),
+      titled(`${step.kind === 'cleanup' ? 'Cleanup: ' : ''}${step.title}`, step),
       STEP_VERDICTS[step.outcome],
       { command: step.command, 'departs from the bug report': step.departure, observed: step.observed },
       { start: start + Math.round(step.start), stop: start + Math.round(step.end) },
     ),
   );
-  const findings = worstFirst(scenario.findings).map((finding) =>
-    allureStep(titled(`Check ${finding.check}`, finding), finding.verdict, { [finding.verdict]: finding.message }),
-  );
+  const findings = worstFirst(scenario.findings).map((finding) => {
+    const name = titled(`Check ${finding.check}`, finding);
+    // Allure shows the message of a red or yellow step only.
+    return finding.verdict === 'failed' || finding.verdict === 'inconclusive'
+      ? allureStep(name, finding.verdict, {}, { statusDetails: { message: plain(finding.message) } })
+      : allureStep(name, finding.verdict, { [finding.verdict]: finding.message });
+  });
   const recoveries = scenario.recoveries.map(({ object, ms, limitMs }) => {
     const name = `${object} was back after ${formatDuration(ms)} (limit ${formatDuration(limitMs)})`;
     return allureStep(name, ms > limitMs ? 'failed' : 'passed', {});
@@ -59,7 +63,9 @@ function stepsOf(scenario: ScenarioResult, start: number): StepResult[] {
   const cleaned = allureStep(`Cleanup. ${CLEANUP_WORDS[cleanup]}`, cleanup === 'failed' ? 'failed' : 'passed', {
     notes: cleanupNotes.join('\n'),
   });
-  return [...steps, ...findings, ...recoveries, ...(startedAt || cleanup !== 'clean' ? [cleaned] : [])];
+  const conclusions = [...findings, ...recoveries, ...(startedAt || cleanup !== 'clean' ? [cleaned] : [])];
+  const end = start + Math.round(scenario.durationMs);
+  return [...steps, ...conclusions.map((step) => ({ ...step, start: end, stop: end }))];
 }
 
 /** The name of the result's category. Undefined for a clean pass. */
@@ -95,7 +101,7 @@ export function allureFiles(scenario: ScenarioResult, results: Results, extras: 
   const cluster = ranOn(results, scenario);
   const notes = [
     // Allure shows no message for these two statuses.
-    (verdict === 'passed' || verdict === 'blocked') && `${VERDICT_WORDS[verdict].name}: ${scenario.reason}`,
+    (verdict === 'passed' || verdict === 'blocked') && verdictAndReason(scenario),
     labNotice(results.cluster),
     cluster && `Ran on ${cluster}.`,
     ...scenario.warnings.map((warning) => `Warning: ${warning}`),
@@ -115,7 +121,7 @@ export function allureFiles(scenario: ScenarioResult, results: Results, extras: 
     historyId: `ocp-recovery/${id}`,
     parameters: [],
     status: STATUSES[unclean && verdict !== 'failed' ? 'inconclusive' : verdict],
-    statusDetails: category ? { message: plain(`${VERDICT_WORDS[verdict].name}: ${scenario.reason}${unclean}`) } : {},
+    statusDetails: category ? { message: plain(verdictAndReason(scenario) + unclean) } : {},
     stage: Stage.FINISHED,
     start,
     stop: start + Math.round(scenario.durationMs),

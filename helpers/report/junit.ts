@@ -3,7 +3,7 @@ import type { Verdict } from '../history/verdict.js';
 import { bugLink } from './bugs.js';
 import { shortfall } from './outcome.js';
 import type { Results, ScenarioResult } from './results.js';
-import { beside, CLEANUP_WORDS, elapsedMs, factsOf, labNotice, partsOf, ranOn } from './wording.js';
+import { beside, CLEANUP_WORDS, elapsedMs, factsOf, labNotice, partsOf, ranOn, verdictAndReason } from './wording.js';
 
 const SUITE = 'ocp-recovery';
 
@@ -60,7 +60,7 @@ function casesOf(scenario: ScenarioResult, results: Results): Case[] {
     ms: scenario.durationMs,
     element: ELEMENTS[verdict],
     type: verdict,
-    text: verdict === 'failed' ? reason : `${verdict}: ${reason}`,
+    text: verdict === 'failed' ? reason : verdictAndReason(scenario),
     output: outputOf(scenario, results),
   };
   if (scenario.cleanup !== 'failed') return [main];

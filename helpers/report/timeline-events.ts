@@ -50,6 +50,7 @@ export class EventRows {
   #track({ reason, message }: Announcement): Track {
     if (ROUTINE.test(reason)) return this.#rest;
     const subject = UPDATED.exec(message)?.[1]?.replace(/-\d+$/, '-N');
+    if (subject === 'revision-status-N') return this.#rest;
     const label = subject ? `${reason} ${subject}` : reason;
     if (!this.#tracks.has(label) && this.#tracks.size < MOST_TRACKED) {
       this.#tracks.set(label, new Track(SECTION, label, subject));

@@ -25,7 +25,8 @@ interface Tracked {
   track: Track;
   /** For numbered copies: the key of what they are copies of. */
   source?: string;
-  awaited?: boolean;
+  /** Shown ahead of the rest: a pod that cannot start, or a copy that is awaited. */
+  urgent?: boolean;
   rewrites: number;
 }
 
@@ -75,7 +76,8 @@ export class ObjectRows {
     const now = lookOf(resource, object);
     if (type === 'DELETED') this.#known.delete(prefix + name);
     else if (before || this.#known.size < MOST_KNOWN) this.#known.set(prefix + name, now);
-    if (initial) return;
+    const stuck = resource === 'pods' && now.state === 'bad';
+    if (initial && !stuck) return;
 
     const holdsData = resource === 'secrets' || resource === 'configmaps';
     const changed = type !== 'MODIFIED' || now.content !== before?.content;
@@ -93,6 +95,8 @@ export class ObjectRows {
     if (!tracked) return this.#overflow.mark('changed', t);
 
     const { track } = tracked;
+    if (stuck) tracked.urgent = true;
+    if (initial) return track.enter(0, now.state, now.text);
     if (type !== 'MODIFIED') track.mark(type === 'ADDED' ? 'created' : 'deleted', t);
     else if (changed || holdsData) track.mark('changed', t);
     if (!changed && holdsData) tracked.rewrites++;
@@ -105,7 +109,7 @@ export class ObjectRows {
     else track.enter(t, now.state, now.text);
 
     const waiting = name === ALWAYS_COPIED && changed && type !== 'DELETED' ? copies(name) : undefined;
-    if (waiting) waiting.awaited = true;
+    if (waiting) waiting.urgent = true;
     waiting?.track.enter(t, 'busy', 'not copied into a revision');
   }
 
@@ -124,8 +128,8 @@ export class ObjectRows {
   }
 
   /** 0 is not worth a row, as with the copies that every revision brings, or a storage migration's one rewrite. */
-  #rank({ track, source, awaited, rewrites }: Tracked): number {
-    if (track.total('fault') > 0 || awaited) return 6;
+  #rank({ track, source, urgent, rewrites }: Tracked): number {
+    if (track.total('fault') > 0 || urgent) return 6;
     if (track.total('write') > 0) return 5;
     if (source !== undefined) {
       const original = this.#tracked.get(source);

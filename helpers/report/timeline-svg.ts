@@ -49,7 +49,7 @@ function drawLabel(label: string, y: number, blamed: boolean, keepEnd = true): M
   const band =
     blamed && markup`<rect y="${y - LINE / 2}" width="${WIDTH}" height="${LINE}" fill="#b3261e" opacity=".09"/>`;
   const pointer = blamed && markup`<path class="fault" d="M3 ${y - 5}l8 5l-8 5z"/>`;
-  const text = shapes.fit(label, (LEFT - 22) * (blamed ? 0.9 : 1), keepEnd);
+  const text = shapes.fit(label, (LEFT - 22) * (blamed ? 0.88 : 1), keepEnd);
   const rule = markup`<path d="M${LEFT} ${y}h${PLOT}" stroke="#cbd2d9" stroke-dasharray="1 3"/>`;
   return markup`${band}${pointer}${rule}<text class="${blamed ? 'blamed' : ''}" x="14" y="${y + 4}">${text}<title>${label}</title></text>`;
 }

@@ -27,6 +27,12 @@ export function elapsedMs({ startedAt, finishedAt }: Results): number {
   return Math.max(0, Date.parse(finishedAt) - Date.parse(startedAt) || 0);
 }
 
+/** "Blocked: the cluster is upgrading", whether or not the reason already starts that way. */
+export function verdictAndReason({ verdict, reason }: ScenarioResult): string {
+  const prefix = `${VERDICT_WORDS[verdict].name}: `;
+  return reason.startsWith(prefix) ? reason : prefix + reason;
+}
+
 /** "1 failed, 6 passed". */
 export function tally({ scenarios }: Results): string {
   return VERDICTS.map((verdict) => [scenarios.filter((one) => one.verdict === verdict).length, verdict] as const)
