@@ -57,7 +57,7 @@ async function assemble(assembly: Assembly): Promise<Omit<Lab, 'crashed' | 'stop
     issueCsrSigner(HOUR),
   ]);
   const { apiServer, credentials, etcdUrl } = plane;
-  const client = new Client(connectionFor(apiServer.url, credentials, 'lab-stand-ins'), PATIENCE);
+  const client = new Client(apiServer.patientConnection('lab-stand-ins'), PATIENCE);
   signal.addEventListener('abort', () => client.close());
 
   progress('Starting kube-controller-manager, the nodes and the operators');

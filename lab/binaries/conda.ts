@@ -1,4 +1,6 @@
+import { existsSync } from 'node:fs';
 import { realpath, rename } from 'node:fs/promises';
+import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { isExecutable } from '../host/executable.js';
 import type { Sandbox } from '../host/sandbox.js';
@@ -13,7 +15,17 @@ export function findConda(env: NodeJS.ProcessEnv): string | undefined {
     .find(isExecutable);
 }
 
-/** Keeps only the three programs, which need nothing else from the environment; the rest is over a gigabyte. */
+/** The user's mirrors, proxies and logins still apply once HOME has moved. */
+function settingsIn(home = homedir()): NodeJS.ProcessEnv {
+  const first = (...names: string[]) => names.map((name) => join(home, name)).find(existsSync);
+  return {
+    CONDARC: first('.condarc', '.conda/.condarc', '.config/conda/.condarc'),
+    MAMBARC: first('.mambarc', '.config/mamba/.mambarc'),
+    NETRC: first('.netrc'),
+  };
+}
+
+/** Keeps only the three programs, which need nothing else from the environment. */
 export async function installWithConda(
   conda: string,
   env: NodeJS.ProcessEnv,
@@ -23,15 +35,16 @@ export async function installWithConda(
   const prefix = join(scratch.folder, 'environment');
   const args = ['create', '--yes', '--quiet', '--prefix', prefix, '--override-channels', '--channel', 'conda-forge'];
   const child = scratch.spawn(conda, [...args, ...CONDA_PACKAGES], {
-    // The user's own settings, such as proxies and mirrors, apply. Only the places that conda writes to are moved.
     env: {
+      ...settingsIn(env.HOME),
       ...env,
+      // micromamba lists each environment in ~/.conda, and has no setting against that.
+      HOME: scratch.folder,
       TMPDIR: scratch.folder,
       XDG_CACHE_HOME: join(scratch.folder, 'cache'),
       MAMBA_ROOT_PREFIX: join(scratch.folder, 'root'),
       CONDA_PKGS_DIRS: join(scratch.folder, 'packages'),
       CONDA_REGISTER_ENVS: 'false',
-      MAMBA_REGISTER_ENVS: 'false',
     },
   });
   if ((await child.exited) !== 0) throw new Error(child.describe());

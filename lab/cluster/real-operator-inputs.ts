@@ -50,6 +50,8 @@ export async function seedRealOperatorInputs(
 ): Promise<void> {
   const bundle = { 'ca-bundle.crt': authority.cert };
   const addresses = nodes.map(nodeAddress);
+  // The operator refuses documentation addresses here. These only end up in a config that nothing loads.
+  const etcdMembers = Object.fromEntries(nodes.map((node, index) => [node, `127.0.0.${10 + index}`]));
   const config = (namespace: string, name: string, data: Record<string, string>) =>
     cluster.create(configMaps, { metadata: { namespace, name }, data });
   await cluster.create(namespaces, { metadata: { name: 'openshift-etcd' } });
@@ -58,7 +60,7 @@ export async function seedRealOperatorInputs(
     config(USER_CONFIG, 'etcd-serving-ca', bundle),
     config(USER_CONFIG, 'admin-kubeconfig-client-ca', bundle),
     config('kube-system', 'bootstrap', { status: 'complete' }),
-    config('openshift-etcd', 'etcd-endpoints', Object.fromEntries(nodes.map((node) => [node, nodeAddress(node)]))),
+    config('openshift-etcd', 'etcd-endpoints', etcdMembers),
     cluster.create(secrets, {
       metadata: { namespace: USER_CONFIG, name: 'etcd-client' },
       ...tlsContent(await issue('etcd-client')),

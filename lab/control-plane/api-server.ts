@@ -1,8 +1,9 @@
 import { Client } from '../../helpers/kube/client.js';
+import type { Connection } from '../../helpers/kube/transport.js';
 import type { Child } from '../host/child.js';
 import { LOOPBACK } from '../host/ports.js';
 import type { Sandbox } from '../host/sandbox.js';
-import { connectionFor, OWN_USERS, type Credentials } from './credentials.js';
+import { connectionFor, OWN_USERS, type Credentials, type User } from './credentials.js';
 import { flags, launch } from './launch.js';
 
 export const SERVICE_NETWORK = '172.30.0.0/16';
@@ -29,6 +30,7 @@ export class ApiServer {
   encryptionConfig: string | undefined;
   private port: number | undefined;
   private child: Child | undefined;
+  private starting: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly sandbox: Sandbox,
@@ -40,7 +42,19 @@ export class ApiServer {
   }
 
   /** Resolves once it is ready. A running server is killed first: a graceful stop takes seconds, and saves nothing. */
-  async start(): Promise<void> {
+  start(): Promise<void> {
+    const started = this.replaceProcess();
+    this.starting = started.catch(() => undefined);
+    return started;
+  }
+
+  /** Its requests wait out a restart. A server that is half up would tell them to come back in five seconds. */
+  patientConnection(user: User): Connection {
+    const { server, credentials } = connectionFor(this.url, this.setup.credentials, user);
+    return { server, credentials: (refused) => this.starting.then(() => credentials(refused)) };
+  }
+
+  private async replaceProcess(): Promise<void> {
     const previous = this.child;
     this.child = undefined;
     await previous?.kill();

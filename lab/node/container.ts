@@ -17,7 +17,7 @@ export type Program = (run: Run) => Promise<void>;
 export type ContainerStatus = NonNullable<NonNullable<Pod['status']>['containerStatuses']>[number];
 type State = NonNullable<ContainerStatus['state']>;
 
-const READY_AFTER = 200;
+const READY_AFTER = 300;
 /** A kubelet's back-off runs from 10 s to 5 min. */
 const BACK_OFF = { first: 150, longest: 10_000 };
 const LAST_WORDS = { lines: 80, characters: 2048 };
