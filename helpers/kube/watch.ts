@@ -170,6 +170,7 @@ export async function waitForObject<T extends KubeObject>(
   ref: Ref<T>,
   test: (object: T | undefined) => boolean,
   within: number,
+  signal?: AbortSignal,
 ): Promise<boolean> {
   const done = new AbortController();
   const look = (object: T | undefined) => {
@@ -179,12 +180,13 @@ export async function waitForObject<T extends KubeObject>(
     listed: (objects) => look(objects[0]),
     change: (type, object) => look(type === 'DELETED' ? undefined : object),
   };
-  const watch = new Watch(client, ref, watcher, 10_000);
+  const watch = new Watch(client, ref, watcher, 5000);
+  const over = pause(within, signal ? AbortSignal.any([signal, done.signal]) : done.signal);
   try {
-    await watch.start();
-    await pause(within, done.signal);
+    await Promise.race([watch.start().then(() => over), over]);
     return done.signal.aborted;
   } finally {
     watch.stop();
+    done.abort();
   }
 }

@@ -1,0 +1,26 @@
+import { controllerManagerUp } from './controller-manager-up.js';
+import { encryptionProgresses } from './encryption-progresses.js';
+import { noCrashLoop } from './no-crash-loop.js';
+import { noHotLoop } from './no-hot-loop.js';
+import { noRevisionStorm } from './no-revision-storm.js';
+import { operatorsHealthy } from './operators-healthy.js';
+import { rolloutProgresses } from './rollout-progresses.js';
+import { signingKeysParse } from './signing-keys-parse.js';
+import { tokenCopiesFilled } from './token-copies-filled.js';
+import { tokenCopiesInert } from './token-copies-inert.js';
+
+/** Causes stand before their symptoms. */
+export const CHECKS = [
+  tokenCopiesFilled,
+  tokenCopiesInert,
+  noHotLoop,
+  noRevisionStorm,
+  encryptionProgresses,
+  rolloutProgresses,
+  signingKeysParse,
+  noCrashLoop,
+  controllerManagerUp,
+  operatorsHealthy,
+];
+
+export type CheckId = (typeof CHECKS)[number]['id'];

@@ -1,0 +1,90 @@
+import { isObject } from '../history/entries.js';
+import { pods } from '../kube/resources.js';
+import type { Pod } from '../kube/types.js';
+import { formatDuration } from '../openshift/durations.js';
+import { controllerManager } from '../openshift/operators.js';
+import { containersOf, isOperand, isReady } from '../openshift/pods.js';
+import { nodesOf } from '../openshift/revisions.js';
+import { notCollected, type Check } from './check.js';
+
+/** A restarting sidecar makes the pod not Ready, while the controller manager in it works on. */
+function isUp(pod: Pod): boolean {
+  const unready = containersOf(pod).filter((container) => !container.ready);
+  const isMain = ({ name }: { name: string }) => name === controllerManager.name;
+  return isReady(pod) || (containersOf(pod).some(isMain) && unready.length > 0 && !unready.some(isMain));
+}
+
+export const controllerManagerUp: Check<'controller-manager-up'> = {
+  id: 'controller-manager-up',
+  start(context) {
+    const up = new Map<string, boolean>();
+    const grace = context.deadlines.singleNodeGrace;
+    let fewest = Infinity;
+    let sawPods = false;
+    let wasJudged = false;
+    let downSince: number | undefined;
+    let missed = false;
+
+    function judge(t: number): void {
+      const nodes = nodesOf(context.configOf(controllerManager));
+      // An install has none yet, and a dump may lack the pods.
+      if (up.size === 0 && !wasJudged && !(sawPods && nodes.some((node) => node.currentRevision))) return;
+      const ready = [...up.values()].filter(Boolean).length;
+      fewest = Math.min(fewest, ready);
+      downSince = ready > 0 ? undefined : (downSince ?? (wasJudged ? t : -Infinity));
+      wasJudged = true;
+      if (downSince === undefined) return context.cancel('down');
+      const problem = (detail: string) => ({
+        operator: controllerManager.name,
+        since: downSince ?? t,
+        message: `No kube-controller-manager pod in ${controllerManager.namespace} was Ready ${detail}; expected at least one.`,
+        measured: `0 Ready of ${up.size}`,
+        limit: 'at least 1',
+      });
+      const isSingle = (nodes.length || up.size) <= 1;
+      const isRolling = nodes.length === 0 || nodes.some((node) => node.targetRevision);
+      if (!isSingle || (context.snapshot && !isRolling))
+        context.fail({ key: 'down', ...problem(`at ${context.when(t)}`) });
+      else
+        context.failAfter('down', t, grace, (elapsed) =>
+          problem(`for ${formatDuration(elapsed)}, longer than a single node takes to roll`),
+        );
+    }
+
+    return {
+      observe(entry) {
+        if ('tick' in entry) return judge(entry.tick);
+        if (!isObject(entry, pods) || entry.object.metadata.namespace !== controllerManager.namespace) return;
+        sawPods = true;
+        const { name } = entry.object.metadata;
+        if (entry.type === 'DELETED' ? !up.has(name) : !isOperand(entry.object, controllerManager)) return;
+        if (entry.type === 'DELETED') up.delete(name);
+        // A dump may hold a pod twice, and the worse sighting stands.
+        else up.set(name, isUp(entry.object) && !(entry.initial && up.get(name) === false));
+        missed ||= entry.afterGap === true;
+        // A list is judged whole, at the next tick.
+        if (!entry.initial && !entry.afterGap) judge(entry.t);
+      },
+      finish() {
+        if (!wasJudged) return notCollected('the kube-controller-manager pods');
+        if (missed)
+          return {
+            verdict: 'inconclusive',
+            message: 'The kube-controller-manager pods changed during a gap in the watch, and may all have been down.',
+          };
+        if (fewest === 0)
+          return {
+            verdict: 'passed',
+            message: 'The only kube-controller-manager was down no longer than a single node takes to roll.',
+            limit: formatDuration(grace),
+          };
+        return {
+          verdict: 'passed',
+          message: 'A kube-controller-manager was Ready throughout.',
+          measured: `at least ${fewest} Ready`,
+          limit: 'at least 1',
+        };
+      },
+    };
+  },
+};

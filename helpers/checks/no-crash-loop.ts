@@ -1,0 +1,132 @@
+import { isObject, type ObjectEntry } from '../history/entries.js';
+import { count, quote } from '../history/plain.js';
+import { pods } from '../kube/resources.js';
+import type { Pod } from '../kube/types.js';
+import { operatorIn, type Operator } from '../openshift/operators.js';
+import { containersOf, type ContainerStatus } from '../openshift/pods.js';
+import { notCollected, type Check } from './check.js';
+
+/**
+ * The kubelet says CrashLoopBackOff from the second exit in ten minutes, and an operator may exit twice on purpose: for
+ * a new certificate, or on losing its lock. So a loop that begins under our eyes needs a third exit. Before that, the
+ * back-off lasts 10 s.
+ */
+const LOOP = { restarts: 2, backOff: 30_000 };
+/** Restarts that count as a loop even if we never catch the back-off between them. */
+const RAPID = { restarts: 5, within: 10 * 60_000 };
+const FATAL = /^F\d{4} |^Error: |^panic: |^fatal error: /;
+
+interface Seen {
+  restartCount: number;
+  /** When we saw it restart, lately. */
+  restarts: number[];
+  wasLooping: boolean;
+}
+
+function lastWordsIn(text: string): string | undefined {
+  const lines = text
+    .split('\n')
+    .map((line) => line.trim())
+    .filter(Boolean);
+  return lines.findLast((line) => FATAL.test(line)) ?? lines.at(-1);
+}
+
+export const noCrashLoop: Check<'no-crash-loop'> = {
+  id: 'no-crash-loop',
+  start(context) {
+    const containers = new Map<string, Map<string, Seen>>();
+    /** Per pod and container, for one whose status has no termination message. */
+    const logged = new Map<string, Map<string, { last: string; fatal?: string | undefined }>>();
+    let inspected = 0;
+    let most = 0;
+
+    function observeContainer(
+      entry: ObjectEntry<Pod>,
+      operator: Operator,
+      status: ContainerStatus,
+      known: Map<string, Seen>,
+    ): void {
+      const { name: pod, namespace } = entry.object.metadata;
+      const isBackingOff = status.state?.waiting?.reason === 'CrashLoopBackOff';
+      const seen = known.get(status.name) ?? {
+        restartCount: entry.initial ? status.restartCount : 0,
+        restarts: [],
+        wasLooping: false,
+      };
+      if (!known.has(status.name)) inspected++;
+      known.set(status.name, seen);
+      seen.wasLooping ||= isBackingOff && entry.initial === true;
+      const news = entry.initial ? 0 : Math.max(0, Math.min(status.restartCount - seen.restartCount, RAPID.restarts));
+      seen.restarts = [
+        ...seen.restarts.filter((t) => t > entry.t - RAPID.within),
+        ...Array<number>(news).fill(entry.t),
+      ].slice(-RAPID.restarts);
+      seen.restartCount = status.restartCount;
+      most = Math.max(most, seen.restarts.length);
+
+      const key = `${namespace}/${pod} ${status.name}`;
+      const problem = () => {
+        const exit = status.lastState?.terminated ?? status.state?.terminated;
+        const fromLog = logged.get(pod)?.get(status.name);
+        const words = lastWordsIn(exit?.message ?? '') ?? fromLog?.fatal ?? fromLog?.last;
+        return {
+          operator: operator.name,
+          since: seen.wasLooping ? -Infinity : entry.t,
+          message:
+            `Container ${status.name} of pod ${namespace}/${pod} is crash-looping (${count(status.restartCount, 'restart')}${entry.initial ? '' : ` by ${context.when(entry.t)}`}); ` +
+            `expected it to stay up. ${words ? `Its last words: ${quote(words, 400)}` : `It left no last words${exit ? `, and exit code ${exit.exitCode}` : ''}.`}\n` +
+            `  see    oc logs --previous ${pod} -c ${status.name} -n ${namespace}`,
+          measured: count(status.restartCount, 'restart'),
+        };
+      };
+      const isLoop = seen.restarts.length >= (isBackingOff ? LOOP.restarts : RAPID.restarts);
+      // A dump's logs may come after its pods, so the quote waits for the tick.
+      if (seen.wasLooping) context.failAfter(key, 0, 0, problem);
+      else if (isLoop) context.fail({ key, ...problem() });
+      else if (isBackingOff) context.failAfter(key, entry.t, LOOP.backOff, problem);
+      else context.cancel(key);
+    }
+
+    return {
+      observe(entry) {
+        if ('log' in entry && entry.pod && entry.from && entry.log.trim()) {
+          const ofPod = logged.get(entry.pod) ?? new Map<string, { last: string; fatal?: string }>();
+          logged.set(
+            entry.pod,
+            ofPod.set(entry.from, {
+              last: entry.log,
+              fatal: FATAL.test(entry.log) ? entry.log : ofPod.get(entry.from)?.fatal,
+            }),
+          );
+        }
+        if (!isObject(entry, pods)) return;
+        const { name, namespace } = entry.object.metadata;
+        const operator = operatorIn(namespace);
+        if (!operator) return;
+        const known = containers.get(`${namespace}/${name}`) ?? new Map<string, Seen>();
+        if (entry.type === 'DELETED') {
+          for (const container of known.keys()) context.cancel(`${namespace}/${name} ${container}`);
+          containers.delete(`${namespace}/${name}`);
+          logged.delete(name);
+          return;
+        }
+        containers.set(`${namespace}/${name}`, known);
+        for (const status of containersOf(entry.object)) {
+          if (!context.allow.restartsOf?.includes(status.name)) observeContainer(entry, operator, status, known);
+        }
+      },
+      finish() {
+        if (inspected === 0) return notCollected("the control plane's container statuses");
+        const message = `None of ${count(inspected, 'container')} is crash-looping.`;
+        return {
+          verdict: 'passed',
+          message,
+          ...(!context.snapshot && {
+            measured: `at most ${count(most, 'restart')} of one`,
+            limit: 'no third exit in a row',
+          }),
+        };
+      },
+    };
+  },
+};

@@ -1,0 +1,125 @@
+import type { Entry } from '../history/entries.js';
+import { events } from '../kube/resources.js';
+import { formatDuration } from '../openshift/durations.js';
+import { notCollected, type Check, type CheckContext, type Conclusion, type Problem } from './check.js';
+import { ContentChanges } from './content-changes.js';
+import { UpdateReports, type UpdateReport } from './update-reports.js';
+
+/** Where we see the object. A stale cache can make an operator write twice; the bug wrote 7 times in 65 s. */
+const SEEN = { times: 4, within: 5 * 60_000 };
+/** Where we cannot tell a real change from none, as in a dump. OpenShift's own CI allows an Event 20 repeats. */
+const UNSEEN = { times: 21, within: 10 * 60_000 };
+/** How long after a real change its report may come. */
+const LAG = 2000;
+const MOST_REPORTS = 64;
+const MOST_OBJECTS = 1000;
+
+class HotLoops {
+  private readonly updates: UpdateReports;
+  private readonly changes = new ContentChanges();
+  /** Report times per channel and object. The log and the Events tell of the same updates, so they are never added up. */
+  private readonly reports = new Map<string, number[]>();
+  private readonly ourWrites = new Map<string, number>();
+  private readonly loopedBefore = new Set<string>();
+  private readonly unreadLogs = new Map<string, string>();
+  private baseline = 0;
+  private logLines = 0;
+  private sawEvents = false;
+  private most = 0;
+
+  constructor(private readonly context: CheckContext) {
+    this.updates = new UpdateReports(context);
+  }
+
+  observe(entry: Entry): void {
+    if ('resource' in entry) {
+      this.sawEvents ||= entry.resource === events.id;
+      if (!this.context.snapshot) this.changes.observe(entry);
+    } else if ('log' in entry) this.logLines++;
+    else if ('write' in entry)
+      this.ourWrites.set(`${entry.write.kind} ${entry.write.namespace}/${entry.write.name}`, entry.t);
+    else if ('phase' in entry && entry.phase === 'baseline') this.baseline = entry.t;
+    else if ('logRead' in entry) {
+      const { pod, whole, error = '' } = entry.logRead;
+      if (whole) this.unreadLogs.delete(pod);
+      else this.unreadLogs.set(pod, error);
+    }
+    const report = this.updates.in(entry);
+    if (report) this.add(report, entry.t);
+  }
+
+  finish(): Conclusion {
+    const [unread] = this.unreadLogs;
+    if (unread)
+      return {
+        verdict: 'inconclusive',
+        message: `The log of pod ${unread[0]} could not be read (${unread[1]}), and Events alone can miss a hot loop.`,
+      };
+    if (this.logLines === 0 && !this.sawEvents) return notCollected("the operators' logs and Events");
+    if (this.logLines === 0 && this.ourWrites.size > 0)
+      return { verdict: 'inconclusive', message: 'No operator log was read, and Events alone can miss a hot loop.' };
+    const sources = [this.logLines > 0 && `${this.logLines} log lines`, this.sawEvents && 'the Events']
+      .filter(Boolean)
+      .join(' and ');
+    const limit = (this.context.snapshot ? UNSEEN : SEEN).times - 1;
+    return {
+      verdict: 'passed',
+      message: `No run of needless updates in ${sources}.`,
+      measured: `at most ${this.most} of one object`,
+      limit: `${limit}`,
+    };
+  }
+
+  private add(report: UpdateReport, now: number): void {
+    const { object, channel, times, from, to } = report;
+    const key = `${channel} ${object}`;
+    const known = this.reports.get(key) ?? [];
+    // Spread evenly, which is all that an Event's count and two timestamps allow.
+    const step = times > 1 ? (to - from) / (times - 1) : 0;
+    for (let back = Math.min(times, MOST_REPORTS) - 1; back >= 0; back--) known.push(to - back * step);
+    this.reports.delete(key);
+    this.reports.set(key, known.slice(-MOST_REPORTS));
+    const [stalest] = this.reports.size > MOST_OBJECTS ? this.reports.keys() : [];
+    if (stalest !== undefined) this.reports.delete(stalest);
+
+    if (this.context.snapshot) {
+      const problem = this.judge(report, key);
+      if (problem) this.context.fail({ key: object, ...problem });
+    } else if (to < this.baseline) {
+      if (known.length >= SEEN.times) this.loopedBefore.add(object);
+    } else if (this.judge(report, key)) {
+      // The change that would explain these reports may still be on its way.
+      this.context.failAfter(object, now, 0, () => this.judge(report, key));
+    }
+  }
+
+  private judge({ object, operator, channel, to }: UpdateReport, key: string): Omit<Problem, 'key'> | undefined {
+    const { context } = this;
+    const rule = this.changes.knows(object) ? SEEN : UNSEEN;
+    const change = this.changes.lastRealChange(object);
+    // Putting back what we ourselves flipped is the operator's job.
+    const cause = Math.max(change.t, change.flips ? (this.ourWrites.get(object) ?? -Infinity) : -Infinity) + LAG;
+    const earliest = Math.max(to - rule.within, cause, context.snapshot ? -Infinity : this.baseline);
+    const needless = (this.reports.get(key) ?? []).filter((t) => t >= earliest && t <= to);
+    this.most = Math.max(this.most, needless.length);
+    if (needless.length < rule.times) return undefined;
+
+    const first = Math.min(...needless);
+    const tally = `${needless.length} times in ${formatDuration(to - first)}`;
+    const how =
+      rule === UNSEEN
+        ? `${tally}; expected ${rule.times - 1} at most`
+        : `${tally} ${change.flips ? 'between the same values' : 'with no change'}; expected none`;
+    const lines = [
+      `${object} was rewritten ${how}.`,
+      `  first  ${context.when(first)}  ${channel}: ${object.split(' ')[0]}Updated`,
+    ];
+    if (operator) lines.push(`  see    oc logs deploy/${operator.deployment} -n ${operator.home}`);
+    // A loop that was turning before we came is ours to judge only if its object is the one under test.
+    const since = this.loopedBefore.has(object) && !this.ourWrites.has(object) ? -Infinity : first;
+    return { operator: operator?.name, since, message: lines.join('\n'), measured: tally, limit: `${rule.times - 1}` };
+  }
+}
+
+/** The loop's writes are no-ops that no watch shows, and its Events run dry, so the log is the main signal. */
+export const noHotLoop: Check<'no-hot-loop'> = { id: 'no-hot-loop', start: (context) => new HotLoops(context) };

@@ -1,0 +1,155 @@
+import { announcementIn } from '../history/announcements.js';
+import { isObject, type Entry, type ObjectEntry } from '../history/entries.js';
+import { count, quote } from '../history/plain.js';
+import { configMaps, events, secrets } from '../kube/resources.js';
+import type { Secret } from '../kube/types.js';
+import { formatDuration } from '../openshift/durations.js';
+import { isLeaderLock, RECOVERY_TOKEN, REVISION_STATUS, revisionOfCopy } from '../openshift/names.js';
+import { operatorConfiguredBy, operatorIn, type Operator } from '../openshift/operators.js';
+import { latestRevision } from '../openshift/revisions.js';
+import { notCollected, type Check, type CheckContext, type Conclusion } from './check.js';
+
+/** One revision may be in the making when the last input changes, and one or two more follow from it. */
+const MOST_UNCAUSED = 4;
+/**
+ * Where inputs keep changing, or cannot be seen, only persistence tells a storm from an install, which can cut four
+ * revisions in a minute. The storms on record cut one every 45 s or faster, for half an hour or more.
+ */
+const SUSTAINED = { revisions: 20, lasting: 10 * 60_000, slowest: 60_000, regardless: 60 };
+const MOST_REMEMBERED = 400;
+const TRIGGER = /new revision (\d+) triggered by "?([^"]*)/;
+
+interface Revisions {
+  latest?: number;
+  /** When each revision was cut, since someone last meddled. */
+  cutAt: Map<number, number>;
+  /** Those cut since an input last changed. */
+  uncaused: number[];
+  sawInputs: boolean;
+  reason?: string;
+}
+
+class RevisionStorms {
+  private readonly operators = new Map<Operator, Revisions>();
+  private most = 0;
+
+  constructor(private readonly context: CheckContext) {}
+
+  observe(entry: Entry): void {
+    if ('resource' in entry) this.observeObject(entry);
+    else if ('write' in entry) for (const revisions of this.operators.values()) revisions.cutAt.clear();
+    else if ('log' in entry && this.context.snapshot && entry.log.includes('new revision')) {
+      this.observeTrigger(operatorIn(entry.namespace), announcementIn(entry.log)?.message, entry.at);
+    }
+  }
+
+  finish(): Conclusion {
+    const judged = [...this.operators.values()].filter(
+      ({ latest, cutAt }) => cutAt.size > 0 || (!this.context.snapshot && latest !== undefined),
+    );
+    if (judged.length === 0) return notCollected('the times at which revisions were cut');
+    if (this.context.snapshot)
+      return { verdict: 'passed', message: `No sustained run of revisions, in ${count(judged.length, 'operator')}.` };
+    return {
+      verdict: 'passed',
+      message: 'Revisions stopped when their cause did.',
+      measured: `${this.most} after the last change of an input`,
+      limit: `${MOST_UNCAUSED}`,
+    };
+  }
+
+  private of(operator: Operator): Revisions {
+    let revisions = this.operators.get(operator);
+    if (!revisions) this.operators.set(operator, (revisions = { cutAt: new Map(), uncaused: [], sawInputs: false }));
+    return revisions;
+  }
+
+  private observeObject(entry: ObjectEntry): void {
+    const configured = operatorConfiguredBy(entry.resource);
+    if (configured) return this.observeLatest(configured, entry);
+    const { name, namespace, creationTimestamp } = entry.object.metadata;
+    const operator = operatorIn(namespace);
+    if (!operator) return;
+    if (isObject(entry, events)) {
+      const { message, firstTimestamp, lastTimestamp } = entry.object;
+      const stamp = message?.startsWith('(combined') ? lastTimestamp : (firstTimestamp ?? lastTimestamp);
+      return this.observeTrigger(operator, message, this.context.timeOf(stamp));
+    }
+    if (namespace !== operator.namespace || (entry.resource !== secrets.id && entry.resource !== configMaps.id)) return;
+    const revisions = this.of(operator);
+    if (/-\d+$/.test(name)) {
+      if (this.context.snapshot)
+        this.cut(operator, revisionOfCopy(name, REVISION_STATUS), this.context.timeOf(creationTimestamp));
+    } else if (!isLeaderLock(name)) {
+      revisions.sawInputs = true;
+      revisions.uncaused = [];
+      // No operator blanks the token: someone is running the QA loop by hand.
+      if (!entry.initial && name === RECOVERY_TOKEN && (entry.object as Secret).data?.token === '')
+        revisions.cutAt.clear();
+    }
+  }
+
+  private observeTrigger(operator: Operator | undefined, message: string | undefined, at: number | undefined): void {
+    const [, revision, reason] = TRIGGER.exec(message ?? '') ?? [];
+    if (!operator || !revision) return;
+    this.of(operator).reason = reason;
+    if (this.context.snapshot) this.cut(operator, Number(revision), at);
+  }
+
+  private observeLatest(operator: Operator, { t, object, initial, afterGap }: ObjectEntry): void {
+    const revisions = this.of(operator);
+    const [before, latest] = [revisions.latest, latestRevision(object)];
+    revisions.latest = latest;
+    if (initial || before === undefined || latest <= before) return;
+    this.cut(operator, latest, t);
+    if (!revisions.sawInputs || afterGap) return;
+    revisions.uncaused.push(t);
+    this.most = Math.max(this.most, revisions.uncaused.length);
+    if (revisions.uncaused.length <= MOST_UNCAUSED) return;
+    this.context.failAfter(operator.name, t, 0, () => {
+      const { uncaused } = revisions;
+      const [since = t] = uncaused;
+      const tally = `${uncaused.length} revisions in ${formatDuration((uncaused.at(-1) ?? t) - since)}`;
+      if (uncaused.length <= MOST_UNCAUSED) return undefined;
+      return this.storm(
+        operator,
+        since,
+        tally,
+        `though none of its inputs changed; expected revisions to stop`,
+        `${MOST_UNCAUSED}`,
+      );
+    });
+  }
+
+  private cut(operator: Operator, revision: number | undefined, at: number | undefined): void {
+    const { cutAt } = this.of(operator);
+    if (revision === undefined || at === undefined || Number.isNaN(at) || cutAt.has(revision)) return;
+    for (const [other, otherAt] of cutAt) {
+      const [revisions, lasting] = [Math.abs(revision - other), Math.abs(at - otherAt)];
+      const isLong =
+        revisions >= SUSTAINED.regardless || (revisions >= SUSTAINED.revisions && lasting >= SUSTAINED.lasting);
+      if (!isLong || lasting / revisions > SUSTAINED.slowest) continue;
+      const tally = `${revisions} revisions in ${formatDuration(lasting)}`;
+      const limit = `fewer than ${SUSTAINED.revisions} at one a minute`;
+      this.context.fail({
+        key: operator.name,
+        ...this.storm(operator, Math.min(at, otherAt), tally, `without a pause; expected revisions to stop`, limit),
+      });
+      break;
+    }
+    cutAt.set(revision, at);
+    const [oldest] = cutAt.size > MOST_REMEMBERED ? cutAt.keys() : [];
+    if (oldest !== undefined) cutAt.delete(oldest);
+  }
+
+  private storm(operator: Operator, since: number, measured: string, detail: string, limit: string) {
+    const { reason } = this.of(operator);
+    const message = `The ${operator.name} operator cut ${measured}, from ${this.context.when(since)}, ${detail}.${reason ? `\n  cause  it blames ${quote(reason)}` : ''}`;
+    return { operator: operator.name, since, message, measured, limit };
+  }
+}
+
+export const noRevisionStorm: Check<'no-revision-storm'> = {
+  id: 'no-revision-storm',
+  start: (context) => new RevisionStorms(context),
+};

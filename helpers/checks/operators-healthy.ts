@@ -1,0 +1,129 @@
+import { isObject, type ObjectEntry } from '../history/entries.js';
+import { count } from '../history/plain.js';
+import type { Condition } from '../kube/types.js';
+import { formatDuration } from '../openshift/durations.js';
+import { isOperatorGroup, operatorConfiguredBy, OPERATORS } from '../openshift/operators.js';
+import {
+  ailmentsOf,
+  clusterOperators,
+  degradedConditions,
+  describeCondition,
+  type WithConditions,
+} from '../openshift/resources.js';
+import { nodesBehind, nodesOf } from '../openshift/revisions.js';
+import { notCollected, onsetOf, type Check } from './check.js';
+
+interface Spell {
+  /** When the condition turned bad. */
+  began: number;
+  onset: number;
+}
+
+/** A ClusterOperator hides trouble for two minutes, or ten, so the operator's own conditions are read as well. */
+export const operatorsHealthy: Check<'operators-healthy'> = {
+  id: 'operators-healthy',
+  start(context) {
+    const spells = new Map<string, Map<string, Spell>>();
+    const { degraded, singleNodeGrace } = context.deadlines;
+    const allowed = context.allow.conditions ?? [];
+    /** A dump may give a ClusterOperator before the node statuses that excuse it. */
+    const found: (() => void)[] = [];
+    let rolledAt = -Infinity;
+    let longest = 0;
+
+    function singleNodeRolls(): boolean {
+      return OPERATORS.map((operator) => context.configOf(operator)).some(
+        (config) => nodesOf(config).length === 1 && nodesBehind(config).length > 0,
+      );
+    }
+
+    /** A ClusterOperator's message has a line for each of the operator's conditions that it sums up. */
+    function isAllowed({ type, message = '' }: Condition): boolean {
+      return allowed.some((each) => type === each || (type === 'Degraded' && message.includes(`${each}:`)));
+    }
+
+    function track(
+      entry: ObjectEntry,
+      subject: string,
+      bad: Condition[],
+      judge: (key: string, condition: Condition, spell: Spell) => void,
+    ): void {
+      const before = spells.get(subject) ?? new Map<string, Spell>();
+      const now = new Map<string, Spell>();
+      for (const condition of entry.type === 'DELETED' ? [] : bad.filter((each) => !isAllowed(each))) {
+        const began = entry.initial
+          ? (context.timeOf(condition.lastTransitionTime) ?? (context.snapshot ? Infinity : entry.t))
+          : entry.t;
+        const spell = before.get(condition.type) ?? { began, onset: onsetOf(entry) };
+        now.set(condition.type, spell);
+        judge(`${subject} ${condition.type}`, condition, spell);
+      }
+      for (const [type, { began }] of before) {
+        if (now.has(type) || entry.initial) continue;
+        context.cancel(`${subject} ${type}`);
+        longest = Math.max(longest, entry.t - began);
+      }
+      spells.set(subject, now);
+    }
+
+    function observeClusterOperator(entry: ObjectEntry<WithConditions>): void {
+      const { name } = entry.object.metadata;
+      const subject = `ClusterOperator ${name}`;
+      track(entry, subject, ailmentsOf(entry.object), (key, condition, { began, onset }) => {
+        const since = Number.isFinite(began) ? ` since ${context.when(began)}` : '';
+        const problem = {
+          operator: name,
+          since: onset,
+          message: `${subject} is ${describeCondition(condition)}${since}; expected Available and not Degraded.`,
+        };
+        const judge = () => {
+          if (singleNodeRolls() || entry.t - rolledAt < singleNodeGrace)
+            context.failAfter(key, began, singleNodeGrace, () => problem);
+          else context.fail({ key, ...problem });
+        };
+        if (entry.initial) found.push(judge);
+        else judge();
+      });
+    }
+
+    function observeConfig(entry: ObjectEntry<WithConditions>): void {
+      const { kind = entry.resource, metadata } = entry.object;
+      const subject = `${kind} ${metadata.name}`;
+      const operator = operatorConfiguredBy(entry.resource)?.name ?? kind.toLowerCase();
+      if (!context.snapshot && singleNodeRolls()) rolledAt = entry.t;
+      track(entry, subject, degradedConditions(entry.object), (key, condition, { began, onset }) =>
+        context.failAfter(key, began, degraded, (elapsed) => ({
+          operator,
+          since: onset,
+          message: `${subject} has been ${describeCondition(condition)} for ${formatDuration(elapsed)}, since ${context.when(began)}; expected it to clear within ${formatDuration(degraded)}.`,
+          measured: formatDuration(elapsed),
+          limit: formatDuration(degraded),
+        })),
+      );
+    }
+
+    return {
+      observe(entry) {
+        if ('tick' in entry) for (const judge of found.splice(0)) judge();
+        else if (isObject(entry, clusterOperators)) observeClusterOperator(entry);
+        else if (
+          'resource' in entry &&
+          (operatorConfiguredBy(entry.resource) || isOperatorGroup(entry.object.apiVersion))
+        )
+          observeConfig(entry);
+      },
+      finish() {
+        if (spells.size === 0) return notCollected('the ClusterOperators and operator conditions');
+        const message = `No operator is Degraded or unavailable, in ${count(spells.size, 'status', 'statuses')}.`;
+        return {
+          verdict: 'passed',
+          message,
+          ...(!context.snapshot && {
+            measured: `longest Degraded condition ${formatDuration(longest)}`,
+            limit: formatDuration(degraded),
+          }),
+        };
+      },
+    };
+  },
+};

@@ -1,0 +1,116 @@
+import { isObject, type ObjectEntry } from '../history/entries.js';
+import { count } from '../history/plain.js';
+import { configMaps, deployments } from '../kube/resources.js';
+import type { Deployment } from '../kube/types.js';
+import { formatDuration } from '../openshift/durations.js';
+import { REVISION_STATUS } from '../openshift/names.js';
+import { operatorConfiguredBy, operatorIn, type Operator } from '../openshift/operators.js';
+import { conditionOf, describeCondition, type OperatorConfig } from '../openshift/resources.js';
+import { latestRevision, nodesBehind, nodesOf } from '../openshift/revisions.js';
+import { notCollected, onsetOf, type Check } from './check.js';
+
+interface Rollout {
+  positions: string;
+  /** When a node last moved, or the rollout began; undefined while there is none. */
+  waitingSince: number | undefined;
+}
+
+/** Nodes roll one at a time, so a node that waits its turn is not stuck: the clock restarts whenever any node moves. */
+export const rolloutProgresses: Check<'rollout-progresses'> = {
+  id: 'rollout-progresses',
+  start(context) {
+    const rollouts = new Map<Operator, Rollout>();
+    const inspected = new Set<Operator>();
+    const cutAt = new Map<string, number | undefined>();
+    const limit = context.deadlines.nodeRollout;
+    let slowest = 0;
+
+    function stuck(operator: Operator, elapsed: number, since: number) {
+      const config = context.configOf(operator);
+      const behind = nodesBehind(config);
+      const node = behind.find(({ targetRevision }) => targetRevision) ?? behind[0];
+      return {
+        operator: operator.name,
+        since,
+        message: `Node ${node?.nodeName} has stayed on ${operator.name} revision ${node?.currentRevision ?? 0} for ${formatDuration(elapsed)}; expected revision ${node?.targetRevision || latestRevision(config)} within ${formatDuration(limit)}.`,
+        measured: formatDuration(elapsed),
+        limit: formatDuration(limit),
+      };
+    }
+
+    function observeNodes(operator: Operator, entry: ObjectEntry<OperatorConfig>): void {
+      if (nodesOf(entry.object).length === 0) return;
+      inspected.add(operator);
+      const positions = nodesOf(entry.object)
+        .map((node) => node.currentRevision ?? 0)
+        .join();
+      const isRolling = nodesBehind(entry.object).length > 0;
+      const before = rollouts.get(operator);
+      if (context.snapshot || (before?.positions === positions && isRolling === (before.waitingSince !== undefined)))
+        return;
+      slowest = Math.max(slowest, entry.t - (before?.waitingSince ?? entry.t));
+      const onset = onsetOf(entry);
+      rollouts.set(operator, { positions, waitingSince: isRolling ? entry.t : undefined });
+      context.cancel(operator.name);
+      if (isRolling) context.failAfter(operator.name, entry.t, limit, (elapsed) => stuck(operator, elapsed, onset));
+    }
+
+    /** A dump shows no moves, only when the rollout began. Progressing may span several, so it gets three times as long. */
+    function judgeSnapshot(operator: Operator): void {
+      const config = context.configOf(operator);
+      if (nodesBehind(config).length === 0) return;
+      const progressing = conditionOf(config, 'NodeInstallerProgressing');
+      const began = progressing?.status === 'True' ? context.timeOf(progressing.lastTransitionTime) : undefined;
+      const target = Math.max(...nodesOf(config).map((node) => node.targetRevision ?? 0)) || latestRevision(config);
+      const cut = cutAt.get(`${operator.namespace}/${REVISION_STATUS}-${target}`);
+      const since = Math.max(cut ?? -Infinity, began ?? -Infinity);
+      if (Number.isFinite(since))
+        context.failAfter(operator.name, since, cut === undefined ? limit * 3 : limit, (elapsed) =>
+          stuck(operator, elapsed, since),
+        );
+    }
+
+    /** A Deployment's controller keeps the deadline itself. */
+    function observeDeployment(operator: Operator, entry: ObjectEntry<Deployment>): void {
+      inspected.add(operator);
+      const progressing = conditionOf(entry.object, 'Progressing');
+      if (progressing?.status !== 'False') return;
+      const name = `Deployment ${operator.namespace}/${entry.object.metadata.name}`;
+      const since = Math.min(onsetOf(entry), context.timeOf(progressing.lastTransitionTime) ?? Infinity);
+      context.fail({
+        key: name,
+        operator: operator.name,
+        since,
+        message: `${name} is ${describeCondition(progressing)}; expected its rollout to finish.`,
+      });
+    }
+
+    return {
+      observe(entry) {
+        if ('tick' in entry && context.snapshot) for (const operator of inspected) judgeSnapshot(operator);
+        if (!('resource' in entry) || entry.type === 'DELETED') return;
+        const { name, namespace, creationTimestamp } = entry.object.metadata;
+        const configured = operatorConfiguredBy(entry.resource);
+        if (configured) observeNodes(configured, entry);
+        else if (context.snapshot && isObject(entry, configMaps))
+          cutAt.set(`${namespace}/${name}`, context.timeOf(creationTimestamp));
+        else if (isObject(entry, deployments)) {
+          const operator = operatorIn(namespace);
+          if (operator && operator.namespace === namespace) observeDeployment(operator, entry);
+        }
+      },
+      finish() {
+        if (inspected.size === 0) return notCollected("the operators' node statuses");
+        const message = `No rollout is stuck, in ${count(inspected.size, 'operator')}.`;
+        return {
+          verdict: 'passed',
+          message,
+          ...(slowest > 0 && {
+            measured: `${formatDuration(slowest)} for a node at most`,
+            limit: formatDuration(limit),
+          }),
+        };
+      },
+    };
+  },
+};

@@ -1,0 +1,97 @@
+import { askForConsent } from '../disrupt/consent.js';
+import { Journal } from '../disrupt/journal.js';
+import type { RunLock } from '../disrupt/lock.js';
+import { AccessReviews, describePermissions } from '../disrupt/permissions.js';
+import { count } from '../history/plain.js';
+import { Stop } from '../history/verdict.js';
+import { InputError } from '../kube/errors.js';
+import { describeRef } from '../kube/resources.js';
+import { describeCluster } from '../openshift/identify.js';
+import type { Definition } from '../scenario/definition.js';
+import { Rehearsal, type Plan } from '../scenario/rehearsal.js';
+import type { Target } from './target.js';
+
+export interface Leave {
+  consent: boolean;
+  irreversible: boolean;
+  ignoredOperators: string[];
+}
+
+/** A scenario's plan, and why it may not start, if so. A foreign cluster allows no plan. */
+export interface Admission {
+  definition: Definition;
+  plan?: Plan;
+  refusal?: Stop | undefined;
+}
+
+export function restoreCommand({ cluster }: Target): string {
+  return `ocp-recovery restore --confirm ${cluster.name}`;
+}
+
+export async function refuseUnfinishedJournal(target: Target): Promise<void> {
+  const entries = await new Journal(target.client, { signal: target.signal }).read();
+  const [first] = entries;
+  if (!first) return;
+  throw new Stop(
+    'blocked',
+    `An earlier run left ${count(entries.length, 'change')} in its journal, the first to ${describeRef(first.ref)}. To undo them, run: ${restoreCommand(target)}`,
+  );
+}
+
+function lackOfLeave({ cluster }: Target, { readOnly, irreversible }: Definition, leave: Leave): string | undefined {
+  if (readOnly) return undefined;
+  if (cluster.managed)
+    return `Cluster ${describeCluster(cluster)} is managed by its provider, and is not ours to disturb.`;
+  const needsMore = irreversible !== undefined && !leave.irreversible;
+  if (!leave.consent) return askForConsent(cluster, 'disrupt', needsMore ? ['--irreversible'] : []);
+  return needsMore ? `This cannot be undone. ${irreversible} To go ahead, add: --irreversible` : undefined;
+}
+
+async function otherRun(target: Target, lock: RunLock): Promise<Stop | undefined> {
+  try {
+    if (!(await lock.hasNamespace(target.signal))) return undefined;
+    await lock.refuseIfTaken(target.signal);
+    await refuseUnfinishedJournal(target);
+    return undefined;
+  } catch (error) {
+    if (error instanceof Stop && error.verdict === 'blocked') return error;
+    throw error;
+  }
+}
+
+/** Settles, for all scenarios and before the first write, what can be known beforehand. It sends nothing but access reviews. */
+export async function admit(
+  target: Target,
+  lock: RunLock,
+  definitions: Definition[],
+  leave: Leave,
+): Promise<Admission[]> {
+  const { foreign } = target.cluster;
+  if (foreign)
+    return definitions.map((definition) => ({
+      definition,
+      refusal: new Stop(
+        'not-applicable',
+        `This is ${foreign}, which has none of the control-plane operators under test.`,
+      ),
+    }));
+
+  const rehearsal = new Rehearsal(target);
+  const reviews = new AccessReviews(target.client, target.signal);
+  const admissions: Admission[] = [];
+  for (const definition of definitions) {
+    const plan = await rehearsal.rehearse(definition);
+    const ignored = definition.readOnly
+      ? undefined
+      : plan.operators.find((name) => leave.ignoredOperators.includes(name));
+    if (ignored) throw new InputError(`The ${ignored} operator cannot be ignored: ${definition.id} disturbs it.`);
+    let reason = lackOfLeave(target, definition, leave);
+    const missing = reason ? [] : describePermissions(await reviews.missing(plan.permissions));
+    if (missing.length > 0) reason = `Missing permissions: ${missing.join('; ')}.`;
+    admissions.push({ definition, plan, refusal: reason ? new Stop('blocked', reason) : undefined });
+  }
+  const writers = admissions.filter(({ definition, refusal }) => !definition.readOnly && !refusal);
+  const obstacle = writers.length > 0 ? await otherRun(target, lock) : undefined;
+  for (const writer of writers) writer.refusal = obstacle;
+  return admissions;
+}

@@ -1,0 +1,54 @@
+import { readdirSync, realpathSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { firstLine } from '../history/plain.js';
+import { InputError, messageOf } from '../kube/errors.js';
+import { loading, type Definition } from '../scenario/definition.js';
+import { BUILT_IN, SPEC_FILE } from './layout.js';
+
+function specsIn(folder: string): string[] {
+  const entries = readdirSync(folder, { withFileTypes: true }).sort((a, b) => a.name.localeCompare(b.name));
+  return entries.flatMap((entry) => {
+    const path = join(folder, entry.name);
+    if (entry.isDirectory()) return entry.name === 'node_modules' || entry.name.startsWith('.') ? [] : specsIn(path);
+    return entry.isFile() && SPEC_FILE.test(entry.name) ? [path] : [];
+  });
+}
+
+async function loadOwn(file: string): Promise<void> {
+  const { createJiti } = await import('jiti');
+  try {
+    await createJiti(import.meta.url, { fsCache: false, moduleCache: false, nativeModules: ['ocp-recovery'] }).import(
+      file,
+    );
+  } catch (error) {
+    const advice = /find (module|package) 'ocp-recovery'/.test(messageOf(error))
+      ? ' Install ocp-recovery in the project that holds it.'
+      : '';
+    throw new InputError(`Cannot load ${file}: ${firstLine(messageOf(error))}${advice}`);
+  }
+}
+
+/** Loads the built-in scenarios and those in `folders`, in running order, without declaring them as Playwright tests. */
+export async function loadCatalog(folders: string[]): Promise<Definition[]> {
+  const definitions: Definition[] = (loading.definitions = []);
+  const files = specsIn(BUILT_IN);
+  try {
+    // The query keeps this out of the module cache, where it would hide the file from Playwright in the same process.
+    for (const file of files) await import(`${pathToFileURL(file).href}?catalog`);
+    for (const folder of folders) {
+      const specs = specsIn(realpathSync(folder));
+      if (specs.length === 0)
+        throw new InputError(`"scenarios" names ${folder}, which holds no *.spec.ts or *.spec.js file.`);
+      for (const file of specs.filter((each) => !files.includes(each))) {
+        files.push(file);
+        await loadOwn(file);
+      }
+    }
+  } finally {
+    loading.definitions = undefined;
+  }
+  const twice = definitions.find(({ id }, index) => definitions.findIndex((other) => other.id === id) !== index);
+  if (twice) throw new InputError(`Two scenarios have the id "${twice.id}".`);
+  return [...definitions.filter((each) => !each.irreversible), ...definitions.filter((each) => each.irreversible)];
+}

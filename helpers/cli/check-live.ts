@@ -1,0 +1,44 @@
+import { CHECKS } from '../checks/all.js';
+import type { Judge } from '../checks/judge.js';
+import type { Scrubber } from '../history/scrubber.js';
+import { Stop } from '../history/verdict.js';
+import { pause } from '../kube/pause.js';
+import { OPERATORS, scopesOf } from '../openshift/operators.js';
+import { clusterOperators } from '../openshift/resources.js';
+import { Observatory } from '../scenario/observatory.js';
+import { aborted } from './signals.js';
+import { openTarget, type TargetOptions } from './target.js';
+
+/** Judges a live cluster as it is, and for `lasting` ms more. `unseen` says why the view was cut short, if it was. */
+export async function checkLive(
+  options: TargetOptions,
+  lasting: number,
+  scrubber: Scrubber,
+  signal: AbortSignal,
+  onFailure: (judge: Judge) => void,
+): Promise<{ judge: Judge; unseen?: Stop }> {
+  const target = await openTarget(options, scrubber, signal);
+  const observatory = new Observatory(target.client, scrubber, target.deadlines, CHECKS);
+  const { judge, stopping, recorder } = observatory;
+  void aborted(signal).then(() => stopping.abort(signal.reason));
+  judge.onProblem = () => onFailure(judge);
+  try {
+    // A hosted cluster's ClusterOperators are hard-coded healthy, and prove nothing.
+    if (target.cluster.foreign)
+      throw new Stop(
+        'not-applicable',
+        `This is ${target.cluster.foreign}, which has none of the control-plane operators under test.`,
+      );
+    await observatory.unlessStopped(recorder.watch([{ resource: clusterOperators }, ...OPERATORS.flatMap(scopesOf)]));
+    observatory.history.note({ tick: 0 });
+    await pause(lasting, stopping.signal);
+    await observatory.catchUp();
+    return { judge };
+  } catch (error) {
+    if (error instanceof Stop) return { judge, unseen: error };
+    throw error;
+  } finally {
+    observatory.close();
+    await target.close();
+  }
+}

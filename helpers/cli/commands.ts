@@ -1,0 +1,91 @@
+import { resolve } from 'node:path';
+import type { LabOptions } from '../../lab/options.js';
+import { firstLine } from '../history/plain.js';
+import { InputError } from '../kube/errors.js';
+import type { Config } from './config.js';
+import type { Flags } from './options.js';
+import { interruption } from './signals.js';
+import type { Terminal } from './terminal.js';
+
+// Each command imports only what it needs, which keeps `check` and `--help` quick.
+
+async function configOf(flags: Flags): Promise<Config> {
+  if (flags.config === undefined) return { scenarios: [], deadlines: {}, ignoreOperators: [] };
+  return (await import('./config.js')).readConfig(flags.config);
+}
+
+async function outOf({ out }: Flags): Promise<string> {
+  return out === undefined ? (await import('./layout.js')).defaultOut() : resolve(out);
+}
+
+function labOf({ fault, topology, operator, auditLog }: Flags, terminal: Terminal): LabOptions {
+  return {
+    fault,
+    topology,
+    operators: operator,
+    auditLog: auditLog && resolve(auditLog),
+    progress: (line) => terminal.log(line),
+  };
+}
+
+export async function run(names: string[], flags: Flags, terminal: Terminal): Promise<number> {
+  const signal = interruption();
+  const stray = (['fault', 'operator', 'topology'] as const).find((flag) => flags[flag] !== undefined);
+  if (stray && !flags.lab) throw new InputError(`--${stray} describes the lab, so it needs --lab.`);
+  const config = await configOf(flags);
+  const [{ loadCatalog }, { select }] = await Promise.all([import('./catalog.js'), import('./selection.js')]);
+  const irreversible = Boolean(flags.lab ?? flags.irreversible);
+  const selection = select(await loadCatalog(config.scenarios), names, flags.exclude ?? [], irreversible);
+  const options = {
+    ...flags,
+    irreversible,
+    lab: flags.lab ? labOf(flags, terminal) : undefined,
+    deadlines: config.deadlines,
+    folders: config.scenarios,
+    ignoredOperators: [...config.ignoreOperators, ...(flags.ignoreOperator ?? [])],
+    out: await outOf(flags),
+  };
+  const command = flags.dryRun ? (await import('./dry-run.js')).dryRun : (await import('./run-command.js')).run;
+  return command(options, selection, terminal, signal);
+}
+
+export async function check(path: string | undefined, flags: Flags, terminal: Terminal): Promise<number> {
+  const stray = (['kubeconfig', 'context', 'watch'] as const).find((flag) => flags[flag] !== undefined);
+  if (stray && path !== undefined) throw new InputError(`--${stray} is for a live cluster, and cannot go with a path.`);
+  const { deadlines } = await configOf(flags);
+  return (await import('./check-command.js')).check(path, { ...flags, lab: undefined, deadlines }, terminal);
+}
+
+export async function restore(flags: Flags, terminal: Terminal): Promise<number> {
+  const signal = interruption();
+  const { deadlines } = await configOf(flags);
+  return (await import('./restore-command.js')).restore({ ...flags, lab: undefined, deadlines }, terminal, signal);
+}
+
+export async function list(flags: Flags, terminal: Terminal): Promise<number> {
+  return (await import('./list-command.js')).list(await configOf(flags), flags.json ?? false, terminal);
+}
+
+export async function report(dirs: string[], flags: Flags, terminal: Terminal): Promise<number> {
+  const [{ mergeInto }, { exitCode }] = await Promise.all([
+    import('../report/merge.js'),
+    import('../report/outcome.js'),
+  ]);
+  const out = await outOf(flags);
+  const results = await mergeInto(dirs, out);
+  for (const { id, verdict, reason } of results.scenarios) terminal.verdict(verdict, id, firstLine(reason));
+  terminal.say('');
+  terminal.verdict(results.verdict, '', firstLine(results.reason));
+  terminal.say(`Reports: ${out}`);
+  return exitCode(results);
+}
+
+export async function labUp(flags: Flags, terminal: Terminal): Promise<number> {
+  const signal = interruption();
+  return (await import('./lab-command.js')).labUp(
+    resolve(flags.kubeconfigOut ?? ''),
+    labOf(flags, terminal),
+    terminal,
+    signal,
+  );
+}

@@ -1,0 +1,166 @@
+import type { Undone } from '../disrupt/undo.js';
+import { Stop } from '../history/verdict.js';
+import { messageOf } from '../kube/errors.js';
+import type { Credentials } from '../kube/transport.js';
+import { unstarted } from '../report/outcome.js';
+import type { ScenarioResult } from '../report/results.js';
+import { summarizeCleanup } from '../scenario/cleanup.js';
+import type { Briefing, Owner, Progress } from '../scenario/owner.js';
+import { refuseUnfinishedJournal, type Admission } from './admission.js';
+import type { Custody } from './custody.js';
+import { aborted } from './signals.js';
+import type { Target } from './target.js';
+import type { Terminal } from './terminal.js';
+
+/** Answers the workers, and remembers what one scenario means for the next. */
+export class Conductor implements Owner {
+  readonly results = new Map<string, ScenarioResult>();
+  /** Aborts when no scenario may go on: at a signal, or on losing the Lease. */
+  private readonly stopped: AbortSignal;
+  private current: Admission | undefined;
+  private blocksRest: string | undefined;
+  private wasQuiet = false;
+  private acquiring: Promise<void> | undefined;
+  private onIdle = () => {};
+
+  constructor(
+    private readonly target: Target,
+    private readonly custody: Custody,
+    private readonly admissions: Admission[],
+    private readonly settings: Pick<Briefing, 'out' | 'ignoredOperators'>,
+    private readonly terminal: Terminal,
+  ) {
+    this.stopped = AbortSignal.any([target.signal, custody.lock.lost.signal]);
+  }
+
+  async begin(id: string): Promise<Briefing | { declined: string }> {
+    await this.buryCurrent('Its worker process ended without a verdict.');
+    const admission = this.admissions.find(({ definition }) => definition.id === id);
+    if (!admission || this.results.has(id)) return { declined: 'It was not selected, or has run already.' };
+    const refusal = this.refusalOf(admission);
+    if (refusal || !admission.plan) {
+      const { verdict, reason } = this.decline(admission, 'It has no plan.');
+      return { declined: `${verdict}: ${reason}` };
+    }
+    this.current = admission;
+    this.terminal.log(`${id}  begins  ${admission.definition.title}`);
+    const { client, cluster, deadlines, runId, scrubber } = this.target;
+    const { server, proxy } = client.connection;
+    const { operators, scopes } = admission.plan;
+    return {
+      ...this.settings,
+      runId,
+      server,
+      proxy,
+      skew: client.skew,
+      salt: scrubber.salt,
+      cluster,
+      deadlines,
+      operators,
+      scopes,
+      wasQuiet: this.wasQuiet,
+    };
+  }
+
+  credentials(refused: boolean): Promise<Credentials> {
+    return this.target.client.connection.credentials(refused);
+  }
+
+  async untilStopped(): Promise<never> {
+    await aborted(this.stopped);
+    throw this.stopped.reason;
+  }
+
+  /** The Lease is taken at the first write, so that a run that is blocked by its preflight has written nothing. */
+  async mayWrite(): Promise<void> {
+    if (!this.current || this.current.definition.readOnly)
+      throw new Stop('inconclusive', 'No scenario that may write is running.');
+    this.stopped.throwIfAborted();
+    await (this.acquiring ??= this.acquire());
+    await this.custody.lock.confirm(this.stopped);
+    this.stopped.throwIfAborted();
+    this.custody.markDirty();
+  }
+
+  progress(progress: Progress): Promise<void> {
+    this.terminal.progress(this.current?.definition.id ?? '', progress);
+    return Promise.resolve();
+  }
+
+  async cleanUp(): Promise<Undone[]> {
+    // After a failed cleanup only read-only scenarios run, and they are not to answer for it.
+    return this.current?.definition.readOnly ? [] : this.custody.undo();
+  }
+
+  end(result: ScenarioResult, blocksRest: string | undefined): Promise<void> {
+    this.blocksRest ??= blocksRest;
+    if (!this.current?.definition.readOnly && result.verdict !== 'not-applicable')
+      this.wasQuiet = result.verdict === 'passed';
+    this.current = undefined;
+    this.record(result);
+    this.onIdle();
+    return Promise.resolve();
+  }
+
+  /** Resolves when no scenario is running. */
+  idle(): Promise<void> {
+    return new Promise((resolve) => (this.current ? (this.onIdle = resolve) : resolve()));
+  }
+
+  /** Once the workers have gone: gives each of `ids` that has no verdict one, with `reason` unless there is a better. */
+  async conclude(ids: string[], reason: string): Promise<ScenarioResult[]> {
+    await this.buryCurrent(this.stopped.aborted ? messageOf(this.stopped.reason) : reason);
+    for (const admission of this.admissions) {
+      if (ids.includes(admission.definition.id) && !this.results.has(admission.definition.id))
+        this.decline(admission, reason);
+    }
+    await this.acquiring?.catch(() => undefined);
+    return this.admissions.flatMap(({ definition }) => this.results.get(definition.id) ?? []);
+  }
+
+  private async acquire(): Promise<void> {
+    try {
+      await this.custody.lock.acquire(this.target.signal);
+      await refuseUnfinishedJournal(this.target).catch(async (error: unknown) => {
+        // That journal is someone else's, and must outlast our leaving.
+        await this.custody.lock.release(false);
+        throw error;
+      });
+    } catch (error) {
+      this.blocksRest ??= this.target.scrubber.scrub(messageOf(error));
+      throw error;
+    }
+  }
+
+  private refusalOf({ definition, refusal }: Admission): Stop | undefined {
+    if (refusal) return refusal;
+    if (this.stopped.aborted) return new Stop('inconclusive', `Not started. ${messageOf(this.stopped.reason)}`);
+    return this.blocksRest !== undefined && !definition.readOnly ? new Stop('blocked', this.blocksRest) : undefined;
+  }
+
+  private decline(admission: Admission, otherwise: string): ScenarioResult {
+    const { verdict, message } = this.refusalOf(admission) ?? new Stop('inconclusive', otherwise);
+    return this.record(unstarted(admission.definition, verdict, message));
+  }
+
+  private async buryCurrent(reason: string): Promise<void> {
+    const { current } = this;
+    if (!current) return;
+    this.current = undefined;
+    this.blocksRest ??= `${current.definition.id} ended abruptly, so nothing more is disturbed.`;
+    this.record({
+      ...unstarted(current.definition, 'inconclusive', reason),
+      ...summarizeCleanup(await this.custody.undo()),
+    });
+  }
+
+  private record(result: ScenarioResult): ScenarioResult {
+    if (this.results.has(result.id)) return result;
+    this.results.set(result.id, result);
+    this.terminal.verdict(result.verdict, result.id, result.reason);
+    for (const warning of result.warnings) this.terminal.say(`  warning: ${warning}`);
+    if (result.cleanup === 'failed')
+      for (const note of result.cleanupNotes) this.terminal.say(`  cleanup failed: ${note}`);
+    return result;
+  }
+}

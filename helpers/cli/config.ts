@@ -1,0 +1,80 @@
+import { readFileSync, statSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { CORE_SCHEMA, load, YAMLException } from 'js-yaml';
+import { InputError, messageOf } from '../kube/errors.js';
+import { decodeText } from '../kube/text.js';
+import { DEADLINE_NAMES, type DeadlineName, type Deadlines } from '../openshift/deadlines.js';
+import { parseDuration } from '../openshift/durations.js';
+
+export interface Config {
+  /** Absolute folders. */
+  scenarios: string[];
+  deadlines: Partial<Deadlines>;
+  ignoreOperators: string[];
+}
+
+/** With none of these, a run would only spin or give up at once. */
+const AT_LEAST_A_SECOND: DeadlineName[] = ['request', 'outage', 'watchRenewal', 'lease'];
+
+function mapping(value: unknown, key: string, allowed: string[]): Record<string, unknown> {
+  if (value === undefined || value === null) return {};
+  if (typeof value !== 'object' || Array.isArray(value))
+    throw new Error(`${key ? `"${key}"` : 'it'} must be a mapping, with the keys ${allowed.join(', ')}.`);
+  const unknown = Object.keys(value).find((each) => !allowed.includes(each));
+  if (unknown !== undefined)
+    throw new Error(`there is no key "${key && `${key}.`}${unknown}". The keys are: ${allowed.join(', ')}.`);
+  return value as Record<string, unknown>;
+}
+
+function names(value: unknown, key: string): string[] {
+  const list: unknown[] = Array.isArray(value) ? value : [value ?? []].flat();
+  if (!list.every((each): each is string => typeof each === 'string' && each !== ''))
+    throw new Error(`"${key}" must be a list of names.`);
+  return list;
+}
+
+function deadline([name, value]: [string, unknown]): [string, number] {
+  try {
+    const ms = parseDuration(typeof value === 'string' ? value : JSON.stringify(value));
+    if (ms < 1000 && AT_LEAST_A_SECOND.includes(name as DeadlineName)) throw new Error('It must be 1s or more.');
+    return [name, ms];
+  } catch (error) {
+    throw new Error(`"deadlines.${name}": ${messageOf(error)}`);
+  }
+}
+
+function folder(name: string, file: string): string {
+  const path = resolve(dirname(file), name);
+  if (!statSync(path, { throwIfNoEntry: false })?.isDirectory())
+    throw new Error(`"scenarios" names ${path}, which is not a folder.`);
+  return path;
+}
+
+/** The file of `--config`: YAML or JSON. */
+export function readConfig(file: string | undefined): Config {
+  if (file === undefined) return { scenarios: [], deadlines: {}, ignoreOperators: [] };
+  try {
+    const document = mapping(load(decodeText(readFileSync(file)), { schema: CORE_SCHEMA }), '', [
+      'scenarios',
+      'deadlines',
+      'ignoreOperators',
+    ]);
+    return {
+      scenarios: names(document.scenarios, 'scenarios').map((name) => folder(name, file)),
+      deadlines: Object.fromEntries(
+        Object.entries(mapping(document.deadlines, 'deadlines', DEADLINE_NAMES)).map(deadline),
+      ),
+      ignoreOperators: names(document.ignoreOperators, 'ignoreOperators'),
+    };
+  } catch (error) {
+    if (error instanceof YAMLException)
+      throw new InputError(
+        `The config ${file} is not valid YAML or JSON, at line ${(error.mark?.line ?? 0) + 1}: ${error.reason}.`,
+      );
+    throw new InputError(
+      (error as NodeJS.ErrnoException).code
+        ? `Cannot read the config ${file}: ${messageOf(error)}`
+        : `In the config ${file}, ${messageOf(error)}`,
+    );
+  }
+}

@@ -1,0 +1,68 @@
+import { JOURNAL_NAMESPACE } from '../disrupt/journal.js';
+import { RunLock } from '../disrupt/lock.js';
+import { undoJournal, type Undone } from '../disrupt/undo.js';
+import { messageOf } from '../kube/errors.js';
+import { restoreCommand } from './admission.js';
+import { after } from './signals.js';
+import type { Target } from './target.js';
+
+/** Of Prow's 15 s of grace, undo may use this much. The rest is for the reports. */
+const UNDO_GRACE = 8000;
+
+/** Our hold on a cluster: the Lease, and the journal that it guards. */
+export class Custody {
+  readonly lock: RunLock;
+  /** Whether the journal may hold something. */
+  private isDirty = false;
+  private undoing: Promise<unknown> = Promise.resolve();
+  private readonly outOfTime: AbortSignal;
+
+  constructor(private readonly target: Target) {
+    this.lock = new RunLock(target.client, target.runId, target.deadlines, restoreCommand(target));
+    this.outOfTime = after(target.signal, UNDO_GRACE);
+  }
+
+  /** From now on the journal must be undone before our namespace can go. */
+  markDirty(): void {
+    this.isDirty = true;
+  }
+
+  /** Never throws: what could not be undone is in the result, with the way to try again. */
+  undo(): Promise<Undone[]> {
+    const undone = this.undoing.then(() => (this.isDirty ? this.undoNow() : []));
+    this.undoing = undone;
+    return undone;
+  }
+
+  /** Gives up the Lease. Unless the journal still holds something, our namespace goes too. Returns what is left. */
+  async leave(awaitRemoval: boolean): Promise<string | undefined> {
+    const { lock, target } = this;
+    if (!lock.isHeld) return undefined;
+    try {
+      await lock.release(!this.isDirty, after(this.outOfTime, 1000));
+      if (this.isDirty || lock.lost.signal.aborted || !awaitRemoval || target.signal.aborted) return undefined;
+      return (await lock.awaitRemoval(target.signal))
+        ? undefined
+        : `The namespace ${JOURNAL_NAMESPACE} is still terminating.`;
+    } catch (error) {
+      return `Could not remove the Lease and the namespace ${JOURNAL_NAMESPACE} (${messageOf(error)}). To remove them, run: ${restoreCommand(target)}`;
+    }
+  }
+
+  private async undoNow(): Promise<Undone[]> {
+    const { client, scrubber, deadlines } = this.target;
+    const signal = this.outOfTime;
+    const options = { signal, before: () => this.lock.confirm(signal) };
+    const undone = await undoJournal({ client, scrubber, options, patience: deadlines.recreate }).catch(
+      (error: unknown): Undone[] => [
+        { outcome: 'failed', note: `Could not read the journal: ${scrubber.scrub(messageOf(error))}` },
+      ],
+    );
+    this.isDirty = undone.some(({ outcome }) => outcome === 'failed');
+    return undone.map((each) =>
+      each.outcome === 'failed'
+        ? { ...each, note: `${each.note.replace(/\.$/, '')}. To try again, run: ${restoreCommand(this.target)}` }
+        : each,
+    );
+  }
+}

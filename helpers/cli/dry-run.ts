@@ -1,0 +1,62 @@
+import { hasConsent } from '../disrupt/consent.js';
+import { JOURNAL_NAMESPACE } from '../disrupt/journal.js';
+import { describePermissions } from '../disrupt/permissions.js';
+import { Scrubber } from '../history/scrubber.js';
+import { resolveDuration } from '../openshift/deadlines.js';
+import { formatDuration } from '../openshift/durations.js';
+import { describeCluster } from '../openshift/identify.js';
+import { admit, type Admission } from './admission.js';
+import { Custody } from './custody.js';
+import type { Selection } from './selection.js';
+import type { SessionOptions } from './session.js';
+import { openTarget, type Target } from './target.js';
+import type { Terminal } from './terminal.js';
+
+function describePlan({ definition, plan, refusal }: Admission, { deadlines }: Target): string[] {
+  const time = (name: 'expected' | 'limit') => formatDuration(resolveDuration(definition[name], deadlines));
+  const undo = definition.readOnly ? 'It writes nothing.' : 'Every write is undone afterwards.';
+  return [
+    `${definition.id}: ${definition.title}`,
+    `  Expected time on a cluster: ${time('expected')}. It is stopped after ${time('limit')}.`,
+    `  ${definition.irreversible ? `Cannot be undone: ${definition.irreversible}` : undo}`,
+    ...(refusal ? [`  It would not start (${refusal.verdict}): ${refusal.message}`] : []),
+    ...(plan?.declined ? [`  As things stand, it would end as ${plan.declined}`] : []),
+    ...(plan?.steps ?? []).flatMap(({ title, command, limit, irreversible, departure }, index) => [
+      `  ${String(index + 1).padStart(2)}. ${title}${limit ? `, within ${limit}` : ''}${irreversible ? ' (cannot be undone)' : ''}`,
+      ...(command ? [`        ${command}`] : []),
+      ...(departure ? [`        # ${departure}`] : []),
+    ]),
+    ...(plan?.incomplete
+      ? [`  Its further steps depend on what happens, since the rehearsal ended with: ${plan.incomplete}`]
+      : []),
+    '',
+  ];
+}
+
+/** Prints what a run would do. Exits 3 if something would not start even with consent. */
+export async function dryRun(
+  options: SessionOptions,
+  { chosen, leftOut }: Selection,
+  terminal: Terminal,
+  signal: AbortSignal,
+): Promise<number> {
+  const target = await openTarget(options, new Scrubber(), signal);
+  try {
+    const consent = target.lab !== undefined || hasConsent(target.cluster, options.confirm);
+    const admissions = await admit(target, new Custody(target).lock, chosen, { ...options, consent: true });
+    const lines = [
+      `Dry run on cluster ${describeCluster(target.cluster)}. Nothing is written.`,
+      '',
+      ...admissions.flatMap((admission) => describePlan(admission, target)),
+      ...leftOut.map(({ id, reason }) => `Left out: ${id}. ${reason}`),
+      `Permissions needed (the Lease and the undo journal live in ${JOURNAL_NAMESPACE}):`,
+      ...describePermissions(admissions.flatMap(({ plan }) => plan?.permissions ?? [])).map((line) => `  ${line}`),
+      '',
+      `To go ahead, leave out --dry-run${consent ? '.' : ` and add: --confirm ${target.cluster.name}`}`,
+    ];
+    terminal.say(lines.join('\n'));
+    return admissions.some(({ refusal }) => refusal) ? 3 : 0;
+  } finally {
+    await target.close();
+  }
+}

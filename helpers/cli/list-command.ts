@@ -1,0 +1,30 @@
+import { deadlinesFor, resolveDuration } from '../openshift/deadlines.js';
+import { formatDuration } from '../openshift/durations.js';
+import { loadCatalog } from './catalog.js';
+import type { Config } from './config.js';
+import type { Terminal } from './terminal.js';
+
+export async function list(config: Config, asJson: boolean, terminal: Terminal): Promise<number> {
+  const deadlines = deadlinesFor('cluster', config.deadlines);
+  const rows = (await loadCatalog(config.scenarios)).map(
+    ({ id, title, bugs, readOnly = false, irreversible, expected, limit }) => ({
+      id,
+      title,
+      bugs,
+      readOnly,
+      irreversible: irreversible !== undefined,
+      expectedSeconds: resolveDuration(expected, deadlines) / 1000,
+      longestSeconds: resolveDuration(limit, deadlines) / 1000,
+    }),
+  );
+  if (asJson) terminal.say(JSON.stringify(rows, null, 2));
+  for (const { id, title, bugs, readOnly, irreversible, expectedSeconds, longestSeconds } of asJson ? [] : rows) {
+    const facts = [
+      bugs.length > 0 && `bugs ${bugs.join(', ')}`,
+      readOnly ? 'read-only' : irreversible ? 'irreversible' : 'reversible',
+      `about ${formatDuration(expectedSeconds * 1000)}, ${formatDuration(longestSeconds * 1000)} at most`,
+    ];
+    terminal.say(`${id.padEnd(25)} ${title}\n${' '.repeat(26)}${facts.filter(Boolean).join('; ')}`);
+  }
+  return 0;
+}

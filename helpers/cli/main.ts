@@ -1,0 +1,91 @@
+import { Command, CommanderError } from 'commander';
+import { plain } from '../history/plain.js';
+import { Scrubber } from '../history/scrubber.js';
+import { InputError, messageOf } from '../kube/errors.js';
+import * as commands from './commands.js';
+import { FLAGS, type Flags } from './options.js';
+import { INTERRUPTED, wasInterrupted } from './signals.js';
+import { Terminal } from './terminal.js';
+import { VERSION } from './version.js';
+
+const BAD_CALL = 2;
+const UNJUDGED = 3;
+
+const EXIT_CODES = `
+Exit codes, the first that holds: 2 bad call or unreadable input; 4 cleanup failed;
+130 interrupted; 1 something failed; 3 inconclusive, blocked, or nothing passed; 0 passed.`;
+
+function createProgram(terminal: Terminal, finish: (code: number) => void): Command {
+  const program = new Command('ocp-recovery')
+    .description('Performs the QA steps of OpenShift control-plane bugs, and asserts recovery.')
+    .version(VERSION)
+    .addHelpText('after', EXIT_CODES)
+    .configureOutput({ outputError: (text, write) => write(plain(text)) })
+    .showHelpAfterError()
+    .exitOverride();
+  const add = (parent: Command, usage: string, description: string, flags: (keyof typeof FLAGS)[]) =>
+    flags.reduce((command, flag) => command.addOption(FLAGS[flag]()), parent.command(usage).description(description));
+
+  add(program, 'run [id-or-bug...]', 'run scenarios on a cluster, or on the lab', [
+    'kubeconfig',
+    'context',
+    'confirm',
+    'irreversible',
+    'dryRun',
+    'ignoreOperator',
+    'lab',
+    'fault',
+    'operator',
+    'topology',
+    'exclude',
+    'out',
+    'pace',
+    'config',
+    'shard',
+  ]).action(async (names: string[], flags: Flags) => finish(await commands.run(names, flags, terminal)));
+  add(program, 'check [path]', 'run the read-only checks on a live cluster, a recording or a dump', [
+    'kubeconfig',
+    'context',
+    'watch',
+    'pace',
+    'config',
+    'json',
+  ]).action(async (path: string | undefined, flags: Flags) => finish(await commands.check(path, flags, terminal)));
+  add(program, 'restore', 'undo what a dead run left behind', [
+    'kubeconfig',
+    'context',
+    'confirm',
+    'pace',
+    'config',
+  ]).action(async (flags: Flags) => finish(await commands.restore(flags, terminal)));
+  add(program, 'list', 'list the scenarios', ['config', 'json']).action(async (flags: Flags) =>
+    finish(await commands.list(flags, terminal)),
+  );
+  add(program, 'report <dir...>', 'merge the results of shards into one report', ['out']).action(
+    async (dirs: string[], flags: Flags) => finish(await commands.report(dirs, flags, terminal)),
+  );
+  add(program.command('lab').description('the embedded cluster'), 'up', 'start a lab, and keep it until Ctrl-C', [
+    'kubeconfigOut',
+    'fault',
+    'operator',
+    'topology',
+    'auditLog',
+  ]).action(async (flags: Flags) => finish(await commands.labUp(flags, terminal)));
+  return program;
+}
+
+/** Runs the command line, and returns its exit code. An error is one message, with no stack trace. */
+export async function main(argv: string[]): Promise<number> {
+  // After SIGHUP, or under `| head`, nobody is listening; undo and the reports must go on all the same.
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
+  let code = 0;
+  try {
+    await createProgram(new Terminal(), (result) => (code = result)).parseAsync(argv, { from: 'user' });
+    return code;
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : BAD_CALL;
+    new Terminal(process.stderr).say(new Scrubber().scrub(messageOf(error)));
+    if (error instanceof InputError) return BAD_CALL;
+    return wasInterrupted() ? INTERRUPTED : UNJUDGED;
+  }
+}

@@ -1,0 +1,88 @@
+import { resolve } from 'node:path';
+import { InvalidArgumentError, Option } from 'commander';
+import { FAULTS, REAL_OPERATORS, TOPOLOGIES, type LabOptions } from '../../lab/options.js';
+import { messageOf } from '../kube/errors.js';
+import { PACES } from '../openshift/deadlines.js';
+import { parseDuration } from '../openshift/durations.js';
+import type { Shard } from './playwright.js';
+
+/** Repeat the flag, or separate the values by commas. */
+function collect(value: string, earlier: string[] = []): string[] {
+  return [
+    ...earlier,
+    ...value
+      .split(',')
+      .map((each) => each.trim())
+      .filter(Boolean),
+  ];
+}
+
+function operator(value: string, earlier: LabOptions['operators'] = {}): LabOptions['operators'] {
+  const [, name = '', binary = ''] = /^([^=]*)=(.+)$/.exec(value) ?? [];
+  if (!REAL_OPERATORS.some((each) => each === name))
+    throw new InvalidArgumentError(`The choices are ${REAL_OPERATORS.map((each) => `${each}=BINARY`).join(', ')}.`);
+  return { ...earlier, [name]: resolve(binary) };
+}
+
+function shard(value: string): Shard {
+  const [index = 0, total = 0] = /^(\d{1,4})\/(\d{1,4})$/.exec(value)?.slice(1).map(Number) ?? [];
+  if (index < 1 || index > total) throw new InvalidArgumentError('Write it as I/N with I from 1 to N, such as 1/3.');
+  return { index, total };
+}
+
+function duration(value: string): number {
+  try {
+    return parseDuration(value);
+  } catch (error) {
+    throw new InvalidArgumentError(messageOf(error));
+  }
+}
+
+/** Each flag once, for the commands that share it. */
+export const FLAGS = {
+  kubeconfig: () => new Option('--kubeconfig <file>', 'the default is as for kubectl'),
+  context: () => new Option('--context <name>', "the default is the kubeconfig's current one"),
+  confirm: () => new Option('--confirm <cluster>', 'allow writes to the cluster with this infrastructure name or id'),
+  irreversible: () => new Option('--irreversible', 'also run the scenarios that cannot be undone'),
+  dryRun: () => new Option('--dry-run', 'print each step as its oc command, and write nothing'),
+  ignoreOperator: () =>
+    new Option('--ignore-operator <name>', 'start although this unrelated ClusterOperator is unhealthy').argParser(
+      collect,
+    ),
+  exclude: () => new Option('--exclude <id>', 'leave a scenario or bug out').argParser(collect),
+  out: () => new Option('--out <dir>', 'where the reports go (default: $ARTIFACT_DIR, else reports)'),
+  pace: () => new Option('--pace <pace>', 'which deadlines apply').choices(PACES),
+  config: () => new Option('--config <file>', 'further scenario folders, and deadlines to override'),
+  shard: () => new Option('--shard <i/n>', "run this cluster's share of the scenarios").argParser(shard),
+  lab: () =>
+    new Option('--lab', 'start a lab and run on it, irreversible scenarios too').conflicts(['kubeconfig', 'context']),
+  fault: () => new Option('--fault <name>', 'a bug for the lab to play').choices(Object.keys(FAULTS)),
+  operator: () =>
+    new Option('--operator <name=binary>', 'run your own operator build in place of a stand-in').argParser(operator),
+  topology: () =>
+    new Option('--topology <topology>', "the lab's control-plane nodes: three or one").choices(TOPOLOGIES),
+  kubeconfigOut: () => new Option('--kubeconfig-out <file>', 'written once the lab has settled').makeOptionMandatory(),
+  auditLog: () => new Option('--audit-log <file>', 'have the API server log each request to this file'),
+  watch: () => new Option('--watch <duration>', 'keep watching a live cluster, such as for 10m').argParser(duration),
+  json: () => new Option('--json', 'print JSON'),
+};
+
+/** What commander makes of them. */
+export interface Flags extends Pick<LabOptions, 'fault' | 'topology' | 'auditLog'> {
+  kubeconfig?: string;
+  context?: string;
+  confirm?: string;
+  irreversible?: boolean;
+  dryRun?: boolean;
+  ignoreOperator?: string[];
+  exclude?: string[];
+  out?: string;
+  pace?: (typeof PACES)[number];
+  config?: string;
+  shard?: Shard;
+  lab?: boolean;
+  operator?: LabOptions['operators'];
+  kubeconfigOut?: string;
+  watch?: number;
+  json?: boolean;
+}

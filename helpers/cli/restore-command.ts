@@ -1,0 +1,42 @@
+import { askForConsent, hasConsent } from '../disrupt/consent.js';
+import { Scrubber } from '../history/scrubber.js';
+import { InputError } from '../kube/errors.js';
+import { formatDuration } from '../openshift/durations.js';
+import { Custody } from './custody.js';
+import { INTERRUPTED } from './signals.js';
+import { openTarget, type TargetOptions } from './target.js';
+import type { Terminal } from './terminal.js';
+
+const CLEANUP_FAILED = 4;
+
+/** Undoes what a dead run left in the cluster's journal. It needs nothing from the machine on which that run died. */
+export async function restore(
+  options: TargetOptions & { confirm?: string | undefined },
+  terminal: Terminal,
+  signal: AbortSignal,
+): Promise<number> {
+  const target = await openTarget(options, new Scrubber(), signal);
+  const custody = new Custody(target);
+  try {
+    if (!hasConsent(target.cluster, options.confirm)) throw new InputError(askForConsent(target.cluster, 'change'));
+    if (!(await custody.lock.hasNamespace(signal))) {
+      terminal.say(`Nothing to restore on cluster ${target.cluster.name}.`);
+      return 0;
+    }
+    await custody.lock.outwait(
+      (ms) => terminal.log(`Waiting ${formatDuration(ms)} for the Lease of the earlier run to expire`),
+      signal,
+    );
+    await custody.lock.acquire(signal);
+    custody.markDirty();
+    const undone = await custody.undo();
+    for (const { note } of undone) terminal.log(note);
+    const leftOver = await custody.leave(true);
+    if (leftOver) terminal.say(leftOver);
+    if (undone.some(({ outcome }) => outcome === 'failed')) return CLEANUP_FAILED;
+    terminal.say(`Cluster ${target.cluster.name} is restored, and the journal is empty.`);
+    return signal.aborted ? INTERRUPTED : 0;
+  } finally {
+    await target.close();
+  }
+}

@@ -1,0 +1,55 @@
+import { stripVTControlCharacters } from 'node:util';
+import { Stop } from '../history/verdict.js';
+import { pause } from '../kube/pause.js';
+import type { Results } from '../report/results.js';
+import type { Definition } from '../scenario/definition.js';
+import type { Conductor } from './conductor.js';
+import { runScenarios, scenariosOfShard, type Runner, type Shard } from './playwright.js';
+import type { Selection } from './selection.js';
+import { Session, type SessionOptions } from './session.js';
+import { aborted, after } from './signals.js';
+import type { Terminal } from './terminal.js';
+
+/** After a signal, how long the scenario in progress may take to hand in its result. */
+const WORKER_GRACE = 9000;
+/** And Playwright then, to pass the test's steps to Allure. */
+const REPORTER_GRACE = 300;
+
+async function supervise(runner: Runner, conductor: Conductor, signal: AbortSignal): Promise<string> {
+  const wound = aborted(signal)
+    .then(() => conductor.idle())
+    .then(() => pause(REPORTER_GRACE));
+  await Promise.race([runner.exited, wound, aborted(after(signal, WORKER_GRACE))]);
+  runner.kill();
+  return runner.exited;
+}
+
+export async function run(
+  options: SessionOptions & { folders: string[]; shard?: Shard | undefined },
+  { chosen, leftOut }: Selection,
+  terminal: Terminal,
+  signal: AbortSignal,
+): Promise<number> {
+  const session = new Session(options, terminal, signal);
+  const layout = { out: options.out, scratch: session.scratch, folders: options.folders };
+  const shard: Results['shard'] = options.shard && {
+    ...options.shard,
+    of: chosen.map(({ id, title, bugs }) => ({ id, title, bugs })),
+  };
+  let ours: Definition[] = chosen;
+  let trouble: unknown;
+  try {
+    if (shard) ours = await scenariosOfShard(layout, chosen, shard);
+    const { address, conductor, admissions } = await session.open(ours);
+    if (admissions.some(({ refusal }) => !refusal) && !signal.aborted) {
+      const output = await supervise(runScenarios(layout, chosen, shard, address), conductor, signal);
+      trouble = new Stop(
+        'inconclusive',
+        `Playwright ended before this scenario did.\n${stripVTControlCharacters(output).slice(-2000).trim()}`,
+      );
+    }
+  } catch (error) {
+    trouble = error;
+  }
+  return session.close(ours, { leftOut, shard }, trouble);
+}

@@ -1,0 +1,135 @@
+import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { hasConsent } from '../disrupt/consent.js';
+import { firstLine } from '../history/plain.js';
+import { Scrubber } from '../history/scrubber.js';
+import { Stop } from '../history/verdict.js';
+import { InputError, messageOf } from '../kube/errors.js';
+import { describeCluster, UNKNOWN_CLUSTER } from '../openshift/identify.js';
+import { exitCode, overall, unstarted } from '../report/outcome.js';
+import { RESULTS_FORMAT, type Results, type ScenarioResult } from '../report/results.js';
+import { clearReports, writeReports } from '../report/write.js';
+import { serveOwner } from '../scenario/channel.js';
+import type { Definition } from '../scenario/definition.js';
+import { admit, type Admission } from './admission.js';
+import { Conductor } from './conductor.js';
+import { Custody } from './custody.js';
+import { openTarget, type Target, type TargetOptions } from './target.js';
+import type { Terminal } from './terminal.js';
+import { VERSION } from './version.js';
+
+export interface SessionOptions extends TargetOptions {
+  confirm?: string | undefined;
+  irreversible: boolean;
+  ignoredOperators: string[];
+  /** Absolute. */
+  out: string;
+}
+
+/** What lasts for a whole run, from the lab and the Lease to the reports. Workers reach it through a Conductor. */
+export class Session {
+  /** Inside `out`, so that a run writes nowhere else. */
+  readonly scratch: string;
+  private readonly startedAt = new Date().toISOString();
+  private readonly scrubber = new Scrubber();
+  private target: Target | undefined;
+  private custody: Custody | undefined;
+  private conductor: Conductor | undefined;
+  private closeChannel = () => {};
+
+  constructor(
+    private readonly options: SessionOptions,
+    private readonly terminal: Terminal,
+    private readonly signal: AbortSignal,
+  ) {
+    try {
+      mkdirSync(options.out, { recursive: true });
+      this.scratch = mkdtempSync(join(options.out, '.scratch-'));
+    } catch (error) {
+      throw new InputError(`Cannot write to ${options.out}: ${messageOf(error)}`);
+    }
+  }
+
+  /** Gets ready to answer workers at the address that it returns. */
+  async open(definitions: Definition[]): Promise<{ address: string; conductor: Conductor; admissions: Admission[] }> {
+    const { options, terminal } = this;
+    await clearReports(options.out);
+    const target = (this.target = await openTarget(options, this.scrubber, this.signal));
+    const custody = (this.custody = new Custody(target));
+    terminal.log(`Cluster ${describeCluster(target.cluster)}, at the ${target.pace} pace`);
+    const consent = target.lab !== undefined || hasConsent(target.cluster, options.confirm);
+    const admissions = await admit(target, custody.lock, definitions, { ...options, consent });
+    for (const { definition, refusal } of admissions)
+      if (refusal) terminal.log(`${definition.id}  will not start: ${refusal.message}`);
+    const conductor = (this.conductor = new Conductor(
+      target,
+      custody,
+      admissions,
+      { out: options.out, ignoredOperators: options.ignoredOperators },
+      terminal,
+    ));
+    const { address, close } = await serveOwner(conductor);
+    this.closeChannel = close;
+    return { address, conductor, admissions };
+  }
+
+  /**
+   * Undoes what is left, writes the reports and returns the exit code. Each of `expected` gets a verdict; `trouble` is
+   * what kept some from getting their own.
+   */
+  async close(expected: Definition[], about: Pick<Results, 'leftOut' | 'shard'>, trouble?: unknown): Promise<number> {
+    const { terminal, signal, target } = this;
+    this.closeChannel();
+    const cause: unknown = signal.aborted ? signal.reason : trouble;
+    const reason = cause === undefined ? 'It never started.' : this.scrubber.scrub(messageOf(cause));
+    const verdict = cause instanceof Stop ? cause.verdict : 'blocked';
+    const scenarios =
+      (await this.conductor?.conclude(
+        expected.map(({ id }) => id),
+        reason,
+      )) ?? expected.map((each) => unstarted(each, verdict, reason));
+    const results = this.resultsOf(scenarios, about);
+    if (!this.conductor) Object.assign(results, { verdict, reason });
+
+    const leaving = (async () => {
+      const leftOver = await this.custody?.leave(target?.lab === undefined);
+      if (leftOver) terminal.say(leftOver);
+      await target?.close();
+    })();
+    const { out } = this.options;
+    const unwritten = await writeReports(results, {
+      out,
+      allureResults: [join(out, 'allure-results')],
+      scratch: this.scratch,
+    }).then(() => undefined, messageOf);
+    await leaving;
+    rmSync(this.scratch, { recursive: true, force: true });
+
+    if (trouble instanceof InputError && !signal.aborted) throw new InputError(reason);
+    for (const { id, reason: why } of about.leftOut) terminal.say(`Left out: ${id}. ${why}`);
+    terminal.say('');
+    terminal.verdict(results.verdict, '', firstLine(results.reason));
+    terminal.say(
+      unwritten ??
+        `Reports: ${['recovery-summary.html', 'index.html'].map((file) => relative('.', join(out, file))).join(', ')}`,
+    );
+    return exitCode(results) || (unwritten ? 3 : 0);
+  }
+
+  private resultsOf(scenarios: ScenarioResult[], about: Pick<Results, 'leftOut' | 'shard'>): Results {
+    const { foreign: _foreign, managed: _managed, ...cluster } = this.target?.cluster ?? UNKNOWN_CLUSTER;
+    const interrupted = this.signal.aborted;
+    return {
+      format: RESULTS_FORMAT,
+      ...overall(scenarios, interrupted),
+      cluster: { ...cluster, lab: cluster.lab || this.options.lab !== undefined },
+      suiteVersion: VERSION,
+      pace: this.target?.pace ?? this.options.pace ?? 'cluster',
+      startedAt: this.startedAt,
+      finishedAt: new Date().toISOString(),
+      interrupted,
+      scenarios,
+      ...about,
+    };
+  }
+}

@@ -1,0 +1,65 @@
+import { randomBytes } from 'node:crypto';
+import type { Lab } from '../../lab/index.js';
+import type { LabOptions } from '../../lab/options.js';
+import { learnCredentials } from '../history/redact.js';
+import type { Scrubber } from '../history/scrubber.js';
+import { Client } from '../kube/client.js';
+import { connectionFromKubeconfig } from '../kube/credentials.js';
+import { hasStatus, InputError } from '../kube/errors.js';
+import type { KubeconfigOptions } from '../kube/kubeconfig.js';
+import { deadlinesFor, type Deadlines, type Pace } from '../openshift/deadlines.js';
+import { describeCluster, identify } from '../openshift/identify.js';
+import type { Venue } from '../scenario/rehearsal.js';
+
+export interface TargetOptions extends KubeconfigOptions {
+  /** Start a lab, and leave the user's kubeconfig unread. */
+  lab?: LabOptions | undefined;
+  pace?: Pace | undefined;
+  deadlines?: Partial<Deadlines>;
+}
+
+/** A cluster that we have reached and identified. */
+export interface Target extends Venue {
+  pace: Pace;
+  /** The lab, if we started it. */
+  lab: Lab | undefined;
+  close(): Promise<void>;
+}
+
+export async function openTarget(options: TargetOptions, scrubber: Scrubber, signal: AbortSignal): Promise<Target> {
+  const lab = options.lab && (await (await import('../../lab/index.js')).startLab({ ...options.lab, signal }));
+  const connection =
+    lab?.connection ?? connectionFromKubeconfig(options, (credentials) => learnCredentials(credentials, scrubber));
+  const { request, outage } = deadlinesFor(options.pace ?? 'cluster', options.deadlines);
+  const client = new Client(connection, { timeout: request, retryFor: outage });
+  const close = async () => {
+    client.close();
+    await lab?.stop();
+  };
+  try {
+    const cluster = await identify(client, signal);
+    if (options.pace === 'lab' && !cluster.lab)
+      throw new InputError(
+        `Refused: --pace lab is for the lab, and ${describeCluster(cluster)} is not one. Its deadlines would fail a healthy cluster.`,
+      );
+    const pace = options.pace ?? (cluster.lab && !cluster.realOperators?.length ? 'lab' : 'cluster');
+    const deadlines = deadlinesFor(pace, options.deadlines);
+    client.patience = { timeout: deadlines.request, retryFor: deadlines.outage };
+    return {
+      client,
+      cluster,
+      pace,
+      deadlines,
+      scrubber,
+      signal,
+      lab,
+      close,
+      runId: `ocp-recovery-${randomBytes(4).toString('hex')}`,
+    };
+  } catch (error) {
+    await close();
+    if (hasStatus(error, 401))
+      throw new InputError(`${connection.server} does not accept the kubeconfig's credentials. Log in again.`);
+    throw error;
+  }
+}

@@ -1,0 +1,72 @@
+import { styleText } from 'node:util';
+import { firstLine, plain } from '../history/plain.js';
+import type { Verdict } from '../history/verdict.js';
+import { formatDuration } from '../openshift/durations.js';
+import type { Progress } from '../scenario/owner.js';
+
+/** Without a terminal, a long wait shows itself this often. */
+const HEARTBEAT = 15_000;
+const COLOURS = {
+  passed: 'green',
+  failed: 'red',
+  inconclusive: 'yellow',
+  blocked: 'yellow',
+  'not-applicable': 'dim',
+} as const;
+
+interface Output {
+  isTTY?: boolean;
+  columns?: number;
+  write(text: string): unknown;
+}
+
+/** Everything that a command prints. Text from a cluster reaches the screen as text. */
+export class Terminal {
+  private hasLiveLine = false;
+  private printedAt = Date.now();
+  private readonly isLive: boolean;
+
+  constructor(
+    private readonly output: Output = process.stdout,
+    env = process.env,
+  ) {
+    this.isLive = output.isTTY === true && !env.CI && env.TERM !== 'dumb';
+  }
+
+  say(text: string): void {
+    this.print(plain(text));
+  }
+
+  /** A line with the time of day. */
+  log(text: string): void {
+    this.say(`${new Date().toISOString().slice(11, 19)}  ${text}`);
+  }
+
+  /** Lines after the first are indented under it. */
+  verdict(verdict: Verdict, subject: string, reason: string): void {
+    const label = verdict.toUpperCase().padEnd(15);
+    const text = `${subject && `${subject}: `}${reason}`.replaceAll('\n', `\n${' '.repeat(15)}`);
+    this.print((this.isLive ? styleText(['bold', COLOURS[verdict]], label) : label) + plain(text));
+  }
+
+  progress(id: string, progress: Progress): void {
+    if ('finished' in progress) {
+      const { outcome, title, measured, limit } = progress.finished;
+      return this.log(
+        `${id}  ${outcome.padEnd(7)} ${title}${measured && limit ? `  (${measured}, limit ${limit})` : ''}`,
+      );
+    }
+    const left = `${formatDuration(Math.max(0, Math.round(progress.left / 1000) * 1000))} left`;
+    const waiting = firstLine(plain(`${progress.awaiting}; last seen: ${progress.seen}`));
+    if (this.isLive) {
+      this.output.write(`\r\u001b[K${`${left}: ${waiting}`.slice(0, (this.output.columns || 100) - 1)}`);
+      this.hasLiveLine = true;
+    } else if (Date.now() - this.printedAt >= HEARTBEAT) this.log(`${id}  waiting ${waiting}  (${left})`);
+  }
+
+  private print(text: string): void {
+    this.output.write(`${this.hasLiveLine ? '\r\u001b[K' : ''}${text}\n`);
+    this.hasLiveLine = false;
+    this.printedAt = Date.now();
+  }
+}

@@ -1,0 +1,121 @@
+import type { Client } from '../kube/client.js';
+import { hasStatus, messageOf } from '../kube/errors.js';
+import { pause } from '../kube/pause.js';
+import { describeScope, secrets, type Scope } from '../kube/resources.js';
+import type { KubeObject } from '../kube/types.js';
+import { Watch, type Watcher } from '../kube/watch.js';
+import type { Deadlines } from '../openshift/deadlines.js';
+import { formatDuration } from '../openshift/durations.js';
+import type { History } from './history.js';
+import { OperatorLogs } from './operator-logs.js';
+import { learnSecret, redact } from './redact.js';
+import { Stop } from './verdict.js';
+import { scopeKey } from './view.js';
+
+interface Watched {
+  scope: Scope;
+  watch: Watch<KubeObject>;
+  started: Promise<void>;
+}
+
+/** Feeds a history from a live cluster's watches and operator logs, redacting as it captures. */
+export class Recorder {
+  private readonly watched = new Map<string, Watched>();
+  private readonly broken = new Map<Scope, unknown>();
+  private readonly logs: OperatorLogs;
+  private readonly stopping = new AbortController();
+
+  constructor(
+    private readonly client: Client,
+    private readonly history: History,
+    private readonly deadlines: Deadlines,
+  ) {
+    this.logs = new OperatorLogs(client, history, deadlines.watchRenewal);
+    history.listen((entry) => this.logs.observe(entry));
+  }
+
+  /** Resolves once the state of each scope is in the history. A scope is watched once, however often it is asked for. */
+  async watch(scopes: Scope[]): Promise<void> {
+    const start = (batch: Scope[]) => Promise.all(batch.map((scope) => this.ensure(scope)));
+    // Secrets come first, so that their values are known by the time anything else might quote them.
+    await start(scopes.filter(({ resource }) => resource.id === secrets.id));
+    await start(scopes);
+    await this.logs.started();
+  }
+
+  /** Makes sure that nothing up to now is still on its way, then says so with a tick. */
+  async catchUp(): Promise<void> {
+    const tick = this.history.now();
+    const behind = new Set(this.watched.values());
+    const done = new AbortController();
+    const caughtUp = [...behind].map(async (each) => {
+      await each.watch.catchUp();
+      behind.delete(each);
+    });
+    const limit = pause(this.deadlines.outage, AbortSignal.any([done.signal, this.stopping.signal]));
+    await Promise.race([Promise.all(caughtUp), limit]);
+    done.abort();
+    const [blind] = behind;
+    if (blind) {
+      const cause = this.broken.has(blind.scope) ? ` (${messageOf(this.broken.get(blind.scope))})` : '';
+      throw new Stop(
+        'inconclusive',
+        `${describeScope(blind.scope)} could not be watched for ${formatDuration(this.history.now() - tick)}${cause}.`,
+      );
+    }
+    await this.logs.catchUp();
+    if (!this.stopping.signal.aborted) this.history.note({ tick });
+  }
+
+  stop(): void {
+    this.stopping.abort();
+    for (const { watch } of this.watched.values()) watch.stop();
+    this.logs.stop();
+  }
+
+  private ensure({ resource, namespace }: Scope): Promise<void> {
+    const key = scopeKey(resource.id, namespace);
+    let watched = this.watched.get(key);
+    if (!watched) {
+      this.stopping.signal.throwIfAborted();
+      const scope = { resource, namespace };
+      const watch = new Watch(this.client, scope, this.watcherOf(scope), this.deadlines.watchRenewal);
+      this.watched.set(key, (watched = { scope, watch, started: watch.start() }));
+    }
+    return watched.started;
+  }
+
+  private watcherOf(scope: Scope): Watcher<KubeObject> {
+    const { history } = this;
+    const resource = scope.resource.id;
+    return {
+      listed: (objects) => {
+        if (resource === secrets.id) for (const secret of objects) learnSecret(secret, history.scrubber);
+      },
+      change: (type, object, origin) =>
+        history.append({
+          t: history.now(),
+          resource,
+          type,
+          object: redact(object, history.scrubber),
+          ...(origin === 'initial' && { initial: true }),
+          ...(origin === 'relist' && { afterGap: true }),
+        }),
+      gap: (since) =>
+        history.note({
+          gap: { resource, namespace: scope.namespace, from: Math.max(0, history.now() - (Date.now() - since)) },
+        }),
+      broken: (error) => {
+        const wasDown = this.isDown();
+        if (error === undefined) this.broken.delete(scope);
+        else this.broken.set(scope, error);
+        if (wasDown !== this.isDown()) history.note({ outage: !wasDown });
+      },
+    };
+  }
+
+  /** A refusal blinds us, but the API is up and the operators can work. */
+  private isDown(): boolean {
+    return [...this.broken.values()].some((error) => !hasStatus(error, 401, 403, 404));
+  }
+}

@@ -1,0 +1,17 @@
+export { expect } from './scenario/expect.js';
+export { scenario } from './scenario/scenario.js';
+
+export type { CheckId } from './checks/all.js';
+export type { Check, CheckContext, Conclusion, Problem } from './checks/check.js';
+export type { Allowances, Entry, LogEntry, ObjectEntry } from './history/entries.js';
+export type { Finding, Verdict } from './history/verdict.js';
+export type { Condition, ConfigMap, Deployment, KubeEvent, KubeObject, Lease, Pod, Secret } from './kube/types.js';
+export type { DeadlineName, Duration } from './openshift/deadlines.js';
+export type { OperatorConfig } from './openshift/resources.js';
+export type { Results, ScenarioResult } from './report/results.js';
+export type { AnyObject, Cluster } from './scenario/cluster.js';
+export type { ScenarioBody, ScenarioOptions } from './scenario/definition.js';
+export type { ActionOptions, Disrupt, JsonPatch, MergePatch } from './scenario/disrupt.js';
+export type { Collection, ObjectHandle } from './scenario/handles.js';
+export type { NamespaceHandle, OperatorHandle } from './scenario/places.js';
+export type { RepeatOptions } from './scenario/stage.js';

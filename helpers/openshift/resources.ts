@@ -1,0 +1,88 @@
+import { resource } from '../kube/resources.js';
+import type { Condition, KubeObject } from '../kube/types.js';
+
+export interface WithConditions extends KubeObject {
+  status?: { conditions?: Condition[] };
+}
+
+export interface NodeStatus {
+  nodeName: string;
+  /** Zero is often left out. */
+  currentRevision?: number;
+  targetRevision?: number;
+}
+
+/** The object named "cluster" through which an operator is configured and reports. */
+export interface OperatorConfig extends KubeObject {
+  spec?: { managementState?: string; operatorLogLevel?: string };
+  status?: { conditions?: Condition[]; latestAvailableRevision?: number; nodeStatuses?: NodeStatus[] };
+}
+
+export interface ClusterVersion extends KubeObject {
+  spec?: {
+    clusterID?: string;
+    overrides?: { kind?: string; namespace?: string; name?: string; unmanaged?: boolean }[];
+  };
+  status?: {
+    conditions?: Condition[];
+    desired?: { version?: string };
+    history?: { state?: string; version?: string }[];
+  };
+}
+
+export interface Infrastructure extends KubeObject {
+  status?: {
+    infrastructureName?: string;
+    platform?: string;
+    controlPlaneTopology?: string;
+    platformStatus?: { type?: string; aws?: { resourceTags?: { key: string }[] } };
+  };
+}
+
+export interface ApiServerConfig extends KubeObject {
+  spec?: { encryption?: { type?: string } };
+}
+
+export interface AuthenticationConfig extends KubeObject {
+  spec?: { serviceAccountIssuer?: string };
+}
+
+const CONFIG = 'config.openshift.io/v1';
+
+export const apiServers = resource<ApiServerConfig>(CONFIG, 'APIServer');
+export const clusterOperators = resource<WithConditions>(CONFIG, 'ClusterOperator');
+export const clusterVersions = resource<ClusterVersion>(CONFIG, 'ClusterVersion');
+export const infrastructures = resource<Infrastructure>(CONFIG, 'Infrastructure');
+/** Two API groups have a resource of this name. */
+export const authentications = resource<AuthenticationConfig>(
+  CONFIG,
+  'Authentication',
+  'authentications',
+  'authentications.config.openshift.io',
+);
+
+export const apiServerConfig = { resource: apiServers, name: 'cluster' };
+export const clusterVersion = { resource: clusterVersions, name: 'version' };
+
+export function conditionOf(object: WithConditions | undefined, type: string): Condition | undefined {
+  return object?.status?.conditions?.find((condition) => condition.type === type);
+}
+
+export function describeCondition({ type, status, reason, message }: Condition): string {
+  const words = (message ?? '').trim().replace(/\s+/g, ' ');
+  const shortened = words.length > 240 ? `${words.slice(0, 240)}…` : words;
+  return `${type}=${status}${reason ? ` (${reason})` : ''}${words ? `: ${shortened}` : ''}`;
+}
+
+/** What makes a ClusterOperator unhealthy. Unknown, and Progressing, occur on healthy clusters. */
+export function ailmentsOf(clusterOperator: WithConditions): Condition[] {
+  return (clusterOperator.status?.conditions ?? []).filter(
+    ({ type, status }) => (type === 'Degraded' && status === 'True') || (type === 'Available' && status === 'False'),
+  );
+}
+
+export function degradedConditions(config: WithConditions | undefined): Condition[] {
+  return (config?.status?.conditions ?? []).filter(
+    ({ type, status }) => type.endsWith('Degraded') && status === 'True',
+  );
+}

@@ -1,0 +1,16 @@
+import type { Ref, Scope } from '../kube/resources.js';
+import type { KubeObject } from '../kube/types.js';
+
+/** What is known of a cluster at one moment. */
+export interface ClusterState {
+  get<T extends KubeObject>(ref: Ref<T>): T | undefined;
+  list<T extends KubeObject>(scope: Scope<T>): T[];
+}
+
+/** Whether something holds of a cluster, and what was seen either way. */
+export interface Observation {
+  holds: boolean;
+  seen: string;
+  /** A quiet period starts again whenever this changes. */
+  mark?: string;
+}

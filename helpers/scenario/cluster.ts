@@ -1,0 +1,140 @@
+import type { CheckId } from '../checks/all.js';
+import type { KubeObject } from '../kube/types.js';
+import { isEncryptionKey } from '../openshift/encryption.js';
+import type { ClusterIdentity } from '../openshift/identify.js';
+import { CONFIG_MANAGED } from '../openshift/names.js';
+import { controllerManager, kubeApiServer, openshiftApiServer } from '../openshift/operators.js';
+import {
+  apiServers,
+  authentications,
+  clusterVersions,
+  conditionOf,
+  type ApiServerConfig,
+} from '../openshift/resources.js';
+import { Collection, ObjectHandle } from './handles.js';
+import { NamespaceHandle, OperatorHandle } from './places.js';
+import type { Stage } from './stage.js';
+import { EXPECTATIONS } from './subject.js';
+
+interface Where {
+  apiVersion: string;
+  kind: string;
+  namespace?: string;
+}
+
+/** An object of a kind for which the caller gave no type. */
+export type AnyObject = KubeObject & {
+  spec?: Record<string, unknown>;
+  status?: Record<string, unknown>;
+  data?: Record<string, string>;
+};
+
+export interface ClusterExpectations {
+  /** The verdict rests on these checks: each must inspect something and hold, through a quiet period. */
+  toKeep(...checks: (CheckId | (string & {}))[]): Promise<void>;
+}
+
+/** The cluster under test, for naming things and asking about it. It cannot write. */
+export class Cluster {
+  readonly identity: ClusterIdentity;
+  /** Differs from run to run. */
+  readonly runId: string;
+  readonly controllerManager: OperatorHandle;
+  readonly kubeApiServer: OperatorHandle;
+  readonly openshiftApiServer: OperatorHandle;
+  /** apiserver.config.openshift.io/cluster */
+  readonly apiServerConfig: ObjectHandle<ApiServerConfig>;
+
+  constructor(private readonly stage: Stage) {
+    ({ cluster: this.identity, runId: this.runId } = stage);
+    this.controllerManager = new OperatorHandle(stage, controllerManager);
+    this.kubeApiServer = new OperatorHandle(stage, kubeApiServer);
+    this.openshiftApiServer = new OperatorHandle(stage, openshiftApiServer);
+    this.apiServerConfig = new ObjectHandle(stage, apiServers, undefined, 'cluster');
+  }
+
+  namespace(name: string): NamespaceHandle {
+    return new NamespaceHandle(this.stage, name);
+  }
+
+  /** Any object, custom resources included. */
+  object<T extends KubeObject = AnyObject>({
+    apiVersion,
+    kind,
+    namespace,
+    name,
+  }: Where & { name: string }): ObjectHandle<T> {
+    return new ObjectHandle<T>(this.stage, { apiVersion, kind }, namespace, name);
+  }
+
+  objects<T extends KubeObject = AnyObject>({
+    apiVersion,
+    kind,
+    namespace,
+    labels,
+  }: Where & { labels?: Record<string, string> }): Collection<T> {
+    return new Collection<T>(this.stage, { apiVersion, kind }, namespace, labels);
+  }
+
+  /** Those of the objects that this cluster has. If it has none, the scenario is not applicable. */
+  async existing<Handle extends ObjectHandle>(...handles: [Handle, ...Handle[]]): Promise<[Handle, ...Handle[]]> {
+    const present: Handle[] = [];
+    for (const handle of handles) if (await handle.exists()) present.push(handle);
+    this.notApplicableIf(
+      present.length === 0,
+      `This cluster has no ${[...new Set(handles.map(({ name }) => name))].join(' or ')}.`,
+    );
+    const [first = handles[0], ...rest] = present;
+    return [first, ...rest];
+  }
+
+  notApplicableIf(condition: boolean, reason: string): void {
+    if (condition) this.stage.decline('not-applicable', reason);
+  }
+
+  blockedIf(condition: boolean, reason: string): void {
+    if (condition) this.stage.decline('blocked', reason);
+  }
+
+  /** Keys stay when encryption is turned off. */
+  async wasEverEncrypted(): Promise<boolean> {
+    const keys = (await this.namespace(CONFIG_MANAGED).secrets.read()).filter(isEncryptionKey);
+    return keys.length > 0 || (await this.wantsEncryption());
+  }
+
+  async isEncrypted(): Promise<boolean> {
+    const configs = await Promise.all([this.kubeApiServer, this.openshiftApiServer].map(({ config }) => config.read()));
+    return (
+      (await this.wantsEncryption()) && configs.every((config) => conditionOf(config, 'Encrypted')?.status === 'True')
+    );
+  }
+
+  async hasExternalTokenIssuer(): Promise<boolean> {
+    const config = await new ObjectHandle(this.stage, authentications, undefined, 'cluster').read();
+    return Boolean(config?.spec?.serviceAccountIssuer);
+  }
+
+  /** Blocks the scenario if someone has stopped the cluster-version operator, or told it to leave this namespace alone. */
+  async requireClusterVersionOperator({ namespace }: { namespace: string | undefined }): Promise<void> {
+    const version = await new ObjectHandle(this.stage, clusterVersions, undefined, 'version').read();
+    const isOverridden =
+      version?.spec?.overrides?.some((override) => override.unmanaged && override.namespace === namespace) ?? false;
+    this.blockedIf(
+      isOverridden,
+      `ClusterVersion has an override in ${namespace}, so nothing there would be restored. Remove it from spec.overrides.`,
+    );
+    const deployment = await this.namespace('openshift-cluster-version').deployment('cluster-version-operator').read();
+    this.blockedIf(
+      !deployment?.status?.availableReplicas,
+      'The cluster-version operator is not running, so nothing would be restored. Scale it up.',
+    );
+  }
+
+  [EXPECTATIONS](): ClusterExpectations {
+    return { toKeep: (...checks) => this.stage.keep(checks) };
+  }
+
+  private async wantsEncryption(): Promise<boolean> {
+    return !['', 'identity'].includes((await this.apiServerConfig.read())?.spec?.encryption?.type ?? '');
+  }
+}

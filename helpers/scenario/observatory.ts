@@ -1,0 +1,106 @@
+import type { Check } from '../checks/check.js';
+import { Judge } from '../checks/judge.js';
+import { RECORDING_FORMAT, type Header, type Phase } from '../history/entries.js';
+import { History } from '../history/history.js';
+import { Recorder } from '../history/recorder.js';
+import type { Scrubber } from '../history/scrubber.js';
+import { Stop } from '../history/verdict.js';
+import type { Client } from '../kube/client.js';
+import { sharedAbort } from '../kube/pause.js';
+import type { Deadlines } from '../openshift/deadlines.js';
+import { formatDuration } from '../openshift/durations.js';
+
+/** How often we look at our own timers. It costs the API server nothing. */
+export const GLANCE = 100;
+
+/** A live history, with the checks judging it as it grows. */
+export class Observatory {
+  readonly history: History;
+  readonly header: Header;
+  readonly recorder: Recorder;
+  readonly judge: Judge;
+  /** Aborts with the reason for which the observation must end early. */
+  readonly stopping = sharedAbort();
+  phase: Phase | undefined;
+  private readonly timer: NodeJS.Timeout;
+  private downSince: number | undefined;
+  private isTicking = false;
+
+  constructor(
+    client: Client,
+    scrubber: Scrubber,
+    readonly deadlines: Deadlines,
+    checks: Check[],
+    scenario?: Header['scenario'],
+  ) {
+    this.history = new History(scrubber, client.skew);
+    this.header = {
+      t: 0,
+      startedAt: new Date(this.history.startedAt).toISOString(),
+      format: RECORDING_FORMAT,
+      deadlines,
+      scenario,
+    };
+    this.judge = new Judge(this.header, checks);
+    this.history.listen((entry) => {
+      if ('outage' in entry) this.downSince = entry.outage ? entry.t : undefined;
+      // A check of the user's may throw, and the watch would take that for a broken connection.
+      try {
+        this.judge.observe(entry);
+      } catch (error) {
+        this.stopping.abort(error);
+      }
+    });
+    this.recorder = new Recorder(client, this.history, deadlines);
+    this.timer = setInterval(() => this.glance(), GLANCE);
+  }
+
+  enter(phase: Phase): void {
+    if (phase !== this.phase) this.history.note({ phase: (this.phase = phase) });
+  }
+
+  /** The work's result, or the reason for stopping if that comes first. */
+  async unlessStopped<T>(work: Promise<T>): Promise<T> {
+    const { signal } = this.stopping;
+    let onAbort = () => {};
+    const stopped = new Promise<void>((resolve) => {
+      onAbort = resolve;
+      if (signal.aborted) resolve();
+      signal.addEventListener('abort', onAbort);
+    });
+    try {
+      await Promise.race([work, stopped]);
+    } finally {
+      signal.removeEventListener('abort', onAbort);
+    }
+    signal.throwIfAborted();
+    return work;
+  }
+
+  catchUp(): Promise<void> {
+    return this.unlessStopped(this.recorder.catchUp());
+  }
+
+  close(): void {
+    clearInterval(this.timer);
+    this.recorder.stop();
+  }
+
+  private glance(): void {
+    const now = this.history.now();
+    if (this.downSince !== undefined && now - this.downSince > this.deadlines.outage) {
+      this.stopping.abort(
+        new Stop(
+          'inconclusive',
+          `The API has been out of reach for ${formatDuration(now - this.downSince)}, so nothing more could be seen.`,
+        ),
+      );
+    }
+    if (this.isTicking || this.stopping.signal.aborted || !this.judge.wantsTick(now)) return;
+    this.isTicking = true;
+    this.recorder.catchUp().then(
+      () => (this.isTicking = false),
+      (error: unknown) => this.stopping.abort(error),
+    );
+  }
+}

@@ -1,0 +1,46 @@
+import type { Undone } from '../disrupt/undo.js';
+import type { Credentials } from '../kube/transport.js';
+import type { Scope } from '../kube/resources.js';
+import type { Deadlines } from '../openshift/deadlines.js';
+import type { ClusterIdentity } from '../openshift/identify.js';
+import type { ScenarioResult, Step } from '../report/results.js';
+
+/** All that a worker needs to run one scenario. */
+export interface Briefing {
+  runId: string;
+  server: string;
+  proxy?: string | undefined;
+  skew: number;
+  salt: string;
+  cluster: ClusterIdentity;
+  deadlines: Deadlines;
+  out: string;
+  /** From the rehearsal. */
+  operators: string[];
+  scopes: Scope[];
+  ignoredOperators: string[];
+  /** The scenario before this one has just seen the cluster quiet. */
+  wasQuiet: boolean;
+}
+
+export type Progress =
+  | { finished: Step }
+  /** `left` is in milliseconds. */
+  | { awaiting: string; seen: string; left: number };
+
+/**
+ * The process that owns a run: the command line, or Playwright's global setup. Playwright replaces its worker after
+ * each failure, so whatever outlasts one scenario (credentials, the Lease, the salt, "block the rest") is asked of it.
+ */
+export interface Owner {
+  begin(id: string): Promise<Briefing | { declined: string }>;
+  credentials(refused: boolean): Promise<Credentials>;
+  /** Rejects, with the reason, when the run must stop. */
+  untilStopped(): Promise<never>;
+  /** Resolves while we have consent and hold the Lease. */
+  mayWrite(): Promise<void>;
+  progress(progress: Progress): Promise<void>;
+  cleanUp(): Promise<Undone[]>;
+  /** `blocksRest` says why no further disruptive scenario may start. */
+  end(result: ScenarioResult, blocksRest: string | undefined): Promise<void>;
+}

@@ -1,0 +1,73 @@
+import { test as base } from '@playwright/test';
+import { InputError } from '../kube/errors.js';
+import { deadlinesFor, resolveDuration, type Duration } from '../openshift/deadlines.js';
+import { connectToOwner } from './channel.js';
+import { loading, type Definition, type ScenarioBody, type ScenarioOptions } from './definition.js';
+import type { Owner } from './owner.js';
+import { ScenarioRun } from './run.js';
+
+/** Long enough for cleanup to wait out an API outage. The scenario keeps its own limit, and Playwright's is off. */
+const TEARDOWN_TIMEOUT = 30 * 60_000;
+
+const test = base.extend<{ runs: ScenarioRun[] }, { owner: Owner }>({
+  owner: [
+    // oxlint-disable-next-line no-empty-pattern -- Playwright reads a fixture's dependencies from this pattern.
+    async ({}, use) => {
+      const { owner, close } = await connectToOwner();
+      await use(owner);
+      close();
+    },
+    { scope: 'worker' },
+  ],
+  // When Playwright is interrupted, it leaves the test's body running and goes straight to teardown.
+  runs: [
+    async ({ owner: _owner }, use) => {
+      const runs: ScenarioRun[] = [];
+      await use(runs);
+      await Promise.all(runs.map((run) => run.interrupt()));
+    },
+    { timeout: TEARDOWN_TIMEOUT },
+  ],
+});
+
+function define(id: string, options: ScenarioOptions, body: ScenarioBody): Definition {
+  const refuse = (why: string) => new InputError(`Scenario "${id}": ${why}.`);
+  if (!/^[a-z][a-z0-9]*(-[a-z0-9]+)*$/.test(id)) throw refuse('an id is lower-case words joined by hyphens');
+  const unknown = Object.keys(options).find((key) => !OPTIONS.includes(key));
+  if (unknown) throw refuse(`there is no option "${unknown}"; the options are ${OPTIONS.join(', ')}`);
+  if (typeof options.title !== 'string' || !options.title) throw refuse('it needs a title');
+  if (options.readOnly && options.irreversible) throw refuse('it cannot be both readOnly and irreversible');
+  const { bugs = [], expected = '5m', limit = 'scenario' } = options;
+  for (const duration of [expected, limit] satisfies Duration[]) resolveDuration(duration, deadlinesFor('cluster'));
+  return { ...options, id, bugs, expected, limit, body };
+}
+
+const OPTIONS: string[] = [
+  'title',
+  'bugs',
+  'readOnly',
+  'irreversible',
+  'disturbs',
+  'allow',
+  'checks',
+  'expected',
+  'limit',
+] satisfies (keyof ScenarioOptions)[];
+
+/** Declares a scenario. Its body runs twice: first as a rehearsal that writes nothing, to learn its steps. */
+export function scenario(id: string, options: ScenarioOptions, body: ScenarioBody): void {
+  const definition = define(id, options, body);
+  if (loading.definitions) return void loading.definitions.push(definition);
+
+  const tag = [`@id-${id}`, ...(options.irreversible ? ['@irreversible'] : [])];
+  test(`${id}: ${options.title}`, { tag }, async ({ owner, runs }) => {
+    const briefing = await owner.begin(id);
+    // The owner has the verdict already, and sets the exit code. A failure here would only cost a new worker.
+    if ('declined' in briefing) return test.skip(true, briefing.declined);
+    const run = new ScenarioRun(definition, briefing, owner, (title, work) => test.step(title, work));
+    runs.push(run);
+    const { verdict, reason } = await run.result;
+    test.skip(verdict === 'blocked' || verdict === 'not-applicable', `${verdict}: ${reason}`);
+    if (verdict !== 'passed') throw new Error(`${verdict}: ${reason}`);
+  });
+}

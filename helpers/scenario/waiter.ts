@@ -1,0 +1,195 @@
+import type { Entry } from '../history/entries.js';
+import { Stop } from '../history/verdict.js';
+import { pause } from '../kube/pause.js';
+import { describeRef, describeScope } from '../kube/resources.js';
+import { resolveDuration } from '../openshift/deadlines.js';
+import { formatDuration } from '../openshift/durations.js';
+import type { Observation } from '../openshift/state.js';
+import type { ScenarioResult, Step } from '../report/results.js';
+import type { LiveScene } from './live-scene.js';
+import { GLANCE, type Observatory } from './observatory.js';
+import type { Vigil, Wait } from './stage.js';
+import type { StepLog } from './step-log.js';
+
+/** Waits on the history. No deadline is declared missed, and no quiet period kept, until the watches have caught up. */
+export class Waiter {
+  readonly recoveries: ScenarioResult['recoveries'] = [];
+  /** When we last wrote, or saw the last of a recovery. */
+  stirredAt = 0;
+
+  constructor(
+    private readonly observatory: Observatory,
+    private readonly scene: LiveScene,
+    private readonly steps: StepLog,
+  ) {}
+
+  async wait(wait: Wait, step: Step): Promise<void> {
+    const { observatory, scene } = this;
+    const { history, deadlines } = observatory;
+    const [within, steadyFor] = [
+      resolveDuration(wait.within, deadlines),
+      resolveDuration(wait.steadyFor ?? '0s', deadlines),
+    ];
+    const start = (wait.recoveryOf && scene.landedAt(wait.recoveryOf)) ?? history.now();
+    const elapsed = (to: number) => (wait.otherwise ? to - start : observatory.judge.clock.elapsed(start, to));
+    const recovering = observatory.phase === 'recovery';
+    let last: Observation | undefined;
+    let heldSince: number | undefined;
+    step.limit = formatDuration(within);
+
+    const look = () => {
+      if (heldSince !== undefined && steadyFor === 0) return;
+      const now = wait.test(scene);
+      if (!now.holds) heldSince = undefined;
+      else if (heldSince === undefined || now.mark !== last?.mark) heldSince = history.now();
+      step.observed = (last = now).seen;
+    };
+    const isOverdue = () => elapsed(heldSince ?? history.now()) > within;
+    const isSteady = () =>
+      heldSince !== undefined && observatory.judge.clock.elapsed(heldSince, history.now()) >= steadyFor;
+
+    await this.listening(look, async (changed) => {
+      for (;;) {
+        const held = heldSince;
+        if (steadyFor === 0 && held !== undefined) return;
+        if (isOverdue()) {
+          if (!wait.otherwise) await observatory.catchUp();
+          // What only catching up brought to light may have been true in time.
+          if (
+            heldSince !== undefined &&
+            heldSince !== held &&
+            (steadyFor === 0 || (await this.staysSteady(() => heldSince, steadyFor)))
+          )
+            return;
+          const seen = last?.holds ? `it was still changing (${last.seen})` : last?.seen;
+          throw new Stop(
+            wait.otherwise ?? 'failed',
+            `Expected ${wait.subject} ${wait.expected} within ${step.limit}, but at +${formatDuration(history.now())} ${seen}.`,
+          );
+        }
+        if (isSteady()) {
+          await observatory.catchUp();
+          if (heldSince === held) return;
+        } else if (held === undefined)
+          this.steps.awaiting(step.title, last?.seen ?? '', within - elapsed(history.now()));
+        else this.steps.awaiting('Expect nothing to stir', last?.seen ?? '', steadyFor - (history.now() - held));
+        await changed();
+        look();
+      }
+    });
+
+    const reached = (wait.recoveryOf && scene.now.seenSince(wait.recoveryOf)) ?? heldSince ?? history.now();
+    const took = Math.max(0, elapsed(reached));
+    step.measured = formatDuration(took);
+    if (steadyFor > 0) step.observed += `, and stayed so for ${formatDuration(steadyFor)}`;
+    if (wait.recoveryOf) this.recoveries.push({ object: describeRef(wait.recoveryOf), ms: took, limitMs: within });
+    if (recovering) this.stirredAt = Math.max(this.stirredAt, reached);
+  }
+
+  async vigil(vigil: Vigil, step: Step): Promise<void> {
+    const { observatory, scene } = this;
+    const { history } = observatory;
+    const lasting = resolveDuration(vigil.lasting, observatory.deadlines);
+    const start = history.now();
+    let blind: string | undefined;
+    step.limit = vigil.limit;
+
+    const look = (entry?: Entry) => {
+      const { holds, seen } = vigil.test(scene, entry);
+      step.observed = seen;
+      if (vigil.limit) step.measured = seen;
+      if (entry) blind ??= this.blindness(vigil, entry);
+      if (!holds)
+        throw new Stop(
+          'failed',
+          `Expected ${vigil.subject} ${vigil.expected}, but at +${formatDuration(history.now())} ${seen}.`,
+        );
+    };
+    await this.listening(look, async () => {
+      await vigil.during?.();
+      await this.sit(step.title, history.now(), lasting);
+    });
+    if (blind)
+      throw new Stop(
+        'inconclusive',
+        `Expected ${vigil.subject} ${vigil.expected}, but changes to ${blind} were missed in a gap in the watch.`,
+      );
+    step.measured ??= `held for ${formatDuration(history.now() - start)}`;
+  }
+
+  /** Lets `lasting` ms pass from `since`, with the checks looking on. */
+  async sit(title: string, since: number, lasting: number): Promise<void> {
+    const { history, judge, stopping } = this.observatory;
+    for (let left; (left = lasting - judge.clock.elapsed(since, history.now())) > 0;) {
+      this.steps.awaiting(title, 'nothing amiss so far', left);
+      await pause(Math.min(left, GLANCE), stopping.signal);
+      stopping.signal.throwIfAborted();
+    }
+    await this.observatory.catchUp();
+  }
+
+  /** Resolves when the history shows what `test` looks for, or has caught up without showing it. */
+  async see(test: () => boolean): Promise<void> {
+    const { history, deadlines } = this.observatory;
+    const giveUp = history.now() + Math.min(2000, deadlines.request);
+    await this.listening(
+      () => undefined,
+      async (changed) => {
+        while (!test() && history.now() < giveUp) await changed();
+      },
+    );
+    if (!test()) await this.observatory.catchUp();
+  }
+
+  private async staysSteady(heldSince: () => number | undefined, steadyFor: number): Promise<boolean> {
+    const held = heldSince();
+    await this.sit('Expect nothing to stir', held ?? 0, steadyFor);
+    return heldSince() === held;
+  }
+
+  private blindness({ only, scopes }: Vigil, entry: Entry): string | undefined {
+    const present = only && this.scene.now.get(only);
+    if (
+      only &&
+      'resource' in entry &&
+      entry.afterGap &&
+      entry.resource === only.resource.id &&
+      entry.object.metadata.name === only.name
+    )
+      return describeRef(only);
+    if (present || !('gap' in entry)) return undefined;
+    const scope = scopes.find(
+      ({ resource, namespace }) => resource.id === entry.gap.resource && namespace === entry.gap.namespace,
+    );
+    return scope && describeScope(scope);
+  }
+
+  /** Runs `work` while `look` sees every entry. What `look` throws ends the scenario at once. */
+  private async listening(
+    look: (entry?: Entry) => void,
+    work: (changed: () => Promise<void>) => Promise<void>,
+  ): Promise<void> {
+    const { history, stopping } = this.observatory;
+    let wake = () => {};
+    const changed = async () => {
+      let timer: NodeJS.Timeout | undefined;
+      await new Promise<void>((resolve) => (timer = setTimeout((wake = resolve), GLANCE)));
+      clearTimeout(timer);
+      stopping.signal.throwIfAborted();
+    };
+    look();
+    const unlisten = history.listen((entry) => {
+      try {
+        look(entry);
+      } catch (error) {
+        stopping.abort(error);
+      }
+      wake();
+    });
+    try {
+      await this.observatory.unlessStopped(work(changed));
+    } finally {
+      unlisten();
+    }
+  }
+}

@@ -1,0 +1,28 @@
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import { defineConfig } from '@playwright/test';
+import { BUILT_IN, currentLayout, SPEC_FILE } from './helpers/cli/layout.js';
+
+const { out, scratch, folders } = currentLayout();
+const allure = createRequire(import.meta.url).resolve('allure-playwright');
+const testDirs = [
+  BUILT_IN,
+  ...folders.filter((folder) => !folders.some((other) => folder.startsWith(join(other, '/')))),
+];
+
+export default defineConfig({
+  globalSetup: './helpers/cli/global-setup.js',
+  // Two disturbances at once would spoil each other's verdict, and a second try would hide a race.
+  workers: 1,
+  retries: 0,
+  // Each scenario keeps its own limit, and ends with a verdict and a cleanup when it is reached.
+  timeout: 0,
+  testMatch: SPEC_FILE,
+  outputDir: join(scratch, 'results'),
+  reporter: [['dot'], [allure, { resultsDir: join(out, 'allure-results'), detail: false }]],
+  // With one worker, projects run in this order.
+  projects: [
+    ...testDirs.map((testDir) => ({ name: 'reversible', testDir, grepInvert: /@irreversible/ })),
+    ...testDirs.map((testDir) => ({ name: 'irreversible', testDir, grep: /@irreversible/ })),
+  ],
+});
