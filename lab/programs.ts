@@ -19,7 +19,7 @@ import { controllerManagerControllers } from './stand-ins/controller-manager-ope
 import { kubeApiServerControllers } from './stand-ins/kube-apiserver-operator.js';
 import { openShiftApiServerControllers, unauthorizedAfterFirstPod } from './stand-ins/openshift-apiserver-operator.js';
 
-/** The lab's image registry, so to speak: what each container runs. */
+/** What each container runs. The lab has no images, so it goes by the container's name. */
 export function programs(plan: Plan, installation: Installation, real: Omit<RealOperatorSetup, 'binary'>): ProgramFor {
   const { cluster } = installation;
   const operatorOf = (component: Component, controllers: (plan: Plan) => Controller[], binary?: string) =>

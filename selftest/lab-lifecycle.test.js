@@ -132,7 +132,7 @@ test("nothing outlives SIGKILL of the parent's process group", async (t) => {
   const children = childrenOf(parent.pid).map(({ pid }) => pid);
   assert.equal(children.length, 4, 'etcd, kube-apiserver, kube-controller-manager and the reaper');
 
-  process.kill(-parent.pid, 'SIGKILL');
+  process.kill(-Number(parent.pid), 'SIGKILL');
   await eventually(() => !processes().some(({ pid }) => children.includes(pid)));
   assert.deepEqual(folders(), []);
 });

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Condition } from '../../helpers/kube/types.js';
+import { KUBERNETES_VERSION } from '../binaries/programs.js';
 import { RELEASE } from '../cluster/components.js';
 import { clusterOperators } from '../cluster/resources.js';
 import { condition, withConditions } from '../cluster/values.js';
@@ -8,7 +9,10 @@ import type { Controller } from './operator.js';
 /** A real ClusterOperator shows a Degraded condition in its message at once, but in its status only after 2 min. */
 const INERTIA = 20_000;
 
-const VERSIONS = ['raw-internal', 'operator'].map((name) => ({ name, version: RELEASE }));
+function versionsOf(operand: string) {
+  const own = ['raw-internal', 'operator'].map((name) => ({ name, version: RELEASE }));
+  return [...own, { name: operand, version: operand.startsWith('kube-') ? KUBERNETES_VERSION : RELEASE }];
+}
 
 /** The ClusterOperator's condition `type`, from all the operator's own that end in it. */
 function union(all: Condition[], type: string, normally: boolean): Condition {
@@ -33,6 +37,7 @@ function describeChange(before: Condition | undefined, { type, status, message =
 export function clusterOperatorController(): Controller {
   return {
     name: 'StatusSyncer',
+    conditionless: true,
     async sync({ cluster, component: { name }, status, events }) {
       const object =
         cluster.get({ resource: clusterOperators, name }) ??
@@ -47,7 +52,7 @@ export function clusterOperatorController(): Controller {
         { type: 'EvaluationConditionsDetected', status: 'Unknown', reason: 'NoData' },
       ]);
       if (isDeepStrictEqual(conditions, before)) return;
-      await cluster.patch(clusterOperators, object, { status: { conditions, versions: VERSIONS } });
+      await cluster.patch(clusterOperators, object, { status: { conditions, versions: versionsOf(name) } });
       const changes = conditions.flatMap((one, index) => describeChange(before?.[index], one));
       events.record('OperatorStatusChanged', `Status for clusteroperator/${name} changed: ${changes.join(',')}`);
     },

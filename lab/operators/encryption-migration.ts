@@ -1,5 +1,5 @@
-import { together } from '../cluster/loop.js';
 import { MANAGED_CONFIG } from '../cluster/components.js';
+import { together } from '../cluster/loop.js';
 import { migrations, secret } from '../cluster/resources.js';
 import { condition, isTrue, timestamp } from '../cluster/values.js';
 import { apply } from './apply.js';

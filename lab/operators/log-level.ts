@@ -10,6 +10,7 @@ export function logLevelController(): Controller {
   let current = 'Normal';
   return {
     name: 'LoggingSyncer',
+    conditionless: true,
     sync({ status, events }) {
       const wanted = logLevel(status);
       if (wanted !== current) {

@@ -25,6 +25,8 @@ export interface Context {
 export interface Controller {
   /** When a sync throws, the operator shows the error in the condition `<name>Degraded`. */
   name: string;
+  /** Its real counterpart has no such condition, and only logs its errors. */
+  conditionless?: boolean;
   sync(context: Context): Promise<unknown>;
   /** Called once, before the first sync. */
   start?(context: Context): void;
@@ -40,10 +42,10 @@ async function syncAndReport(controller: Controller, context: Context): Promise<
     const text = JSON.stringify(`${controller.name} reconciliation failed: ${messageOf(error)}`);
     log.klog('E', 'base_controller.go:279', `"Unhandled Error" err=${text}`);
     debug('%s: %s', context.component.name, text);
-    if (isTransient(error) || hasStatus(error, 409)) return;
+    if (controller.conditionless || isTransient(error) || hasStatus(error, 409)) return;
     return status.setConditions(condition(type, true, 'SyncError', messageOf(error)));
   }
-  await status.setConditions(condition(type, false, 'AsExpected'));
+  if (!controller.conditionless) await status.setConditions(condition(type, false, 'AsExpected'));
 }
 
 /** The program of a stand-in operator: as leader, it runs its controllers side by side. */

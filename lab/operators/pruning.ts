@@ -9,6 +9,7 @@ const KEPT = 5;
 export function pruneController(): Controller {
   return {
     name: 'PruneController',
+    conditionless: true,
     async sync({ cluster, component: { operandNamespace }, status }) {
       const inUse = (status.current.nodeStatuses ?? []).flatMap((node) => [node.currentRevision, node.targetRevision]);
       const old = cluster.list(configMaps, operandNamespace).filter(({ metadata }) => {

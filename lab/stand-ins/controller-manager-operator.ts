@@ -7,11 +7,18 @@ import { INJECT_BUNDLE } from '../cluster/payload.js';
 import { configMap, secret } from '../cluster/resources.js';
 import { apply, mention, mirror } from '../operators/apply.js';
 import { clusterOperatorController } from '../operators/cluster-operator.js';
+import { guardController } from '../operators/guards.js';
 import { logLevelController } from '../operators/log-level.js';
 import type { Context, Controller } from '../operators/operator.js';
 import { pruneController } from '../operators/pruning.js';
-import { exactCopy, inertCopy, optionalSecret, requiredConfigMap, requiredSecret } from '../operators/revisions.js';
-import { revisionController } from '../operators/revisions.js';
+import {
+  exactCopy,
+  inertCopy,
+  optionalSecret,
+  requiredConfigMap,
+  requiredSecret,
+  revisionController,
+} from '../operators/revisions.js';
 import { rolloutController } from '../operators/rollout.js';
 import { applyPlaceholder, applyPodManifest, ensureRecoveryToken, RECOVERY_TOKEN } from '../operators/static-pod.js';
 import type { Fault } from '../options.js';
@@ -127,6 +134,7 @@ export function controllerManagerControllers({ fault, nodes }: Plan): Controller
       ? stormyRevisionController()
       : revisionController(INPUTS, { copyToken: fault && tokenCopies[fault] }),
     rolloutController(nodes),
+    guardController(nodes),
     pruneController(),
     logLevelController(),
     clusterOperatorController(),

@@ -4,6 +4,7 @@ import { configMap, secret } from '../cluster/resources.js';
 import { mirror } from '../operators/apply.js';
 import { clusterOperatorController } from '../operators/cluster-operator.js';
 import { ENCRYPTION_CONFIG, encryptionController, stallUnderDebug } from '../operators/encryption.js';
+import { guardController } from '../operators/guards.js';
 import { logLevelController } from '../operators/log-level.js';
 import type { Context, Controller } from '../operators/operator.js';
 import { pruneController } from '../operators/pruning.js';
@@ -42,6 +43,7 @@ export function kubeApiServerControllers({ fault, nodes }: Plan): Controller[] {
     boundTokenSignerController(fault === 'rotation-publishes-empty-key'),
     revisionController(INPUTS, { stalled: fault === 'encryption-debug-stall' ? stallUnderDebug() : undefined }),
     rolloutController(nodes),
+    guardController(nodes),
     encryptionController({
       resources: ['configmaps', 'secrets'].map((Resource) => ({ Group: '', Resource })),
       replicas: nodes.length,
