@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { defineConfig } from '@playwright/test';
 import { BUILT_IN, currentLayout, SPEC_FILE } from './helpers/cli/layout.js';
 
@@ -18,6 +18,8 @@ export default defineConfig({
   // Each scenario keeps its own limit, and ends with a verdict and a cleanup when it is reached.
   timeout: 0,
   testMatch: SPEC_FILE,
+  // Once compiled, our own files need no pass through Babel, which would take seconds in each run.
+  build: { external: import.meta.url.endsWith('.js') ? [join(dirname(BUILT_IN), '**')] : [] },
   outputDir: join(scratch, 'results'),
   reporter: [['dot'], [allure, { resultsDir: join(out, 'allure-results'), detail: false }]],
   // With one worker, projects run in this order.

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import type { Undone } from '../disrupt/undo.js';
 import { Stop } from '../history/verdict.js';
 import { messageOf } from '../kube/errors.js';
@@ -31,6 +32,7 @@ export class Conductor implements Owner {
     private readonly terminal: Terminal,
   ) {
     this.stopped = AbortSignal.any([target.signal, custody.lock.lost.signal]);
+    setMaxListeners(0, this.stopped);
   }
 
   async begin(id: string): Promise<Briefing | { declined: string }> {
@@ -92,7 +94,7 @@ export class Conductor implements Owner {
     return this.current?.definition.readOnly ? [] : this.custody.undo();
   }
 
-  end(result: ScenarioResult, blocksRest: string | undefined): Promise<void> {
+  end({ result, blocksRest }: Parameters<Owner['end']>[0]): Promise<void> {
     this.blocksRest ??= blocksRest;
     if (!this.current?.definition.readOnly && result.verdict !== 'not-applicable')
       this.wasQuiet = result.verdict === 'passed';

@@ -11,6 +11,11 @@ export function isReady(pod: Pod): boolean {
   return pod.status?.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True') ?? false;
 }
 
+/** An evicted pod lingers beside its replacement. */
+export function isSpent({ status }: Pod): boolean {
+  return status?.phase === 'Failed' || status?.phase === 'Succeeded';
+}
+
 export function isOperand({ metadata }: Pod, { namespace, operandLabel: [label, value] }: Operator): boolean {
   return metadata.namespace === namespace && metadata.labels?.[label] === value;
 }

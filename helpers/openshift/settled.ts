@@ -2,7 +2,7 @@ import { configMaps, deployments, pods } from '../kube/resources.js';
 import type { Deployment } from '../kube/types.js';
 import { REVISION_STATUS, revisionOfCopy } from './names.js';
 import type { Operator } from './operators.js';
-import { describePod, isOperand, isReady } from './pods.js';
+import { describePod, isOperand, isReady, isSpent } from './pods.js';
 import { degradedConditions, describeCondition } from './resources.js';
 import { latestRevision, nodesBehind, nodesOf } from './revisions.js';
 import type { ClusterState, Observation } from './state.js';
@@ -29,7 +29,7 @@ function whatStirs(state: ClusterState, operator: Operator): string | undefined 
 
   const operands = state
     .list({ resource: pods, namespace: operator.namespace })
-    .filter((pod) => isOperand(pod, operator));
+    .filter((pod) => isOperand(pod, operator) && !isSpent(pod));
   const lagging = operands.find((pod) => !isReady(pod) || pod.metadata.labels?.revision !== String(latest));
   if (lagging) return `${describePod(lagging)} on revision ${lagging.metadata.labels?.revision} of ${latest}`;
   const wanted = Math.max(1, nodesOf(config).length);

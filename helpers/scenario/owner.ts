@@ -42,5 +42,5 @@ export interface Owner {
   progress(progress: Progress): Promise<void>;
   cleanUp(): Promise<Undone[]>;
   /** `blocksRest` says why no further disruptive scenario may start. */
-  end(result: ScenarioResult, blocksRest: string | undefined): Promise<void>;
+  end(ending: { result: ScenarioResult; blocksRest: string | undefined }): Promise<void>;
 }

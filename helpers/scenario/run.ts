@@ -148,7 +148,7 @@ export class ScenarioRun {
       timeline: timeline.finish(),
       recording,
     };
-    await this.owner.end(result, wasRefused ? result.reason : this.whyBlockRest(result));
+    await this.owner.end({ result, blocksRest: wasRefused ? result.reason : this.whyBlockRest(result) });
     return result;
   }
 

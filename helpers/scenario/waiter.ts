@@ -35,7 +35,7 @@ export class Waiter {
     const recovering = observatory.phase === 'recovery';
     let last: Observation | undefined;
     let heldSince: number | undefined;
-    step.limit = formatDuration(within);
+    step.limit = within > 0 ? formatDuration(within) : undefined;
 
     const look = () => {
       if (heldSince !== undefined && steadyFor === 0) return;
@@ -48,8 +48,9 @@ export class Waiter {
     const isSteady = () =>
       heldSince !== undefined && observatory.judge.clock.elapsed(heldSince, history.now()) >= steadyFor;
 
+    let heldAtFirst: number | undefined;
     await this.listening(look, async (changed) => {
-      for (;;) {
+      for (heldAtFirst = heldSince; ;) {
         const held = heldSince;
         if (steadyFor === 0 && held !== undefined) return;
         if (isOverdue()) {
@@ -64,7 +65,7 @@ export class Waiter {
           const seen = last?.holds ? `it was still changing (${last.seen})` : last?.seen;
           throw new Stop(
             wait.otherwise ?? 'failed',
-            `Expected ${wait.subject} ${wait.expected} within ${step.limit}, but at +${formatDuration(history.now())} ${seen}.`,
+            `Expected ${wait.subject} ${wait.expected}${step.limit ? ` within ${step.limit}` : ''}, but at +${formatDuration(history.now())} ${seen}.`,
           );
         }
         if (isSteady()) {
@@ -80,7 +81,7 @@ export class Waiter {
 
     const reached = (wait.recoveryOf && scene.now.seenSince(wait.recoveryOf)) ?? heldSince ?? history.now();
     const took = Math.max(0, elapsed(reached));
-    step.measured = formatDuration(took);
+    step.measured = reached === heldAtFirst && !wait.recoveryOf ? 'already so' : formatDuration(took);
     if (steadyFor > 0) step.observed += `, and stayed so for ${formatDuration(steadyFor)}`;
     if (wait.recoveryOf) this.recoveries.push({ object: describeRef(wait.recoveryOf), ms: took, limitMs: within });
     if (recovering) this.stirredAt = Math.max(this.stirredAt, reached);

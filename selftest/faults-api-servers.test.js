@@ -1,0 +1,40 @@
+import assert from 'node:assert/strict';
+import { mustFail } from './support/faults.js';
+
+const WIPE = ['operator-namespace-wipe'];
+
+mustFail(
+  'encryption-debug-stall',
+  ['encryption-under-debug'],
+  /encryption-config changed .* the kube-apiserver operator \(log level Debug\) cut no revision/,
+);
+mustFail(
+  'encryption-debug-stall-openshift',
+  ['encryption-under-debug'],
+  /encryption-config changed .* the openshift-apiserver operator \(log level Debug\) cut no revision/,
+);
+mustFail(
+  'empty-signing-key',
+  ['signing-keys-valid'],
+  /Signing key \S+ in ConfigMap \S+\/bound-sa-token-signing-certs\S* is empty/,
+  ({ of }) => {
+    const { message } = of['signing-keys-valid'].findings.find(({ check }) => check === 'no-crash-loop');
+    assert.match(message, /does not contain any valid RSA or ECDSA public keys/);
+  },
+);
+mustFail(
+  'rotation-publishes-empty-key',
+  ['signing-key-rotation'],
+  /Signing key \S+ in ConfigMap \S+\/bound-sa-token-signing-certs is empty/,
+);
+mustFail('operator-unauthorized', WIPE, /openshift-apiserver-operator.* is crash-looping .*Unauthorized/);
+mustFail(
+  'operator-config-not-restored',
+  WIPE,
+  /ConfigMap \S+\/openshift-apiserver-operator-config to be recreated .* still missing/,
+);
+mustFail(
+  'operator-stays-scaled-down',
+  ['operator-scaled-to-zero'],
+  /network-operator to be scaled up again .* spec.replicas is 0/,
+);
