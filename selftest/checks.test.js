@@ -197,8 +197,8 @@ describe('controller-manager-up', () => {
       status: {
         conditions: [{ type: 'Ready', status: main && sidecar ? 'True' : 'False' }],
         containerStatuses: [
-          { name: 'kube-controller-manager', ready: main },
-          { name: 'sidecar', ready: sidecar },
+          { name: 'kube-controller-manager', ready: main, restartCount: 0 },
+          { name: 'sidecar', ready: sidecar, restartCount: 0 },
         ],
       },
     });

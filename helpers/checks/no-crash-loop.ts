@@ -56,7 +56,9 @@ export const noCrashLoop: Check<'no-crash-loop'> = {
       if (!known.has(status.name)) inspected++;
       known.set(status.name, seen);
       seen.wasLooping ||= isBackingOff && entry.initial === true;
-      const news = entry.initial ? 0 : Math.max(0, Math.min(status.restartCount - seen.restartCount, RAPID.restarts));
+      const news = entry.initial
+        ? 0
+        : Math.max(0, Math.min(status.restartCount - seen.restartCount || 0, RAPID.restarts));
       seen.restarts = [
         ...seen.restarts.filter((t) => t > entry.t - RAPID.within),
         ...Array<number>(news).fill(entry.t),

@@ -42,7 +42,7 @@ export async function* filesInArchive(archive: string, unpacked: Readable): Asyn
   let last = 'its start';
   try {
     for await (const entry of entries) {
-      const { name: path, type, size = 0 } = entry.header;
+      const { name: path, type, size } = entry.header;
       last = path;
       total += size;
       if (total > LIMITS.archive)

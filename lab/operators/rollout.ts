@@ -1,8 +1,8 @@
 import { pods } from '../../helpers/kube/resources.js';
 import type { Condition, Pod } from '../../helpers/kube/types.js';
-import { imageOf } from '../cluster/components.js';
-import { configMap, type NodeStatus } from '../cluster/resources.js';
+import type { NodeStatus } from '../cluster/resources.js';
 import { condition, isTrue } from '../cluster/values.js';
+import { ensureChore } from './chore.js';
 import type { Context, Controller } from './operator.js';
 
 type Node = Required<NodeStatus>;
@@ -15,27 +15,11 @@ function crashLoops(pod: Pod | undefined): boolean {
   return pod?.status?.containerStatuses?.some(({ ready, restartCount }) => !ready && restartCount > 0) ?? false;
 }
 
-async function ensureInstaller({ cluster, component, events }: Context, { nodeName, targetRevision }: Node) {
-  const namespace = component.operandNamespace;
-  const name = `installer-${targetRevision}-${nodeName}`;
-  const existing = cluster.get({ resource: pods, namespace, name });
-  if (existing) return existing;
-  const record = cluster.get(configMap(namespace, `revision-status-${targetRevision}`))?.metadata;
-  const ownerReferences = record && [{ apiVersion: 'v1', kind: 'ConfigMap', name: record.name, uid: record.uid ?? '' }];
-  const containers = [{ name: 'installer', image: imageOf(component.deployment) }];
-  const created = await cluster.create(pods, {
-    metadata: { namespace, name, labels: { app: 'installer' }, ownerReferences },
-    spec: { nodeName, restartPolicy: 'Never', serviceAccountName: 'installer-sa', containers },
-  });
-  events.record('PodCreated', `Created Pod/${name} -n ${namespace} because it was missing`);
-  return created;
-}
-
 /** One step for a node that is being rolled. It leaves a revision that does not work only for a newer one. */
 async function advance(context: Context, node: Node, latest: number): Promise<Node> {
   const { nodeName, currentRevision, targetRevision } = node;
   if (targetRevision === 0) return node;
-  const phase = (await ensureInstaller(context, node)).status?.phase;
+  const phase = (await ensureChore(context, 'installer', targetRevision, nodeName)).status?.phase;
   const pod = staticPod(context, nodeName);
   const installed = phase === 'Succeeded' && pod?.metadata.labels?.revision === String(targetRevision);
   if (phase === 'Failed' || (installed && crashLoops(pod))) return { ...node, targetRevision: latest };

@@ -7,10 +7,15 @@ import type { Context } from './operator.js';
 export const RECOVERY_TOKEN = 'localhost-recovery-client-token';
 
 /** The manifest that installer pods hand to the nodes. They replace the word REVISION. */
-export function applyPodManifest(context: Context, labels: Record<string, string>, names: string[]): Promise<unknown> {
+export function applyPodManifest(
+  context: Context,
+  labels: Record<string, string>,
+  names: string[],
+  flags: string[] = [],
+): Promise<unknown> {
   const { name, operandNamespace: namespace } = context.component;
   const { logLevel, forceRedeploymentReason = '' } = context.status.spec;
-  const args = [`--log-level=${logLevel || 'Normal'}`];
+  const args = [`--log-level=${logLevel || 'Normal'}`, ...flags];
   const pod = {
     apiVersion: 'v1',
     kind: 'Pod',
@@ -30,7 +35,7 @@ export function ensureRecoveryToken(context: Context): Promise<unknown> {
 }
 
 /** A ConfigMap of one file, which nothing in the lab reads. */
-export function applyPlaceholder(context: Context, name: string, file: string): Promise<unknown> {
-  const data = { [file]: `# The lab's stand-in for ${name}\n` };
+export function applyPlaceholder(context: Context, name: string, file: string, text = ''): Promise<unknown> {
+  const data = { [file]: `# The lab's stand-in for ${name}\n${text}` };
   return apply(context, configMap(context.component.operandNamespace, name), { data });
 }

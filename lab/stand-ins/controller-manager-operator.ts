@@ -81,17 +81,22 @@ async function ensureTrustedBundle({ cluster }: Context): Promise<void> {
 }
 
 function targetConfigController(fault: Fault | undefined): Controller {
+  let lackedConfigAt: number | undefined;
   return {
     name: 'TargetConfigController',
     start({ events }) {
       if (fault === 'csr-signer-hot-loop') events.exhaust('SecretUpdated', SIGNER_UPDATED, LAST_COUNT);
     },
     sync(context) {
-      const forgetful = fault === 'owned-config-not-restored' && context.status.latestRevision > 0;
+      // The real operator takes the pod's flags from its config, so losing that cuts two revisions: without, then with.
+      const { latestRevision } = context.status;
+      if (latestRevision > 0 && !context.cluster.get(configMap(OPERAND, 'config'))) lackedConfigAt = latestRevision;
+      const flags = lackedConfigAt === latestRevision ? [] : ['--leader-elect=true'];
+      const forgetful = fault === 'owned-config-not-restored' && latestRevision > 0;
       const placeholders = Object.entries(PLACEHOLDERS).filter(([name]) => !(forgetful && name === 'recycler-config'));
       return together([
         ...placeholders.map(([name, file]) => applyPlaceholder(context, name, file)),
-        applyPodManifest(context, { app: NAME, [NAME]: 'true' }, CONTAINERS),
+        applyPodManifest(context, { app: NAME, [NAME]: 'true' }, CONTAINERS, flags),
         ensureRecoveryToken(context),
         ensureTrustedBundle(context),
         manageSigner(context, fault),

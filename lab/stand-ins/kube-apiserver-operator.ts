@@ -29,8 +29,16 @@ const INPUTS = [
 async function syncTargetConfig(context: Context): Promise<void> {
   // Without the pod there is no first revision, so none is cut before the signing key is in.
   const hasKey = context.cluster.get(secret(OPERAND, 'bound-service-account-signing-key')) !== undefined;
+  // As in 4.20, the config learns of encryption one revision after the Secret, so a first enablement takes three.
+  const encrypts =
+    context.cluster.get(secret(OPERAND, `${ENCRYPTION_CONFIG}-${context.status.latestRevision}`)) !== undefined;
   await together([
-    applyPlaceholder(context, 'config', 'config.yaml'),
+    applyPlaceholder(
+      context,
+      'config',
+      'config.yaml',
+      encrypts ? `encryption-provider-config: ${ENCRYPTION_CONFIG}\n` : '',
+    ),
     ensureRecoveryToken(context),
     mirror(context, configMap(MANAGED_CONFIG, LEGACY_KEYS), configMap(OPERAND, LEGACY_KEYS)),
     ...(hasKey ? [applyPodManifest(context, { app: OPERAND, apiserver: 'true' }, CONTAINERS)] : []),

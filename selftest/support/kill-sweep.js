@@ -61,7 +61,7 @@ export async function killAfterWrite(lab, id, n) {
   };
   const ended = await running.done;
   proxy.close();
-  if (!fatal) return void assertExit(ended, 0);
+  if (!fatal) return assertExit(ended, 0);
 
   for (const attempt of ['first', 'second']) {
     const restored = await cli(['restore', ...lab.flags, ...CONFIRM], {

@@ -1,0 +1,61 @@
+// `npm run bench [ROW ...]`: measures each row beside its baseline, on the lab. docs/performance.md has the method.
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { needs } from '../selftest/support/needs.js';
+import { testLab } from '../selftest/support/test-lab.js';
+import { measureCheck } from './check.js';
+import { measureLatency, measureTransients } from './detection.js';
+import { measureLabStart } from './lab-start.js';
+import { measureIdleRequests, measurePatchRate } from './load.js';
+import { measureMemory } from './memory.js';
+
+const TARGETS = {
+  transients: ['all 200', (value) => value === 200],
+  patchRate: ['30 times or more', (value, baseline) => value >= baseline * 30],
+  verdictLatency: ['1/20 or less', (value, baseline) => value <= baseline / 20],
+  idleRequests: ['1/20 or less', (value, baseline) => value <= baseline / 20],
+  labStart: ['3 times or less', (value, baseline) => value <= baseline * 3],
+  checkTime: ['2 times or less', (value, baseline) => value <= baseline * 2],
+  checkGrowth: ['12 times or less', (value, baseline) => value <= baseline * 12],
+  recordMemory: ['1.5 times or less, under 300', (value, baseline) => value <= baseline * 1.5 && value < 300],
+};
+
+/** Each gets a new lab, so that none measures what another left behind. */
+const onLab = (measure) => async () => {
+  const lab = await testLab();
+  return measure(lab).finally(() => lab.stop());
+};
+
+const MEASUREMENTS = [
+  [['transients'], onLab(measureTransients)],
+  [['patchRate'], onLab(measurePatchRate)],
+  [['verdictLatency'], onLab(measureLatency)],
+  [['idleRequests'], onLab(measureIdleRequests)],
+  [['labStart'], measureLabStart],
+  [['checkTime', 'checkGrowth'], onLab(measureCheck)],
+  [['recordMemory'], onLab(measureMemory)],
+];
+
+const wanted = process.argv.slice(2);
+const unknown = wanted.find((row) => !(row in TARGETS));
+const problem = unknown
+  ? `there is no row ${unknown}; the rows are ${Object.keys(TARGETS).join(', ')}`
+  : needs('oc', 'jq').skip;
+if (problem) {
+  console.error(`Cannot run the benchmark: ${problem}.`);
+  process.exit(2);
+}
+
+const rows = {};
+const round = (number) => Number(number.toPrecision(3));
+for (const [names, measure] of MEASUREMENTS) {
+  if (wanted.length > 0 && !names.some((name) => wanted.includes(name))) continue;
+  for (const [name, { value, baseline }] of Object.entries(await measure())) {
+    const [target, holds] = TARGETS[name];
+    rows[name] = { value: round(value), baseline: round(baseline) };
+    console.log(
+      `${name.padEnd(15)} ${round(value)} against ${round(baseline)}; target ${target}: ${holds(value, baseline) ? 'holds' : 'MISSED'}`,
+    );
+  }
+}
+mkdirSync('reports', { recursive: true });
+writeFileSync('reports/bench.json', `${JSON.stringify(rows, null, 2)}\n`);

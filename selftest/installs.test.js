@@ -1,0 +1,85 @@
+import assert from 'node:assert/strict';
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { test } from 'node:test';
+import { cacheFolder } from '../dist/lab/host/cache.js';
+import { assertExit, isolated, launch, resultsIn } from './support/cli.js';
+import { needs, ROOT } from './support/needs.js';
+import { scratch } from './support/scratch.js';
+
+async function succeed(cwd, [program, ...args], env = isolated()) {
+  const ended = await launch(program, args, { cwd, env }).done;
+  assertExit(ended, 0);
+  return ended.stdout;
+}
+
+async function emptyProjectWith(source) {
+  const project = scratch({ 'package.json': '{ "name": "empty" }' });
+  await succeed(project, ['npm', 'install', '--prefer-offline', '--no-audit', source]);
+  return project;
+}
+
+/** Runs with an empty home and temporary folder, which must stay so. */
+async function runIn(project, args) {
+  const [HOME, TMPDIR] = [scratch(), scratch()];
+  const env = isolated({
+    HOME,
+    TMPDIR,
+    XDG_CACHE_HOME: dirname(cacheFolder()),
+    npm_config_cache: scratch(),
+    NODE_DISABLE_COMPILE_CACHE: '1',
+  });
+  await succeed(project, ['npx', '--offline', 'ocp-recovery', 'run', ...args], env);
+  assert.deepEqual([...readdirSync(HOME), ...readdirSync(TMPDIR)], []);
+  return resultsIn(join(project, 'reports')).scenarios.map(({ id, verdict }) => [id, verdict]);
+}
+
+function tutorialBlock(language) {
+  return new RegExp(`\`\`\`${language}\\n([^]*?)\`\`\``).exec(readFileSync(join(ROOT, 'docs/tutorial.md'), 'utf8'))[1];
+}
+
+test("from a tarball, the tutorial's scenario type-checks, runs and is in the reports", async () => {
+  const packed = scratch();
+  await succeed(ROOT, ['npm', 'pack', '--pack-destination', packed]);
+  const project = await emptyProjectWith(join(packed, readdirSync(packed)[0]));
+
+  const spec = tutorialBlock('ts');
+  assert.ok(spec.trim().split('\n').length <= 20);
+  mkdirSync(join(project, 'scenarios'));
+  writeFileSync(join(project, 'scenarios/drift.spec.ts'), spec);
+  writeFileSync(join(project, 'recovery.yaml'), tutorialBlock('yaml'));
+  const [, compilerArgs] = /^npx tsc (.*)$/m.exec(readFileSync(join(ROOT, 'docs/tutorial.md'), 'utf8'));
+  const tsc = [process.execPath, join(ROOT, 'node_modules/typescript/bin/tsc'), ...compilerArgs.split(' ')];
+  await succeed(project, tsc);
+
+  const ran = await runIn(project, ['config-drift', '1744984', '--lab', '--config', 'recovery.yaml']);
+  assert.deepEqual(ran, [
+    ['leader-lease-delete', 'passed'],
+    ['config-drift', 'passed'],
+  ]);
+  for (const file of ['recovery-summary.html', 'verification.md', 'junit_recovery.xml']) {
+    assert.match(readFileSync(join(project, 'reports', file), 'utf8'), /config-drift/);
+  }
+
+  writeFileSync(join(project, 'scenarios/drift.spec.ts'), spec.replace('toSettle', 'toBeRecreated'));
+  assert.match(
+    (await launch(tsc[0], tsc.slice(1), { cwd: project }).done).stdout,
+    /toBeRecreated/,
+    'the types are not `any`',
+  );
+});
+
+test('from a git URL, it builds itself and runs', needs('git'), async () => {
+  // A repository of the files as they are now, committed or not.
+  const repository = scratch();
+  const sources = readdirSync(ROOT).filter((name) => !['.git', 'node_modules', 'dist', 'reports'].includes(name));
+  for (const name of sources) cpSync(join(ROOT, name), join(repository, name), { recursive: true });
+  await succeed(repository, [
+    'sh',
+    '-c',
+    'git init -q && git add . && git -c user.name=test -c user.email=test@example.test commit -qm test',
+  ]);
+  const project = await emptyProjectWith(`git+file://${repository}`);
+  assert.deepEqual(await runIn(project, ['1821689', '--lab']), [['csr-signer-delete', 'passed']]);
+  assert.ok(existsSync(join(project, 'reports/index.html')));
+});
