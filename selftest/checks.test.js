@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
 import { generateKeyPairSync } from 'node:crypto';
 import { describe, test } from 'node:test';
+import { View } from '../dist/helpers/history/view.js';
+import { everyNodeHasActiveKey } from '../dist/helpers/openshift/key-rotation.js';
 import { parsesAsSigningKey } from '../dist/helpers/openshift/signing-key.js';
-import { judge, KAS, KCM, MINUTE, nodes, SECOND, seen, tick, updateLine } from './support/history.js';
+import { ago, judge, KAS, KCM, MINUTE, nodes, SECOND, seen, tick, updateLine } from './support/history.js';
 
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index + 1)).flat();
 const verdictOf = (id) => (entries, header) => judge(entries, header)[id].verdict;
@@ -38,6 +40,15 @@ describe('no-hot-loop', () => {
     ));
   test('passes leader locks', () =>
     assert.equal(verdict(times(40, (n) => [update(n * SECOND, 'operator-lock'), tick(n * SECOND)])), 'passed'));
+  test('finds a loop in the log of the last minutes, if the object was last changed before it', () => {
+    const found = (changedAt) =>
+      seen(0, 'secrets', `${KCM}/csr-signer`, { metadata: { managedFields: [{ time: ago(changedAt) }] } });
+    const backlog = times(8, (n) => ({ t: 0, at: (n - 9) * 10 * SECOND, log: updateLine() }));
+    assert.deepEqual(
+      [5 * MINUTE, 10 * SECOND].map((changedAt) => verdict([found(changedAt), ...backlog, tick(1)])),
+      ['failed', 'passed'],
+    );
+  });
   test('passes an old count', () =>
     assert.equal(verdict([signer(0, 'a'), event(0, 90), event(SECOND, 91), tick(MINUTE)]), 'passed'));
   test('does not add the log to the Events', () =>
@@ -146,6 +157,33 @@ test('rollout-progresses gives each node its time, and no more', () => {
     judge([...rollout, tick(44 * MINUTE)])['rollout-progresses'].message,
     /^Node node-1 has stayed on kube-apiserver revision 4/,
   );
+});
+
+test('one look at a live cluster finds a storm and a stuck rollout that began before it', () => {
+  const cut = (n, age) =>
+    seen(0, 'configmaps', `${KCM}/revision-status-${n}`, { metadata: { creationTimestamp: ago(age) } });
+  const found = judge([
+    cut(8, 70 * MINUTE),
+    cut(158, 40 * MINUTE),
+    nodes(0, 'kubecontrollermanagers', 158, [8, 158], 8),
+    tick(0),
+  ]);
+  assert.deepEqual([found['no-revision-storm'].verdict, found['rollout-progresses'].verdict], ['failed', 'failed']);
+});
+
+test('a signing key that is promoted before every node has it is noticed', () => {
+  const keys = (revision, ...values) =>
+    seen(0, 'configmaps', `${KAS}/bound-sa-token-signing-certs-${revision}`, { data: { ...values } });
+  const active = seen(0, 'secrets', `${KAS}/bound-service-account-signing-key`, {
+    data: { 'service-account.pub': 'new' },
+  });
+  const holds = (...revisions) => {
+    const view = new View();
+    for (const entry of [keys(4, 'old'), keys(5, 'old', 'new'), active, nodes(0, 'kubeapiservers', 5, ...revisions)])
+      view.observe(entry);
+    return everyNodeHasActiveKey(view).holds;
+  };
+  assert.deepEqual([holds(5, 5), holds(5, [4, 5])], [true, false]);
 });
 
 test('a signing key parses as kube-apiserver parses it', () => {

@@ -22,6 +22,8 @@ export interface CheckContext {
   readonly deadlines: Deadlines;
   /** The history is one look at the cluster: ages come from timestamps, and no change can be seen. */
   readonly snapshot: boolean;
+  /** What timestamps tell of the time before the history counts too: in a dump, and when a live cluster is checked. */
+  readonly judgesPast: boolean;
   readonly allow: Allowances;
   fail(problem: Problem): void;
   /**

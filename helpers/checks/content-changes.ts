@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { ObjectEntry } from '../history/entries.js';
 import type { KubeObject } from '../kube/types.js';
+import type { CheckContext } from './check.js';
 
 interface Version {
   t: number;
@@ -33,13 +34,16 @@ export class ContentChanges {
   private readonly versions = new Map<string, Version[]>();
   private readonly deleted = new Set<string>();
 
+  constructor(private readonly timeOf: CheckContext['timeOf']) {}
+
   observe({ t, resource, type, object, initial }: ObjectEntry): void {
     const kind = KINDS[resource];
     if (!kind) return;
     const name = `${kind} ${object.metadata.namespace}/${object.metadata.name}`;
     if (type === 'DELETED') return this.bury(name);
     if (type === 'ADDED') this.deleted.delete(name);
-    const version = { t: initial ? -Infinity : t, object };
+    // A write that changes nothing leaves managedFields as they are.
+    const version = { t: initial ? (this.timeOf(object.metadata.managedFields?.[0]?.time) ?? -Infinity) : t, object };
     const versions = this.versions.get(name);
     if (!versions) this.versions.set(name, [version]);
     else if (versions.push(version) > VERSIONS_KEPT) versions.shift();

@@ -51,6 +51,7 @@ export class Judge {
       const reducer = check.start({
         deadlines,
         snapshot,
+        judgesPast: header.format !== undefined && !header.scenario,
         allow: header.scenario?.allow ?? {},
         fail: (problem) => this.record(check.id, problems, problem),
         failAfter: (key, since, limit, judge) =>

@@ -16,7 +16,7 @@ const MOST_OBJECTS = 1000;
 
 class HotLoops {
   private readonly updates: UpdateReports;
-  private readonly changes = new ContentChanges();
+  private readonly changes: ContentChanges;
   /** Report times per channel and object. The log and the Events tell of the same updates, so they are never added up. */
   private readonly reports = new Map<string, number[]>();
   private readonly ourWrites = new Map<string, number>();
@@ -29,6 +29,7 @@ class HotLoops {
 
   constructor(private readonly context: CheckContext) {
     this.updates = new UpdateReports(context);
+    this.changes = new ContentChanges((timestamp) => context.timeOf(timestamp));
   }
 
   observe(entry: Entry): void {
@@ -85,21 +86,27 @@ class HotLoops {
     if (this.context.snapshot) {
       const problem = this.judge(report, key);
       if (problem) this.context.fail({ key: object, ...problem });
-    } else if (to < this.baseline) {
-      if (known.length >= SEEN.times) this.loopedBefore.add(object);
-    } else if (this.judge(report, key)) {
-      // The change that would explain these reports may still be on its way.
-      this.context.failAfter(object, now, 0, () => this.judge(report, key));
+      return;
     }
+    const isPast = to < this.baseline;
+    if (isPast && known.length >= SEEN.times) this.loopedBefore.add(object);
+    // An old Event's count says nothing of now, but the log's last minutes do.
+    if (isPast && (channel === 'Events' || to < -SEEN.within)) return;
+    // The change that would explain these reports may still be on its way.
+    if (this.judge(report, key)) this.context.failAfter(object, now, 0, () => this.judge(report, key));
   }
 
   private judge({ object, operator, channel, to }: UpdateReport, key: string): Omit<Problem, 'key'> | undefined {
     const { context } = this;
-    const rule = this.changes.knows(object) ? SEEN : UNSEEN;
     const change = this.changes.lastRealChange(object);
+    const rule = this.changes.knows(object) && (to >= 0 || Number.isFinite(change.t)) ? SEEN : UNSEEN;
     // Putting back what we ourselves flipped is the operator's job.
     const cause = Math.max(change.t, change.flips ? (this.ourWrites.get(object) ?? -Infinity) : -Infinity) + LAG;
-    const earliest = Math.max(to - rule.within, cause, context.snapshot ? -Infinity : this.baseline);
+    const earliest = Math.max(
+      to - rule.within,
+      cause,
+      context.snapshot || to < this.baseline ? -Infinity : this.baseline,
+    );
     const needless = (this.reports.get(key) ?? []).filter((t) => t >= earliest && t <= to);
     this.most = Math.max(this.most, needless.length);
     if (needless.length < rule.times) return undefined;

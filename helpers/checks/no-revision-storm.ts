@@ -38,7 +38,7 @@ class RevisionStorms {
   observe(entry: Entry): void {
     if ('resource' in entry) this.observeObject(entry);
     else if ('write' in entry) for (const revisions of this.operators.values()) revisions.cutAt.clear();
-    else if ('log' in entry && this.context.snapshot && entry.log.includes('new revision')) {
+    else if ('log' in entry && this.context.judgesPast && entry.log.includes('new revision')) {
       this.observeTrigger(operatorIn(entry.namespace), announcementIn(entry.log)?.message, entry.at);
     }
   }
@@ -78,7 +78,7 @@ class RevisionStorms {
     if (namespace !== operator.namespace || (entry.resource !== secrets.id && entry.resource !== configMaps.id)) return;
     const revisions = this.of(operator);
     if (/-\d+$/.test(name)) {
-      if (this.context.snapshot)
+      if (this.context.judgesPast)
         this.cut(operator, revisionOfCopy(name, REVISION_STATUS), this.context.timeOf(creationTimestamp));
     } else if (!isLeaderLock(name)) {
       revisions.sawInputs = true;
@@ -93,7 +93,7 @@ class RevisionStorms {
     const [, revision, reason] = TRIGGER.exec(message ?? '') ?? [];
     if (!operator || !revision) return;
     this.of(operator).reason = reason;
-    if (this.context.snapshot) this.cut(operator, Number(revision), at);
+    if (this.context.judgesPast) this.cut(operator, Number(revision), at);
   }
 
   private observeLatest(operator: Operator, { t, object, initial, afterGap }: ObjectEntry): void {

@@ -24,6 +24,7 @@ export const rolloutProgresses: Check<'rollout-progresses'> = {
     const cutAt = new Map<string, number | undefined>();
     const limit = context.deadlines.nodeRollout;
     let slowest = 0;
+    let owesPast = context.judgesPast;
 
     function stuck(operator: Operator, elapsed: number, since: number) {
       const config = context.configOf(operator);
@@ -55,8 +56,8 @@ export const rolloutProgresses: Check<'rollout-progresses'> = {
       if (isRolling) context.failAfter(operator.name, entry.t, limit, (elapsed) => stuck(operator, elapsed, onset));
     }
 
-    /** A dump shows no moves, only when the rollout began. Progressing may span several, so it gets three times as long. */
-    function judgeSnapshot(operator: Operator): void {
+    /** Of the past we know only when the rollout began. Progressing may span several, so it gets three times as long. */
+    function judgePast(operator: Operator): void {
       const config = context.configOf(operator);
       if (nodesBehind(config).length === 0) return;
       const progressing = conditionOf(config, 'NodeInstallerProgressing');
@@ -64,10 +65,11 @@ export const rolloutProgresses: Check<'rollout-progresses'> = {
       const target = Math.max(...nodesOf(config).map((node) => node.targetRevision ?? 0)) || latestRevision(config);
       const cut = cutAt.get(`${operator.namespace}/${REVISION_STATUS}-${target}`);
       const since = Math.max(cut ?? -Infinity, began ?? -Infinity);
-      if (Number.isFinite(since))
-        context.failAfter(operator.name, since, cut === undefined ? limit * 3 : limit, (elapsed) =>
-          stuck(operator, elapsed, since),
-        );
+      if (!Number.isFinite(since)) return;
+      context.cancel(operator.name);
+      context.failAfter(operator.name, since, cut === undefined ? limit * 3 : limit, (elapsed) =>
+        stuck(operator, elapsed, since),
+      );
     }
 
     /** A Deployment's controller keeps the deadline itself. */
@@ -87,12 +89,15 @@ export const rolloutProgresses: Check<'rollout-progresses'> = {
 
     return {
       observe(entry) {
-        if ('tick' in entry && context.snapshot) for (const operator of inspected) judgeSnapshot(operator);
+        if ('tick' in entry && owesPast) {
+          owesPast = false;
+          for (const operator of inspected) judgePast(operator);
+        }
         if (!('resource' in entry) || entry.type === 'DELETED') return;
         const { name, namespace, creationTimestamp } = entry.object.metadata;
         const configured = operatorConfiguredBy(entry.resource);
         if (configured) observeNodes(configured, entry);
-        else if (context.snapshot && isObject(entry, configMaps))
+        else if (owesPast && isObject(entry, configMaps))
           cutAt.set(`${namespace}/${name}`, context.timeOf(creationTimestamp));
         else if (isObject(entry, deployments)) {
           const operator = operatorIn(namespace);

@@ -57,6 +57,7 @@ export class Session {
     const target = (this.target = await openTarget(options, this.scrubber, this.signal));
     const custody = (this.custody = new Custody(target));
     terminal.log(`Cluster ${describeCluster(target.cluster)}, at the ${target.pace} pace`);
+    void target.lab?.crashed.then(({ message }) => terminal.log(`The lab has crashed: ${message}`));
     const consent = target.lab !== undefined || hasConsent(target.cluster, options.confirm);
     const admissions = await admit(target, custody.lock, definitions, { ...options, consent });
     for (const { definition, refusal } of admissions)

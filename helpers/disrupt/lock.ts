@@ -86,6 +86,8 @@ export class RunLock {
     }
     for (let taken: Lease | undefined; !taken;) {
       const lease = await this.refuseIfTaken();
+      // Our last attempt landed, and only its reply was lost.
+      if (lease?.spec?.holderIdentity === this.holder) break;
       const now = this.stamp();
       const metadata = {
         name: LEASE.name,

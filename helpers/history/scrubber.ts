@@ -13,10 +13,10 @@ const PATTERNS = [
   /eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*/g,
   /sha256~[\w-]{20,}/g,
   /(?<=\b(?:Bearer|Basic) )[\w.~+/=-]{16,}/g,
-  // How the API server quotes a stored Secret back, in JSON (escaped or not) and as a Go value.
-  /(?<=\\?"(?:data|stringData)\\?": ?\{|\bdata:map\[)[^}\]]+/g,
-  /(?<=\[\]byte\{)[^}]+/g,
 ];
+/** How the API server quotes a stored Secret back: in JSON, escaped or not, and as a Go value. */
+const QUOTED_DATA = [/(?<=\\?"(?:data|stringData)\\?": ?\{|\bdata:map\[)[^}\]]+/g, /(?<=\[\]byte\{)[^}]+/g];
+const ALL_PATTERNS = [...PATTERNS, ...QUOTED_DATA];
 const LONG_BASE64 = /[A-Za-z0-9+/]{40,}={0,2}/g;
 const MAY_MATCH = /-----BEGIN|eyJ|sha256~|Bearer |Basic |[dD]ata\\?"?:|\[\]byte/;
 
@@ -59,9 +59,18 @@ export class Scrubber {
   }
 
   scrub(text: string): string {
+    return this.without(text, ALL_PATTERNS);
+  }
+
+  /** For a command of ours, in which a Secret's data is hidden already and a ConfigMap's has to stay. */
+  scrubCommand(text: string): string {
+    return this.without(text, PATTERNS);
+  }
+
+  private without(text: string, patterns: RegExp[]): string {
     if (text.length < SHORTEST) return text;
     let clean = this.withoutKnown(text);
-    if (MAY_MATCH.test(clean)) clean = PATTERNS.reduce((rest, pattern) => rest.replace(pattern, HIDDEN), clean);
+    if (MAY_MATCH.test(clean)) clean = patterns.reduce((rest, pattern) => rest.replace(pattern, HIDDEN), clean);
     return clean.length < 40 ? clean : clean.replace(LONG_BASE64, (run) => (looksRandom(run) ? HIDDEN : run));
   }
 

@@ -29,7 +29,7 @@ export function preflight({ cluster, deadlines, ignoredOperators, wasQuiet }: Br
       if (stirring) return { holds: false, seen: `${stirring.name} has not settled: ${stirring.seen}` };
       return {
         holds: true,
-        seen: 'it is healthy, and no rollout is under way',
+        seen: 'it is healthy with no rollout under way',
         mark: states.map(({ mark }) => mark).join(),
       };
     },

@@ -137,7 +137,7 @@ export class Rehearsal implements Stage {
     await this.note(action);
     this.plan.steps.push({
       title: titleOfAction(action, options),
-      command: commandFor(action, this.scrubber),
+      command: this.scrubber.scrubCommand(commandFor(action, this.scrubber)),
       irreversible: action.irreversible,
       departure: options.departure,
     });

@@ -72,7 +72,10 @@ export class StepLog {
   }
 
   private clean(step: Step): Step {
-    for (const key of ['title', 'command', 'observed'] as const) step[key] &&= this.history.scrubber.scrub(step[key]);
+    const { scrubber } = this.history;
+    step.title = scrubber.scrub(step.title);
+    step.observed &&= scrubber.scrub(step.observed);
+    step.command &&= scrubber.scrubCommand(step.command);
     return step;
   }
 }

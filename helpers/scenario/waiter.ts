@@ -25,66 +25,52 @@ export class Waiter {
 
   async wait(wait: Wait, step: Step): Promise<void> {
     const { observatory, scene } = this;
-    const { history, deadlines } = observatory;
-    const [within, steadyFor] = [
-      resolveDuration(wait.within, deadlines),
-      resolveDuration(wait.steadyFor ?? '0s', deadlines),
-    ];
+    const { history, deadlines, judge } = observatory;
+    const within = resolveDuration(wait.within, deadlines);
+    const steadyFor = resolveDuration(wait.steadyFor ?? '0s', deadlines);
     const start = (wait.recoveryOf && scene.landedAt(wait.recoveryOf)) ?? history.now();
-    const elapsed = (to: number) => (wait.otherwise ? to - start : observatory.judge.clock.elapsed(start, to));
-    const recovering = observatory.phase === 'recovery';
-    let last: Observation | undefined;
-    let heldSince: number | undefined;
+    const elapsed = (to = history.now()) => (wait.otherwise ? to - start : judge.clock.elapsed(start, to));
     step.limit = within > 0 ? formatDuration(within) : undefined;
 
+    let last = wait.test(scene);
+    let heldSince = last.holds ? history.now() : undefined;
+    const heldAtFirst = heldSince;
+    const isMet = () => heldSince !== undefined && steadyFor === 0;
     const look = () => {
-      if (heldSince !== undefined && steadyFor === 0) return;
-      const now = wait.test(scene);
+      const now = isMet() ? last : wait.test(scene);
       if (!now.holds) heldSince = undefined;
-      else if (heldSince === undefined || now.mark !== last?.mark) heldSince = history.now();
+      else if (heldSince === undefined || now.mark !== last.mark) heldSince = history.now();
       step.observed = (last = now).seen;
     };
-    const isOverdue = () => elapsed(heldSince ?? history.now()) > within;
-    const isSteady = () =>
-      heldSince !== undefined && observatory.judge.clock.elapsed(heldSince, history.now()) >= steadyFor;
 
-    let heldAtFirst: number | undefined;
     await this.listening(look, async (changed) => {
-      for (heldAtFirst = heldSince; ;) {
+      // What only catching up brings to light may have been true in time, so the deadline stretches that far, once.
+      let stretched = wait.otherwise ? within : undefined;
+      while (!isMet()) {
         const held = heldSince;
-        if (steadyFor === 0 && held !== undefined) return;
-        if (isOverdue()) {
-          if (!wait.otherwise) await observatory.catchUp();
-          // What only catching up brought to light may have been true in time.
-          if (
-            heldSince !== undefined &&
-            heldSince !== held &&
-            (steadyFor === 0 || (await this.staysSteady(() => heldSince, steadyFor)))
-          )
-            return;
-          const seen = last?.holds ? `it was still changing (${last.seen})` : last?.seen;
-          throw new Stop(
-            wait.otherwise ?? 'failed',
-            `Expected ${wait.subject} ${wait.expected}${step.limit ? ` within ${step.limit}` : ''}, but at +${formatDuration(history.now())} ${seen}.`,
-          );
-        }
-        if (isSteady()) {
+        const quietLeft = held === undefined ? Infinity : steadyFor - judge.clock.elapsed(held, history.now());
+        if (elapsed(held) > (stretched ?? within)) {
+          if (stretched !== undefined) throw this.missed(wait, step, last);
+          await observatory.catchUp();
+          stretched = elapsed();
+        } else if (quietLeft <= 0) {
           await observatory.catchUp();
           if (heldSince === held) return;
-        } else if (held === undefined)
-          this.steps.awaiting(step.title, last?.seen ?? '', within - elapsed(history.now()));
-        else this.steps.awaiting('Expect nothing to stir', last?.seen ?? '', steadyFor - (history.now() - held));
-        await changed();
-        look();
+        } else {
+          if (held === undefined) this.steps.awaiting(step.title, last.seen, within - elapsed());
+          else this.steps.awaiting('Expect nothing to stir', last.seen, quietLeft);
+          await changed();
+          look();
+        }
       }
     });
 
     const reached = (wait.recoveryOf && scene.now.seenSince(wait.recoveryOf)) ?? heldSince ?? history.now();
     const took = Math.max(0, elapsed(reached));
-    step.measured = reached === heldAtFirst && !wait.recoveryOf ? 'already so' : formatDuration(took);
-    if (steadyFor > 0) step.observed += `, and stayed so for ${formatDuration(steadyFor)}`;
+    step.measured = reached === heldAtFirst && !wait.recoveryOf ? 'no wait' : formatDuration(took);
+    if (steadyFor > 0) step.observed = `${last.seen}, and stayed so for ${formatDuration(steadyFor)}`;
     if (wait.recoveryOf) this.recoveries.push({ object: describeRef(wait.recoveryOf), ms: took, limitMs: within });
-    if (recovering) this.stirredAt = Math.max(this.stirredAt, reached);
+    this.stirredAt = Math.max(this.stirredAt, reached);
   }
 
   async vigil(vigil: Vigil, step: Step): Promise<void> {
@@ -142,10 +128,13 @@ export class Waiter {
     if (!test()) await this.observatory.catchUp();
   }
 
-  private async staysSteady(heldSince: () => number | undefined, steadyFor: number): Promise<boolean> {
-    const held = heldSince();
-    await this.sit('Expect nothing to stir', held ?? 0, steadyFor);
-    return heldSince() === held;
+  private missed({ subject, expected, otherwise }: Wait, { limit }: Step, { holds, seen }: Observation): Stop {
+    const deadline = limit ? ` within ${limit}` : '';
+    const when = formatDuration(this.observatory.history.now());
+    return new Stop(
+      otherwise ?? 'failed',
+      `Expected ${subject} ${expected}${deadline}, but at +${when} ${holds ? `it was still changing (${seen})` : seen}.`,
+    );
   }
 
   private blindness({ only, scopes }: Vigil, entry: Entry): string | undefined {

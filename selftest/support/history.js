@@ -14,6 +14,8 @@ export function seen(t, resource, path, { metadata, ...content } = {}, extra = {
   return { t, resource, type: t === 0 ? 'ADDED' : 'MODIFIED', object, ...(t === 0 && { initial: true }), ...extra };
 }
 
+export const ago = (ms) => new Date(STARTED_AT - ms).toISOString();
+
 export const tick = (t) => ({ t, tick: t });
 
 export function nodes(t, resource, latest, ...revisions) {
