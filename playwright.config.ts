@@ -17,6 +17,8 @@ export default defineConfig({
   retries: 0,
   // Each scenario keeps its own limit, and ends with a verdict and a cleanup when it is reached.
   timeout: 0,
+  // In CI, Playwright would otherwise run git, and fetch the base of a pull request.
+  captureGitInfo: { commit: false, diff: false },
   testMatch: SPEC_FILE,
   // Once compiled, our own files need no pass through Babel, which would take seconds in each run.
   build: { external: import.meta.url.endsWith('.js') ? [join(dirname(BUILT_IN), '**')] : [] },

@@ -85,6 +85,10 @@ const UNREADABLE = {
     () => scratch({ [IN_TREE]: dump(PODS).split('\n').slice(0, 7).join('\n') }),
     /pods.yaml, line 7: truncated/,
   ],
+  'one object that is cut in mid-line': [
+    () => scratch({ [IN_TREE]: 'kind: Pod\nmetadata:\n  name: a\n  resourceVersion: "7"\n  uid: 12' }),
+    /pods.yaml, line 5: truncated/,
+  ],
   'JSON that is cut': [
     () => scratch({ 'pods.json': JSON.stringify(PODS, null, 2).split('\n').slice(0, 9).join('\n') }),
     /pods.json, line 9: truncated/,

@@ -170,14 +170,8 @@ test('a run that loses its Lease stops writing', async () => {
     ...CONFIRM,
     ...configWith({ deadlines: { repeatInterval: '300ms' } }),
   ]);
-  await soon(() =>
-    assert.ok(
-      lab
-        .audit()
-        .slice(-5)
-        .some(({ verb, objectRef }) => verb === 'patch' && objectRef.name === TOKEN.name),
-    ),
-  );
+  await running.until(/done +Expect the cluster to be healthy/);
+  await soon(async () => assert.ok(await lab.client.get(configMap('undo-00001', JOURNAL))));
   await lab.client.patch(
     { resource: leases, namespace: JOURNAL, name: 'ocp-recovery' },
     { spec: { holderIdentity: 'someone else' } },

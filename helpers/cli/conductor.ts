@@ -38,7 +38,7 @@ export class Conductor implements Owner {
   async begin(id: string): Promise<Briefing | { declined: string }> {
     await this.buryCurrent('Its worker process ended without a verdict.');
     const admission = this.admissions.find(({ definition }) => definition.id === id);
-    if (!admission || this.results.has(id)) return { declined: 'It was not selected, or has run already.' };
+    if (!admission || this.results.has(id)) return { declined: 'It was not selected, or has its verdict already.' };
     const refusal = this.refusalOf(admission);
     if (refusal || !admission.plan) {
       const { verdict, reason } = this.decline(admission, 'It has no plan.');
@@ -102,6 +102,12 @@ export class Conductor implements Owner {
     this.record(result);
     this.onIdle();
     return Promise.resolve();
+  }
+
+  /** Gives its verdict at once to each scenario that may not start, so that the user hears of it before any write. */
+  announceRefusals(): void {
+    for (const { definition, refusal } of this.admissions)
+      if (refusal) this.record(unstarted(definition, refusal.verdict, refusal.message));
   }
 
   /** Resolves when no scenario is running. */

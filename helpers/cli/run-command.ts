@@ -40,8 +40,9 @@ export async function run(
   let trouble: unknown;
   try {
     if (shard) ours = await scenariosOfShard(layout, chosen, shard);
-    const { address, conductor, admissions } = await session.open(ours);
-    if (admissions.some(({ refusal }) => !refusal) && !signal.aborted) {
+    const { address, conductor } = await session.open(ours);
+    conductor.announceRefusals();
+    if (conductor.results.size < ours.length && !signal.aborted) {
       const output = await supervise(runScenarios(layout, chosen, shard, address), conductor, signal);
       trouble = new Stop(
         'inconclusive',

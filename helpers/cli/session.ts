@@ -11,7 +11,7 @@ import { RESULTS_FORMAT, type Results, type ScenarioResult } from '../report/res
 import { clearReports, writeReports } from '../report/write.js';
 import { serveOwner } from '../scenario/channel.js';
 import type { Definition } from '../scenario/definition.js';
-import { admit, type Admission } from './admission.js';
+import { admit } from './admission.js';
 import { Conductor } from './conductor.js';
 import { Custody } from './custody.js';
 import { openTarget, type Target, type TargetOptions } from './target.js';
@@ -51,7 +51,7 @@ export class Session {
   }
 
   /** Gets ready to answer workers at the address that it returns. */
-  async open(definitions: Definition[]): Promise<{ address: string; conductor: Conductor; admissions: Admission[] }> {
+  async open(definitions: Definition[]): Promise<{ address: string; conductor: Conductor }> {
     const { options, terminal } = this;
     await clearReports(options.out);
     const target = (this.target = await openTarget(options, this.scrubber, this.signal));
@@ -60,8 +60,7 @@ export class Session {
     void target.lab?.crashed.then(({ message }) => terminal.log(`The lab has crashed: ${message}`));
     const consent = target.lab !== undefined || hasConsent(target.cluster, options.confirm);
     const admissions = await admit(target, custody.lock, definitions, { ...options, consent });
-    for (const { definition, refusal } of admissions)
-      if (refusal) terminal.log(`${definition.id}  will not start: ${refusal.message}`);
+
     const conductor = (this.conductor = new Conductor(
       target,
       custody,
@@ -71,7 +70,7 @@ export class Session {
     ));
     const { address, close } = await serveOwner(conductor);
     this.closeChannel = close;
-    return { address, conductor, admissions };
+    return { address, conductor };
   }
 
   /**

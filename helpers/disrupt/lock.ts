@@ -10,6 +10,8 @@ import { JOURNAL_NAMESPACE, OURS } from './journal.js';
 
 const LEASE = { resource: leases, namespace: JOURNAL_NAMESPACE, name: 'ocp-recovery' };
 const HOME = { resource: namespaces, name: JOURNAL_NAMESPACE };
+/** A namespace takes some seconds to go, or for ever while an aggregated API is down. */
+const REMOVAL = 120_000;
 
 /** One run at a time: a Lease in our own namespace, renewed while the run lives. */
 export class RunLock {
@@ -134,13 +136,7 @@ export class RunLock {
 
   /** Whether our namespace has gone in time. */
   awaitRemoval(signal?: AbortSignal): Promise<boolean> {
-    return waitForObject(
-      this.client,
-      HOME,
-      (namespace) => !namespace?.metadata.deletionTimestamp,
-      this.deadlines.recreate,
-      signal,
-    );
+    return waitForObject(this.client, HOME, (namespace) => !namespace?.metadata.deletionTimestamp, REMOVAL, signal);
   }
 
   private timeLeft({ spec = {} }: Lease): number {

@@ -46,6 +46,8 @@ export function objectsIn(name: string, bytes: Buffer, strict: boolean): KubeObj
   refuseBombs(name, documents, text.length + 2);
   const truncated = (sign: string) =>
     new InputError(`${name}, line ${lineAt(text, text.length)}: truncated or unreadable (${sign}).`);
+  // What `oc` wrote ends with a newline. A file with one object has no other sign of being whole.
+  if (strict && /^ +resourceVersion: /m.test(text) && !text.endsWith('\n')) throw truncated('it ends in mid-line');
   return documents.flatMap((value) => {
     const document = Object(value) as Document;
     if (!('items' in document || 'apiVersion' in document || strict)) return [];
