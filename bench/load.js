@@ -1,12 +1,12 @@
 import { setTimeout } from 'node:timers/promises';
 import { Client } from '../dist/helpers/kube/client.js';
 import { assertExit, configWith, run, startRun } from '../selftest/support/cli.js';
-import { CONFIRM, JOURNAL } from '../selftest/support/test-lab.js';
+import { CONFIRM, JOURNAL, secret } from '../selftest/support/test-lab.js';
 import { startShell } from './shell.js';
 import { secondsFor } from './timing.js';
 
 const BLANK = '[{"op": "replace", "path": "/data/token", "value": ""}]';
-const PATCHES = { ours: 3000, oc: 100 };
+const PATCHES = { ours: 3000, bare: 1000, oc: 100 };
 /** Longer than a watch lasts at the lab's pace, so that renewals are counted. */
 const WINDOW = 125_000;
 
@@ -20,6 +20,13 @@ export async function measurePatchRate(lab) {
   const ended = await run(['bench', ...lab.flags, ...CONFIRM, ...configWith({ spec })]);
   assertExit(ended, 0);
   const { start, end } = ended.of.bench.steps.find(({ kind }) => kind === 'action');
+
+  // The most that this server gives anyone: each patch also costs it a refill and the operator's reaction.
+  const bare = await secondsFor(async () => {
+    for (let n = 0; n < PATCHES.bare; n++)
+      await lab.client.patch(secret('localhost-recovery-client-token'), JSON.parse(BLANK));
+  });
+  console.log(`(a bare keep-alive client makes ${Math.round(PATCHES.bare / bare)} patches a second)`);
 
   const loop = await startShell(
     lab,

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import type { Check } from '../checks/check.js';
 import { Judge } from '../checks/judge.js';
 import { RECORDING_FORMAT, type Header, type Phase } from '../history/entries.js';
@@ -33,6 +34,8 @@ export class Observatory {
     checks: Check[],
     scenario?: Header['scenario'],
   ) {
+    // We keep some 50 MB however long we watch, but on a large machine V8 lets garbage pile up to four times that.
+    setFlagsFromString('--heap-growing-percent=40');
     this.history = new History(scrubber, client.skew);
     this.header = {
       t: 0,
