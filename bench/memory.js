@@ -41,7 +41,9 @@ async function flood(outgoing, template, count) {
 async function peakFor(lab, count) {
   const proxy = await startProxy(lab);
   const watches = new Map();
-  proxy.after = ({ url, outgoing }) => void (url.includes('watch=true') && watches.set(url.split('?')[0], outgoing));
+  proxy.after = ({ url, outgoing }) => {
+    if (url.includes('watch=true')) watches.set(url.split('?')[0], outgoing);
+  };
   const peakFile = join(scratch(), 'peak');
   const config = configWith({
     spec: specFor(count, peakFile),

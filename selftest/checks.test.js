@@ -173,7 +173,9 @@ test('one look at a live cluster finds a storm and a stuck rollout that began be
 
 test('a signing key that is promoted before every node has it is noticed', () => {
   const keys = (revision, ...values) =>
-    seen(0, 'configmaps', `${KAS}/bound-sa-token-signing-certs-${revision}`, { data: { ...values } });
+    seen(0, 'configmaps', `${KAS}/bound-sa-token-signing-certs-${revision}`, {
+      data: Object.fromEntries(values.entries()),
+    });
   const active = seen(0, 'secrets', `${KAS}/bound-service-account-signing-key`, {
     data: { 'service-account.pub': 'new' },
   });

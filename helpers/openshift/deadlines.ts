@@ -44,8 +44,8 @@ const TABLE = {
   repeat: ['5m', '60s'],
   /** Between repeated writes: about the pace of `oc` in a shell loop. */
   repeatInterval: ['250ms', '40ms'],
-  /** Between nudges to an operator. Its client-side throttling merges closer ones into one sync. */
-  syncInterval: ['2s', '250ms'],
+  /** Between nudges to an operator. It throttles itself to a sync in 6 s or more, and merges closer nudges into one. */
+  syncInterval: ['10s', '250ms'],
   /** A kube-apiserver rollout of up to 17.5 min can begin just after an install reports Completed. */
   preflight: ['30m', '20s'],
   /** That rollout has begun 22 s after everything looked settled. */

@@ -18,7 +18,7 @@ export type MergePatch<T> = T extends unknown[]
 
 export type JsonPatch = { op: 'add' | 'remove' | 'replace' | 'test'; path: string; value?: unknown }[];
 
-/** Ten nudges showed the hot loop five to ten times. */
+/** Three times the updates that make a hot loop, so that even a slow operator shows one. */
 const NUDGE_PAIRS = 6;
 
 /** A scenario's writes. Each needs consent, is journalled before it is sent, and is undone afterwards. */
