@@ -26,6 +26,11 @@ export interface SessionOptions extends TargetOptions {
   out: string;
 }
 
+function shortest(path: string): string {
+  const fromHere = relative('.', path);
+  return fromHere.startsWith('..') ? path : fromHere;
+}
+
 /** What lasts for a whole run, from the lab and the Lease to the reports. Workers reach it through a Conductor. */
 export class Session {
   /** Inside `out`, so that a run writes nowhere else. */
@@ -111,7 +116,7 @@ export class Session {
     terminal.verdict(results.verdict, '', firstLine(results.reason));
     terminal.say(
       unwritten ??
-        `Reports: ${['recovery-summary.html', 'index.html'].map((file) => relative('.', join(out, file))).join(', ')}`,
+        `Reports: ${['recovery-summary.html', 'index.html'].map((file) => shortest(join(out, file))).join(', ')}`,
     );
     return exitCode(results) || (unwritten ? 3 : 0);
   }

@@ -10,6 +10,7 @@ import type { KubeconfigOptions } from '../kube/kubeconfig.js';
 import { deadlinesFor, type Deadlines, type Pace } from '../openshift/deadlines.js';
 import { describeCluster, identify } from '../openshift/identify.js';
 import type { Venue } from '../scenario/rehearsal.js';
+import { aborted } from './signals.js';
 
 export interface TargetOptions extends KubeconfigOptions {
   /** Start a lab, and leave the user's kubeconfig unread. */
@@ -37,6 +38,8 @@ export async function openTarget(options: TargetOptions, scrubber: Scrubber, sig
     await lab?.stop();
   };
   try {
+    // An exec plugin may take longer than a request is given.
+    await Promise.race([connection.credentials(false), aborted(signal)]);
     const cluster = await identify(client, signal);
     if (options.pace === 'lab' && !cluster.lab)
       throw new InputError(

@@ -24,6 +24,7 @@ export class Recorder {
   private readonly broken = new Map<Scope, unknown>();
   private readonly logs: OperatorLogs;
   private readonly stopping = new AbortController();
+  private listing: Promise<void> = Promise.resolve();
 
   constructor(
     private readonly client: Client,
@@ -35,16 +36,15 @@ export class Recorder {
   }
 
   /** Resolves once the state of each scope is in the history. A scope is watched once, however often it is asked for. */
-  async watch(scopes: Scope[]): Promise<void> {
-    const start = (batch: Scope[]) => Promise.all(batch.map((scope) => this.ensure(scope)));
-    // Secrets come first, so that their values are known by the time anything else might quote them.
-    await start(scopes.filter(({ resource }) => resource.id === secrets.id));
-    await start(scopes);
-    await this.logs.started();
+  watch(scopes: Scope[]): Promise<void> {
+    if (scopes.every(({ resource, namespace }) => this.watched.has(scopeKey(resource.id, namespace))))
+      return this.listing;
+    return (this.listing = this.listing.then(() => this.list(scopes)));
   }
 
   /** Makes sure that nothing up to now is still on its way, then says so with a tick. */
   async catchUp(): Promise<void> {
+    await this.listing;
     const tick = this.history.now();
     const behind = new Set(this.watched.values());
     const done = new AbortController();
@@ -71,6 +71,14 @@ export class Recorder {
     this.stopping.abort();
     for (const { watch } of this.watched.values()) watch.stop();
     this.logs.stop();
+  }
+
+  private async list(scopes: Scope[]): Promise<void> {
+    const start = (batch: Scope[]) => Promise.all(batch.map((scope) => this.ensure(scope)));
+    // Secrets come first, so that their values are known by the time anything else might quote them.
+    await start(scopes.filter(({ resource }) => resource.id === secrets.id));
+    await start(scopes);
+    await this.logs.started();
   }
 
   private ensure({ resource, namespace }: Scope): Promise<void> {

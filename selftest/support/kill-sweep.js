@@ -60,11 +60,20 @@ export async function killAfterWrite(lab, id, n) {
     return 'drop';
   };
   const ended = await running.done;
-  proxy.close();
-  if (!fatal) return assertExit(ended, 0);
+  proxy.after = () => undefined;
+  try {
+    if (fatal) await restoreTwice(lab, proxy, original, fatal);
+    else assertExit(ended, 0);
+    return fatal;
+  } finally {
+    proxy.close();
+  }
+}
 
+/** The later commands go through the proxy only because they start faster without TLS. */
+async function restoreTwice(lab, proxy, original, fatal) {
   for (const attempt of ['first', 'second']) {
-    const restored = await cli(['restore', ...lab.flags, ...CONFIRM], {
+    const restored = await cli(['restore', ...(attempt === 'first' ? lab : proxy).flags, ...CONFIRM], {
       env: isolated({ HOME: scratch(), XDG_CACHE_HOME: scratch() }),
     });
     assertExit(restored, 0);
@@ -73,6 +82,5 @@ export async function killAfterWrite(lab, id, n) {
       assert.deepEqual(await settingsOf(lab), original, `after the ${attempt} restore from ${fatal}`),
     );
   }
-  assertExit(await check(lab.flags), 0);
-  return fatal;
+  assertExit(await check(proxy.flags), 0);
 }
