@@ -4,6 +4,7 @@ import { defineConfig } from '@playwright/test';
 import { BUILT_IN, currentLayout, SPEC_FILE } from './helpers/cli/layout.js';
 
 const { out, scratch, folders } = currentLayout();
+const isCompiled = new URL(import.meta.url).pathname.endsWith('.js');
 const allure = createRequire(import.meta.url).resolve('allure-playwright');
 const testDirs = [
   BUILT_IN,
@@ -11,7 +12,7 @@ const testDirs = [
 ];
 
 export default defineConfig({
-  globalSetup: './helpers/cli/global-setup.js',
+  globalSetup: `./helpers/cli/global-setup.${isCompiled ? 'js' : 'ts'}`,
   // Two disturbances at once would spoil each other's verdict, and a second try would hide a race.
   workers: 1,
   retries: 0,
@@ -21,7 +22,7 @@ export default defineConfig({
   captureGitInfo: { commit: false, diff: false },
   testMatch: SPEC_FILE,
   // Once compiled, our own files need no pass through Babel, which would take seconds in each run.
-  build: { external: import.meta.url.endsWith('.js') ? [join(dirname(BUILT_IN), '**')] : [] },
+  build: { external: isCompiled ? [join(dirname(BUILT_IN), '**')] : [] },
   outputDir: join(scratch, 'results'),
   reporter: [['dot'], [allure, { resultsDir: join(out, 'allure-results'), detail: false }]],
   // With one worker, projects run in this order.

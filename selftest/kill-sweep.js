@@ -3,7 +3,7 @@ import { killAfterWrite, plantBystanders, reversibleScenarios } from './support/
 import { testLab } from './support/test-lab.js';
 
 /** Most of each round is waiting, so several labs share the work. */
-const LABS = 5;
+const LABS = 3;
 
 const ids = process.argv.length > 2 ? process.argv.slice(2) : await reversibleScenarios();
 const sweeps = ids.map((id) => ({ id, next: 1, isDone: false }));

@@ -21,8 +21,6 @@ export interface Watcher<T> {
 
 type Line<T> = { type: Change | 'BOOKMARK'; object: T } | { type: 'ERROR'; object: { code: number; message: string } };
 
-/** How long after its own timeout a silent server is taken for dead. */
-const LATENESS = 4000;
 /** The shortest watch that the API offers. */
 const PROBE = 1000;
 /** A probe that brought more events than this may have been cut off in the middle of a backlog. */
@@ -120,7 +118,7 @@ export class Watch<T extends KubeObject> {
     };
     await this.client.lines(
       pathOf({ resource, namespace }),
-      { query, signal, timeout: lasting + LATENESS, opened },
+      { query, signal, timeout: lasting + this.client.patience.timeout, opened },
       (text) => {
         const line = JSON.parse(text) as Line<T>;
         if (line.type === 'ERROR') throw new ApiError(line.object.code, line.object.message);

@@ -51,7 +51,7 @@ const TABLE = {
   /** That rollout has begun 22 s after everything looked settled. */
   preflightQuiet: ['60s', '1s'],
   /** One request. */
-  request: ['30s', '6s'],
+  request: ['30s', '10s'],
   /** How long the API may be out of reach. A single node is away for a minute or two in each rollout. */
   outage: ['10m', '30s'],
   /** A watch that has gone dead is noticed after this long at the latest; sooner when a verdict depends on it. */
