@@ -268,6 +268,13 @@ describe('operators-healthy', () => {
   const own = (t, status) =>
     seen(t, 'kubeapiservers', 'cluster', { status: { conditions: [{ type: 'RevisionControllerDegraded', status }] } });
 
+  test("on a single node, the rollout may be openshift-apiserver's own, and may be seen late; but there must be one", () => {
+    const progressing = seen(3 * SECOND, 'openshiftapiservers', 'cluster', {
+      status: { conditions: [{ type: 'APIServerDeploymentProgressing', status: 'True' }] },
+    });
+    const history = (...more) => [nodes(0, 'kubeapiservers', 1, 1), unavailable, ...more, tick(MINUTE)];
+    assert.deepEqual([verdict(history(progressing)), verdict(history())], ['passed', 'failed']);
+  });
   test("lets an operator's own condition flicker, but not last", () => {
     assert.equal(verdict([own(SECOND, 'True'), own(15 * SECOND, 'False'), tick(5 * MINUTE)]), 'passed');
     assert.equal(verdict([own(SECOND, 'True'), tick(2 * MINUTE + SECOND)]), 'failed');

@@ -6,8 +6,10 @@ import { isOperatorGroup, operatorConfiguredBy, OPERATORS } from '../openshift/o
 import {
   ailmentsOf,
   clusterOperators,
+  conditionOf,
   degradedConditions,
   describeCondition,
+  type OperatorConfig,
   type WithConditions,
 } from '../openshift/resources.js';
 import { nodesBehind, nodesOf } from '../openshift/revisions.js';
@@ -17,6 +19,11 @@ interface Spell {
   /** When the condition turned bad. */
   began: number;
   onset: number;
+}
+
+/** openshift-apiserver has no node statuses, and says only that its Deployment is progressing. */
+function isInRollout(config: OperatorConfig | undefined): boolean {
+  return nodesBehind(config).length > 0 || conditionOf(config, 'APIServerDeploymentProgressing')?.status === 'True';
 }
 
 /** A ClusterOperator hides trouble for two minutes, or ten, so the operator's own conditions are read as well. */
@@ -31,11 +38,9 @@ export const operatorsHealthy: Check<'operators-healthy'> = {
     let rolledAt = -Infinity;
     let longest = 0;
 
-    function singleNodeRolls(): boolean {
-      return OPERATORS.map((operator) => context.configOf(operator)).some(
-        (config) => nodesOf(config).length === 1 && nodesBehind(config).length > 0,
-      );
-    }
+    const configs = () => OPERATORS.map((operator) => context.configOf(operator));
+    const isSingleNode = () => configs().some((config) => nodesOf(config).length === 1);
+    const isRolling = () => configs().some(isInRollout);
 
     /** A ClusterOperator's message has a line for each of the operator's conditions that it sums up. */
     function isAllowed({ type, message = '' }: Condition): boolean {
@@ -76,11 +81,16 @@ export const operatorsHealthy: Check<'operators-healthy'> = {
           since: onset,
           message: `${subject} is ${describeCondition(condition)}${since}; expected Available and not Degraded.`,
         };
-        const judge = () => {
-          if (singleNodeRolls() || entry.t - rolledAt < singleNodeGrace)
-            context.failAfter(key, began, singleNodeGrace, () => problem);
-          else context.fail({ key, ...problem });
+        const unlessRolling = () => {
+          if (!isRolling() && entry.t - rolledAt >= singleNodeGrace) return problem;
+          context.failAfter(key, began, singleNodeGrace, () => problem);
+          return undefined;
         };
+        // On a single node, the news of the rollout that explains this may still be on its way.
+        const judge = () =>
+          isSingleNode()
+            ? context.failAfter(key, Math.min(began, entry.t), 0, unlessRolling)
+            : context.fail({ key, ...problem });
         if (entry.initial) found.push(judge);
         else judge();
       });
@@ -90,7 +100,7 @@ export const operatorsHealthy: Check<'operators-healthy'> = {
       const { kind = entry.resource, metadata } = entry.object;
       const subject = `${kind} ${metadata.name}`;
       const operator = operatorConfiguredBy(entry.resource)?.name ?? kind.toLowerCase();
-      if (!context.snapshot && singleNodeRolls()) rolledAt = entry.t;
+      if (!context.snapshot && isRolling()) rolledAt = entry.t;
       track(entry, subject, degradedConditions(entry.object), (key, condition, { began, onset }) =>
         context.failAfter(key, began, degraded, (elapsed) => ({
           operator,
