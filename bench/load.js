@@ -11,6 +11,13 @@ const PATCHES = { ours: 3000, bare: 1000, oc: 100 };
 const WINDOW = 125_000;
 
 export async function measurePatchRate(lab) {
+  // First, so that it does not share the machine with the rollouts that the other loops leave behind.
+  const loop = await startShell(
+    lab,
+    `set -e; for i in {1..${PATCHES.oc}}; do oc patch secret localhost-recovery-client-token --type='json' -p='${BLANK}'; done`,
+  );
+  const seconds = await secondsFor(async () => assertExit(await loop.done, 0));
+
   const spec = `
     scenario('bench', { title: 'patches', allow: { conditions: ['RevisionControllerDegraded'] } }, async ({ cluster, disrupt }) => {
       const token = cluster.controllerManager.secret('localhost-recovery-client-token');
@@ -28,11 +35,6 @@ export async function measurePatchRate(lab) {
   });
   console.log(`(a bare keep-alive client makes ${Math.round(PATCHES.bare / bare)} patches a second)`);
 
-  const loop = await startShell(
-    lab,
-    `set -e; for i in {1..${PATCHES.oc}}; do oc patch secret localhost-recovery-client-token --type='json' -p='${BLANK}'; done`,
-  );
-  const seconds = await secondsFor(async () => assertExit(await loop.done, 0));
   return { patchRate: { value: (PATCHES.ours / (end - start)) * 1000, baseline: PATCHES.oc / seconds } };
 }
 
