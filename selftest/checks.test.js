@@ -115,6 +115,16 @@ test('no-revision-storm tells caused revisions from uncaused and from endless on
   );
 });
 
+test('no-revision-storm quotes the whole of the reason that the operator gives', () => {
+  const announced = (n, age) =>
+    seen(0, 'events', `${KCM}-operator/revision-${n}`, {
+      message: `new revision ${n} triggered by ${JSON.stringify('configmap "config" not found')}`,
+      firstTimestamp: ago(age),
+    });
+  const { message } = judge([announced(8, 20 * MINUTE), announced(108, MINUTE), tick(0)])['no-revision-storm'];
+  assert.match(message, /it blames "configmap "config" not found"$/);
+});
+
 describe('encryption-progresses', () => {
   const verdict = verdictOf('encryption-progresses');
   const config = (t, suffix, value) =>

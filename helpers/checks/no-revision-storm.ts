@@ -17,7 +17,7 @@ const MOST_UNCAUSED = 4;
  */
 const SUSTAINED = { revisions: 20, lasting: 10 * 60_000, slowest: 60_000, regardless: 60 };
 const MOST_REMEMBERED = 400;
-const TRIGGER = /new revision (\d+) triggered by "?([^"]*)/;
+const TRIGGER = /new revision (\d+) triggered by (.*)/;
 
 interface Revisions {
   latest?: number;
@@ -90,9 +90,10 @@ class RevisionStorms {
   }
 
   private observeTrigger(operator: Operator | undefined, message: string | undefined, at: number | undefined): void {
-    const [, revision, reason] = TRIGGER.exec(message ?? '') ?? [];
+    const [, revision, reason = ''] = TRIGGER.exec(message ?? '') ?? [];
     if (!operator || !revision) return;
-    this.of(operator).reason = reason;
+    // Go has quoted the reason, and a structured log line has quoted it again.
+    this.of(operator).reason = reason.replace(/\\+"/g, '"').replace(/^"(.*)"$/, '$1');
     if (this.context.judgesPast) this.cut(operator, Number(revision), at);
   }
 
