@@ -9,6 +9,14 @@ const WIPED = 'openshift-apiserver-operator';
 /** A short Lease, since `restore` has to wait for it to expire. */
 const CONFIG = configWith({ deadlines: { lease: '3s' } });
 
+/** The removal of a journal entry races with the next write, so one count for both would hit some twice and miss others. */
+export const SERIES = ['write', 'journal removal'];
+
+function seriesOf(method, url) {
+  if (method === 'PATCH' && url.includes('/leases/ocp-recovery')) return 'renewal';
+  return method === 'DELETE' && url.includes('/undo-') ? 'journal removal' : 'write';
+}
+
 export async function reversibleScenarios() {
   const listed = JSON.parse((await cli(['list', '--json'])).stdout);
   return listed.filter(({ readOnly, irreversible }) => !readOnly && !irreversible).map(({ id }) => id);
@@ -43,17 +51,17 @@ async function settingsOf({ client }) {
 }
 
 /**
- * Runs a scenario and sends SIGKILL when its nth write has landed, counting those to the journal but not the Lease's
- * renewals. Then restores twice. Returns that write, or undefined if the run made fewer.
+ * Runs a scenario and sends SIGKILL when the nth write of `series` has landed. Then restores twice. Returns that write,
+ * or undefined if the run made fewer.
  */
-export async function killAfterWrite(lab, id, n) {
+export async function killAfterWrite(lab, id, n, series = 'write') {
   const original = await settingsOf(lab);
   const proxy = await startProxy(lab);
   const running = start(['run', id, ...proxy.flags, ...CONFIRM, ...CONFIG]);
   let writes = 0;
   let fatal;
   proxy.after = async ({ isWrite, method, url }) => {
-    if (!isWrite || (method === 'PATCH' && url.includes('/leases/ocp-recovery')) || ++writes !== n) return undefined;
+    if (!isWrite || seriesOf(method, url) !== series || ++writes !== n) return undefined;
     fatal = `${method} ${url}`;
     running.child.kill('SIGKILL');
     await running.done;
