@@ -34,7 +34,13 @@ export interface Seed {
 
 const WATCHED = [configMaps, secrets, pods, deployments, leases, apiServers, clusterOperators, migrations];
 
-const OTHER_STAND_INS = ['nodes', 'cluster-version', 'network', 'service-ca', 'storage-version-migrator'];
+const OTHER_STAND_INS = [
+  'nodes',
+  'cluster-version operator',
+  'network operator',
+  'service-ca',
+  'storage-version-migrator',
+];
 
 function node(name: string, logPort: number): Manifest {
   const roles = { 'node-role.kubernetes.io/master': '', 'node-role.kubernetes.io/control-plane': '' };
@@ -52,7 +58,7 @@ function node(name: string, logPort: number): Manifest {
 /** What reports quote. It never names the fault: the suite has to find that out. */
 function description({ operators }: Plan): Record<string, string> {
   const real = Object.keys(operators);
-  const standIns = COMPONENTS.map(({ name }) => name).filter((name) => !real.includes(name));
+  const standIns = COMPONENTS.filter(({ name }) => !real.includes(name)).map(({ name }) => `${name} operator`);
   return { standIns: [...standIns, ...OTHER_STAND_INS].join(','), realOperators: real.join(',') };
 }
 
