@@ -8,7 +8,10 @@ const wanted = process.argv.slice(2);
 const files = readdirSync('selftest')
   .filter((name) => name.endsWith('.test.js') && (wanted.length === 0 || wanted.some((word) => name.includes(word))))
   .map((name) => `selftest/${name}`);
-if (files.length === 0) throw new Error(`No self-test has ${wanted.join(' or ')} in its name.`);
+if (files.length === 0) {
+  console.error(`No file in selftest/ has ${wanted.join(' or ')} in its name.`);
+  process.exit(2);
+}
 
 // Once and in plain sight, not by whichever test comes first.
 await locateBinaries({ progress: console.log });
