@@ -4,7 +4,7 @@ export { scenario } from './scenario/scenario.js';
 export type { CheckId } from './checks/all.js';
 export type { Check, CheckContext, Conclusion, Problem } from './checks/check.js';
 export type { Allowances, Entry, LogEntry, ObjectEntry } from './history/entries.js';
-export type { Finding, Verdict } from './history/verdict.js';
+export type { Finding, Verdict } from './base/verdict.js';
 export type { Condition, ConfigMap, Deployment, KubeEvent, KubeObject, Lease, Pod, Secret } from './kube/types.js';
 export type { DeadlineName, Duration } from './openshift/deadlines.js';
 export type { OperatorConfig } from './openshift/resources.js';

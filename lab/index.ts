@@ -1,5 +1,5 @@
 import { Client } from '../helpers/kube/client.js';
-import { InputError } from '../helpers/kube/errors.js';
+import { InputError } from '../helpers/base/errors.js';
 import type { Connection } from '../helpers/kube/transport.js';
 import { locateBinaries } from './binaries/locate.js';
 import type { Binaries } from './binaries/programs.js';

@@ -1,6 +1,6 @@
 import { appendFileSync, existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { InputError, messageOf } from '../helpers/kube/errors.js';
+import { InputError, messageOf } from '../helpers/base/errors.js';
 import { nodeNames } from './cluster/components.js';
 import { isExecutable } from './host/executable.js';
 import { FAULTS, REAL_OPERATORS, TOPOLOGIES } from './options.js';

@@ -8,7 +8,7 @@ import { after, before, describe, test } from 'node:test';
 import { setTimeout } from 'node:timers/promises';
 import { load } from 'js-yaml';
 import { Client } from '../dist/helpers/kube/client.js';
-import { InputError } from '../dist/helpers/kube/errors.js';
+import { InputError } from '../dist/helpers/base/errors.js';
 import { configMaps, pathOf, pods } from '../dist/helpers/kube/resources.js';
 import { waitForObject } from '../dist/helpers/kube/watch.js';
 import { locateBinaries } from '../dist/lab/binaries/locate.js';

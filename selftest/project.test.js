@@ -6,7 +6,7 @@ import { load } from 'js-yaml';
 import { CHECKS } from '../dist/helpers/checks/all.js';
 import { FLAGS } from '../dist/helpers/cli/options.js';
 import { DEADLINE_NAMES, deadlinesFor } from '../dist/helpers/openshift/deadlines.js';
-import { formatDuration, parseDuration } from '../dist/helpers/openshift/durations.js';
+import { formatDuration, parseDuration } from '../dist/helpers/base/durations.js';
 import { FAULTS } from '../dist/lab/options.js';
 import { assertExit, cli, launch } from './support/cli.js';
 import { needs, ROOT } from './support/needs.js';

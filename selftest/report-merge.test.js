@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { InputError } from '../dist/helpers/kube/errors.js';
+import { InputError } from '../dist/helpers/base/errors.js';
 import { combine } from '../dist/helpers/report/combine.js';
 import { junitXml } from '../dist/helpers/report/junit.js';
 import { mergeInto, readResults } from '../dist/helpers/report/merge.js';

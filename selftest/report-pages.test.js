@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { plain } from '../dist/helpers/history/plain.js';
+import { plain } from '../dist/helpers/base/text.js';
 import { escapeXml, junitXml } from '../dist/helpers/report/junit.js';
 import { escapeText } from '../dist/helpers/report/markup.js';
 import { drawTimeline } from '../dist/helpers/report/timeline-svg.js';

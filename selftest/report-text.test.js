@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { describe, test } from 'node:test';
 import fc from 'fast-check';
-import { plain } from '../dist/helpers/history/plain.js';
+import { plain } from '../dist/helpers/base/text.js';
 import { junitXml } from '../dist/helpers/report/junit.js';
 import { codeBlock, inline } from '../dist/helpers/report/markdown.js';
 import { exitCode, overall } from '../dist/helpers/report/outcome.js';

@@ -1,5 +1,5 @@
 import type { Allowances, Entry } from '../history/entries.js';
-import type { Finding } from '../history/verdict.js';
+import type { Finding } from '../base/verdict.js';
 import type { Deadlines } from '../openshift/deadlines.js';
 import type { Operator } from '../openshift/operators.js';
 import type { OperatorConfig } from '../openshift/resources.js';

@@ -1,7 +1,7 @@
 import { isObject } from '../history/entries.js';
 import { pods } from '../kube/resources.js';
 import type { Pod } from '../kube/types.js';
-import { formatDuration } from '../openshift/durations.js';
+import { formatDuration } from '../base/durations.js';
 import { controllerManager } from '../openshift/operators.js';
 import { containersOf, isOperand, isReady } from '../openshift/pods.js';
 import { nodesOf } from '../openshift/revisions.js';

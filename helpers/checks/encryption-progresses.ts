@@ -1,8 +1,8 @@
 import { isObject, type ObjectEntry } from '../history/entries.js';
-import { count } from '../history/plain.js';
+import { count } from '../base/text.js';
 import { secrets } from '../kube/resources.js';
 import type { Secret } from '../kube/types.js';
-import { formatDuration } from '../openshift/durations.js';
+import { formatDuration } from '../base/durations.js';
 import { ENCRYPTION_CONFIG, revisionOfCopy } from '../openshift/names.js';
 import { operatorIn, type Operator } from '../openshift/operators.js';
 import { notCollected, onsetOf, type Check } from './check.js';

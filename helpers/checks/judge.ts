@@ -1,9 +1,9 @@
 import { ProgressClock } from '../history/clock.js';
 import type { Entry, Header } from '../history/entries.js';
-import { firstLine } from '../history/plain.js';
-import type { Finding } from '../history/verdict.js';
+import { firstLine } from '../base/text.js';
+import type { Finding } from '../base/verdict.js';
 import { deadlinesFor } from '../openshift/deadlines.js';
-import { formatDuration } from '../openshift/durations.js';
+import { formatDuration } from '../base/durations.js';
 import { operatorConfiguredBy, type Operator } from '../openshift/operators.js';
 import type { OperatorConfig } from '../openshift/resources.js';
 import type { Check, CheckContext, Problem } from './check.js';

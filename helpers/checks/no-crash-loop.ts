@@ -1,5 +1,5 @@
 import { isObject, type ObjectEntry } from '../history/entries.js';
-import { count, quote } from '../history/plain.js';
+import { count, quote } from '../base/text.js';
 import { pods } from '../kube/resources.js';
 import type { Pod } from '../kube/types.js';
 import { operatorIn, type Operator } from '../openshift/operators.js';

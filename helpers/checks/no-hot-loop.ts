@@ -1,6 +1,6 @@
 import type { Entry } from '../history/entries.js';
 import { events } from '../kube/resources.js';
-import { formatDuration } from '../openshift/durations.js';
+import { formatDuration } from '../base/durations.js';
 import { notCollected, type Check, type CheckContext, type Conclusion, type Problem } from './check.js';
 import { ContentChanges } from './content-changes.js';
 import { UpdateReports, type UpdateReport } from './update-reports.js';

@@ -1,9 +1,9 @@
 import { announcementIn } from '../history/announcements.js';
 import { isObject, type Entry, type ObjectEntry } from '../history/entries.js';
-import { count, quote } from '../history/plain.js';
+import { count, quote } from '../base/text.js';
 import { configMaps, events, secrets } from '../kube/resources.js';
 import type { Secret } from '../kube/types.js';
-import { formatDuration } from '../openshift/durations.js';
+import { formatDuration } from '../base/durations.js';
 import { isLeaderLock, RECOVERY_TOKEN, REVISION_STATUS, revisionOfCopy } from '../openshift/names.js';
 import { operatorConfiguredBy, operatorIn, type Operator } from '../openshift/operators.js';
 import { latestRevision } from '../openshift/revisions.js';

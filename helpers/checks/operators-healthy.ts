@@ -1,7 +1,7 @@
 import { isObject, type ObjectEntry } from '../history/entries.js';
-import { count } from '../history/plain.js';
+import { count } from '../base/text.js';
 import type { Condition } from '../kube/types.js';
-import { formatDuration } from '../openshift/durations.js';
+import { formatDuration } from '../base/durations.js';
 import { isOperatorGroup, operatorConfiguredBy, OPERATORS } from '../openshift/operators.js';
 import {
   ailmentsOf,

@@ -1,8 +1,8 @@
 import { isObject, type ObjectEntry } from '../history/entries.js';
-import { count } from '../history/plain.js';
+import { count } from '../base/text.js';
 import { configMaps, deployments } from '../kube/resources.js';
 import type { Deployment } from '../kube/types.js';
-import { formatDuration } from '../openshift/durations.js';
+import { formatDuration } from '../base/durations.js';
 import { REVISION_STATUS } from '../openshift/names.js';
 import { operatorConfiguredBy, operatorIn, type Operator } from '../openshift/operators.js';
 import { conditionOf, describeCondition, type OperatorConfig } from '../openshift/resources.js';

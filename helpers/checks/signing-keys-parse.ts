@@ -1,5 +1,5 @@
 import { isObject, type ObjectEntry } from '../history/entries.js';
-import { count } from '../history/plain.js';
+import { count } from '../base/text.js';
 import { signingKeyState } from '../history/redact.js';
 import { configMaps } from '../kube/resources.js';
 import type { ConfigMap } from '../kube/types.js';

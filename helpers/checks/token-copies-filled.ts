@@ -1,4 +1,4 @@
-import { count } from '../history/plain.js';
+import { count } from '../base/text.js';
 import { notCollected, onsetOf, type Check } from './check.js';
 import { tokenCopyIn } from './token-copy.js';
 

@@ -1,4 +1,4 @@
-import { count } from '../history/plain.js';
+import { count } from '../base/text.js';
 import { TOKEN_TYPE } from '../openshift/names.js';
 import { operatorConfiguredBy, type Operator } from '../openshift/operators.js';
 import { revisionsInUse } from '../openshift/revisions.js';

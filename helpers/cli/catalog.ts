@@ -1,8 +1,8 @@
 import { readdirSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { firstLine } from '../history/plain.js';
-import { InputError, messageOf } from '../kube/errors.js';
+import { firstLine } from '../base/text.js';
+import { InputError, messageOf } from '../base/errors.js';
 import { loading, type Definition } from '../scenario/definition.js';
 import { BUILT_IN, SPEC_FILE } from './layout.js';
 

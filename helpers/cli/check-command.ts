@@ -1,10 +1,10 @@
 import { CHECKS } from '../checks/all.js';
 import { Judge } from '../checks/judge.js';
-import { firstLine, plain } from '../history/plain.js';
+import { firstLine, plain } from '../base/text.js';
 import { readPath } from '../history/read-path.js';
 import { Scrubber } from '../history/scrubber.js';
-import { exitCodeOf, worstOf, type Finding, type Stop } from '../history/verdict.js';
-import { InputError } from '../kube/errors.js';
+import { exitCodeOf, worstOf, type Finding, type Stop } from '../base/verdict.js';
+import { InputError } from '../base/errors.js';
 import { INTERRUPTED, interruption } from './signals.js';
 import type { TargetOptions } from './target.js';
 import type { Terminal } from './terminal.js';

@@ -1,8 +1,8 @@
 import { CHECKS } from '../checks/all.js';
 import type { Judge } from '../checks/judge.js';
 import type { Scrubber } from '../history/scrubber.js';
-import { Stop } from '../history/verdict.js';
-import { pause } from '../kube/pause.js';
+import { Stop } from '../base/verdict.js';
+import { pause } from '../base/pause.js';
 import { OPERATORS, scopesOf } from '../openshift/operators.js';
 import { clusterOperators } from '../openshift/resources.js';
 import { Observatory } from '../scenario/observatory.js';

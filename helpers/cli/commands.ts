@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import type { LabOptions } from '../../lab/options.js';
-import { firstLine } from '../history/plain.js';
-import { InputError } from '../kube/errors.js';
+import { firstLine } from '../base/text.js';
+import { InputError } from '../base/errors.js';
 import type { Config } from './config.js';
 import type { Flags } from './options.js';
 import { interruption } from './signals.js';

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import type { Undone } from '../disrupt/undo.js';
-import { Stop } from '../history/verdict.js';
-import { messageOf } from '../kube/errors.js';
+import { Stop } from '../base/verdict.js';
+import { messageOf } from '../base/errors.js';
 import type { Credentials } from '../kube/transport.js';
 import { unstarted } from '../report/outcome.js';
 import type { ScenarioResult } from '../report/results.js';

@@ -1,10 +1,10 @@
 import { readFileSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { CORE_SCHEMA, load, YAMLException } from 'js-yaml';
-import { InputError, messageOf } from '../kube/errors.js';
-import { decodeText } from '../kube/text.js';
+import { InputError, messageOf } from '../base/errors.js';
+import { decodeText } from '../base/decode.js';
 import { DEADLINE_NAMES, type DeadlineName, type Deadlines } from '../openshift/deadlines.js';
-import { parseDuration } from '../openshift/durations.js';
+import { parseDuration } from '../base/durations.js';
 
 export interface Config {
   /** Absolute folders. */

@@ -1,7 +1,7 @@
 import { JOURNAL_NAMESPACE } from '../disrupt/journal.js';
 import { RunLock } from '../disrupt/lock.js';
 import { undoJournal, type Undone } from '../disrupt/undo.js';
-import { messageOf } from '../kube/errors.js';
+import { messageOf } from '../base/errors.js';
 import { restoreCommand } from './admission.js';
 import { after } from './signals.js';
 import type { Target } from './target.js';

@@ -3,7 +3,7 @@ import { JOURNAL_NAMESPACE } from '../disrupt/journal.js';
 import { describePermissions } from '../disrupt/permissions.js';
 import { Scrubber } from '../history/scrubber.js';
 import { resolveDuration } from '../openshift/deadlines.js';
-import { formatDuration } from '../openshift/durations.js';
+import { formatDuration } from '../base/durations.js';
 import { describeCluster } from '../openshift/identify.js';
 import { admit, type Admission } from './admission.js';
 import { Custody } from './custody.js';

@@ -1,5 +1,5 @@
-import { Stop } from '../history/verdict.js';
-import { sharedAbort } from '../kube/pause.js';
+import { Stop } from '../base/verdict.js';
+import { sharedAbort } from '../base/pause.js';
 import { connectToOwner, OWNER_VARIABLE } from '../scenario/channel.js';
 import { currentLayout } from './layout.js';
 

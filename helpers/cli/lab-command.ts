@@ -2,7 +2,7 @@ import { existsSync, lstatSync, mkdirSync, readFileSync, renameSync, rmSync, wri
 import { dirname } from 'node:path';
 import { startLab } from '../../lab/index.js';
 import type { LabOptions } from '../../lab/options.js';
-import { InputError, messageOf } from '../kube/errors.js';
+import { InputError, messageOf } from '../base/errors.js';
 import { aborted, INTERRUPTED } from './signals.js';
 import type { Terminal } from './terminal.js';
 

@@ -1,5 +1,5 @@
 import { deadlinesFor, resolveDuration } from '../openshift/deadlines.js';
-import { formatDuration } from '../openshift/durations.js';
+import { formatDuration } from '../base/durations.js';
 import { loadCatalog } from './catalog.js';
 import type { Config } from './config.js';
 import type { Terminal } from './terminal.js';

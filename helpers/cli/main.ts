@@ -1,12 +1,12 @@
 import { Command, CommanderError } from 'commander';
-import { plain } from '../history/plain.js';
+import { plain } from '../base/text.js';
 import { Scrubber } from '../history/scrubber.js';
-import { InputError, messageOf } from '../kube/errors.js';
+import { InputError, messageOf } from '../base/errors.js';
 import * as commands from './commands.js';
 import { FLAGS, type Flags } from './options.js';
 import { INTERRUPTED, wasInterrupted } from './signals.js';
 import { Terminal } from './terminal.js';
-import { VERSION } from './version.js';
+import { VERSION } from '../base/version.js';
 
 const BAD_CALL = 2;
 const UNJUDGED = 3;

@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
 import { InvalidArgumentError, Option } from 'commander';
 import { FAULTS, REAL_OPERATORS, TOPOLOGIES, type LabOptions } from '../../lab/options.js';
-import { messageOf } from '../kube/errors.js';
+import { messageOf } from '../base/errors.js';
 import { PACES } from '../openshift/deadlines.js';
-import { parseDuration } from '../openshift/durations.js';
+import { parseDuration } from '../base/durations.js';
 import type { Shard } from './playwright.js';
 
 /** Repeat the flag, or separate the values by commas. */

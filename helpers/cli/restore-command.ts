@@ -1,7 +1,7 @@
 import { askForConsent, hasConsent } from '../disrupt/consent.js';
 import { Scrubber } from '../history/scrubber.js';
-import { InputError } from '../kube/errors.js';
-import { formatDuration } from '../openshift/durations.js';
+import { InputError } from '../base/errors.js';
+import { formatDuration } from '../base/durations.js';
 import { Custody } from './custody.js';
 import { INTERRUPTED } from './signals.js';
 import { openTarget, type TargetOptions } from './target.js';

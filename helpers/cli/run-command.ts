@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
-import { Stop } from '../history/verdict.js';
-import { pause } from '../kube/pause.js';
+import { Stop } from '../base/verdict.js';
+import { pause } from '../base/pause.js';
 import type { Results } from '../report/results.js';
 import type { Definition } from '../scenario/definition.js';
 import type { Conductor } from './conductor.js';

@@ -1,4 +1,4 @@
-import { InputError } from '../kube/errors.js';
+import { InputError } from '../base/errors.js';
 import type { Results } from '../report/results.js';
 import type { Definition } from '../scenario/definition.js';
 

@@ -1,10 +1,10 @@
 import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { hasConsent } from '../disrupt/consent.js';
-import { firstLine } from '../history/plain.js';
+import { firstLine } from '../base/text.js';
 import { Scrubber } from '../history/scrubber.js';
-import { Stop } from '../history/verdict.js';
-import { InputError, messageOf } from '../kube/errors.js';
+import { Stop } from '../base/verdict.js';
+import { InputError, messageOf } from '../base/errors.js';
 import { describeCluster, UNKNOWN_CLUSTER } from '../openshift/identify.js';
 import { exitCode, overall, unstarted } from '../report/outcome.js';
 import { RESULTS_FORMAT, type Results, type ScenarioResult } from '../report/results.js';
@@ -16,7 +16,7 @@ import { Conductor } from './conductor.js';
 import { Custody } from './custody.js';
 import { openTarget, type Target, type TargetOptions } from './target.js';
 import type { Terminal } from './terminal.js';
-import { VERSION } from './version.js';
+import { VERSION } from '../base/version.js';
 
 export interface SessionOptions extends TargetOptions {
   confirm?: string | undefined;

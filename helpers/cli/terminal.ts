@@ -1,7 +1,7 @@
 import { styleText } from 'node:util';
-import { firstLine, plain } from '../history/plain.js';
-import type { Verdict } from '../history/verdict.js';
-import { formatDuration } from '../openshift/durations.js';
+import { firstLine, plain } from '../base/text.js';
+import type { Verdict } from '../base/verdict.js';
+import { formatDuration } from '../base/durations.js';
 import type { Progress } from '../scenario/owner.js';
 
 /** Without a terminal, a long wait shows itself this often. */

@@ -1,4 +1,4 @@
-import { InputError } from '../kube/errors.js';
+import { InputError } from '../base/errors.js';
 import { configMaps, describeRef, pods, secrets, type Ref } from '../kube/resources.js';
 import type { KubeObject, Secret } from '../kube/types.js';
 import { isEncryptionKey } from '../openshift/encryption.js';

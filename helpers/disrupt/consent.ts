@@ -1,4 +1,4 @@
-import { InputError } from '../kube/errors.js';
+import { InputError } from '../base/errors.js';
 import { describeCluster, type ClusterIdentity } from '../openshift/identify.js';
 
 /** Whether `--confirm` allows writes. One that names another cluster means that the kubeconfig is not the one meant. */

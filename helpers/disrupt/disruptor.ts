@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Entry } from '../history/entries.js';
 import type { History } from '../history/history.js';
 import { learnSecret } from '../history/redact.js';
-import { Stop } from '../history/verdict.js';
+import { Stop } from '../base/verdict.js';
 import type { Client, RequestOptions } from '../kube/client.js';
 import { hasStatus } from '../kube/errors.js';
 import { describeRef, pathOf, secrets, type Ref } from '../kube/resources.js';

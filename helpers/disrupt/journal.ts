@@ -1,5 +1,6 @@
 import type { Client, RequestOptions } from '../kube/client.js';
-import { hasStatus, ignoring, InputError } from '../kube/errors.js';
+import { InputError } from '../base/errors.js';
+import { hasStatus, ignoring } from '../kube/errors.js';
 import { configMaps, secrets, type Ref } from '../kube/resources.js';
 import type { KubeObject, Secret } from '../kube/types.js';
 import type { Field } from './fields.js';

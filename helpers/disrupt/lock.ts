@@ -1,7 +1,7 @@
-import { Stop } from '../history/verdict.js';
+import { Stop } from '../base/verdict.js';
 import type { Client } from '../kube/client.js';
 import { hasStatus, ignoring } from '../kube/errors.js';
-import { pause } from '../kube/pause.js';
+import { pause } from '../base/pause.js';
 import { leases, namespaces } from '../kube/resources.js';
 import type { Lease } from '../kube/types.js';
 import { waitForObject, Watch } from '../kube/watch.js';

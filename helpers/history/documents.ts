@@ -1,6 +1,6 @@
 import { CORE_SCHEMA, loadAll, YAMLException } from 'js-yaml';
-import { InputError } from '../kube/errors.js';
-import { decodeText } from '../kube/text.js';
+import { InputError } from '../base/errors.js';
+import { decodeText } from '../base/decode.js';
 import type { KubeObject } from '../kube/types.js';
 import { LIMITS } from './limits.js';
 

@@ -1,6 +1,6 @@
 import { pipeline, type Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
-import { InputError, messageOf } from '../kube/errors.js';
+import { InputError, messageOf } from '../base/errors.js';
 import { splitStamp } from '../kube/log.js';
 import { groupOf } from '../kube/resources.js';
 import type { KubeEvent, KubeObject, Secret } from '../kube/types.js';

@@ -1,5 +1,5 @@
 import { StringDecoder } from 'node:string_decoder';
-import { InputError, messageOf } from '../kube/errors.js';
+import { InputError, messageOf } from '../base/errors.js';
 import { LIMITS, MIB } from './limits.js';
 
 /** Hands over each line of a stream with its number. Whatever goes wrong names the file and the line. */

@@ -1,5 +1,5 @@
 import type { Client } from '../kube/client.js';
-import { messageOf } from '../kube/errors.js';
+import { messageOf } from '../base/errors.js';
 import { LogFollower, type Container } from '../kube/log.js';
 import { pods } from '../kube/resources.js';
 import { operatorIn } from '../openshift/operators.js';

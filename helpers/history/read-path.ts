@@ -2,7 +2,7 @@ import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { pipeline, Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
-import { InputError, messageOf } from '../kube/errors.js';
+import { InputError, messageOf } from '../base/errors.js';
 import { readRecording, type Consumer } from './recording-reader.js';
 import type { Scrubber } from './scrubber.js';
 

@@ -1,4 +1,4 @@
-import { InputError, messageOf } from '../kube/errors.js';
+import { InputError, messageOf } from '../base/errors.js';
 import { RECORDING_FORMAT, type Entry, type Header } from './entries.js';
 import { eachLine } from './lines.js';
 

@@ -1,7 +1,8 @@
 import type { IncomingMessage } from 'node:http';
 import pRetry from 'p-retry';
-import { ApiError, ConnectionError, hasStatus, ignoring, InputError, isTransient, messageOf } from './errors.js';
-import { pause } from './pause.js';
+import { InputError, messageOf } from '../base/errors.js';
+import { ApiError, ConnectionError, hasStatus, ignoring, isTransient } from './errors.js';
+import { pause } from '../base/pause.js';
 import { pathOf, type Ref, type Resource, type Scope } from './resources.js';
 import { Transport, type Connection, type Exchange } from './transport.js';
 import type { KubeObject } from './types.js';

@@ -2,9 +2,9 @@ import { readFileSync } from 'node:fs';
 import type { RequestOptions } from 'node:https';
 import { createSecureContext } from 'node:tls';
 import { caching } from './caching.js';
-import { InputError, messageOf } from './errors.js';
+import { InputError, messageOf } from '../base/errors.js';
 import { selectFromKubeconfig, type KubeconfigOptions, type Selection, type UserEntry } from './kubeconfig.js';
-import { pause } from './pause.js';
+import { pause } from '../base/pause.js';
 import { proxyFor } from './proxy.js';
 import type { Connection, Credentials } from './transport.js';
 

@@ -1,6 +1,3 @@
-/** A bad call or unreadable input. The message is all that the user needs; the exit code is 2. */
-export class InputError extends Error {}
-
 /** The API server answered with an error. Its message may quote a Secret, so scrub it before showing it. */
 export class ApiError extends Error {
   /** An earlier attempt at this request got no clear answer, and may have taken effect. */
@@ -41,8 +38,4 @@ export function ignoring(...statuses: number[]): (error: unknown) => undefined {
 export function isTransient(error: unknown): boolean {
   if (error instanceof ConnectionError) return !/CERT|SIGNATURE|ISSUER|OSSL|EPROTO/.test(error.code);
   return hasStatus(error, 429, 500, 502, 503, 504);
-}
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
 }

@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { CORE_SCHEMA, load, YAMLException } from 'js-yaml';
-import { InputError, messageOf } from './errors.js';
-import { decodeText } from './text.js';
+import { InputError, messageOf } from '../base/errors.js';
+import { decodeText } from '../base/decode.js';
 
 export interface ClusterEntry {
   server?: string;

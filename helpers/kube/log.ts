@@ -1,6 +1,6 @@
 import type { Client, RequestOptions } from './client.js';
 import { hasStatus, ignoring } from './errors.js';
-import { pause } from './pause.js';
+import { pause } from '../base/pause.js';
 import { pathOf, pods } from './resources.js';
 
 export interface Container {

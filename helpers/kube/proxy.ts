@@ -1,5 +1,5 @@
 import { BlockList, isIP } from 'node:net';
-import { InputError } from './errors.js';
+import { InputError } from '../base/errors.js';
 
 function inSubnet(address: string, subnet: string): boolean {
   const [network = '', bits] = subnet.split('/');

@@ -1,6 +1,6 @@
 import type { Client } from './client.js';
 import { ApiError, hasStatus, ignoring } from './errors.js';
-import { pause } from './pause.js';
+import { pause } from '../base/pause.js';
 import { pathOf, type Ref, type Scope } from './resources.js';
 import type { KubeObject } from './types.js';
 

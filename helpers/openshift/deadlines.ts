@@ -1,4 +1,4 @@
-import { parseDuration } from './durations.js';
+import { parseDuration } from '../base/durations.js';
 
 export const PACES = ['cluster', 'lab'] as const;
 export type Pace = (typeof PACES)[number];

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { Stage, Status, type Attachment, type StepResult, type TestResult } from 'allure-js-commons';
-import { plain } from '../history/plain.js';
-import type { Finding, Verdict } from '../history/verdict.js';
-import { formatDuration } from '../openshift/durations.js';
+import { plain } from '../base/text.js';
+import type { Finding, Verdict } from '../base/verdict.js';
+import { formatDuration } from '../base/durations.js';
 import { OURS, type Extras } from './allure-raw.js';
 import { bugLink } from './bugs.js';
 import { markup } from './markup.js';

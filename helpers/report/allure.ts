@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { mkdir, mkdtemp, open, readFile, rm, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { dirname, join, resolve } from 'node:path';
-import { plain, quote } from '../history/plain.js';
+import { plain, quote } from '../base/text.js';
 import { keepHistory, lendHistory } from './allure-history.js';
 import { extrasOf, readRawResults, removeAllureFiles } from './allure-raw.js';
 import { allureFiles, categoryOf } from './allure-result.js';

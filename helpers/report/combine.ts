@@ -1,6 +1,6 @@
-import { plain } from '../history/plain.js';
-import { VERDICTS, worstOf } from '../history/verdict.js';
-import { InputError } from '../kube/errors.js';
+import { plain } from '../base/text.js';
+import { VERDICTS, worstOf } from '../base/verdict.js';
+import { InputError } from '../base/errors.js';
 import { overall, unstarted, worstFirst, type Outcome } from './outcome.js';
 import type { ClusterSummary, Part, Results, ScenarioResult } from './results.js';
 

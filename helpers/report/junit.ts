@@ -1,5 +1,5 @@
-import { firstLine, plain } from '../history/plain.js';
-import type { Verdict } from '../history/verdict.js';
+import { firstLine, plain } from '../base/text.js';
+import type { Verdict } from '../base/verdict.js';
 import { bugLink } from './bugs.js';
 import { shortfall } from './outcome.js';
 import type { Results, ScenarioResult } from './results.js';

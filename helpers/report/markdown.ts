@@ -1,4 +1,4 @@
-import { plain } from '../history/plain.js';
+import { plain } from '../base/text.js';
 
 /** What Markdown, or GitHub on top of it, would turn into formatting, a link, a mention or a formula. */
 const ACTIVE = /[\\`*_[\]<>&|~$#@]|:\/\/|www\./i;

@@ -1,4 +1,4 @@
-import { plain } from '../history/plain.js';
+import { plain } from '../base/text.js';
 
 /** HTML or SVG that is safe to emit as it is. */
 export class Markup {

@@ -1,5 +1,5 @@
-import { count, firstLine } from '../history/plain.js';
-import { exitCodeOf, VERDICTS, worstOf, type Verdict } from '../history/verdict.js';
+import { count, firstLine } from '../base/text.js';
+import { exitCodeOf, VERDICTS, worstOf, type Verdict } from '../base/verdict.js';
 import type { Results, ScenarioName, ScenarioResult } from './results.js';
 
 export interface Outcome {

@@ -1,9 +1,9 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { plain } from '../history/plain.js';
-import { VERDICTS } from '../history/verdict.js';
-import { InputError, messageOf } from '../kube/errors.js';
+import { plain } from '../base/text.js';
+import { VERDICTS } from '../base/verdict.js';
+import { InputError, messageOf } from '../base/errors.js';
 import { OUTPUT } from './output.js';
 import { RESULTS_FORMAT, type Results } from './results.js';
 import { MARKS, STATES } from './timeline-track.js';

@@ -1,4 +1,4 @@
-import type { Finding, Verdict } from '../history/verdict.js';
+import type { Finding, Verdict } from '../base/verdict.js';
 import type { Timeline } from './timeline.js';
 
 export const RESULTS_FORMAT = 1;

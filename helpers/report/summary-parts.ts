@@ -1,5 +1,5 @@
-import { firstLine } from '../history/plain.js';
-import type { Verdict } from '../history/verdict.js';
+import { firstLine } from '../base/text.js';
+import type { Verdict } from '../base/verdict.js';
 import { bugLink } from './bugs.js';
 import { markup, type Content, type Markup } from './markup.js';
 import { VERDICT_WORDS } from './wording.js';

@@ -1,6 +1,6 @@
-import { firstLine } from '../history/plain.js';
-import type { Finding } from '../history/verdict.js';
-import { formatDuration } from '../openshift/durations.js';
+import { firstLine } from '../base/text.js';
+import type { Finding } from '../base/verdict.js';
+import { formatDuration } from '../base/durations.js';
 import { markup, type Content, type Markup } from './markup.js';
 import { worstFirst } from './outcome.js';
 import type { Results, ScenarioResult, Step } from './results.js';

@@ -1,5 +1,5 @@
-import { firstLine } from '../history/plain.js';
-import { formatDuration } from '../openshift/durations.js';
+import { firstLine } from '../base/text.js';
+import { formatDuration } from '../base/durations.js';
 import { markup, type Markup } from './markup.js';
 import { worstFirst } from './outcome.js';
 import type { Results, ScenarioResult } from './results.js';

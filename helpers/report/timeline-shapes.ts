@@ -1,5 +1,5 @@
-import { plain } from '../history/plain.js';
-import { formatDuration } from '../openshift/durations.js';
+import { plain } from '../base/text.js';
+import { formatDuration } from '../base/durations.js';
 import { Markup, markup } from './markup.js';
 import type { Axis } from './timeline-axis.js';
 import type { Burst, Mark, Span, State } from './timeline-track.js';

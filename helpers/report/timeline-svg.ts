@@ -1,5 +1,5 @@
-import { count, firstLine } from '../history/plain.js';
-import { formatDuration } from '../openshift/durations.js';
+import { count, firstLine } from '../base/text.js';
+import { formatDuration } from '../base/durations.js';
 import { markup, type Content, type Markup } from './markup.js';
 import type { ScenarioResult, Step } from './results.js';
 import { axisOf, type Axis } from './timeline-axis.js';

@@ -1,5 +1,5 @@
-import { VERDICTS, type Verdict } from '../history/verdict.js';
-import { formatDuration } from '../openshift/durations.js';
+import { VERDICTS, type Verdict } from '../base/verdict.js';
+import { formatDuration } from '../base/durations.js';
 import type { ClusterSummary, Results, ScenarioResult } from './results.js';
 
 /** The words that all reports share, so that none can say something else than the others. */

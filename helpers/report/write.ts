@@ -1,6 +1,6 @@
 import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { messageOf } from '../kube/errors.js';
+import { messageOf } from '../base/errors.js';
 import { removeAllureFiles } from './allure-raw.js';
 import { writeAllure } from './allure.js';
 import { junitXml } from './junit.js';

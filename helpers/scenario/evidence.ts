@@ -1,6 +1,6 @@
 import type { History } from '../history/history.js';
 import type { Client } from '../kube/client.js';
-import { messageOf } from '../kube/errors.js';
+import { messageOf } from '../base/errors.js';
 import { readLog } from '../kube/log.js';
 import { events, pods } from '../kube/resources.js';
 import type { Pod } from '../kube/types.js';

@@ -1,4 +1,4 @@
-import { Stop } from '../history/verdict.js';
+import { Stop } from '../base/verdict.js';
 import { describeCluster } from '../openshift/identify.js';
 import type { Operator } from '../openshift/operators.js';
 import { obstaclesIn } from '../openshift/readiness.js';

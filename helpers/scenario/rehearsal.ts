@@ -3,13 +3,14 @@ import { commandFor, commandToDeleteAll, commandToRepeat } from '../disrupt/oc.j
 import { TO_KEEP_A_JOURNAL, toPerform, toReadLogs, toWatch, type Permission } from '../disrupt/permissions.js';
 import { redact } from '../history/redact.js';
 import type { Scrubber } from '../history/scrubber.js';
-import { Stop } from '../history/verdict.js';
+import { Stop } from '../base/verdict.js';
 import { scopeKey, View } from '../history/view.js';
 import type { Client } from '../kube/client.js';
-import { ConnectionError, ignoring, InputError, messageOf } from '../kube/errors.js';
+import { InputError, messageOf } from '../base/errors.js';
+import { ConnectionError, ignoring } from '../kube/errors.js';
 import { describeScope, type Ref, type Scope } from '../kube/resources.js';
 import { resolveDuration, type Deadlines, type Duration } from '../openshift/deadlines.js';
-import { formatDuration } from '../openshift/durations.js';
+import { formatDuration } from '../base/durations.js';
 import type { ClusterIdentity } from '../openshift/identify.js';
 import { operatorConfiguredBy, operatorIn, OPERATORS, scopesOf } from '../openshift/operators.js';
 import { READINESS_SCOPES } from '../openshift/readiness.js';

@@ -1,7 +1,7 @@
-import { Stop } from '../history/verdict.js';
+import { Stop } from '../base/verdict.js';
 import type { Client } from '../kube/client.js';
 import { discover } from '../kube/discovery.js';
-import { InputError } from '../kube/errors.js';
+import { InputError } from '../base/errors.js';
 import type { Resource } from '../kube/resources.js';
 import { knownResource } from '../openshift/operators.js';
 

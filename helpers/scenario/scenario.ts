@@ -1,5 +1,5 @@
 import { test as base } from '@playwright/test';
-import { InputError } from '../kube/errors.js';
+import { InputError } from '../base/errors.js';
 import { deadlinesFor, resolveDuration, type Duration } from '../openshift/deadlines.js';
 import { connectToOwner } from './channel.js';
 import { loading, type Definition, type ScenarioBody, type ScenarioOptions } from './definition.js';

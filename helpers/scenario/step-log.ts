@@ -1,6 +1,6 @@
 import type { History } from '../history/history.js';
-import { plain } from '../history/plain.js';
-import { Stop } from '../history/verdict.js';
+import { plain } from '../base/text.js';
+import { Stop } from '../base/verdict.js';
 import type { Step } from '../report/results.js';
 import type { Progress } from './owner.js';
 

@@ -1,6 +1,6 @@
 import { CHECKS } from '../checks/all.js';
 import type { Action } from '../disrupt/action.js';
-import { InputError } from '../kube/errors.js';
+import { InputError } from '../base/errors.js';
 import { describeRef } from '../kube/resources.js';
 import type { Definition } from './definition.js';
 

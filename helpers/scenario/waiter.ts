@@ -1,9 +1,9 @@
 import type { Entry } from '../history/entries.js';
-import { Stop } from '../history/verdict.js';
-import { pause } from '../kube/pause.js';
+import { Stop } from '../base/verdict.js';
+import { pause } from '../base/pause.js';
 import { describeRef, describeScope } from '../kube/resources.js';
 import { resolveDuration } from '../openshift/deadlines.js';
-import { formatDuration } from '../openshift/durations.js';
+import { formatDuration } from '../base/durations.js';
 import type { Observation } from '../openshift/state.js';
 import type { ScenarioResult, Step } from '../report/results.js';
 import type { LiveScene } from './live-scene.js';

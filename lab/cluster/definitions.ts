@@ -1,6 +1,6 @@
 import { text } from 'node:stream/consumers';
 import { ApiError, hasStatus, isTransient } from '../../helpers/kube/errors.js';
-import { pause } from '../../helpers/kube/pause.js';
+import { pause } from '../../helpers/base/pause.js';
 import { groupOf, pathOf, resource, type Resource } from '../../helpers/kube/resources.js';
 import { Transport } from '../../helpers/kube/transport.js';
 import type { Cluster } from './cluster.js';

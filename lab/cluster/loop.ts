@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { debuglog } from 'node:util';
-import { messageOf } from '../../helpers/kube/errors.js';
+import { messageOf } from '../../helpers/base/errors.js';
 import type { Resource } from '../../helpers/kube/resources.js';
 import type { KubeObject } from '../../helpers/kube/types.js';
 import type { Cluster } from './cluster.js';

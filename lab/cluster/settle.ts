@@ -1,4 +1,4 @@
-import { pause } from '../../helpers/kube/pause.js';
+import { pause } from '../../helpers/base/pause.js';
 import { configMaps, deployments, leases, pods } from '../../helpers/kube/resources.js';
 import type { Plan } from '../plan.js';
 import type { Cluster } from './cluster.js';

@@ -1,4 +1,4 @@
-import { pause } from '../../helpers/kube/pause.js';
+import { pause } from '../../helpers/base/pause.js';
 import type { Child } from '../host/child.js';
 
 const START_LIMIT = 120_000;

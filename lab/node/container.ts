@@ -1,5 +1,5 @@
-import { messageOf } from '../../helpers/kube/errors.js';
-import { pause, sharedAbort } from '../../helpers/kube/pause.js';
+import { messageOf } from '../../helpers/base/errors.js';
+import { pause, sharedAbort } from '../../helpers/base/pause.js';
 import type { Pod } from '../../helpers/kube/types.js';
 import { timestamp } from '../cluster/values.js';
 import { ContainerLog } from './container-log.js';

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import { ignoring, messageOf } from '../../helpers/kube/errors.js';
+import { messageOf } from '../../helpers/base/errors.js';
+import { ignoring } from '../../helpers/kube/errors.js';
 import { deployments, events } from '../../helpers/kube/resources.js';
 import type { KubeEvent } from '../../helpers/kube/types.js';
 import type { Cluster } from '../cluster/cluster.js';

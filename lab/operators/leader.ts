@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { messageOf } from '../../helpers/kube/errors.js';
-import { pause } from '../../helpers/kube/pause.js';
+import { messageOf } from '../../helpers/base/errors.js';
+import { pause } from '../../helpers/base/pause.js';
 import { leases, pods } from '../../helpers/kube/resources.js';
 import type { Cluster } from '../cluster/cluster.js';
 import type { Deployed } from '../cluster/components.js';

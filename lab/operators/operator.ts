@@ -1,4 +1,5 @@
-import { hasStatus, isTransient, messageOf } from '../../helpers/kube/errors.js';
+import { messageOf } from '../../helpers/base/errors.js';
+import { hasStatus, isTransient } from '../../helpers/kube/errors.js';
 import { leases, type Resource } from '../../helpers/kube/resources.js';
 import type { KubeObject } from '../../helpers/kube/types.js';
 import type { Cluster } from '../cluster/cluster.js';

@@ -1,4 +1,4 @@
-import { pause } from '../../helpers/kube/pause.js';
+import { pause } from '../../helpers/base/pause.js';
 import { configMaps, secrets, type Ref, type Resource } from '../../helpers/kube/resources.js';
 import { together } from '../cluster/loop.js';
 import { configMap } from '../cluster/resources.js';

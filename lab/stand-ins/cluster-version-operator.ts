@@ -1,5 +1,5 @@
-import { messageOf } from '../../helpers/kube/errors.js';
-import { pause } from '../../helpers/kube/pause.js';
+import { messageOf } from '../../helpers/base/errors.js';
+import { pause } from '../../helpers/base/pause.js';
 import { configMaps, deployments } from '../../helpers/kube/resources.js';
 import type { ConfigMap } from '../../helpers/kube/types.js';
 import type { Cluster } from '../cluster/cluster.js';

@@ -1,4 +1,4 @@
-import { InputError } from '../kube/errors.js';
+import { InputError } from './errors.js';
 
 const UNITS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
 const PART = /(\d+(?:\.\d+)?)\s*(ms|s|m|h)/g;
