@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { defineConfig } from '@playwright/test';
-import { BUILT_IN, currentLayout, SPEC_FILE } from './helpers/cli/layout.js';
+import { BUILT_IN, currentLayout, SPEC_FILE } from './helpers/owner/layout.js';
 
 const { out, scratch, folders } = currentLayout();
 const isCompiled = new URL(import.meta.url).pathname.endsWith('.js');
@@ -12,7 +12,7 @@ const testDirs = [
 ];
 
 export default defineConfig({
-  globalSetup: `./helpers/cli/global-setup.${isCompiled ? 'js' : 'ts'}`,
+  globalSetup: `./helpers/owner/global-setup.${isCompiled ? 'js' : 'ts'}`,
   // Two disturbances at once would spoil each other's verdict, and a second try would hide a race.
   workers: 1,
   retries: 0,

@@ -5,9 +5,9 @@ import { readPath } from '../history/read-path.js';
 import { Scrubber } from '../history/scrubber.js';
 import { exitCodeOf, worstOf, type Finding, type Stop } from '../base/verdict.js';
 import { InputError } from '../base/errors.js';
-import { INTERRUPTED, interruption } from './signals.js';
-import type { TargetOptions } from './target.js';
-import type { Terminal } from './terminal.js';
+import { INTERRUPTED, interruption } from '../owner/signals.js';
+import type { TargetOptions } from '../owner/target.js';
+import type { Terminal } from '../owner/terminal.js';
 
 const CHECK_FORMAT = 1;
 

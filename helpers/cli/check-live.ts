@@ -6,8 +6,8 @@ import { pause } from '../base/pause.js';
 import { OPERATORS, scopesOf } from '../openshift/operators.js';
 import { clusterOperators } from '../openshift/resources.js';
 import { Observatory } from '../scenario/observatory.js';
-import { aborted } from './signals.js';
-import { openTarget, type TargetOptions } from './target.js';
+import { aborted } from '../owner/signals.js';
+import { openTarget, type TargetOptions } from '../owner/target.js';
 
 /** Judges a live cluster as it is, and for `lasting` ms more. `unseen` says why the view was cut short, if it was. */
 export async function checkLive(

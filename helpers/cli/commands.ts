@@ -2,20 +2,20 @@ import { resolve } from 'node:path';
 import type { LabOptions } from '../../lab/options.js';
 import { firstLine } from '../base/text.js';
 import { InputError } from '../base/errors.js';
-import type { Config } from './config.js';
+import type { Config } from '../owner/config.js';
 import type { Flags } from './options.js';
-import { interruption } from './signals.js';
-import type { Terminal } from './terminal.js';
+import { interruption } from '../owner/signals.js';
+import type { Terminal } from '../owner/terminal.js';
 
 // Each command imports only what it needs, which keeps `check` and `--help` quick.
 
 async function configOf(flags: Flags): Promise<Config> {
   if (flags.config === undefined) return { scenarios: [], deadlines: {}, ignoreOperators: [] };
-  return (await import('./config.js')).readConfig(flags.config);
+  return (await import('../owner/config.js')).readConfig(flags.config);
 }
 
 async function outOf({ out }: Flags): Promise<string> {
-  return out === undefined ? (await import('./layout.js')).defaultOut() : resolve(out);
+  return out === undefined ? (await import('../owner/layout.js')).defaultOut() : resolve(out);
 }
 
 function labOf({ fault, topology, operator, auditLog }: Flags, terminal: Terminal): LabOptions {
@@ -33,7 +33,10 @@ export async function run(names: string[], flags: Flags, terminal: Terminal): Pr
   const stray = (['fault', 'operator', 'topology'] as const).find((flag) => flags[flag] !== undefined);
   if (stray && !flags.lab) throw new InputError(`--${stray} describes the lab, so it needs --lab.`);
   const config = await configOf(flags);
-  const [{ loadCatalog }, { select }] = await Promise.all([import('./catalog.js'), import('./selection.js')]);
+  const [{ loadCatalog }, { select }] = await Promise.all([
+    import('../owner/catalog.js'),
+    import('../owner/selection.js'),
+  ]);
   const irreversible = Boolean(flags.lab ?? flags.irreversible);
   const selection = select(await loadCatalog(config.scenarios), names, flags.exclude ?? [], irreversible);
   const options = {

@@ -5,12 +5,12 @@ import { Scrubber } from '../history/scrubber.js';
 import { resolveDuration } from '../openshift/deadlines.js';
 import { formatDuration } from '../base/durations.js';
 import { describeCluster } from '../openshift/identify.js';
-import { admit, type Admission } from './admission.js';
-import { Custody } from './custody.js';
-import type { Selection } from './selection.js';
-import type { SessionOptions } from './session.js';
-import { openTarget, type Target } from './target.js';
-import type { Terminal } from './terminal.js';
+import { admit, type Admission } from '../owner/admission.js';
+import { Custody } from '../owner/cluster-lock.js';
+import type { Selection } from '../owner/selection.js';
+import type { SessionOptions } from '../owner/run.js';
+import { openTarget, type Target } from '../owner/target.js';
+import type { Terminal } from '../owner/terminal.js';
 
 function describePlan({ definition, plan, refusal }: Admission, { deadlines }: Target): string[] {
   const time = (name: 'expected' | 'limit') => formatDuration(resolveDuration(definition[name], deadlines));

@@ -3,8 +3,8 @@ import { dirname } from 'node:path';
 import { startLab } from '../../lab/index.js';
 import type { LabOptions } from '../../lab/options.js';
 import { InputError, messageOf } from '../base/errors.js';
-import { aborted, INTERRUPTED } from './signals.js';
-import type { Terminal } from './terminal.js';
+import { aborted, INTERRUPTED } from '../owner/signals.js';
+import type { Terminal } from '../owner/terminal.js';
 
 const LAB_NAME = 'ocp-recovery-lab';
 const MARK = '# Written by "ocp-recovery lab up", and removed when that lab stops.\n';

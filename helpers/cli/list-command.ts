@@ -1,8 +1,8 @@
 import { deadlinesFor, resolveDuration } from '../openshift/deadlines.js';
 import { formatDuration } from '../base/durations.js';
-import { loadCatalog } from './catalog.js';
-import type { Config } from './config.js';
-import type { Terminal } from './terminal.js';
+import { loadCatalog } from '../owner/catalog.js';
+import type { Config } from '../owner/config.js';
+import type { Terminal } from '../owner/terminal.js';
 
 export async function list(config: Config, asJson: boolean, terminal: Terminal): Promise<number> {
   const deadlines = deadlinesFor('cluster', config.deadlines);

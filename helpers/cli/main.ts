@@ -4,8 +4,8 @@ import { Scrubber } from '../history/scrubber.js';
 import { InputError, messageOf } from '../base/errors.js';
 import * as commands from './commands.js';
 import { FLAGS, type Flags } from './options.js';
-import { INTERRUPTED, wasInterrupted } from './signals.js';
-import { Terminal } from './terminal.js';
+import { INTERRUPTED, wasInterrupted } from '../owner/signals.js';
+import { Terminal } from '../owner/terminal.js';
 import { VERSION } from '../base/version.js';
 
 const BAD_CALL = 2;

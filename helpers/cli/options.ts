@@ -4,7 +4,7 @@ import { FAULTS, REAL_OPERATORS, TOPOLOGIES, type LabOptions } from '../../lab/o
 import { messageOf } from '../base/errors.js';
 import { PACES } from '../openshift/deadlines.js';
 import { parseDuration } from '../base/durations.js';
-import type { Shard } from './playwright.js';
+import type { Shard } from '../owner/playwright.js';
 
 /** Repeat the flag, or separate the values by commas. */
 function collect(value: string, earlier: string[] = []): string[] {

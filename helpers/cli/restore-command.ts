@@ -2,10 +2,10 @@ import { askForConsent, hasConsent } from '../disrupt/consent.js';
 import { Scrubber } from '../history/scrubber.js';
 import { InputError } from '../base/errors.js';
 import { formatDuration } from '../base/durations.js';
-import { Custody } from './custody.js';
-import { INTERRUPTED } from './signals.js';
-import { openTarget, type TargetOptions } from './target.js';
-import type { Terminal } from './terminal.js';
+import { Custody } from '../owner/cluster-lock.js';
+import { INTERRUPTED } from '../owner/signals.js';
+import { openTarget, type TargetOptions } from '../owner/target.js';
+import type { Terminal } from '../owner/terminal.js';
 
 const CLEANUP_FAILED = 4;
 

@@ -3,12 +3,12 @@ import { Stop } from '../base/verdict.js';
 import { pause } from '../base/pause.js';
 import type { Results } from '../report/results.js';
 import type { Definition } from '../scenario/definition.js';
-import type { Conductor } from './conductor.js';
-import { runScenarios, scenariosOfShard, type Runner, type Shard } from './playwright.js';
-import type { Selection } from './selection.js';
-import { Session, type SessionOptions } from './session.js';
-import { aborted, after } from './signals.js';
-import type { Terminal } from './terminal.js';
+import type { Conductor } from '../owner/coordinator.js';
+import { runScenarios, scenariosOfShard, type Runner, type Shard } from '../owner/playwright.js';
+import type { Selection } from '../owner/selection.js';
+import { Session, type SessionOptions } from '../owner/run.js';
+import { aborted, after } from '../owner/signals.js';
+import type { Terminal } from '../owner/terminal.js';
 
 /** After a signal, how long the scenario in progress may take to hand in its result. */
 const WORKER_GRACE = 9000;

@@ -1,5 +1,5 @@
 import { JOURNAL_NAMESPACE } from '../disrupt/journal.js';
-import { RunLock } from '../disrupt/lock.js';
+import { RunLock } from './lease.js';
 import { undoJournal, type Undone } from '../disrupt/undo.js';
 import { messageOf } from '../base/errors.js';
 import { restoreCommand } from './admission.js';

@@ -22,7 +22,7 @@ async function ownRun(out: string): Promise<Teardown> {
   const [{ loadCatalog }, { readConfig }, { Session }, { Terminal }] = await Promise.all([
     import('./catalog.js'),
     import('./config.js'),
-    import('./session.js'),
+    import('./run.js'),
     import('./terminal.js'),
   ]);
   const {

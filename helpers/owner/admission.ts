@@ -1,6 +1,6 @@
 import { askForConsent } from '../disrupt/consent.js';
 import { Journal } from '../disrupt/journal.js';
-import type { RunLock } from '../disrupt/lock.js';
+import type { RunLock } from './lease.js';
 import { AccessReviews, describePermissions } from '../disrupt/permissions.js';
 import { count } from '../base/text.js';
 import { Stop } from '../base/verdict.js';

@@ -8,7 +8,7 @@ import type { ScenarioResult } from '../report/results.js';
 import { summarizeCleanup } from '../scenario/cleanup.js';
 import type { Briefing, Owner, Progress } from '../scenario/owner.js';
 import { refuseUnfinishedJournal, type Admission } from './admission.js';
-import type { Custody } from './custody.js';
+import type { Custody } from './cluster-lock.js';
 import { aborted } from './signals.js';
 import type { Target } from './target.js';
 import type { Terminal } from './terminal.js';

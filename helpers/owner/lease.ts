@@ -6,7 +6,7 @@ import { leases, namespaces } from '../kube/resources.js';
 import type { Lease } from '../kube/types.js';
 import { waitForObject, Watch } from '../kube/watch.js';
 import type { Deadlines } from '../openshift/deadlines.js';
-import { JOURNAL_NAMESPACE, OURS } from './journal.js';
+import { JOURNAL_NAMESPACE, OURS } from '../disrupt/journal.js';
 
 const LEASE = { resource: leases, namespace: JOURNAL_NAMESPACE, name: 'ocp-recovery' };
 const HOME = { resource: namespaces, name: JOURNAL_NAMESPACE };
