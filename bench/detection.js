@@ -7,7 +7,7 @@ import { Scrubber } from '../dist/helpers/history/scrubber.js';
 import { secrets } from '../dist/helpers/kube/resources.js';
 import { deadlinesFor } from '../dist/helpers/openshift/deadlines.js';
 import { controllerManager, scopesOf } from '../dist/helpers/openshift/operators.js';
-import { Observatory } from '../dist/helpers/scenario/observatory.js';
+import { Observatory } from '../dist/helpers/scenario/worker/monitor.js';
 import { scratch } from '../selftest/support/scratch.js';
 import { OPERAND, secret } from '../selftest/support/test-lab.js';
 import { startShell } from './shell.js';

@@ -1,5 +1,5 @@
-export { expect } from './scenario/expect.js';
-export { scenario } from './scenario/scenario.js';
+export { expect } from './scenario/api/expect.js';
+export { scenario } from './scenario/worker/scenario.js';
 
 export type { CheckId } from './checks/all.js';
 export type { Check, CheckContext, Conclusion, Problem } from './checks/check.js';
@@ -9,9 +9,9 @@ export type { Condition, ConfigMap, Deployment, KubeEvent, KubeObject, Lease, Po
 export type { DeadlineName, Duration } from './openshift/deadlines.js';
 export type { OperatorConfig } from './openshift/resources.js';
 export type { Results, ScenarioResult } from './report/results.js';
-export type { AnyObject, Cluster } from './scenario/cluster.js';
-export type { ScenarioBody, ScenarioOptions } from './scenario/definition.js';
-export type { ActionOptions, Disrupt, JsonPatch, MergePatch } from './scenario/disrupt.js';
-export type { Collection, ObjectHandle } from './scenario/handles.js';
-export type { NamespaceHandle, OperatorHandle } from './scenario/places.js';
-export type { RepeatOptions } from './scenario/stage.js';
+export type { AnyObject, Cluster } from './scenario/api/cluster.js';
+export type { ScenarioBody, ScenarioOptions } from './scenario/api/definition.js';
+export type { ActionOptions, Disrupt, JsonPatch, MergePatch } from './scenario/api/disrupt.js';
+export type { Collection, ObjectHandle } from './scenario/api/handles.js';
+export type { NamespaceHandle, OperatorHandle } from './scenario/api/places.js';
+export type { RepeatOptions } from './scenario/api/driver.js';

@@ -5,7 +5,7 @@ import { Stop } from '../base/verdict.js';
 import { pause } from '../base/pause.js';
 import { OPERATORS, scopesOf } from '../openshift/operators.js';
 import { clusterOperators } from '../openshift/resources.js';
-import { Observatory } from '../scenario/observatory.js';
+import { Observatory } from '../scenario/worker/monitor.js';
 import { aborted } from '../owner/signals.js';
 import { openTarget, type TargetOptions } from '../owner/target.js';
 

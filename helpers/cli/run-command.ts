@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { Stop } from '../base/verdict.js';
 import { pause } from '../base/pause.js';
 import type { Results } from '../report/results.js';
-import type { Definition } from '../scenario/definition.js';
+import type { Definition } from '../scenario/api/definition.js';
 import type { Conductor } from '../owner/coordinator.js';
 import { runScenarios, scenariosOfShard, type Runner, type Shard } from '../owner/playwright.js';
 import type { Selection } from '../owner/selection.js';

@@ -7,8 +7,8 @@ import { Stop } from '../base/verdict.js';
 import { InputError } from '../base/errors.js';
 import { describeRef } from '../kube/resources.js';
 import { describeCluster } from '../openshift/identify.js';
-import type { Definition } from '../scenario/definition.js';
-import { Rehearsal, type Plan } from '../scenario/rehearsal.js';
+import type { Definition } from '../scenario/api/definition.js';
+import { Rehearsal, type Plan } from '../scenario/plan/rehearsal.js';
 import type { Target } from './target.js';
 
 export interface Leave {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { firstLine } from '../base/text.js';
 import { InputError, messageOf } from '../base/errors.js';
-import { loading, type Definition } from '../scenario/definition.js';
+import { loading, type Definition } from '../scenario/api/definition.js';
 import { BUILT_IN, SPEC_FILE } from './layout.js';
 
 function specsIn(folder: string): string[] {

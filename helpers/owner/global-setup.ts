@@ -1,6 +1,6 @@
 import { Stop } from '../base/verdict.js';
 import { sharedAbort } from '../base/pause.js';
-import { connectToOwner, OWNER_VARIABLE } from '../scenario/channel.js';
+import { connectToOwner, OWNER_VARIABLE } from '../scenario/worker/channel.js';
 import { currentLayout } from './layout.js';
 
 type Teardown = () => Promise<void> | void;

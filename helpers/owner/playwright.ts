@@ -2,8 +2,8 @@ import { spawn } from 'node:child_process';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { OWNER_VARIABLE } from '../scenario/channel.js';
-import type { Definition } from '../scenario/definition.js';
+import { OWNER_VARIABLE } from '../scenario/worker/channel.js';
+import type { Definition } from '../scenario/api/definition.js';
 import { LAYOUT_VARIABLE, type Layout } from './layout.js';
 
 export interface Shard {

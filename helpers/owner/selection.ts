@@ -1,6 +1,6 @@
 import { InputError } from '../base/errors.js';
 import type { Results } from '../report/results.js';
-import type { Definition } from '../scenario/definition.js';
+import type { Definition } from '../scenario/api/definition.js';
 
 export interface Selection {
   chosen: Definition[];

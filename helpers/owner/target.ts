@@ -10,7 +10,7 @@ import { hasStatus } from '../kube/errors.js';
 import type { KubeconfigOptions } from '../kube/kubeconfig.js';
 import { deadlinesFor, type Deadlines, type Pace } from '../openshift/deadlines.js';
 import { describeCluster, identify } from '../openshift/identify.js';
-import type { Venue } from '../scenario/rehearsal.js';
+import type { Venue } from '../scenario/plan/rehearsal.js';
 import { aborted } from './signals.js';
 
 export interface TargetOptions extends KubeconfigOptions {

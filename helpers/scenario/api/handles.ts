@@ -1,7 +1,7 @@
-import type { Ref, Resource, Scope } from '../kube/resources.js';
-import type { KubeObject } from '../kube/types.js';
+import type { Ref, Resource, Scope } from '../../kube/resources.js';
+import type { KubeObject } from '../../kube/types.js';
 import { CollectionExpectations, ObjectExpectations } from './object-expectations.js';
-import type { Stage } from './stage.js';
+import type { Stage } from './driver.js';
 import { EXPECTATIONS } from './subject.js';
 
 /** A resource that we know, or the apiVersion and kind of one that the server must be asked about. */

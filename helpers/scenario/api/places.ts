@@ -1,11 +1,11 @@
-import { configMaps, deployments, leases, pods, secrets } from '../kube/resources.js';
-import type { ConfigMap, Deployment, Lease, Pod, Secret } from '../kube/types.js';
-import type { Operator } from '../openshift/operators.js';
-import type { OperatorConfig } from '../openshift/resources.js';
-import { latestRevision } from '../openshift/revisions.js';
+import { configMaps, deployments, leases, pods, secrets } from '../../kube/resources.js';
+import type { ConfigMap, Deployment, Lease, Pod, Secret } from '../../kube/types.js';
+import type { Operator } from '../../openshift/operators.js';
+import type { OperatorConfig } from '../../openshift/resources.js';
+import { latestRevision } from '../../openshift/revisions.js';
 import { Collection, ObjectHandle } from './handles.js';
 import { OperatorExpectations } from './operator-expectations.js';
-import type { Stage } from './stage.js';
+import type { Stage } from './driver.js';
 import { EXPECTATIONS } from './subject.js';
 
 /** The common objects of one namespace. */

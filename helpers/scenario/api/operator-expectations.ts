@@ -1,13 +1,13 @@
-import type { Scope } from '../kube/resources.js';
-import type { Duration } from '../openshift/deadlines.js';
-import { hasEncryptionRevision, hasNewKey, isMigrated, KEY_SCOPE } from '../openshift/encryption.js';
-import { everyNodeHasActiveKey, nextKeyIsActive, nextKeyIsPublished } from '../openshift/key-rotation.js';
-import { leadsFromNewPod, runsInNewPod } from '../openshift/leader.js';
-import { scopesOf, type Operator } from '../openshift/operators.js';
-import { conditionOf, describeCondition } from '../openshift/resources.js';
-import { settled } from '../openshift/settled.js';
+import type { Scope } from '../../kube/resources.js';
+import type { Duration } from '../../openshift/deadlines.js';
+import { hasEncryptionRevision, hasNewKey, isMigrated, KEY_SCOPE } from '../../openshift/encryption.js';
+import { everyNodeHasActiveKey, nextKeyIsActive, nextKeyIsPublished } from '../../openshift/key-rotation.js';
+import { leadsFromNewPod, runsInNewPod } from '../../openshift/leader.js';
+import { scopesOf, type Operator } from '../../openshift/operators.js';
+import { conditionOf, describeCondition } from '../../openshift/resources.js';
+import { settled } from '../../openshift/settled.js';
 import type { Within } from './object-expectations.js';
-import type { Scene, Stage, Wait } from './stage.js';
+import type { Scene, Stage, Wait } from './driver.js';
 
 export class OperatorExpectations {
   constructor(

@@ -1,10 +1,10 @@
-import type { Action } from '../disrupt/action.js';
-import type { Entry } from '../history/entries.js';
-import type { Scrubber } from '../history/scrubber.js';
-import { describeRef, type Ref, type Resource, type Scope } from '../kube/resources.js';
-import type { Duration } from '../openshift/deadlines.js';
-import type { ClusterIdentity } from '../openshift/identify.js';
-import type { ClusterState, Observation } from '../openshift/state.js';
+import type { Action } from '../../disrupt/action.js';
+import type { Entry } from '../../history/entries.js';
+import type { Scrubber } from '../../history/scrubber.js';
+import { describeRef, type Ref, type Resource, type Scope } from '../../kube/resources.js';
+import type { Duration } from '../../openshift/deadlines.js';
+import type { ClusterIdentity } from '../../openshift/identify.js';
+import type { ClusterState, Observation } from '../../openshift/state.js';
 
 /** What a condition can go by. */
 export interface Scene {

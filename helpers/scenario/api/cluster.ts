@@ -1,19 +1,19 @@
-import type { CheckId } from '../checks/all.js';
-import type { KubeObject } from '../kube/types.js';
-import { isEncryptionKey } from '../openshift/encryption.js';
-import type { ClusterIdentity } from '../openshift/identify.js';
-import { CONFIG_MANAGED } from '../openshift/names.js';
-import { controllerManager, kubeApiServer, openshiftApiServer } from '../openshift/operators.js';
+import type { CheckId } from '../../checks/all.js';
+import type { KubeObject } from '../../kube/types.js';
+import { isEncryptionKey } from '../../openshift/encryption.js';
+import type { ClusterIdentity } from '../../openshift/identify.js';
+import { CONFIG_MANAGED } from '../../openshift/names.js';
+import { controllerManager, kubeApiServer, openshiftApiServer } from '../../openshift/operators.js';
 import {
   apiServers,
   authentications,
   clusterVersions,
   conditionOf,
   type ApiServerConfig,
-} from '../openshift/resources.js';
+} from '../../openshift/resources.js';
 import { Collection, ObjectHandle } from './handles.js';
 import { NamespaceHandle, OperatorHandle } from './places.js';
-import type { Stage } from './stage.js';
+import type { Stage } from './driver.js';
 import { EXPECTATIONS } from './subject.js';
 
 interface Where {

@@ -1,7 +1,7 @@
-import type { History } from '../history/history.js';
-import { plain } from '../base/text.js';
-import { Stop } from '../base/verdict.js';
-import type { Step } from '../report/results.js';
+import type { History } from '../../history/history.js';
+import { plain } from '../../base/text.js';
+import { Stop } from '../../base/verdict.js';
+import type { Step } from '../../report/results.js';
 import type { Progress } from './owner.js';
 
 /** Playwright's `test.step`. */

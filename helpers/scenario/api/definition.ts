@@ -1,6 +1,6 @@
-import type { Check } from '../checks/check.js';
-import type { Allowances } from '../history/entries.js';
-import type { Duration } from '../openshift/deadlines.js';
+import type { Check } from '../../checks/check.js';
+import type { Allowances } from '../../history/entries.js';
+import type { Duration } from '../../openshift/deadlines.js';
 import type { Cluster } from './cluster.js';
 import type { Disrupt } from './disrupt.js';
 

@@ -2,8 +2,8 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { connect, createServer, type AddressInfo, type Socket } from 'node:net';
 import { createInterface } from 'node:readline';
-import { Stop } from '../base/verdict.js';
-import { messageOf } from '../base/errors.js';
+import { Stop } from '../../base/verdict.js';
+import { messageOf } from '../../base/errors.js';
 import type { Owner } from './owner.js';
 
 /** Holds "port key". The key keeps other users of the machine out, since credentials pass this way. */

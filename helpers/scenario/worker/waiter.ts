@@ -1,14 +1,14 @@
-import type { Entry } from '../history/entries.js';
-import { Stop } from '../base/verdict.js';
-import { pause } from '../base/pause.js';
-import { describeRef, describeScope } from '../kube/resources.js';
-import { resolveDuration } from '../openshift/deadlines.js';
-import { formatDuration } from '../base/durations.js';
-import type { Observation } from '../openshift/state.js';
-import type { ScenarioResult, Step } from '../report/results.js';
-import type { LiveScene } from './live-scene.js';
-import { GLANCE, type Observatory } from './observatory.js';
-import type { Vigil, Wait } from './stage.js';
+import type { Entry } from '../../history/entries.js';
+import { Stop } from '../../base/verdict.js';
+import { pause } from '../../base/pause.js';
+import { describeRef, describeScope } from '../../kube/resources.js';
+import { resolveDuration } from '../../openshift/deadlines.js';
+import { formatDuration } from '../../base/durations.js';
+import type { Observation } from '../../openshift/state.js';
+import type { ScenarioResult, Step } from '../../report/results.js';
+import type { LiveScene } from './live-state.js';
+import { GLANCE, type Observatory } from './monitor.js';
+import type { Vigil, Wait } from '../api/driver.js';
 import type { StepLog } from './step-log.js';
 
 /** Waits on the history. No deadline is declared missed, and no quiet period kept, until the watches have caught up. */

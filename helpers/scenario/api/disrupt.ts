@@ -1,8 +1,8 @@
-import type { KubeObject } from '../kube/types.js';
+import type { KubeObject } from '../../kube/types.js';
 import { expect } from './expect.js';
 import type { Collection, ObjectHandle } from './handles.js';
 import type { OperatorHandle } from './places.js';
-import type { RepeatOptions, Stage, StepOptions } from './stage.js';
+import type { RepeatOptions, Stage, StepOptions } from './driver.js';
 
 export interface ActionOptions extends StepOptions {
   /** This write has no undo. The scenario must be declared irreversible too. */

@@ -1,12 +1,12 @@
-import type { Entry } from '../history/entries.js';
-import { count } from '../base/text.js';
-import { describeRef, describeScope, type Ref, type Scope } from '../kube/resources.js';
-import type { KubeObject, Secret } from '../kube/types.js';
-import type { Duration } from '../openshift/deadlines.js';
-import { formatDuration } from '../base/durations.js';
-import type { ClusterState, Observation } from '../openshift/state.js';
+import type { Entry } from '../../history/entries.js';
+import { count } from '../../base/text.js';
+import { describeRef, describeScope, type Ref, type Scope } from '../../kube/resources.js';
+import type { KubeObject, Secret } from '../../kube/types.js';
+import type { Duration } from '../../openshift/deadlines.js';
+import { formatDuration } from '../../base/durations.js';
+import type { ClusterState, Observation } from '../../openshift/state.js';
 import type { Collection, ObjectHandle } from './handles.js';
-import type { Scene, Stage } from './stage.js';
+import type { Scene, Stage } from './driver.js';
 
 export interface Within {
   /** The default is the `recreate` deadline. */

@@ -1,10 +1,10 @@
 import { test as base } from '@playwright/test';
-import { InputError } from '../base/errors.js';
-import { deadlinesFor, resolveDuration, type Duration } from '../openshift/deadlines.js';
+import { InputError } from '../../base/errors.js';
+import { deadlinesFor, resolveDuration, type Duration } from '../../openshift/deadlines.js';
 import { connectToOwner } from './channel.js';
-import { loading, type Definition, type ScenarioBody, type ScenarioOptions } from './definition.js';
+import { loading, type Definition, type ScenarioBody, type ScenarioOptions } from '../api/definition.js';
 import type { Owner } from './owner.js';
-import { ScenarioRun } from './run.js';
+import { ScenarioRun } from './scenario-run.js';
 
 /** Long enough for cleanup to wait out an API outage. The scenario keeps its own limit, and Playwright's is off. */
 const TEARDOWN_TIMEOUT = 30 * 60_000;

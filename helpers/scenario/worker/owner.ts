@@ -1,9 +1,9 @@
-import type { Undone } from '../disrupt/undo.js';
-import type { Credentials } from '../kube/transport.js';
-import type { Scope } from '../kube/resources.js';
-import type { Deadlines } from '../openshift/deadlines.js';
-import type { ClusterIdentity } from '../openshift/identify.js';
-import type { ScenarioResult, Step } from '../report/results.js';
+import type { Undone } from '../../disrupt/undo.js';
+import type { Credentials } from '../../kube/transport.js';
+import type { Scope } from '../../kube/resources.js';
+import type { Deadlines } from '../../openshift/deadlines.js';
+import type { ClusterIdentity } from '../../openshift/identify.js';
+import type { ScenarioResult, Step } from '../../report/results.js';
 
 /** All that a worker needs to run one scenario. */
 export interface Briefing {
