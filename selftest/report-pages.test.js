@@ -6,7 +6,7 @@ import fc from 'fast-check';
 import { plain } from '../dist/helpers/base/text.js';
 import { escapeXml, junitXml } from '../dist/helpers/report/junit.js';
 import { escapeText } from '../dist/helpers/report/markup.js';
-import { drawTimeline } from '../dist/helpers/report/timeline-svg.js';
+import { drawTimeline } from '../dist/helpers/report/timeline/svg.js';
 import { writeReports } from '../dist/helpers/report/write.js';
 import { allureData, assertPages, embedAsProw, needsChromium, withPage } from './support/browser.js';
 import {

@@ -1,7 +1,7 @@
 import type { Allowances, Entry } from '../history/entries.js';
 import type { Finding } from '../base/verdict.js';
 import type { Deadlines } from '../openshift/deadlines.js';
-import type { Operator } from '../openshift/operators.js';
+import type { Operator } from '../openshift/operators/known.js';
 import type { OperatorConfig } from '../openshift/resources.js';
 
 /** Something wrong with the cluster. */

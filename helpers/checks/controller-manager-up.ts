@@ -2,7 +2,7 @@ import { isObject } from '../history/entries.js';
 import { pods } from '../kube/resources.js';
 import type { Pod } from '../kube/types.js';
 import { formatDuration } from '../base/durations.js';
-import { controllerManager } from '../openshift/operators.js';
+import { controllerManager } from '../openshift/operators/known.js';
 import { containersOf, isOperand, isReady } from '../openshift/pods.js';
 import { nodesOf } from '../openshift/revisions.js';
 import { notCollected, type Check } from './check.js';

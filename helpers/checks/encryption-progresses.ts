@@ -4,7 +4,7 @@ import { secrets } from '../kube/resources.js';
 import type { Secret } from '../kube/types.js';
 import { formatDuration } from '../base/durations.js';
 import { ENCRYPTION_CONFIG, revisionOfCopy } from '../openshift/names.js';
-import { operatorIn, type Operator } from '../openshift/operators.js';
+import { operatorIn, type Operator } from '../openshift/operators/known.js';
 import { notCollected, onsetOf, type Check } from './check.js';
 
 interface Chain {

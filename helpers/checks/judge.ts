@@ -4,7 +4,7 @@ import { firstLine } from '../base/text.js';
 import type { Finding } from '../base/verdict.js';
 import { deadlinesFor } from '../openshift/deadlines.js';
 import { formatDuration } from '../base/durations.js';
-import { operatorConfiguredBy, type Operator } from '../openshift/operators.js';
+import { operatorConfiguredBy, type Operator } from '../openshift/operators/known.js';
 import type { OperatorConfig } from '../openshift/resources.js';
 import type { Check, CheckContext, Problem } from './check.js';
 

@@ -2,7 +2,7 @@ import { isObject, type ObjectEntry } from '../history/entries.js';
 import { count, quote } from '../base/text.js';
 import { pods } from '../kube/resources.js';
 import type { Pod } from '../kube/types.js';
-import { operatorIn, type Operator } from '../openshift/operators.js';
+import { operatorIn, type Operator } from '../openshift/operators/known.js';
 import { containersOf, type ContainerStatus } from '../openshift/pods.js';
 import { notCollected, type Check } from './check.js';
 

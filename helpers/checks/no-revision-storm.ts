@@ -5,7 +5,7 @@ import { configMaps, events, secrets } from '../kube/resources.js';
 import type { Secret } from '../kube/types.js';
 import { formatDuration } from '../base/durations.js';
 import { isLeaderLock, RECOVERY_TOKEN, REVISION_STATUS, revisionOfCopy } from '../openshift/names.js';
-import { operatorConfiguredBy, operatorIn, type Operator } from '../openshift/operators.js';
+import { operatorConfiguredBy, operatorIn, type Operator } from '../openshift/operators/known.js';
 import { latestRevision } from '../openshift/revisions.js';
 import { notCollected, type Check, type CheckContext, type Conclusion } from './check.js';
 

@@ -2,7 +2,7 @@ import { isObject, type ObjectEntry } from '../history/entries.js';
 import { count } from '../base/text.js';
 import type { Condition } from '../kube/types.js';
 import { formatDuration } from '../base/durations.js';
-import { isOperatorGroup, operatorConfiguredBy, OPERATORS } from '../openshift/operators.js';
+import { isOperatorGroup, operatorConfiguredBy, OPERATORS } from '../openshift/operators/known.js';
 import {
   ailmentsOf,
   clusterOperators,

@@ -4,7 +4,7 @@ import { configMaps, deployments } from '../kube/resources.js';
 import type { Deployment } from '../kube/types.js';
 import { formatDuration } from '../base/durations.js';
 import { REVISION_STATUS } from '../openshift/names.js';
-import { operatorConfiguredBy, operatorIn, type Operator } from '../openshift/operators.js';
+import { operatorConfiguredBy, operatorIn, type Operator } from '../openshift/operators/known.js';
 import { conditionOf, describeCondition, type OperatorConfig } from '../openshift/resources.js';
 import { latestRevision, nodesBehind, nodesOf } from '../openshift/revisions.js';
 import { notCollected, onsetOf, type Check } from './check.js';

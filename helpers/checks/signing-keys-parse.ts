@@ -4,7 +4,7 @@ import { signingKeyState } from '../history/redact.js';
 import { configMaps } from '../kube/resources.js';
 import type { ConfigMap } from '../kube/types.js';
 import { isSigningKeyMap } from '../openshift/names.js';
-import { kubeApiServer } from '../openshift/operators.js';
+import { kubeApiServer } from '../openshift/operators/known.js';
 import { revisionsInUse } from '../openshift/revisions.js';
 import { notCollected, onsetOf, type Check } from './check.js';
 

@@ -1,6 +1,6 @@
 import { count } from '../base/text.js';
 import { TOKEN_TYPE } from '../openshift/names.js';
-import { operatorConfiguredBy, type Operator } from '../openshift/operators.js';
+import { operatorConfiguredBy, type Operator } from '../openshift/operators/known.js';
 import { revisionsInUse } from '../openshift/revisions.js';
 import { notCollected, onsetOf, type Check } from './check.js';
 import { tokenCopyIn } from './token-copy.js';

@@ -2,7 +2,7 @@ import { isObject, type Entry, type ObjectEntry } from '../history/entries.js';
 import { secrets } from '../kube/resources.js';
 import type { Secret } from '../kube/types.js';
 import { RECOVERY_TOKEN, REVISION_STATUS, revisionOfCopy } from '../openshift/names.js';
-import { operatorIn, type Operator } from '../openshift/operators.js';
+import { operatorIn, type Operator } from '../openshift/operators/known.js';
 
 export interface TokenCopy {
   entry: ObjectEntry<Secret>;

@@ -3,7 +3,7 @@ import { isObject, type Entry, type LogEntry, type ObjectEntry } from '../histor
 import { events } from '../kube/resources.js';
 import type { KubeEvent } from '../kube/types.js';
 import { isLeaderLock } from '../openshift/names.js';
-import { operatorIn, type Operator } from '../openshift/operators.js';
+import { operatorIn, type Operator } from '../openshift/operators/known.js';
 import type { CheckContext } from './check.js';
 
 /** An operator's word that it has updated an object, `times` times between `from` and `to`. */

@@ -3,7 +3,7 @@ import type { Judge } from '../checks/judge.js';
 import type { Scrubber } from '../history/scrubber.js';
 import { Stop } from '../base/verdict.js';
 import { pause } from '../base/pause.js';
-import { OPERATORS, scopesOf } from '../openshift/operators.js';
+import { OPERATORS, scopesOf } from '../openshift/operators/known.js';
 import { clusterOperators } from '../openshift/resources.js';
 import { Observatory } from '../scenario/worker/monitor.js';
 import { aborted } from '../owner/signals.js';

@@ -71,7 +71,7 @@ export async function list(flags: Flags, terminal: Terminal): Promise<number> {
 
 export async function report(dirs: string[], flags: Flags, terminal: Terminal): Promise<number> {
   const [{ mergeInto }, { exitCode }] = await Promise.all([
-    import('../report/merge.js'),
+    import('../report/merge/merge.js'),
     import('../report/outcome.js'),
   ]);
   const out = await outOf(flags);

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Entry } from '../history/entries.js';
-import type { History } from '../history/history.js';
+import type { History } from '../history/live/history.js';
 import { learnSecret } from '../history/redact.js';
 import { Stop } from '../base/verdict.js';
 import type { Client, RequestOptions } from '../kube/client.js';

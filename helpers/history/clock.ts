@@ -1,6 +1,6 @@
 import { configMaps, leases, pods } from '../kube/resources.js';
 import { leaderIn } from '../openshift/leader.js';
-import { operatorIn, type Operator } from '../openshift/operators.js';
+import { operatorIn, type Operator } from '../openshift/operators/known.js';
 import { containersOf, isOperatorPod } from '../openshift/pods.js';
 import { isObject, type Entry, type ObjectEntry } from './entries.js';
 

@@ -3,7 +3,7 @@ import { stat } from 'node:fs/promises';
 import { pipeline, Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { InputError, messageOf } from '../base/errors.js';
-import { readRecording, type Consumer } from './recording-reader.js';
+import { readRecording, type Consumer } from './recording/reader.js';
 import type { Scrubber } from './scrubber.js';
 
 const GZIP = '1f8b';
@@ -44,8 +44,8 @@ async function read(path: string, consumer: Consumer, scrubber: Scrubber): Promi
   if (open && isRecording && !isArchive) return readRecording(path, open(), consumer);
 
   const [{ readDump }, { filesInArchive, filesInFolder }] = await Promise.all([
-    import('./dump-reader.js'),
-    import('./dump-files.js'),
+    import('./dump/reader.js'),
+    import('./dump/files.js'),
   ]);
   if (!open) return readDump(path, filesInFolder(path), consumer, scrubber);
   if (isArchive) return readDump(path, filesInArchive(path, open()), consumer, scrubber);

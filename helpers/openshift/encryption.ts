@@ -1,7 +1,7 @@
 import { secrets } from '../kube/resources.js';
 import type { Secret } from '../kube/types.js';
 import { CONFIG_MANAGED, ENCRYPTION_CONFIG } from './names.js';
-import type { Operator } from './operators.js';
+import type { Operator } from './operators/known.js';
 import { conditionOf, describeCondition } from './resources.js';
 import { latestRevision } from './revisions.js';
 import type { ClusterState, Observation } from './state.js';

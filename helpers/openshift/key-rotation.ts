@@ -1,6 +1,6 @@
 import { configMaps, secrets } from '../kube/resources.js';
 import { BOUND_SIGNING_KEYS } from './names.js';
-import { kubeApiServer } from './operators.js';
+import { kubeApiServer } from './operators/known.js';
 import { nodesOf } from './revisions.js';
 import type { ClusterState, Observation } from './state.js';
 

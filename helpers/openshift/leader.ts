@@ -1,6 +1,6 @@
 import { configMaps, leases, pods } from '../kube/resources.js';
 import type { Lease, Pod } from '../kube/types.js';
-import type { Operator } from './operators.js';
+import type { Operator } from './operators/known.js';
 import { describePod, isOperatorPod, isReady } from './pods.js';
 import type { ClusterState, Observation } from './state.js';
 

@@ -1,5 +1,5 @@
 import type { Pod } from '../kube/types.js';
-import type { Operator } from './operators.js';
+import type { Operator } from './operators/known.js';
 
 export type ContainerStatus = NonNullable<NonNullable<Pod['status']>['containerStatuses']>[number];
 

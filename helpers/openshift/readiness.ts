@@ -1,5 +1,5 @@
 import type { Condition } from '../kube/types.js';
-import { controllerManager, kubeApiServer, openshiftApiServer } from './operators.js';
+import { controllerManager, kubeApiServer, openshiftApiServer } from './operators/known.js';
 import {
   ailmentsOf,
   clusterOperators,

@@ -1,7 +1,7 @@
 import { configMaps, deployments, pods } from '../kube/resources.js';
 import type { Deployment } from '../kube/types.js';
 import { REVISION_STATUS, revisionOfCopy } from './names.js';
-import type { Operator } from './operators.js';
+import type { Operator } from './operators/known.js';
 import { describePod, isOperand, isReady, isSpent } from './pods.js';
 import { degradedConditions, describeCondition } from './resources.js';
 import { latestRevision, nodesBehind, nodesOf } from './revisions.js';

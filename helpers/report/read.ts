@@ -6,7 +6,7 @@ import { VERDICTS } from '../base/verdict.js';
 import { InputError, messageOf } from '../base/errors.js';
 import { OUTPUT } from './output.js';
 import { RESULTS_FORMAT, type Results } from './results.js';
-import { MARKS, STATES } from './timeline-track.js';
+import { MARKS, STATES } from './timeline/track.js';
 
 const text = z.string();
 const texts = z.array(text);

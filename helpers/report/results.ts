@@ -1,5 +1,5 @@
 import type { Finding, Verdict } from '../base/verdict.js';
-import type { Timeline } from './timeline.js';
+import type { Timeline } from './timeline/builder.js';
 
 export const RESULTS_FORMAT = 1;
 

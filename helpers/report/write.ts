@@ -1,13 +1,13 @@
 import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf } from '../base/errors.js';
-import { removeAllureFiles } from './allure-raw.js';
-import { writeAllure } from './allure.js';
+import { removeAllureFiles } from './allure/raw.js';
+import { writeAllure } from './allure/write.js';
 import { junitXml } from './junit.js';
 import { OUTPUT, replaceFile } from './output.js';
 import { readResults } from './read.js';
 import type { Results } from './results.js';
-import { summaryPage } from './summary.js';
+import { summaryPage } from './summary/page.js';
 import { verificationText } from './verification.js';
 
 export interface Destination {

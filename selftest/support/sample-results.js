@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { overall, unstarted } from '../../dist/helpers/report/outcome.js';
-import { TimelineBuilder } from '../../dist/helpers/report/timeline.js';
+import { TimelineBuilder } from '../../dist/helpers/report/timeline/builder.js';
 
 const NAMESPACE = 'openshift-kube-controller-manager';
 

@@ -3,7 +3,7 @@ import type { KubeObject } from '../../kube/types.js';
 import { isEncryptionKey } from '../../openshift/encryption.js';
 import type { ClusterIdentity } from '../../openshift/identify.js';
 import { CONFIG_MANAGED } from '../../openshift/names.js';
-import { controllerManager, kubeApiServer, openshiftApiServer } from '../../openshift/operators.js';
+import { controllerManager, kubeApiServer, openshiftApiServer } from '../../openshift/operators/known.js';
 import {
   apiServers,
   authentications,

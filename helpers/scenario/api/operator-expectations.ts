@@ -3,7 +3,7 @@ import type { Duration } from '../../openshift/deadlines.js';
 import { hasEncryptionRevision, hasNewKey, isMigrated, KEY_SCOPE } from '../../openshift/encryption.js';
 import { everyNodeHasActiveKey, nextKeyIsActive, nextKeyIsPublished } from '../../openshift/key-rotation.js';
 import { leadsFromNewPod, runsInNewPod } from '../../openshift/leader.js';
-import { scopesOf, type Operator } from '../../openshift/operators.js';
+import { scopesOf, type Operator } from '../../openshift/operators/known.js';
 import { conditionOf, describeCondition } from '../../openshift/resources.js';
 import { settled } from '../../openshift/settled.js';
 import type { Within } from './object-expectations.js';

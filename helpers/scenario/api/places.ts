@@ -1,6 +1,6 @@
 import { configMaps, deployments, leases, pods, secrets } from '../../kube/resources.js';
 import type { ConfigMap, Deployment, Lease, Pod, Secret } from '../../kube/types.js';
-import type { Operator } from '../../openshift/operators.js';
+import type { Operator } from '../../openshift/operators/known.js';
 import type { OperatorConfig } from '../../openshift/resources.js';
 import { latestRevision } from '../../openshift/revisions.js';
 import { Collection, ObjectHandle } from './handles.js';

@@ -3,7 +3,7 @@ import type { Client } from '../../kube/client.js';
 import { discover } from '../../kube/discovery.js';
 import { InputError } from '../../base/errors.js';
 import type { Resource } from '../../kube/resources.js';
-import { knownResource } from '../../openshift/operators.js';
+import { knownResource } from '../../openshift/operators/known.js';
 
 /** Turns an apiVersion and a kind into a resource, asking the server once. */
 export class Resolver {

@@ -12,7 +12,7 @@ import { describeScope, type Ref, type Scope } from '../../kube/resources.js';
 import { resolveDuration, type Deadlines, type Duration } from '../../openshift/deadlines.js';
 import { formatDuration } from '../../base/durations.js';
 import type { ClusterIdentity } from '../../openshift/identify.js';
-import { operatorConfiguredBy, operatorIn, OPERATORS, scopesOf } from '../../openshift/operators.js';
+import { operatorConfiguredBy, operatorIn, OPERATORS, scopesOf } from '../../openshift/operators/known.js';
 import { READINESS_SCOPES } from '../../openshift/readiness.js';
 import { clusterOperators } from '../../openshift/resources.js';
 import { Cluster } from '../api/cluster.js';

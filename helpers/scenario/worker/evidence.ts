@@ -1,10 +1,10 @@
-import type { History } from '../../history/history.js';
+import type { History } from '../../history/live/history.js';
 import type { Client } from '../../kube/client.js';
 import { messageOf } from '../../base/errors.js';
 import { readLog } from '../../kube/log.js';
 import { events, pods } from '../../kube/resources.js';
 import type { Pod } from '../../kube/types.js';
-import { OPERATORS, type Operator } from '../../openshift/operators.js';
+import { OPERATORS, type Operator } from '../../openshift/operators/known.js';
 import { containersOf, describePod, isOperatorPod } from '../../openshift/pods.js';
 import { clusterOperators, describeCondition } from '../../openshift/resources.js';
 import { latestRevision, nodesOf } from '../../openshift/revisions.js';

@@ -1,6 +1,6 @@
 import { announcementIn } from '../../history/announcements.js';
 import { isObject, type Entry } from '../../history/entries.js';
-import type { History } from '../../history/history.js';
+import type { History } from '../../history/live/history.js';
 import type { View } from '../../history/view.js';
 import { events, pathOf, type Ref } from '../../kube/resources.js';
 import type { Scene } from '../api/driver.js';

@@ -1,6 +1,6 @@
 import { Stop } from '../../base/verdict.js';
 import { describeCluster } from '../../openshift/identify.js';
-import type { Operator } from '../../openshift/operators.js';
+import type { Operator } from '../../openshift/operators/known.js';
 import { obstaclesIn } from '../../openshift/readiness.js';
 import { settled } from '../../openshift/settled.js';
 import type { Briefing } from './owner.js';

@@ -1,4 +1,4 @@
-import type { History } from '../../history/history.js';
+import type { History } from '../../history/live/history.js';
 import { plain } from '../../base/text.js';
 import { Stop } from '../../base/verdict.js';
 import type { Step } from '../../report/results.js';

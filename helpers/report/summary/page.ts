@@ -1,12 +1,12 @@
-import { firstLine } from '../base/text.js';
-import { formatDuration } from '../base/durations.js';
-import { markup, type Markup } from './markup.js';
-import { worstFirst } from './outcome.js';
-import type { Results, ScenarioResult } from './results.js';
-import { bugLinks, chip, list, SIGNS, table } from './summary-parts.js';
-import { scenarioSection } from './summary-scenario.js';
-import { STYLE } from './summary-style.js';
-import { factsOf, labNotice, partsOf, tally, VERDICT_WORDS } from './wording.js';
+import { firstLine } from '../../base/text.js';
+import { formatDuration } from '../../base/durations.js';
+import { markup, type Markup } from '../markup.js';
+import { worstFirst } from '../outcome.js';
+import type { Results, ScenarioResult } from '../results.js';
+import { bugLinks, chip, list, SIGNS, table } from './parts.js';
+import { scenarioSection } from './scenario.js';
+import { STYLE } from './style.js';
+import { factsOf, labNotice, partsOf, tally, VERDICT_WORDS } from '../wording.js';
 
 /** It has no link to the scenario's section: inside Prow's frame, a link to a fragment would leave the page. */
 function overviewRow({ id, title, bugs, verdict, reason, cleanup, startedAt, durationMs }: ScenarioResult): Markup {

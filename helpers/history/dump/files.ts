@@ -3,8 +3,8 @@ import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline, Readable } from 'node:stream';
 import { extract } from 'tar-stream';
-import { InputError, messageOf } from '../base/errors.js';
-import { LIMITS, MIB } from './limits.js';
+import { InputError, messageOf } from '../../base/errors.js';
+import { LIMITS, MIB } from '../limits.js';
 
 export interface DumpFile {
   /** Within the dump, with forward slashes. */

@@ -1,17 +1,17 @@
-import type { Client } from '../kube/client.js';
-import { messageOf } from '../base/errors.js';
-import { hasStatus } from '../kube/errors.js';
-import { pause } from '../base/pause.js';
-import { describeScope, secrets, type Scope } from '../kube/resources.js';
-import type { KubeObject } from '../kube/types.js';
-import { Watch, type Watcher } from '../kube/watch.js';
-import type { Deadlines } from '../openshift/deadlines.js';
-import { formatDuration } from '../base/durations.js';
+import type { Client } from '../../kube/client.js';
+import { messageOf } from '../../base/errors.js';
+import { hasStatus } from '../../kube/errors.js';
+import { pause } from '../../base/pause.js';
+import { describeScope, secrets, type Scope } from '../../kube/resources.js';
+import type { KubeObject } from '../../kube/types.js';
+import { Watch, type Watcher } from '../../kube/watch.js';
+import type { Deadlines } from '../../openshift/deadlines.js';
+import { formatDuration } from '../../base/durations.js';
 import type { History } from './history.js';
 import { OperatorLogs } from './operator-logs.js';
-import { learnSecret, redact } from './redact.js';
-import { Stop } from '../base/verdict.js';
-import { scopeKey } from './view.js';
+import { learnSecret, redact } from '../redact.js';
+import { Stop } from '../../base/verdict.js';
+import { scopeKey } from '../view.js';
 
 interface Watched {
   scope: Scope;

@@ -1,13 +1,13 @@
 import { createReadStream } from 'node:fs';
 import { mkdir, mkdtemp, realpath, rm, stat } from 'node:fs/promises';
 import { join, resolve, sep } from 'node:path';
-import { plain } from '../base/text.js';
-import { InputError, messageOf } from '../base/errors.js';
+import { plain } from '../../base/text.js';
+import { InputError, messageOf } from '../../base/errors.js';
 import { combine, type Run } from './combine.js';
-import { OUTPUT, replaceFile } from './output.js';
-import { readResults } from './read.js';
-import type { Results, ScenarioResult } from './results.js';
-import { writeReports } from './write.js';
+import { OUTPUT, replaceFile } from '../output.js';
+import { readResults } from '../read.js';
+import type { Results, ScenarioResult } from '../results.js';
+import { writeReports } from '../write.js';
 
 export { readResults };
 

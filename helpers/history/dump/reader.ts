@@ -1,20 +1,20 @@
 import { pipeline, type Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
-import { InputError, messageOf } from '../base/errors.js';
-import { splitStamp } from '../kube/log.js';
-import { groupOf } from '../kube/resources.js';
-import type { KubeEvent, KubeObject, Secret } from '../kube/types.js';
-import { isOperatorGroup, knownResource, operatorIn } from '../openshift/operators.js';
-import type { WithConditions } from '../openshift/resources.js';
+import { InputError, messageOf } from '../../base/errors.js';
+import { splitStamp } from '../../kube/log.js';
+import { groupOf } from '../../kube/resources.js';
+import type { KubeEvent, KubeObject, Secret } from '../../kube/types.js';
+import { isOperatorGroup, knownResource, operatorIn } from '../../openshift/operators/known.js';
+import type { WithConditions } from '../../openshift/resources.js';
 import { objectsIn } from './documents.js';
-import type { DumpFile } from './dump-files.js';
-import { roleOf, type Role } from './dump-layout.js';
-import { RECORDING_FORMAT, type Entry } from './entries.js';
-import { LIMITS, MIB } from './limits.js';
-import { eachLine } from './lines.js';
-import type { Consumer } from './recording-reader.js';
-import { redact } from './redact.js';
-import type { Scrubber } from './scrubber.js';
+import type { DumpFile } from './files.js';
+import { roleOf, type Role } from './layout.js';
+import { RECORDING_FORMAT, type Entry } from '../entries.js';
+import { LIMITS, MIB } from '../limits.js';
+import { eachLine } from '../lines.js';
+import type { Consumer } from '../recording/reader.js';
+import { redact } from '../redact.js';
+import type { Scrubber } from '../scrubber.js';
 
 /** `oc` replaces a Secret's value by its length, so an empty one looks filled. */
 const ELIDED_EMPTY = Buffer.from('0 bytes long').toString('base64');

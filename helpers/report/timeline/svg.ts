@@ -1,11 +1,11 @@
-import { count, firstLine } from '../base/text.js';
-import { formatDuration } from '../base/durations.js';
-import { markup, type Content, type Markup } from './markup.js';
-import type { ScenarioResult, Step } from './results.js';
-import { axisOf, type Axis } from './timeline-axis.js';
-import * as shapes from './timeline-shapes.js';
-import { MARKS, STATES, totalOf, type Row } from './timeline-track.js';
-import type { Timeline } from './timeline.js';
+import { count, firstLine } from '../../base/text.js';
+import { formatDuration } from '../../base/durations.js';
+import { markup, type Content, type Markup } from '../markup.js';
+import type { ScenarioResult, Step } from '../results.js';
+import { axisOf, type Axis } from './axis.js';
+import * as shapes from './shapes.js';
+import { MARKS, STATES, totalOf, type Row } from './track.js';
+import type { Timeline } from './builder.js';
 
 const WIDTH = 1120;
 const LEFT = 320;

@@ -3,14 +3,14 @@ import { once } from 'node:events';
 import { mkdir, mkdtemp, open, readFile, rm, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { dirname, join, resolve } from 'node:path';
-import { plain, quote } from '../base/text.js';
-import { keepHistory, lendHistory } from './allure-history.js';
-import { extrasOf, readRawResults, removeAllureFiles } from './allure-raw.js';
-import { allureFiles, categoryOf } from './allure-result.js';
-import { shortfall, worstFirst } from './outcome.js';
-import { OUTPUT, replaceFile } from './output.js';
-import type { Results, ScenarioResult } from './results.js';
-import { factsOf, labNotice, partsOf, VERDICT_WORDS } from './wording.js';
+import { plain, quote } from '../../base/text.js';
+import { keepHistory, lendHistory } from './history.js';
+import { extrasOf, readRawResults, removeAllureFiles } from './raw.js';
+import { allureFiles, categoryOf } from './result.js';
+import { shortfall, worstFirst } from '../outcome.js';
+import { OUTPUT, replaceFile } from '../output.js';
+import type { Results, ScenarioResult } from '../results.js';
+import { factsOf, labNotice, partsOf, VERDICT_WORDS } from '../wording.js';
 
 /** It takes about 3 s. This only keeps a hung Allure from holding the run for ever. */
 const LONGEST_MS = 120_000;

@@ -1,6 +1,6 @@
-import type { ObjectEntry } from '../history/entries.js';
-import type { Condition, KubeObject } from '../kube/types.js';
-import { Track, type Row, type State } from './timeline-track.js';
+import type { ObjectEntry } from '../../history/entries.js';
+import type { Condition, KubeObject } from '../../kube/types.js';
+import { Track, type Row, type State } from './track.js';
 
 const MOST_TRACKED = 200;
 const MOST_CONDITIONS = 7;

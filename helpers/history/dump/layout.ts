@@ -1,4 +1,4 @@
-import { operatorIn } from '../openshift/operators.js';
+import { operatorIn } from '../../openshift/operators/known.js';
 
 /** What a file of a dump is to the checks. */
 export type Role =

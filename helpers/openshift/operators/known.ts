@@ -1,5 +1,5 @@
-import { configMaps, deployments, events, leases, pods, resource, secrets } from '../kube/resources.js';
-import type { Ref, Resource, Scope } from '../kube/resources.js';
+import { configMaps, deployments, events, leases, pods, resource, secrets } from '../../kube/resources.js';
+import type { Ref, Resource, Scope } from '../../kube/resources.js';
 import {
   apiServers,
   authentications,
@@ -7,7 +7,7 @@ import {
   clusterVersions,
   infrastructures,
   type OperatorConfig,
-} from './resources.js';
+} from '../resources.js';
 
 /** A control-plane operator, and where it keeps things. */
 export interface Operator {

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
-import type { ObjectEntry, Write } from '../history/entries.js';
-import type { KubeObject, Pod, Secret } from '../kube/types.js';
-import { foldRows, Track, type Row, type State } from './timeline-track.js';
+import type { ObjectEntry, Write } from '../../history/entries.js';
+import type { KubeObject, Pod, Secret } from '../../kube/types.js';
+import { foldRows, Track, type Row, type State } from './track.js';
 
 const MOST_KNOWN = 20_000;
 const MOST_TRACKED = 300;

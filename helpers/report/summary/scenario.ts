@@ -1,12 +1,12 @@
-import { firstLine } from '../base/text.js';
-import type { Finding } from '../base/verdict.js';
-import { formatDuration } from '../base/durations.js';
-import { markup, type Content, type Markup } from './markup.js';
-import { worstFirst } from './outcome.js';
-import type { Results, ScenarioResult, Step } from './results.js';
-import { bugLinks, chip, list, message, table } from './summary-parts.js';
-import { drawTimeline } from './timeline-svg.js';
-import { CLEANUP_WORDS, ranOn, utc } from './wording.js';
+import { firstLine } from '../../base/text.js';
+import type { Finding } from '../../base/verdict.js';
+import { formatDuration } from '../../base/durations.js';
+import { markup, type Content, type Markup } from '../markup.js';
+import { worstFirst } from '../outcome.js';
+import type { Results, ScenarioResult, Step } from '../results.js';
+import { bugLinks, chip, list, message, table } from './parts.js';
+import { drawTimeline } from '../timeline/svg.js';
+import { CLEANUP_WORDS, ranOn, utc } from '../wording.js';
 
 function values(measured: Content, limit: Content, over: boolean): Markup {
   return markup`<td class="value${over && ' over'}">${measured}</td><td class="value">${limit}</td>`;

@@ -2,8 +2,8 @@ import { readdir, readFile, rm } from 'node:fs/promises';
 import { extname, join } from 'node:path';
 import type { Label, Link } from 'allure-js-commons';
 import { z } from 'zod';
-import { plain } from '../base/text.js';
-import type { ScenarioResult } from './results.js';
+import { plain } from '../../base/text.js';
+import type { ScenarioResult } from '../results.js';
 
 /** Marks the attachments that are made from results.json, so that a second pass does not carry them over as well. */
 export const OURS = 'recovery-attachment';

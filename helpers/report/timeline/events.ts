@@ -1,7 +1,7 @@
-import { announcementIn, type Announcement } from '../history/announcements.js';
-import type { LogEntry, ObjectEntry } from '../history/entries.js';
-import type { KubeEvent } from '../kube/types.js';
-import { foldRows, Track, type Row } from './timeline-track.js';
+import { announcementIn, type Announcement } from '../../history/announcements.js';
+import type { LogEntry, ObjectEntry } from '../../history/entries.js';
+import type { KubeEvent } from '../../kube/types.js';
+import { foldRows, Track, type Row } from './track.js';
 
 const SECTION = 'Events, from the API and from operator logs';
 const MOST_COUNTS = 20_000;

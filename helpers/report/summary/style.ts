@@ -1,4 +1,4 @@
-import { Markup } from './markup.js';
+import { Markup } from '../markup.js';
 
 /** It must hold no ampersand, which Prow would decode. */
 export const STYLE = new Markup(`

@@ -1,10 +1,10 @@
-import type { Client } from '../kube/client.js';
-import { messageOf } from '../base/errors.js';
-import { LogFollower, type Container } from '../kube/log.js';
-import { pods } from '../kube/resources.js';
-import { operatorIn } from '../openshift/operators.js';
-import { isOperatorPod } from '../openshift/pods.js';
-import { isObject, type Entry } from './entries.js';
+import type { Client } from '../../kube/client.js';
+import { messageOf } from '../../base/errors.js';
+import { LogFollower, type Container } from '../../kube/log.js';
+import { pods } from '../../kube/resources.js';
+import { operatorIn } from '../../openshift/operators/known.js';
+import { isOperatorPod } from '../../openshift/pods.js';
+import { isObject, type Entry } from '../entries.js';
 import type { History } from './history.js';
 
 /** This sidecar runs the operator's csr-signer controller too, and the bug report's log lines are its own. */

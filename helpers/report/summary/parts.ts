@@ -1,8 +1,8 @@
-import { firstLine } from '../base/text.js';
-import type { Verdict } from '../base/verdict.js';
-import { bugLink } from './bugs.js';
-import { markup, type Content, type Markup } from './markup.js';
-import { VERDICT_WORDS } from './wording.js';
+import { firstLine } from '../../base/text.js';
+import type { Verdict } from '../../base/verdict.js';
+import { bugLink } from '../bugs.js';
+import { markup, type Content, type Markup } from '../markup.js';
+import { VERDICT_WORDS } from '../wording.js';
 
 export const SIGNS: Record<Verdict, string> = {
   passed: '✓',

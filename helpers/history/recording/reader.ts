@@ -1,6 +1,6 @@
-import { InputError, messageOf } from '../base/errors.js';
-import { RECORDING_FORMAT, type Entry, type Header } from './entries.js';
-import { eachLine } from './lines.js';
+import { InputError, messageOf } from '../../base/errors.js';
+import { RECORDING_FORMAT, type Entry, type Header } from '../entries.js';
+import { eachLine } from '../lines.js';
 
 /** Whoever wants a history: it is opened with the header, and then gets each entry. */
 export type Consumer = (header: Header) => (entry: Entry) => void;

@@ -1,8 +1,8 @@
-import { plain } from '../base/text.js';
-import { VERDICTS, worstOf } from '../base/verdict.js';
-import { InputError } from '../base/errors.js';
-import { overall, unstarted, worstFirst, type Outcome } from './outcome.js';
-import type { ClusterSummary, Part, Results, ScenarioResult } from './results.js';
+import { plain } from '../../base/text.js';
+import { VERDICTS, worstOf } from '../../base/verdict.js';
+import { InputError } from '../../base/errors.js';
+import { overall, unstarted, worstFirst, type Outcome } from '../outcome.js';
+import type { ClusterSummary, Part, Results, ScenarioResult } from '../results.js';
 
 export interface Run {
   dir: string;

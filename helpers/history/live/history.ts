@@ -1,6 +1,6 @@
-import type { Entry } from './entries.js';
-import type { Scrubber } from './scrubber.js';
-import { View } from './view.js';
+import type { Entry } from '../entries.js';
+import type { Scrubber } from '../scrubber.js';
+import { View } from '../view.js';
 
 type Unstamped<E> = E extends Entry ? Omit<E, 't'> : never;
 

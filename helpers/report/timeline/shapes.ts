@@ -1,8 +1,8 @@
-import { plain } from '../base/text.js';
-import { formatDuration } from '../base/durations.js';
-import { Markup, markup } from './markup.js';
-import type { Axis } from './timeline-axis.js';
-import type { Burst, Mark, Span, State } from './timeline-track.js';
+import { plain } from '../../base/text.js';
+import { formatDuration } from '../../base/durations.js';
+import { Markup, markup } from '../markup.js';
+import type { Axis } from './axis.js';
+import type { Burst, Mark, Span, State } from './track.js';
 
 /** A generous width for one character, since text cannot be measured without a browser. */
 export const CHARACTER = 6.3;

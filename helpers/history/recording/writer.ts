@@ -1,7 +1,7 @@
 import { closeSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import type { Entry, Header } from './entries.js';
+import type { Entry, Header } from '../entries.js';
 
 const CHUNK = 256 * 1024;
 

@@ -1,8 +1,8 @@
 import { CORE_SCHEMA, loadAll, YAMLException } from 'js-yaml';
-import { InputError } from '../base/errors.js';
-import { decodeText } from '../base/decode.js';
-import type { KubeObject } from '../kube/types.js';
-import { LIMITS } from './limits.js';
+import { InputError } from '../../base/errors.js';
+import { decodeText } from '../../base/decode.js';
+import type { KubeObject } from '../../kube/types.js';
+import { LIMITS } from '../limits.js';
 
 type Document = Partial<KubeObject> & { items?: Partial<KubeObject>[] | null };
 

@@ -1,4 +1,4 @@
-import type { Timeline } from './timeline.js';
+import type { Timeline } from './builder.js';
 
 /** The most that the wait before the disturbance, or the cleanup, may take of the picture's width. */
 const WING = 0.12;

@@ -1,8 +1,8 @@
-import type { Entry, Header } from '../history/entries.js';
-import { EventRows } from './timeline-events.js';
-import { ObjectRows } from './timeline-objects.js';
-import { OperatorRows } from './timeline-operators.js';
-import { Track, type Row } from './timeline-track.js';
+import type { Entry, Header } from '../../history/entries.js';
+import { EventRows } from './events.js';
+import { ObjectRows } from './objects.js';
+import { OperatorRows } from './operators.js';
+import { Track, type Row } from './track.js';
 
 const MOST_PHASES = 64;
 const VIEW = 'Our view of the cluster';

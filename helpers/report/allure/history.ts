@@ -1,6 +1,6 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { z } from 'zod';
-import { replaceFile } from './output.js';
+import { replaceFile } from '../output.js';
 
 export const HISTORY_LIMIT = 30;
 

@@ -1,15 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { Stage, Status, type Attachment, type StepResult, type TestResult } from 'allure-js-commons';
-import { plain } from '../base/text.js';
-import type { Finding, Verdict } from '../base/verdict.js';
-import { formatDuration } from '../base/durations.js';
-import { OURS, type Extras } from './allure-raw.js';
-import { bugLink } from './bugs.js';
-import { markup } from './markup.js';
-import { worstFirst } from './outcome.js';
-import type { Results, ScenarioResult, Step } from './results.js';
-import { drawTimeline } from './timeline-svg.js';
-import { beside, CLEANUP_WORDS, labNotice, ranOn, VERDICT_WORDS, verdictAndReason } from './wording.js';
+import { plain } from '../../base/text.js';
+import type { Finding, Verdict } from '../../base/verdict.js';
+import { formatDuration } from '../../base/durations.js';
+import { OURS, type Extras } from './raw.js';
+import { bugLink } from '../bugs.js';
+import { markup } from '../markup.js';
+import { worstFirst } from '../outcome.js';
+import type { Results, ScenarioResult, Step } from '../results.js';
+import { drawTimeline } from '../timeline/svg.js';
+import { beside, CLEANUP_WORDS, labNotice, ranOn, VERDICT_WORDS, verdictAndReason } from '../wording.js';
 
 /** Allure shows a result without a status as "unknown", which is neither green, red nor yellow. */
 const STATUSES: Record<Verdict, Status | undefined> = {
