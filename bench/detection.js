@@ -7,7 +7,7 @@ import { Scrubber } from '../dist/helpers/history/scrubber.js';
 import { secrets } from '../dist/helpers/kube/resources.js';
 import { deadlinesFor } from '../dist/helpers/openshift/deadlines.js';
 import { controllerManager, scopesOf } from '../dist/helpers/openshift/operators/known.js';
-import { Observatory } from '../dist/helpers/scenario/worker/monitor.js';
+import { Monitor } from '../dist/helpers/scenario/worker/monitor.js';
 import { scratch } from '../selftest/support/scratch.js';
 import { OPERAND, secret } from '../selftest/support/test-lab.js';
 import { startShell } from './shell.js';
@@ -28,19 +28,19 @@ async function observe(lab, onFinding) {
         fail: (problem) => onFinding(problem.key.match(COPY)[0], context.fail(problem)),
       }),
   };
-  const observatory = new Observatory(
+  const monitor = new Monitor(
     lab.client,
     new Scrubber(),
     deadlinesFor('lab'),
     CHECKS.map((check) => (check === tokenCopiesFilled ? tapped : check)),
   );
-  await observatory.recorder.watch(scopesOf(controllerManager));
-  return observatory;
+  await monitor.recorder.watch(scopesOf(controllerManager));
+  return monitor;
 }
 
 export async function measureTransients(lab) {
   const seen = new Set();
-  const observatory = await observe(lab, (name) => seen.add(name));
+  const monitor = await observe(lab, (name) => seen.add(name));
   const stop = join(scratch(), 'stop');
   const filter = `.items[] | select(.metadata.name | test("localhost-recovery-client-token-*")) | select(.data.token == null or .data.token == "")`;
   const loop = await startShell(lab, `until [ -e ${stop} ]; do oc get secrets -o json | jq '${filter}'; done`);
@@ -50,15 +50,15 @@ export async function measureTransients(lab) {
     await setTimeout(80);
   }
   writeFileSync(stop, '');
-  await observatory.catchUp();
-  observatory.close();
+  await monitor.catchUp();
+  monitor.close();
   return { transients: { value: seen.size, baseline: new Set((await loop.done).stdout.match(COPY)).size } };
 }
 
 export async function measureLatency(lab) {
   const [sentAt, found, polled] = [new Map(), new Map(), new Map()];
   const note = (times, name) => times.has(name) || times.set(name, performance.now() - sentAt.get(name));
-  const observatory = await observe(lab, (name) => note(found, name));
+  const monitor = await observe(lab, (name) => note(found, name));
   const poll = async () => {
     const { items } = await lab.client.list({ resource: secrets, namespace: OPERAND });
     for (const { metadata } of items) if (sentAt.has(metadata.name)) note(polled, metadata.name);
@@ -71,6 +71,6 @@ export async function measureLatency(lab) {
   }
   await setTimeout(1500);
   clearInterval(poller);
-  observatory.close();
+  monitor.close();
   return { verdictLatency: { value: median([...found.values()]), baseline: median([...polled.values()]) } };
 }

@@ -5,7 +5,7 @@ import { Stop } from '../base/verdict.js';
 import { pause } from '../base/pause.js';
 import { OPERATORS, scopesOf } from '../openshift/operators/known.js';
 import { clusterOperators } from '../openshift/resources.js';
-import { Observatory } from '../scenario/worker/monitor.js';
+import { Monitor } from '../scenario/worker/monitor.js';
 import { aborted } from '../owner/signals.js';
 import { openTarget, type TargetOptions } from '../owner/target.js';
 
@@ -18,8 +18,8 @@ export async function checkLive(
   onFailure: (judge: Judge) => void,
 ): Promise<{ judge: Judge; unseen?: Stop }> {
   const target = await openTarget(options, scrubber, signal);
-  const observatory = new Observatory(target.client, scrubber, target.deadlines, CHECKS);
-  const { judge, stopping, recorder } = observatory;
+  const monitor = new Monitor(target.client, scrubber, target.deadlines, CHECKS);
+  const { judge, stopping, recorder } = monitor;
   void aborted(signal).then(() => stopping.abort(signal.reason));
   judge.onProblem = () => onFailure(judge);
   try {
@@ -29,16 +29,16 @@ export async function checkLive(
         'not-applicable',
         `This is ${target.cluster.foreign}, which has none of the control-plane operators under test.`,
       );
-    await observatory.unlessStopped(recorder.watch([{ resource: clusterOperators }, ...OPERATORS.flatMap(scopesOf)]));
-    observatory.history.note({ tick: 0 });
+    await monitor.unlessStopped(recorder.watch([{ resource: clusterOperators }, ...OPERATORS.flatMap(scopesOf)]));
+    monitor.history.note({ tick: 0 });
     await pause(lasting, stopping.signal);
-    await observatory.catchUp();
+    await monitor.catchUp();
     return { judge };
   } catch (error) {
     if (error instanceof Stop) return { judge, unseen: error };
     throw error;
   } finally {
-    observatory.close();
+    monitor.close();
     await target.close();
   }
 }

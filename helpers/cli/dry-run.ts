@@ -6,9 +6,9 @@ import { resolveDuration } from '../openshift/deadlines.js';
 import { formatDuration } from '../base/durations.js';
 import { describeCluster } from '../openshift/identify.js';
 import { admit, type Admission } from '../owner/admission.js';
-import { Custody } from '../owner/cluster-lock.js';
+import { ClusterLock } from '../owner/cluster-lock.js';
 import type { Selection } from '../owner/selection.js';
-import type { SessionOptions } from '../owner/run.js';
+import type { RunOptions } from '../owner/run.js';
 import { openTarget, type Target } from '../owner/target.js';
 import type { Terminal } from '../owner/terminal.js';
 
@@ -35,7 +35,7 @@ function describePlan({ definition, plan, refusal }: Admission, { deadlines }: T
 
 /** Prints what a run would do. Exits 3 if something would not start even with consent. */
 export async function dryRun(
-  options: SessionOptions,
+  options: RunOptions,
   { chosen, leftOut }: Selection,
   terminal: Terminal,
   signal: AbortSignal,
@@ -43,7 +43,7 @@ export async function dryRun(
   const target = await openTarget(options, new Scrubber(), signal);
   try {
     const consent = target.lab !== undefined || hasConsent(target.cluster, options.confirm);
-    const admissions = await admit(target, new Custody(target).lock, chosen, { ...options, consent: true });
+    const admissions = await admit(target, new ClusterLock(target).lease, chosen, { ...options, consent: true });
     const lines = [
       `Dry run on cluster ${describeCluster(target.cluster)}. Nothing is written.`,
       '',

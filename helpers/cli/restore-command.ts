@@ -2,7 +2,7 @@ import { askForConsent, hasConsent } from '../disrupt/consent.js';
 import { Scrubber } from '../history/scrubber.js';
 import { InputError } from '../base/errors.js';
 import { formatDuration } from '../base/durations.js';
-import { Custody } from '../owner/cluster-lock.js';
+import { ClusterLock } from '../owner/cluster-lock.js';
 import { INTERRUPTED } from '../owner/signals.js';
 import { openTarget, type TargetOptions } from '../owner/target.js';
 import type { Terminal } from '../owner/terminal.js';
@@ -16,22 +16,22 @@ export async function restore(
   signal: AbortSignal,
 ): Promise<number> {
   const target = await openTarget(options, new Scrubber(), signal);
-  const custody = new Custody(target);
+  const lock = new ClusterLock(target);
   try {
     if (!hasConsent(target.cluster, options.confirm)) throw new InputError(askForConsent(target.cluster, 'change'));
-    if (!(await custody.lock.hasNamespace(signal))) {
+    if (!(await lock.lease.hasNamespace(signal))) {
       terminal.say(`Nothing to restore on cluster ${target.cluster.name}.`);
       return 0;
     }
-    await custody.lock.outwait(
+    await lock.lease.outwait(
       (ms) => terminal.log(`Waiting ${formatDuration(ms)} for the Lease of the earlier run to expire`),
       signal,
     );
-    await custody.lock.acquire(signal);
-    custody.markDirty();
-    const undone = await custody.undo();
+    await lock.lease.acquire(signal);
+    lock.markDirty();
+    const undone = await lock.undo();
     for (const { note } of undone) terminal.log(note);
-    const leftOver = await custody.leave(true);
+    const leftOver = await lock.leave(true);
     if (leftOver) terminal.say(leftOver);
     if (undone.some(({ outcome }) => outcome === 'failed')) return CLEANUP_FAILED;
     terminal.say(`Cluster ${target.cluster.name} is restored, and the journal is empty.`);

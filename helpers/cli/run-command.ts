@@ -3,10 +3,10 @@ import { Stop } from '../base/verdict.js';
 import { pause } from '../base/pause.js';
 import type { Results } from '../report/results.js';
 import type { Definition } from '../scenario/api/definition.js';
-import type { Conductor } from '../owner/coordinator.js';
+import type { Coordinator } from '../owner/coordinator.js';
 import { runScenarios, scenariosOfShard, type Runner, type Shard } from '../owner/playwright.js';
 import type { Selection } from '../owner/selection.js';
-import { Session, type SessionOptions } from '../owner/run.js';
+import { Run, type RunOptions } from '../owner/run.js';
 import { aborted, after } from '../owner/signals.js';
 import type { Terminal } from '../owner/terminal.js';
 
@@ -15,9 +15,9 @@ const WORKER_GRACE = 9000;
 /** And Playwright then, to pass the test's steps to Allure. */
 const REPORTER_GRACE = 300;
 
-async function supervise(runner: Runner, conductor: Conductor, signal: AbortSignal): Promise<string> {
+async function supervise(runner: Runner, coordinator: Coordinator, signal: AbortSignal): Promise<string> {
   const wound = aborted(signal)
-    .then(() => conductor.idle())
+    .then(() => coordinator.idle())
     .then(() => pause(REPORTER_GRACE));
   await Promise.race([runner.exited, wound, aborted(after(signal, WORKER_GRACE))]);
   runner.kill();
@@ -25,13 +25,13 @@ async function supervise(runner: Runner, conductor: Conductor, signal: AbortSign
 }
 
 export async function run(
-  options: SessionOptions & { folders: string[]; shard?: Shard | undefined },
+  options: RunOptions & { folders: string[]; shard?: Shard | undefined },
   { chosen, leftOut }: Selection,
   terminal: Terminal,
   signal: AbortSignal,
 ): Promise<number> {
-  const session = new Session(options, terminal, signal);
-  const layout = { out: options.out, scratch: session.scratch, folders: options.folders };
+  const owned = new Run(options, terminal, signal);
+  const layout = { out: options.out, scratch: owned.scratch, folders: options.folders };
   const shard: Results['shard'] = options.shard && {
     ...options.shard,
     of: chosen.map(({ id, title, bugs }) => ({ id, title, bugs })),
@@ -40,10 +40,10 @@ export async function run(
   let trouble: unknown;
   try {
     if (shard) ours = await scenariosOfShard(layout, chosen, shard);
-    const { address, conductor } = await session.open(ours);
-    conductor.announceRefusals();
-    if (conductor.results.size < ours.length && !signal.aborted) {
-      const output = await supervise(runScenarios(layout, chosen, shard, address), conductor, signal);
+    const { address, coordinator } = await owned.open(ours);
+    coordinator.announceRefusals();
+    if (coordinator.results.size < ours.length && !signal.aborted) {
+      const output = await supervise(runScenarios(layout, chosen, shard, address), coordinator, signal);
       trouble = new Stop(
         'inconclusive',
         `Playwright ended before this scenario did.\n${stripVTControlCharacters(output).slice(-2000).trim()}`,
@@ -52,5 +52,5 @@ export async function run(
   } catch (error) {
     trouble = error;
   }
-  return session.close(ours, { leftOut, shard }, trouble);
+  return owned.close(ours, { leftOut, shard }, trouble);
 }

@@ -3,7 +3,7 @@ import type { RequestOptions } from 'node:https';
 import { createSecureContext } from 'node:tls';
 import { caching } from './caching.js';
 import { InputError, messageOf } from '../base/errors.js';
-import { selectFromKubeconfig, type KubeconfigOptions, type Selection, type UserEntry } from './kubeconfig.js';
+import { selectFromKubeconfig, type KubeconfigOptions, type KubeconfigChoice, type UserEntry } from './kubeconfig.js';
 import { pause } from '../base/pause.js';
 import { proxyFor } from './proxy.js';
 import type { Connection, Credentials } from './transport.js';
@@ -11,7 +11,7 @@ import type { Connection, Credentials } from './transport.js';
 const PLUGIN_TIMEOUT = 60_000;
 
 /** client-node runs exec plugins without the KUBERNETES_EXEC_INFO that they may expect. */
-function execOf({ cluster, user: { exec } }: Selection): UserEntry['exec'] {
+function execOf({ cluster, user: { exec } }: KubeconfigChoice): UserEntry['exec'] {
   if (!exec) return undefined;
   const spec = { interactive: false, ...(exec.provideClusterInfo && { cluster }) };
   const value = JSON.stringify({ apiVersion: exec.apiVersion, kind: 'ExecCredential', spec });
@@ -32,7 +32,7 @@ function impersonation(user: UserEntry): Credentials['headers'] {
   return Object.fromEntries(headers.filter(([, value]) => value?.length)) as Credentials['headers'];
 }
 
-async function load(selection: Selection): Promise<Credentials> {
+async function load(selection: KubeconfigChoice): Promise<Credentials> {
   const { cluster, user } = selection;
   // Over plain HTTP, as to `oc proxy`, kubectl sends no credentials.
   if (cluster.server.startsWith('http:')) return { headers: impersonation(user) };
@@ -80,7 +80,7 @@ async function load(selection: Selection): Promise<Credentials> {
   };
 }
 
-async function loadOrExplain(selection: Selection): Promise<Credentials> {
+async function loadOrExplain(selection: KubeconfigChoice): Promise<Credentials> {
   const done = new AbortController();
   const tooSlow = pause(PLUGIN_TIMEOUT, done.signal).then(() =>
     Promise.reject(new Error('its exec plugin gave no answer within a minute')),

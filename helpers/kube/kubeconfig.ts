@@ -38,7 +38,7 @@ export interface UserEntry {
 }
 
 /** The cluster and user that a kubeconfig selects, with every path in them absolute. */
-export interface Selection {
+export interface KubeconfigChoice {
   context: string;
   cluster: ClusterEntry & { server: string };
   user: UserEntry;
@@ -50,11 +50,11 @@ export interface KubeconfigOptions {
 }
 
 type Section = 'cluster' | 'user' | 'context';
-type Document = Record<string, unknown>;
+type KubeconfigDocument = Record<string, unknown>;
 
 const PATH_KEYS = ['certificate-authority', 'client-certificate', 'client-key', 'tokenFile'];
 
-function parse(file: string, mustExist: boolean): Document | undefined {
+function parse(file: string, mustExist: boolean): KubeconfigDocument | undefined {
   let document: unknown;
   try {
     document = load(decodeText(readFileSync(file)), { schema: CORE_SCHEMA, json: true }) ?? {};
@@ -69,17 +69,17 @@ function parse(file: string, mustExist: boolean): Document | undefined {
     );
   }
   if (typeof document !== 'object' || Array.isArray(document)) throw new InputError(`${file} is not a kubeconfig.`);
-  return document as Document;
+  return document as KubeconfigDocument;
 }
 
-function entriesOf(file: string, document: Document, section: Section): Map<string, Document> {
+function entriesOf(file: string, document: KubeconfigDocument, section: Section): Map<string, KubeconfigDocument> {
   const list = document[`${section}s`] ?? [];
   if (!Array.isArray(list)) throw new InputError(`In the kubeconfig ${file}, "${section}s" must be a list.`);
-  const entries = new Map<string, Document>();
-  for (const item of list as (Document | null)[]) {
+  const entries = new Map<string, KubeconfigDocument>();
+  for (const item of list as (KubeconfigDocument | null)[]) {
     const name = String(item?.name as string);
     if (entries.has(name)) throw new InputError(`The kubeconfig ${file} has two ${section}s named "${name}".`);
-    const entry = { ...(item?.[section] as Document | undefined) };
+    const entry = { ...(item?.[section] as KubeconfigDocument | undefined) };
     for (const key of PATH_KEYS)
       if (typeof entry[key] === 'string' && entry[key]) entry[key] = resolve(dirname(file), entry[key]);
     const { exec } = entry as UserEntry;
@@ -103,7 +103,7 @@ function serverOf({ server }: ClusterEntry, name: string): string {
  * Resolves kubeconfigs as kubectl does: the first file to define a name wins, and a missing one in KUBECONFIG is passed
  * over. client-node does neither, and falls back to localhost; so it gets only the result.
  */
-export function selectFromKubeconfig(options: KubeconfigOptions, env: NodeJS.ProcessEnv): Selection {
+export function selectFromKubeconfig(options: KubeconfigOptions, env: NodeJS.ProcessEnv): KubeconfigChoice {
   const isExplicit = options.kubeconfig !== undefined;
   const listed = env.KUBECONFIG
     ? env.KUBECONFIG.split(delimiter).filter(Boolean)

@@ -1,6 +1,6 @@
 import { askForConsent } from '../disrupt/consent.js';
 import { Journal } from '../disrupt/journal.js';
-import type { RunLock } from './lease.js';
+import type { RunLease } from './lease.js';
 import { AccessReviews, describePermissions } from '../disrupt/permissions.js';
 import { count } from '../base/text.js';
 import { Stop } from '../base/verdict.js';
@@ -11,7 +11,7 @@ import type { Definition } from '../scenario/api/definition.js';
 import { Rehearsal, type Plan } from '../scenario/plan/rehearsal.js';
 import type { Target } from './target.js';
 
-export interface Leave {
+export interface Consent {
   consent: boolean;
   irreversible: boolean;
   ignoredOperators: string[];
@@ -38,7 +38,7 @@ export async function refuseUnfinishedJournal(target: Target): Promise<void> {
   );
 }
 
-function lackOfLeave({ cluster }: Target, { readOnly, irreversible }: Definition, leave: Leave): string | undefined {
+function lackOfLeave({ cluster }: Target, { readOnly, irreversible }: Definition, leave: Consent): string | undefined {
   if (readOnly) return undefined;
   if (cluster.managed)
     return `Cluster ${describeCluster(cluster)} is managed by its provider, and is not ours to disturb.`;
@@ -47,10 +47,10 @@ function lackOfLeave({ cluster }: Target, { readOnly, irreversible }: Definition
   return needsMore ? `This cannot be undone. ${irreversible} To go ahead, add: --irreversible` : undefined;
 }
 
-async function otherRun(target: Target, lock: RunLock): Promise<Stop | undefined> {
+async function otherRun(target: Target, lease: RunLease): Promise<Stop | undefined> {
   try {
-    if (!(await lock.hasNamespace(target.signal))) return undefined;
-    await lock.refuseIfTaken(target.signal);
+    if (!(await lease.hasNamespace(target.signal))) return undefined;
+    await lease.refuseIfTaken(target.signal);
     await refuseUnfinishedJournal(target);
     return undefined;
   } catch (error) {
@@ -62,9 +62,9 @@ async function otherRun(target: Target, lock: RunLock): Promise<Stop | undefined
 /** Settles, for all scenarios and before the first write, what can be known beforehand. It sends nothing but access reviews. */
 export async function admit(
   target: Target,
-  lock: RunLock,
+  lease: RunLease,
   definitions: Definition[],
-  leave: Leave,
+  leave: Consent,
 ): Promise<Admission[]> {
   const { foreign } = target.cluster;
   if (foreign)
@@ -91,7 +91,7 @@ export async function admit(
     admissions.push({ definition, plan, refusal: reason ? new Stop('blocked', reason) : undefined });
   }
   const writers = admissions.filter(({ definition, refusal }) => !definition.readOnly && !refusal);
-  const obstacle = writers.length > 0 ? await otherRun(target, lock) : undefined;
+  const obstacle = writers.length > 0 ? await otherRun(target, lease) : undefined;
   for (const writer of writers) writer.refusal = obstacle;
   return admissions;
 }

@@ -1,5 +1,5 @@
 import { JOURNAL_NAMESPACE } from '../disrupt/journal.js';
-import { RunLock } from './lease.js';
+import { RunLease } from './lease.js';
 import { undoJournal, type Undone } from '../disrupt/undo.js';
 import { messageOf } from '../base/errors.js';
 import { restoreCommand } from './admission.js';
@@ -10,15 +10,15 @@ import type { Target } from './target.js';
 const UNDO_GRACE = 8000;
 
 /** Our hold on a cluster: the Lease, and the journal that it guards. */
-export class Custody {
-  readonly lock: RunLock;
+export class ClusterLock {
+  readonly lease: RunLease;
   /** Whether the journal may hold something. */
   private isDirty = false;
   private undoing: Promise<unknown> = Promise.resolve();
   private readonly outOfTime: AbortSignal;
 
   constructor(private readonly target: Target) {
-    this.lock = new RunLock(target.client, target.runId, target.deadlines, restoreCommand(target));
+    this.lease = new RunLease(target.client, target.runId, target.deadlines, restoreCommand(target));
     this.outOfTime = after(target.signal, UNDO_GRACE);
   }
 
@@ -36,12 +36,12 @@ export class Custody {
 
   /** Gives up the Lease. Unless the journal still holds something, our namespace goes too. Returns what is left. */
   async leave(awaitRemoval: boolean): Promise<string | undefined> {
-    const { lock, target } = this;
-    if (!lock.isHeld) return undefined;
+    const { lease, target } = this;
+    if (!lease.isHeld) return undefined;
     try {
-      await lock.release(!this.isDirty, after(this.outOfTime, 1000));
-      if (this.isDirty || lock.lost.signal.aborted || !awaitRemoval || target.signal.aborted) return undefined;
-      return (await lock.awaitRemoval(target.signal))
+      await lease.release(!this.isDirty, after(this.outOfTime, 1000));
+      if (this.isDirty || lease.lost.signal.aborted || !awaitRemoval || target.signal.aborted) return undefined;
+      return (await lease.awaitRemoval(target.signal))
         ? undefined
         : `The namespace ${JOURNAL_NAMESPACE} is still terminating.`;
     } catch (error) {
@@ -52,7 +52,7 @@ export class Custody {
   private async undoNow(): Promise<Undone[]> {
     const { client, scrubber, deadlines } = this.target;
     const signal = this.outOfTime;
-    const options = { signal, before: () => this.lock.confirm(signal) };
+    const options = { signal, before: () => this.lease.confirm(signal) };
     const undone = await undoJournal({ client, scrubber, options, patience: deadlines.recreate }).catch(
       (error: unknown): Undone[] => [
         { outcome: 'failed', note: `Could not read the journal: ${scrubber.scrub(messageOf(error))}` },

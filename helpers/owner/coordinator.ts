@@ -6,15 +6,15 @@ import type { Credentials } from '../kube/transport.js';
 import { unstarted } from '../report/outcome.js';
 import type { ScenarioResult } from '../report/results.js';
 import { summarizeCleanup } from '../scenario/worker/cleanup.js';
-import type { Briefing, Owner, Progress } from '../scenario/worker/owner.js';
+import type { Assignment, Owner, Progress } from '../scenario/worker/owner.js';
 import { refuseUnfinishedJournal, type Admission } from './admission.js';
-import type { Custody } from './cluster-lock.js';
+import type { ClusterLock } from './cluster-lock.js';
 import { aborted } from './signals.js';
 import type { Target } from './target.js';
 import type { Terminal } from './terminal.js';
 
 /** Answers the workers, and remembers what one scenario means for the next. */
-export class Conductor implements Owner {
+export class Coordinator implements Owner {
   readonly results = new Map<string, ScenarioResult>();
   /** Aborts when no scenario may go on: at a signal, or on losing the Lease. */
   private readonly stopped: AbortSignal;
@@ -26,17 +26,17 @@ export class Conductor implements Owner {
 
   constructor(
     private readonly target: Target,
-    private readonly custody: Custody,
+    private readonly lock: ClusterLock,
     private readonly admissions: Admission[],
-    private readonly settings: Pick<Briefing, 'out' | 'ignoredOperators'>,
+    private readonly settings: Pick<Assignment, 'out' | 'ignoredOperators'>,
     private readonly terminal: Terminal,
   ) {
-    this.stopped = AbortSignal.any([target.signal, custody.lock.lost.signal]);
+    this.stopped = AbortSignal.any([target.signal, lock.lease.lost.signal]);
     setMaxListeners(0, this.stopped);
   }
 
-  async begin(id: string): Promise<Briefing | { declined: string }> {
-    await this.buryCurrent('Its worker process ended without a verdict.');
+  async begin(id: string): Promise<Assignment | { declined: string }> {
+    await this.abandonCurrent('Its worker process ended without a verdict.');
     const admission = this.admissions.find(({ definition }) => definition.id === id);
     if (!admission || this.results.has(id)) return { declined: 'It was not selected, or has its verdict already.' };
     const refusal = this.refusalOf(admission);
@@ -79,9 +79,9 @@ export class Conductor implements Owner {
       throw new Stop('inconclusive', 'No scenario that may write is running.');
     this.stopped.throwIfAborted();
     await (this.acquiring ??= this.acquire());
-    await this.custody.lock.confirm(this.stopped);
+    await this.lock.lease.confirm(this.stopped);
     this.stopped.throwIfAborted();
-    this.custody.markDirty();
+    this.lock.markDirty();
   }
 
   progress(progress: Progress): Promise<void> {
@@ -91,7 +91,7 @@ export class Conductor implements Owner {
 
   async cleanUp(): Promise<Undone[]> {
     // After a failed cleanup only read-only scenarios run, and they are not to answer for it.
-    return this.current?.definition.readOnly ? [] : this.custody.undo();
+    return this.current?.definition.readOnly ? [] : this.lock.undo();
   }
 
   end({ result, blocksRest }: Parameters<Owner['end']>[0]): Promise<void> {
@@ -117,7 +117,7 @@ export class Conductor implements Owner {
 
   /** Once the workers have gone: gives each of `ids` that has no verdict one, with `reason` unless there is a better. */
   async conclude(ids: string[], reason: string): Promise<ScenarioResult[]> {
-    await this.buryCurrent(this.stopped.aborted ? messageOf(this.stopped.reason) : reason);
+    await this.abandonCurrent(this.stopped.aborted ? messageOf(this.stopped.reason) : reason);
     for (const admission of this.admissions) {
       if (ids.includes(admission.definition.id) && !this.results.has(admission.definition.id))
         this.decline(admission, reason);
@@ -128,10 +128,10 @@ export class Conductor implements Owner {
 
   private async acquire(): Promise<void> {
     try {
-      await this.custody.lock.acquire(this.target.signal);
+      await this.lock.lease.acquire(this.target.signal);
       await refuseUnfinishedJournal(this.target).catch(async (error: unknown) => {
         // That journal is someone else's, and must outlast our leaving.
-        await this.custody.lock.release(false);
+        await this.lock.lease.release(false);
         throw error;
       });
     } catch (error) {
@@ -151,14 +151,14 @@ export class Conductor implements Owner {
     return this.record(unstarted(admission.definition, verdict, message));
   }
 
-  private async buryCurrent(reason: string): Promise<void> {
+  private async abandonCurrent(reason: string): Promise<void> {
     const { current } = this;
     if (!current) return;
     this.current = undefined;
     this.blocksRest ??= `${current.definition.id} ended abruptly, so nothing more is disturbed.`;
     this.record({
       ...unstarted(current.definition, 'inconclusive', reason),
-      ...summarizeCleanup(await this.custody.undo()),
+      ...summarizeCleanup(await this.lock.undo()),
     });
   }
 

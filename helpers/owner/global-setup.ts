@@ -19,7 +19,7 @@ async function followOwner(): Promise<Teardown> {
 
 /** Under `npx playwright test`. It uses the lab, unless OCP_RECOVERY_KUBECONFIG names a cluster. */
 async function ownRun(out: string): Promise<Teardown> {
-  const [{ loadCatalog }, { readConfig }, { Session }, { Terminal }] = await Promise.all([
+  const [{ loadCatalog }, { readConfig }, { Run }, { Terminal }] = await Promise.all([
     import('./catalog.js'),
     import('./config.js'),
     import('./run.js'),
@@ -42,17 +42,17 @@ async function ownRun(out: string): Promise<Teardown> {
   const definitions = await loadCatalog(scenarios);
   const lab = kubeconfig ? undefined : { progress: (line: string) => terminal.log(line) };
   const irreversible = !kubeconfig || OCP_RECOVERY_IRREVERSIBLE === 'true';
-  const session = new Session(
+  const owned = new Run(
     { kubeconfig, confirm, lab, irreversible, deadlines, ignoredOperators: ignoreOperators, out },
     terminal,
     interrupted.signal,
   );
   const finish = async (expected: typeof definitions, trouble?: unknown) => {
-    const code = await session.close(expected, { leftOut: [] }, trouble);
+    const code = await owned.close(expected, { leftOut: [] }, trouble);
     if (code !== 0) throw new Error(`The run did not pass; "ocp-recovery run" would exit with ${code}.`);
   };
   try {
-    process.env[OWNER_VARIABLE] = (await session.open(definitions)).address;
+    process.env[OWNER_VARIABLE] = (await owned.open(definitions)).address;
   } catch (error) {
     await finish(definitions, error);
   }

@@ -14,7 +14,7 @@ const HOME = { resource: namespaces, name: JOURNAL_NAMESPACE };
 const REMOVAL = 120_000;
 
 /** One run at a time: a Lease in our own namespace, renewed while the run lives. */
-export class RunLock {
+export class RunLease {
   /** Aborts, with a Stop, when the Lease turns out to be someone else's. */
   readonly lost = new AbortController();
   private readonly releasing = new AbortController();

@@ -12,13 +12,13 @@ import { clearReports, writeReports } from '../report/write.js';
 import { serveOwner } from '../scenario/worker/channel.js';
 import type { Definition } from '../scenario/api/definition.js';
 import { admit } from './admission.js';
-import { Conductor } from './coordinator.js';
-import { Custody } from './cluster-lock.js';
+import { Coordinator } from './coordinator.js';
+import { ClusterLock } from './cluster-lock.js';
 import { openTarget, type Target, type TargetOptions } from './target.js';
 import type { Terminal } from './terminal.js';
 import { VERSION } from '../base/version.js';
 
-export interface SessionOptions extends TargetOptions {
+export interface RunOptions extends TargetOptions {
   confirm?: string | undefined;
   irreversible: boolean;
   ignoredOperators: string[];
@@ -31,19 +31,19 @@ function shortest(path: string): string {
   return fromHere.startsWith('..') ? path : fromHere;
 }
 
-/** What lasts for a whole run, from the lab and the Lease to the reports. Workers reach it through a Conductor. */
-export class Session {
+/** What lasts for a whole run, from the lab and the Lease to the reports. Workers reach it through a Coordinator. */
+export class Run {
   /** Inside `out`, so that a run writes nowhere else. */
   readonly scratch: string;
   private readonly startedAt = new Date().toISOString();
   private readonly scrubber = new Scrubber();
   private target: Target | undefined;
-  private custody: Custody | undefined;
-  private conductor: Conductor | undefined;
+  private lock: ClusterLock | undefined;
+  private coordinator: Coordinator | undefined;
   private closeChannel = () => {};
 
   constructor(
-    private readonly options: SessionOptions,
+    private readonly options: RunOptions,
     private readonly terminal: Terminal,
     private readonly signal: AbortSignal,
   ) {
@@ -56,26 +56,26 @@ export class Session {
   }
 
   /** Gets ready to answer workers at the address that it returns. */
-  async open(definitions: Definition[]): Promise<{ address: string; conductor: Conductor }> {
+  async open(definitions: Definition[]): Promise<{ address: string; coordinator: Coordinator }> {
     const { options, terminal } = this;
     await clearReports(options.out);
     const target = (this.target = await openTarget(options, this.scrubber, this.signal));
-    const custody = (this.custody = new Custody(target));
+    const lock = (this.lock = new ClusterLock(target));
     terminal.log(`Cluster ${describeCluster(target.cluster)}, at the ${target.pace} pace`);
     void target.lab?.crashed.then(({ message }) => terminal.log(`The lab has crashed: ${message}`));
     const consent = target.lab !== undefined || hasConsent(target.cluster, options.confirm);
-    const admissions = await admit(target, custody.lock, definitions, { ...options, consent });
+    const admissions = await admit(target, lock.lease, definitions, { ...options, consent });
 
-    const conductor = (this.conductor = new Conductor(
+    const coordinator = (this.coordinator = new Coordinator(
       target,
-      custody,
+      lock,
       admissions,
       { out: options.out, ignoredOperators: options.ignoredOperators },
       terminal,
     ));
-    const { address, close } = await serveOwner(conductor);
+    const { address, close } = await serveOwner(coordinator);
     this.closeChannel = close;
-    return { address, conductor };
+    return { address, coordinator };
   }
 
   /**
@@ -89,15 +89,15 @@ export class Session {
     const reason = cause === undefined ? 'It never started.' : this.scrubber.scrub(messageOf(cause));
     const verdict = cause instanceof Stop ? cause.verdict : 'blocked';
     const scenarios =
-      (await this.conductor?.conclude(
+      (await this.coordinator?.conclude(
         expected.map(({ id }) => id),
         reason,
       )) ?? expected.map((each) => unstarted(each, verdict, reason));
     const results = this.resultsOf(scenarios, about);
-    if (!this.conductor) Object.assign(results, { verdict, reason });
+    if (!this.coordinator) Object.assign(results, { verdict, reason });
 
     const leaving = (async () => {
-      const leftOver = await this.custody?.leave(target?.lab === undefined);
+      const leftOver = await this.lock?.leave(target?.lab === undefined);
       if (leftOver) terminal.say(leftOver);
       await target?.close();
     })();

@@ -10,7 +10,7 @@ import { hasStatus } from '../kube/errors.js';
 import type { KubeconfigOptions } from '../kube/kubeconfig.js';
 import { deadlinesFor, type Deadlines, type Pace } from '../openshift/deadlines.js';
 import { describeCluster, identify } from '../openshift/identify.js';
-import type { Venue } from '../scenario/plan/rehearsal.js';
+import type { ReachedCluster } from '../scenario/plan/rehearsal.js';
 import { aborted } from './signals.js';
 
 export interface TargetOptions extends KubeconfigOptions {
@@ -21,7 +21,7 @@ export interface TargetOptions extends KubeconfigOptions {
 }
 
 /** A cluster that we have reached and identified. */
-export interface Target extends Venue {
+export interface Target extends ReachedCluster {
   pace: Pace;
   /** The lab, if we started it. */
   lab: Lab | undefined;

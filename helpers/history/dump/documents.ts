@@ -4,7 +4,7 @@ import { decodeText } from '../../base/decode.js';
 import type { KubeObject } from '../../kube/types.js';
 import { LIMITS } from '../limits.js';
 
-type Document = Partial<KubeObject> & { items?: Partial<KubeObject>[] | null };
+type ParsedDocument = Partial<KubeObject> & { items?: Partial<KubeObject>[] | null };
 
 const lineAt = (text: string, offset: number) => text.slice(0, offset).trimEnd().split('\n').length;
 
@@ -49,7 +49,7 @@ export function objectsIn(name: string, bytes: Buffer, strict: boolean): KubeObj
   // What `oc` wrote ends with a newline. A file with one object has no other sign of being whole.
   if (strict && /^ +resourceVersion: /m.test(text) && !text.endsWith('\n')) throw truncated('it ends in mid-line');
   return documents.flatMap((value) => {
-    const document = Object(value) as Document;
+    const document = Object(value) as ParsedDocument;
     if (!('items' in document || 'apiVersion' in document || strict)) return [];
     // Cut YAML usually parses. But keys are written in order, so a list's kind comes after its items.
     if (typeof document.kind !== 'string') throw truncated('it ends before its "kind"');

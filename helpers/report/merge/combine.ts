@@ -4,7 +4,7 @@ import { InputError } from '../../base/errors.js';
 import { overall, unstarted, worstFirst, type Outcome } from '../outcome.js';
 import type { ClusterSummary, Part, Results, ScenarioResult } from '../results.js';
 
-export interface Run {
+export interface MergeInput {
   dir: string;
   results: Results;
 }
@@ -16,11 +16,11 @@ export interface Combined {
 }
 
 const distinct = <T>(values: T[]): T[] => [...new Set(values)];
-const selectionOf = ({ results }: Run) => results.selection ?? results.shard;
+const selectionOf = ({ results }: MergeInput) => results.selection ?? results.shard;
 
-function refuseMismatch(first: Run, other: Run): void {
-  const kind = (run: Run) => (selectionOf(run) ? `one of ${selectionOf(run)?.total} shards` : 'not a shard');
-  const ids = (run: Run) =>
+function refuseMismatch(first: MergeInput, other: MergeInput): void {
+  const kind = (run: MergeInput) => (selectionOf(run) ? `one of ${selectionOf(run)?.total} shards` : 'not a shard');
+  const ids = (run: MergeInput) =>
     (selectionOf(run)?.of ?? [])
       .map(({ id }) => id)
       .sort()
@@ -69,7 +69,7 @@ function outcomeOf(scenarios: ScenarioResult[], interrupted: boolean, parts: Par
 }
 
 /** Several runs as one, with every scenario once. */
-export function combine(runs: Run[]): Combined {
+export function combine(runs: MergeInput[]): Combined {
   const [first] = runs;
   if (!first) throw new InputError('Name at least one output folder.');
   const selection = selectionOf(first);

@@ -3,7 +3,7 @@ import { mkdir, mkdtemp, realpath, rm, stat } from 'node:fs/promises';
 import { join, resolve, sep } from 'node:path';
 import { plain } from '../../base/text.js';
 import { InputError, messageOf } from '../../base/errors.js';
-import { combine, type Run } from './combine.js';
+import { combine, type MergeInput } from './combine.js';
 import { OUTPUT, replaceFile } from '../output.js';
 import { readResults } from '../read.js';
 import type { Results, ScenarioResult } from '../results.js';
@@ -23,7 +23,7 @@ async function copyRecording({ id, recording }: ScenarioResult, dir: string, out
 
 /** Merges the output folders of several runs, or shards of one, and writes every report. `out` may be one of them. */
 export async function mergeInto(dirs: string[], out: string): Promise<Results> {
-  const runs: Run[] = [];
+  const runs: MergeInput[] = [];
   for (const dir of dirs) runs.push({ dir, results: await readResults(dir) });
   const { results, origins } = combine(runs);
 

@@ -7,7 +7,7 @@ const MOST_CONDITIONS = 7;
 const MOST_REVISION_ROWS = 18;
 const NOT_OPERATORS = new Set(['pods', 'deployments', 'namespaces', 'storageversionmigrations']);
 
-interface Operator extends KubeObject {
+interface WithStatus extends KubeObject {
   status?: {
     conditions?: Condition[];
     latestAvailableRevision?: number;
@@ -34,7 +34,7 @@ export class OperatorRows {
   readonly #revisions = new Map<string, Map<string, Track>>();
   #tracks = 0;
 
-  observe({ t, resource, type, object }: ObjectEntry<Operator>, initial: boolean): void {
+  observe({ t, resource, type, object }: ObjectEntry<WithStatus>, initial: boolean): void {
     const { status, metadata, kind = resource } = object;
     if (!status || type === 'DELETED' || NOT_OPERATORS.has(resource)) return;
     const at = initial ? 0 : t;

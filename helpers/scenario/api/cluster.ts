@@ -13,7 +13,7 @@ import {
 } from '../../openshift/resources.js';
 import { Collection, ObjectHandle } from './handles.js';
 import { NamespaceHandle, OperatorHandle } from './places.js';
-import type { Stage } from './driver.js';
+import type { Driver } from './driver.js';
 import { EXPECTATIONS } from './subject.js';
 
 interface Where {
@@ -45,16 +45,16 @@ export class Cluster {
   /** apiserver.config.openshift.io/cluster */
   readonly apiServerConfig: ObjectHandle<ApiServerConfig>;
 
-  constructor(private readonly stage: Stage) {
-    ({ cluster: this.identity, runId: this.runId } = stage);
-    this.controllerManager = new OperatorHandle(stage, controllerManager);
-    this.kubeApiServer = new OperatorHandle(stage, kubeApiServer);
-    this.openshiftApiServer = new OperatorHandle(stage, openshiftApiServer);
-    this.apiServerConfig = new ObjectHandle(stage, apiServers, undefined, 'cluster');
+  constructor(private readonly driver: Driver) {
+    ({ cluster: this.identity, runId: this.runId } = driver);
+    this.controllerManager = new OperatorHandle(driver, controllerManager);
+    this.kubeApiServer = new OperatorHandle(driver, kubeApiServer);
+    this.openshiftApiServer = new OperatorHandle(driver, openshiftApiServer);
+    this.apiServerConfig = new ObjectHandle(driver, apiServers, undefined, 'cluster');
   }
 
   namespace(name: string): NamespaceHandle {
-    return new NamespaceHandle(this.stage, name);
+    return new NamespaceHandle(this.driver, name);
   }
 
   /** Any object, custom resources included. */
@@ -64,7 +64,7 @@ export class Cluster {
     namespace,
     name,
   }: Where & { name: string }): ObjectHandle<T> {
-    return new ObjectHandle<T>(this.stage, { apiVersion, kind }, namespace, name);
+    return new ObjectHandle<T>(this.driver, { apiVersion, kind }, namespace, name);
   }
 
   objects<T extends KubeObject = AnyObject>({
@@ -73,7 +73,7 @@ export class Cluster {
     namespace,
     labels,
   }: Where & { labels?: Record<string, string> }): Collection<T> {
-    return new Collection<T>(this.stage, { apiVersion, kind }, namespace, labels);
+    return new Collection<T>(this.driver, { apiVersion, kind }, namespace, labels);
   }
 
   /** Those of the objects that this cluster has. If it has none, the scenario is not applicable. */
@@ -89,11 +89,11 @@ export class Cluster {
   }
 
   notApplicableIf(condition: boolean, reason: string): void {
-    if (condition) this.stage.decline('not-applicable', reason);
+    if (condition) this.driver.decline('not-applicable', reason);
   }
 
   blockedIf(condition: boolean, reason: string): void {
-    if (condition) this.stage.decline('blocked', reason);
+    if (condition) this.driver.decline('blocked', reason);
   }
 
   /** Keys stay when encryption is turned off. */
@@ -110,13 +110,13 @@ export class Cluster {
   }
 
   async hasExternalTokenIssuer(): Promise<boolean> {
-    const config = await new ObjectHandle(this.stage, authentications, undefined, 'cluster').read();
+    const config = await new ObjectHandle(this.driver, authentications, undefined, 'cluster').read();
     return Boolean(config?.spec?.serviceAccountIssuer);
   }
 
   /** Blocks the scenario if someone has stopped the cluster-version operator, or told it to leave this namespace alone. */
   async requireClusterVersionOperator({ namespace }: { namespace: string | undefined }): Promise<void> {
-    const version = await new ObjectHandle(this.stage, clusterVersions, undefined, 'version').read();
+    const version = await new ObjectHandle(this.driver, clusterVersions, undefined, 'version').read();
     const isOverridden =
       version?.spec?.overrides?.some((override) => override.unmanaged && override.namespace === namespace) ?? false;
     this.blockedIf(
@@ -131,7 +131,7 @@ export class Cluster {
   }
 
   [EXPECTATIONS](): ClusterExpectations {
-    return { toKeep: (...checks) => this.stage.keep(checks) };
+    return { toKeep: (...checks) => this.driver.keep(checks) };
   }
 
   private async wantsEncryption(): Promise<boolean> {

@@ -2,7 +2,7 @@ import type { KubeObject } from '../../kube/types.js';
 import { expect } from './expect.js';
 import type { Collection, ObjectHandle } from './handles.js';
 import type { OperatorHandle } from './places.js';
-import type { RepeatOptions, Stage, StepOptions } from './driver.js';
+import type { RepeatOptions, Driver, StepOptions } from './driver.js';
 
 export interface ActionOptions extends StepOptions {
   /** This write has no undo. The scenario must be declared irreversible too. */
@@ -23,14 +23,14 @@ const NUDGE_PAIRS = 6;
 
 /** A scenario's writes. Each needs consent, is journalled before it is sent, and is undone afterwards. */
 export class Disrupt {
-  constructor(private readonly stage: Stage) {}
+  constructor(private readonly driver: Driver) {}
 
   async delete(object: ObjectHandle, options: ActionOptions = {}): Promise<void> {
-    await this.stage.act({ verb: 'delete', ref: await object.ref(), irreversible: options.irreversible }, options);
+    await this.driver.act({ verb: 'delete', ref: await object.ref(), irreversible: options.irreversible }, options);
   }
 
   async deleteAll(collection: Collection, options: ActionOptions = {}): Promise<void> {
-    await this.stage.deleteAll(await collection.scope(), collection.selector, options);
+    await this.driver.deleteAll(await collection.scope(), collection.selector, options);
   }
 
   async patch<T extends KubeObject>(
@@ -38,7 +38,7 @@ export class Disrupt {
     patch: NoInfer<MergePatch<T>> | JsonPatch,
     options: ActionOptions = {},
   ): Promise<void> {
-    await this.stage.act(
+    await this.driver.act(
       { verb: 'patch', ref: await object.ref(), patch, irreversible: options.irreversible },
       options,
     );
@@ -52,7 +52,7 @@ export class Disrupt {
   ): Promise<void> {
     const ref = await object.ref();
     const metadata = { ...(content as Partial<KubeObject>).metadata, name: ref.name, namespace: ref.namespace };
-    await this.stage.act(
+    await this.driver.act(
       { verb: 'create', ref, object: { ...(content as object), metadata }, irreversible: options.irreversible },
       options,
     );
@@ -60,12 +60,12 @@ export class Disrupt {
 
   /** Takes the writes in `round` again and again, bounded in rate and time, as one step. */
   repeat(round: () => Promise<void>, options: RepeatOptions): Promise<void> {
-    return this.stage.repeat(round, options);
+    return this.driver.repeat(round, options);
   }
 
   /** Whether the server would store every field of this patch. It is asked by a dry run. */
   async wouldAccept<T extends KubeObject>(object: ObjectHandle<T>, patch: NoInfer<MergePatch<T>>): Promise<boolean> {
-    return this.stage.accepts(await object.ref(), patch);
+    return this.driver.accepts(await object.ref(), patch);
   }
 
   /** Sets an operator's own log level, and waits until it says that it has taken it up. */

@@ -7,7 +7,7 @@ import type { ClusterIdentity } from '../../openshift/identify.js';
 import type { ClusterState, Observation } from '../../openshift/state.js';
 
 /** What a condition can go by. */
-export interface Scene {
+export interface ScenarioState {
   now: ClusterState;
   /** The state at the baseline. */
   before: ClusterState;
@@ -29,7 +29,7 @@ interface Expectation {
 
 /** Something that has to become true. */
 export interface Wait extends Expectation {
-  test(scene: Scene): Observation;
+  test(state: ScenarioState): Observation;
   within: Duration;
   /** And then stay true for this long. */
   steadyFor?: Duration;
@@ -40,9 +40,9 @@ export interface Wait extends Expectation {
 }
 
 /** Something that has to stay true. */
-export interface Vigil extends Expectation {
+export interface Invariant extends Expectation {
   /** Called at the start, and then with each entry. */
-  test(scene: Scene, entry?: Entry): Observation;
+  test(state: ScenarioState, entry?: Entry): Observation;
   /** A gap matters only if this object changed in it. Without one, any gap in `scopes` matters. */
   only?: Ref;
   /** Begins when `during` has finished. */
@@ -70,14 +70,14 @@ export interface RepeatOptions extends StepOptions {
 }
 
 /** What a scenario's body acts on: the live cluster, or a rehearsal that only takes notes. */
-export interface Stage {
+export interface Driver {
   readonly cluster: ClusterIdentity;
   readonly runId: string;
   readonly scrubber: Scrubber;
-  readonly scene: Scene;
+  readonly state: ScenarioState;
   ms(duration: Duration): number;
   resolve(apiVersion: string, kind: string, namespace: string | undefined): Promise<Resource>;
-  /** Makes `scene` hold these scopes. */
+  /** Makes `state` hold these scopes. */
   look(scopes: Scope[]): Promise<void>;
   /** Puts an operator under the standing checks. */
   involve(operator: string): void;
@@ -91,7 +91,7 @@ export interface Stage {
   accepts(ref: Ref, patch: object): Promise<boolean>;
   repeat(round: () => Promise<void>, options: RepeatOptions): Promise<void>;
   wait(wait: Wait): Promise<void>;
-  vigil(vigil: Vigil): Promise<void>;
+  invariant(invariant: Invariant): Promise<void>;
   keep(checks: string[]): Promise<void>;
 }
 

@@ -1,39 +1,39 @@
 import type { Ref, Resource, Scope } from '../../kube/resources.js';
 import type { KubeObject } from '../../kube/types.js';
 import { CollectionExpectations, ObjectExpectations } from './object-expectations.js';
-import type { Stage } from './driver.js';
+import type { Driver } from './driver.js';
 import { EXPECTATIONS } from './subject.js';
 
 /** A resource that we know, or the apiVersion and kind of one that the server must be asked about. */
 export type Kind<T extends KubeObject> = Resource<T> | { apiVersion: string; kind: string };
 
 async function scopeOf<T extends KubeObject>(
-  stage: Stage,
+  driver: Driver,
   kind: Kind<T>,
   namespace: string | undefined,
 ): Promise<Scope<T>> {
-  const resource = 'plural' in kind ? kind : await stage.resolve(kind.apiVersion, kind.kind, namespace);
+  const resource = 'plural' in kind ? kind : await driver.resolve(kind.apiVersion, kind.kind, namespace);
   return { resource: resource as Resource<T>, namespace };
 }
 
 /** Names one object, which need not exist. */
 export class ObjectHandle<T extends KubeObject = KubeObject> {
   constructor(
-    private readonly stage: Stage,
+    private readonly driver: Driver,
     private readonly kind: Kind<T>,
     readonly namespace: string | undefined,
     readonly name: string,
   ) {}
 
   async ref(): Promise<Ref<T>> {
-    return { ...(await scopeOf(this.stage, this.kind, this.namespace)), name: this.name };
+    return { ...(await scopeOf(this.driver, this.kind, this.namespace)), name: this.name };
   }
 
   /** Its latest state, redacted: a Secret's values are digests. */
   async read(): Promise<T | undefined> {
     const ref = await this.ref();
-    await this.stage.look([ref]);
-    return this.stage.scene.now.get(ref);
+    await this.driver.look([ref]);
+    return this.driver.state.now.get(ref);
   }
 
   async exists(): Promise<boolean> {
@@ -41,14 +41,14 @@ export class ObjectHandle<T extends KubeObject = KubeObject> {
   }
 
   [EXPECTATIONS](): ObjectExpectations<T> {
-    return new ObjectExpectations(this.stage, this);
+    return new ObjectExpectations(this.driver, this);
   }
 }
 
 /** Names all objects of one kind in one namespace, or those of them that have some labels. */
 export class Collection<T extends KubeObject = KubeObject> {
   constructor(
-    private readonly stage: Stage,
+    private readonly driver: Driver,
     private readonly kind: Kind<T>,
     readonly namespace: string | undefined,
     private readonly labels: Record<string, string> = {},
@@ -63,7 +63,7 @@ export class Collection<T extends KubeObject = KubeObject> {
   }
 
   scope(): Promise<Scope<T>> {
-    return scopeOf(this.stage, this.kind, this.namespace);
+    return scopeOf(this.driver, this.kind, this.namespace);
   }
 
   includes({ metadata }: KubeObject): boolean {
@@ -75,11 +75,11 @@ export class Collection<T extends KubeObject = KubeObject> {
 
   async read(): Promise<T[]> {
     const scope = await this.scope();
-    await this.stage.look([scope]);
-    return this.stage.scene.now.list(scope).filter((object) => this.includes(object));
+    await this.driver.look([scope]);
+    return this.driver.state.now.list(scope).filter((object) => this.includes(object));
   }
 
   [EXPECTATIONS](): CollectionExpectations<T> {
-    return new CollectionExpectations(this.stage, this);
+    return new CollectionExpectations(this.driver, this);
   }
 }

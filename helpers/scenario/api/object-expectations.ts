@@ -6,7 +6,7 @@ import type { Duration } from '../../openshift/deadlines.js';
 import { formatDuration } from '../../base/durations.js';
 import type { ClusterState, Observation } from '../../openshift/state.js';
 import type { Collection, ObjectHandle } from './handles.js';
-import type { Scene, Stage } from './driver.js';
+import type { ScenarioState, Driver } from './driver.js';
 
 export interface Within {
   /** The default is the `recreate` deadline. */
@@ -28,7 +28,7 @@ export interface Showing<Value> {
 /** `before` is the state at the baseline. */
 export type Test<Value> = (now: Value, before: Value | undefined) => boolean;
 
-interface Target<Value> {
+interface Observed<Value> {
   subject: string;
   scope: Scope;
   only?: Ref;
@@ -38,7 +38,7 @@ interface Target<Value> {
 
 /** What can be expected, over time, of an object and of a collection alike. */
 abstract class OverTime<Value> {
-  constructor(protected readonly stage: Stage) {}
+  constructor(protected readonly driver: Driver) {}
 
   /** `expected` completes "Expect it …", as in "to have one replica". */
   async eventually(
@@ -47,26 +47,26 @@ abstract class OverTime<Value> {
     { within = 'recreate', show }: Within & Showing<Value> = {},
   ): Promise<void> {
     const target = await this.target();
-    await this.stage.wait({
+    await this.driver.wait({
       subject: target.subject,
       expected,
       scopes: [target.scope],
       within,
-      test: (scene) => observe(target, scene, test, show),
+      test: (state) => observe(target, state, test, show),
     });
   }
 
   /** Every state in the window is tested, however briefly it lasted. */
   async always(expected: string, test: Test<Value>, options: Throughout & Showing<Value> = {}): Promise<void> {
     const target = await this.target();
-    await this.vigil(target, expected, options, (scene) => observe(target, scene, test, options.show));
+    await this.invariant(target, expected, options, (state) => observe(target, state, test, options.show));
   }
 
   /** Counts creations, changes and deletions, our own included. */
   async toChangeAtMost(times: number, options: Throughout = {}): Promise<void> {
     const target = await this.target();
     let changes = 0;
-    const test = (_: Scene, entry?: Entry) => {
+    const test = (_: ScenarioState, entry?: Entry) => {
       if (
         entry &&
         'resource' in entry &&
@@ -77,19 +77,19 @@ abstract class OverTime<Value> {
         changes++;
       return { holds: changes <= times, seen: `there had been ${count(changes, 'change')}` };
     };
-    await this.vigil(target, `to change at most ${count(times, 'time')}`, options, test, count(times, 'change'));
+    await this.invariant(target, `to change at most ${count(times, 'time')}`, options, test, count(times, 'change'));
   }
 
-  protected abstract target(): Promise<Target<Value>>;
+  protected abstract target(): Promise<Observed<Value>>;
 
-  private vigil(
-    { subject, scope, only }: Target<Value>,
+  private invariant(
+    { subject, scope, only }: Observed<Value>,
     expected: string,
     options: Throughout,
-    test: (scene: Scene, entry?: Entry) => Observation,
+    test: (state: ScenarioState, entry?: Entry) => Observation,
     limit?: string,
   ) {
-    return this.stage.vigil({
+    return this.driver.invariant({
       subject,
       expected,
       scopes: [scope],
@@ -103,8 +103,8 @@ abstract class OverTime<Value> {
 }
 
 function observe<Value>(
-  target: Target<Value>,
-  { now, before }: Scene,
+  target: Observed<Value>,
+  { now, before }: ScenarioState,
   test: Test<Value>,
   show: Showing<Value>['show'],
 ): Observation {
@@ -116,19 +116,19 @@ function observe<Value>(
 
 export class ObjectExpectations<T extends KubeObject> extends OverTime<T> {
   constructor(
-    stage: Stage,
+    driver: Driver,
     private readonly handle: ObjectHandle<T>,
   ) {
-    super(stage);
+    super(driver);
   }
 
   /** It exists again, under a new UID. The time runs from its deletion. */
   async toBeRecreated({ within = 'recreate' }: Within = {}): Promise<void> {
     const ref = await this.handle.ref();
-    const test = (scene: Scene) => {
+    const test = (state: ScenarioState) => {
       const [old, uid] = [
-        scene.deletedUid(ref) ?? scene.before.get(ref)?.metadata.uid,
-        scene.now.get(ref)?.metadata.uid,
+        state.deletedUid(ref) ?? state.before.get(ref)?.metadata.uid,
+        state.now.get(ref)?.metadata.uid,
       ];
       if (uid === undefined) return { holds: false, seen: 'it is still missing' };
       return {
@@ -136,7 +136,7 @@ export class ObjectExpectations<T extends KubeObject> extends OverTime<T> {
         seen: uid === old ? 'it has not been replaced' : `it is back with UID ${uid}, after ${old ?? 'none'}`,
       };
     };
-    await this.stage.wait({
+    await this.driver.wait({
       subject: describeRef(ref),
       expected: 'to be recreated',
       scopes: [ref],
@@ -158,8 +158,8 @@ export class ObjectExpectations<T extends KubeObject> extends OverTime<T> {
   /** A precondition: waits for it to come of age, going by its certificate if it has one. */
   async toBeOlderThan(age: Duration): Promise<void> {
     const ref = await this.handle.ref();
-    const wanted = this.stage.ms(age);
-    const test = ({ now, time }: Scene) => {
+    const wanted = this.driver.ms(age);
+    const test = ({ now, time }: ScenarioState) => {
       const metadata = now.get(ref)?.metadata;
       const actual =
         time -
@@ -168,7 +168,7 @@ export class ObjectExpectations<T extends KubeObject> extends OverTime<T> {
         );
       return { holds: actual >= wanted, seen: metadata ? `it is ${formatDuration(actual)} old` : 'it does not exist' };
     };
-    await this.stage.wait({
+    await this.driver.wait({
       subject: describeRef(ref),
       expected: `to be ${formatDuration(wanted)} old`,
       scopes: [ref],
@@ -178,7 +178,7 @@ export class ObjectExpectations<T extends KubeObject> extends OverTime<T> {
     });
   }
 
-  protected async target(): Promise<Target<T>> {
+  protected async target(): Promise<Observed<T>> {
     const ref = await this.handle.ref();
     const includes = ({ metadata }: KubeObject) => metadata.name === ref.name && metadata.namespace === ref.namespace;
     return { subject: describeRef(ref), scope: ref, only: ref, valueIn: (state) => state.get(ref), includes };
@@ -187,13 +187,13 @@ export class ObjectExpectations<T extends KubeObject> extends OverTime<T> {
 
 export class CollectionExpectations<T extends KubeObject> extends OverTime<T[]> {
   constructor(
-    stage: Stage,
+    driver: Driver,
     private readonly collection: Collection<T>,
   ) {
-    super(stage);
+    super(driver);
   }
 
-  protected async target(): Promise<Target<T[]>> {
+  protected async target(): Promise<Observed<T[]>> {
     const { selector } = this.collection;
     const scope = await this.collection.scope();
     const includes = (object: KubeObject) => this.collection.includes(object);

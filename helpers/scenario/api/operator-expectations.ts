@@ -7,11 +7,11 @@ import { scopesOf, type Operator } from '../../openshift/operators/known.js';
 import { conditionOf, describeCondition } from '../../openshift/resources.js';
 import { settled } from '../../openshift/settled.js';
 import type { Within } from './object-expectations.js';
-import type { Scene, Stage, Wait } from './driver.js';
+import type { ScenarioState, Driver, Wait } from './driver.js';
 
 export class OperatorExpectations {
   constructor(
-    private readonly stage: Stage,
+    private readonly driver: Driver,
     private readonly operator: Operator,
   ) {}
 
@@ -24,8 +24,8 @@ export class OperatorExpectations {
   async toLogAt(level: string): Promise<void> {
     const { home, config } = this.operator;
     const inForce = (value: string | undefined) => value || 'Normal';
-    const test = (scene: Scene) => {
-      const changes = scene
+    const test = (state: ScenarioState) => {
+      const changes = state
         .announced(home, config)
         .flatMap((message) => /log ?level changed from "\w*" to "(\w*)"/i.exec(message)?.[1] ?? []);
       const holds = changes.some((each) => inForce(each) === inForce(level));
@@ -39,7 +39,7 @@ export class OperatorExpectations {
 
   /** It began a revision, and stopped at the empty token. Silence would prove nothing. */
   toRefuseEmptyToken(): Promise<void> {
-    const test = ({ now }: Scene) => {
+    const test = ({ now }: ScenarioState) => {
       const guard = conditionOf(now.get(this.operator.config), 'RevisionControllerDegraded');
       const holds = guard?.status === 'True' && /token/.test(guard.message ?? '');
       return { holds, seen: holds ? describeCondition(guard) : 'it has shown no sign of trying' };
@@ -101,8 +101,8 @@ export class OperatorExpectations {
     more: Partial<Wait> = {},
     scopes: Scope[] = [],
   ): Promise<void> {
-    this.stage.involve(this.operator.name);
-    return this.stage.wait({
+    this.driver.involve(this.operator.name);
+    return this.driver.wait({
       subject: `the ${this.operator.name} operator`,
       expected,
       scopes: [...scopesOf(this.operator), ...scopes],

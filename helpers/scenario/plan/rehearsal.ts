@@ -20,7 +20,7 @@ import { loading, type Definition } from '../api/definition.js';
 import { Disrupt } from '../api/disrupt.js';
 import { Resolver } from '../api/resolver.js';
 import { titleOfAction, titleOfExpectation, titleOfKeep } from '../api/driver.js';
-import type { RepeatOptions, Scene, Stage, StepOptions, Vigil, Wait } from '../api/driver.js';
+import type { RepeatOptions, ScenarioState, Driver, StepOptions, Invariant, Wait } from '../api/driver.js';
 import { refuseUndeclared, refuseUnknownChecks } from '../api/undeclared.js';
 
 /** What a scenario would do, as far as running it without writes or waits can tell. */
@@ -41,7 +41,7 @@ export interface Plan {
   incomplete?: string;
 }
 
-export interface Venue {
+export interface ReachedCluster {
   client: Client;
   cluster: ClusterIdentity;
   deadlines: Deadlines;
@@ -51,21 +51,21 @@ export interface Venue {
 }
 
 /** Runs bodies against the cluster as it is, so that steps and permissions are known before the first write. */
-export class Rehearsal implements Stage {
+export class Rehearsal implements Driver {
   readonly cluster: ClusterIdentity;
   readonly runId: string;
   readonly scrubber: Scrubber;
-  readonly scene: Scene;
+  readonly state: ScenarioState;
   private readonly view = new View();
   private readonly listed = new Set<string>();
   private readonly resolver: Resolver;
   private plan: Plan = { steps: [], operators: [], scopes: [], permissions: [] };
   private definition: Definition | undefined;
 
-  constructor(private readonly venue: Venue) {
-    ({ cluster: this.cluster, runId: this.runId, scrubber: this.scrubber } = venue);
-    this.resolver = new Resolver(venue.client);
-    this.scene = {
+  constructor(private readonly reached: ReachedCluster) {
+    ({ cluster: this.cluster, runId: this.runId, scrubber: this.scrubber } = reached);
+    this.resolver = new Resolver(reached.client);
+    this.state = {
       now: this.view,
       before: this.view,
       time: Date.now(),
@@ -86,7 +86,7 @@ export class Rehearsal implements Stage {
     try {
       await definition.body({ cluster: new Cluster(this), disrupt: new Disrupt(this) });
     } catch (error) {
-      this.venue.signal.throwIfAborted();
+      this.reached.signal.throwIfAborted();
       if (error instanceof InputError) throw new InputError(`Scenario "${definition.id}": ${error.message}`);
       if (error instanceof ConnectionError) throw error;
       plan[error instanceof Stop ? 'declined' : 'incomplete'] ??= this.scrubber.scrub(messageOf(error));
@@ -106,10 +106,10 @@ export class Rehearsal implements Stage {
   }
 
   ms(duration: Duration): number {
-    return resolveDuration(duration, this.venue.deadlines);
+    return resolveDuration(duration, this.reached.deadlines);
   }
 
-  resolve(apiVersion: string, kind: string, namespace: string | undefined): ReturnType<Stage['resolve']> {
+  resolve(apiVersion: string, kind: string, namespace: string | undefined): ReturnType<Driver['resolve']> {
     return this.resolver.resolve(apiVersion, kind, namespace);
   }
 
@@ -120,7 +120,7 @@ export class Rehearsal implements Stage {
       if (this.listed.has(key)) continue;
       this.listed.add(key);
       // What we may not list is reported with the other missing permissions.
-      const list = await this.venue.client.list(scope, { signal: this.venue.signal }).catch(ignoring(403, 404));
+      const list = await this.reached.client.list(scope, { signal: this.reached.signal }).catch(ignoring(403, 404));
       for (const item of list?.items ?? [])
         this.view.observe({ t: 0, resource: scope.resource.id, type: 'ADDED', object: redact(item, this.scrubber) });
     }
@@ -147,7 +147,7 @@ export class Rehearsal implements Stage {
   async deleteAll(
     scope: Scope,
     selector: string | undefined,
-    { title, departure, irreversible }: Parameters<Stage['deleteAll']>[2],
+    { title, departure, irreversible }: Parameters<Driver['deleteAll']>[2],
   ): Promise<void> {
     await this.note({ verb: 'delete', ref: { ...scope, name: '*' }, irreversible });
     for (const { metadata } of this.view.list(scope)) {
@@ -193,10 +193,12 @@ export class Rehearsal implements Stage {
     return Promise.resolve();
   }
 
-  async vigil(vigil: Vigil): Promise<void> {
-    this.plan.scopes.push(...vigil.scopes);
-    await vigil.during?.();
-    this.plan.steps.push({ title: `${titleOfExpectation(vigil)}, for ${formatDuration(this.ms(vigil.lasting))}` });
+  async invariant(invariant: Invariant): Promise<void> {
+    this.plan.scopes.push(...invariant.scopes);
+    await invariant.during?.();
+    this.plan.steps.push({
+      title: `${titleOfExpectation(invariant)}, for ${formatDuration(this.ms(invariant.lasting))}`,
+    });
   }
 
   keep(checks: string[]): Promise<void> {

@@ -12,12 +12,12 @@ import { resolveDuration, type Duration } from '../../openshift/deadlines.js';
 import { formatDuration } from '../../base/durations.js';
 import type { ClusterIdentity } from '../../openshift/identify.js';
 import type { Definition } from '../api/definition.js';
-import { LiveScene } from './live-state.js';
-import type { Observatory } from './monitor.js';
-import type { Briefing } from './owner.js';
+import { LiveState } from './live-state.js';
+import type { Monitor } from './monitor.js';
+import type { Assignment } from './owner.js';
 import { Resolver } from '../api/resolver.js';
 import { titleOfAction, titleOfExpectation, titleOfKeep } from '../api/driver.js';
-import type { RepeatOptions, Stage, StepOptions, Vigil, Wait } from '../api/driver.js';
+import type { RepeatOptions, Driver, StepOptions, Invariant, Wait } from '../api/driver.js';
 import type { StepLog } from './step-log.js';
 import { refuseUndeclared, refuseUnknownChecks } from '../api/undeclared.js';
 import { Waiter } from './waiter.js';
@@ -33,11 +33,11 @@ interface Loop {
 }
 
 /** Carries out a scenario's steps on the cluster. */
-export class LiveStage implements Stage {
+export class LiveDriver implements Driver {
   readonly cluster: ClusterIdentity;
   readonly runId: string;
   readonly scrubber: Scrubber;
-  readonly scene: LiveScene;
+  readonly state: LiveState;
   readonly waiter: Waiter;
   landed = 0;
   /** Expectations met since the first write. */
@@ -47,29 +47,29 @@ export class LiveStage implements Stage {
 
   constructor(
     private readonly definition: Definition,
-    briefing: Pick<Briefing, 'cluster' | 'runId'>,
+    assignment: Pick<Assignment, 'cluster' | 'runId'>,
     private readonly client: Client,
-    private readonly observatory: Observatory,
+    private readonly monitor: Monitor,
     private readonly disruptor: Disruptor,
     private readonly steps: StepLog,
   ) {
-    ({ cluster: this.cluster, runId: this.runId } = briefing);
-    this.scrubber = observatory.history.scrubber;
-    this.scene = new LiveScene(observatory.history);
-    this.waiter = new Waiter(observatory, this.scene, steps);
+    ({ cluster: this.cluster, runId: this.runId } = assignment);
+    this.scrubber = monitor.history.scrubber;
+    this.state = new LiveState(monitor.history);
+    this.waiter = new Waiter(monitor, this.state, steps);
     this.resolver = new Resolver(client);
   }
 
   ms(duration: Duration): number {
-    return resolveDuration(duration, this.observatory.deadlines);
+    return resolveDuration(duration, this.monitor.deadlines);
   }
 
-  resolve(apiVersion: string, kind: string, namespace: string | undefined): ReturnType<Stage['resolve']> {
+  resolve(apiVersion: string, kind: string, namespace: string | undefined): ReturnType<Driver['resolve']> {
     return this.resolver.resolve(apiVersion, kind, namespace);
   }
 
   look(scopes: Scope[]): Promise<void> {
-    return this.observatory.unlessStopped(this.observatory.recorder.watch(scopes));
+    return this.monitor.unlessStopped(this.monitor.recorder.watch(scopes));
   }
 
   /** The rehearsal has told the checks already. */
@@ -95,15 +95,15 @@ export class LiveStage implements Stage {
       });
     }
     if (loop.rounds === 0) loop.actions.push(action);
-    await pause(loop.nextAt - this.observatory.history.now(), this.observatory.stopping.signal);
-    loop.nextAt = this.observatory.history.now() + loop.every;
+    await pause(loop.nextAt - this.monitor.history.now(), this.monitor.stopping.signal);
+    loop.nextAt = this.monitor.history.now() + loop.every;
     loop.receipt = await this.write(action);
   }
 
   deleteAll(
     scope: Scope,
     selector: string | undefined,
-    { title, departure, irreversible }: Parameters<Stage['deleteAll']>[2],
+    { title, departure, irreversible }: Parameters<Driver['deleteAll']>[2],
   ): Promise<void> {
     const about = {
       kind: 'action',
@@ -112,7 +112,7 @@ export class LiveStage implements Stage {
       departure,
     } as const;
     return this.steps.run(about, async (step) => {
-      const { items } = await this.observatory.unlessStopped(
+      const { items } = await this.monitor.unlessStopped(
         this.client.list(scope, { query: { labelSelector: selector } }),
       );
       const receipts: Receipt[] = [];
@@ -136,7 +136,7 @@ export class LiveStage implements Stage {
 
   accepts(ref: Ref, patch: object): Promise<boolean> {
     refuseUndeclared(this.definition, { verb: 'patch', ref, patch });
-    return this.observatory.unlessStopped(this.disruptor.accepts(ref, patch));
+    return this.monitor.unlessStopped(this.disruptor.accepts(ref, patch));
   }
 
   repeat(
@@ -144,7 +144,7 @@ export class LiveStage implements Stage {
     { times, until, title, departure, every = 'repeatInterval', within = 'repeat' }: RepeatOptions,
   ): Promise<void> {
     if (this.loop) throw new InputError('A repeat cannot hold another.');
-    const { history } = this.observatory;
+    const { history } = this.monitor;
     const limit = this.ms(within);
     return this.steps.run(
       {
@@ -159,7 +159,7 @@ export class LiveStage implements Stage {
         try {
           for (; !isDone() && history.now() - step.start < limit; loop.rounds++) {
             this.steps.awaiting(step.title, count(loop.rounds, 'round'), limit - (history.now() - step.start));
-            await this.observatory.unlessStopped(round());
+            await this.monitor.unlessStopped(round());
           }
         } finally {
           this.loop = undefined;
@@ -171,7 +171,7 @@ export class LiveStage implements Stage {
           step.observed = `${count(loop.rounds, 'round')}, each accepted by the server`;
           step.measured = formatDuration(history.now() - step.start);
         }
-        if (!isDone()) await this.observatory.catchUp();
+        if (!isDone()) await this.monitor.catchUp();
         if (!isDone())
           throw new Stop(
             'inconclusive',
@@ -186,19 +186,21 @@ export class LiveStage implements Stage {
     return this.expectation(titleOfExpectation(wait), wait.scopes, (step) => this.waiter.wait(wait, step));
   }
 
-  vigil(vigil: Vigil): Promise<void> {
-    return this.expectation(titleOfExpectation(vigil), vigil.scopes, (step) => this.waiter.vigil(vigil, step));
+  invariant(invariant: Invariant): Promise<void> {
+    return this.expectation(titleOfExpectation(invariant), invariant.scopes, (step) =>
+      this.waiter.invariant(invariant, step),
+    );
   }
 
   keep(checks: string[]): Promise<void> {
     refuseUnknownChecks(this.definition, checks);
-    const { observatory, waiter } = this;
+    const { monitor, waiter } = this;
     return this.expectation(titleOfKeep(checks), [], async (step) => {
       const quiet = this.landed > 0 ? this.ms('quiet') : 0;
-      if (quiet > 0) observatory.enter('quiet');
+      if (quiet > 0) monitor.enter('quiet');
       await waiter.sit(step.title, waiter.stirredAt, quiet);
-      observatory.history.note({ keep: checks });
-      const failure = observatory.judge.failure();
+      monitor.history.note({ keep: checks });
+      const failure = monitor.judge.failure();
       if (failure) throw new Stop('failed', failure.message);
       step.observed =
         quiet > 0 ? `nothing went wrong, through a quiet period of ${formatDuration(quiet)}` : 'nothing is wrong';
@@ -208,29 +210,29 @@ export class LiveStage implements Stage {
   private expectation(title: string, scopes: Scope[], work: Parameters<StepLog['run']>[1]): Promise<void> {
     return this.steps.run({ kind: 'wait', title }, async (step) => {
       await this.look(scopes);
-      if (this.landed > 0) this.observatory.enter('recovery');
+      if (this.landed > 0) this.monitor.enter('recovery');
       await work(step);
       if (this.landed > 0 || this.definition.readOnly) this.asserted++;
     });
   }
 
   private async write(action: Action): Promise<Receipt> {
-    const { observatory } = this;
+    const { monitor } = this;
     refuseUndeclared(this.definition, action);
     await this.look([action.ref]);
-    observatory.enter('disturbance');
-    const sentAt = observatory.history.now();
-    const receipt = await observatory.unlessStopped(this.disruptor.perform(action));
+    monitor.enter('disturbance');
+    const sentAt = monitor.history.now();
+    const receipt = await monitor.unlessStopped(this.disruptor.perform(action));
     this.landed++;
-    this.waiter.stirredAt = observatory.history.now();
-    this.scene.noteWrite(action.ref, sentAt, this.waiter.stirredAt, action.verb === 'delete' ? receipt.uid : undefined);
+    this.waiter.stirredAt = monitor.history.now();
+    this.state.noteWrite(action.ref, sentAt, this.waiter.stirredAt, action.verb === 'delete' ? receipt.uid : undefined);
     return receipt;
   }
 
   /** Until the history shows our own write, an expectation could be met by the state before it. */
   private see({ ref, uid, resourceVersion }: Receipt): Promise<void> {
     return this.waiter.see(() => {
-      const seen = this.scene.now.get(ref)?.metadata;
+      const seen = this.state.now.get(ref)?.metadata;
       return resourceVersion
         ? isAtLeast(seen?.resourceVersion, resourceVersion)
         : seen?.uid !== uid || seen.deletionTimestamp !== undefined;

@@ -3,12 +3,12 @@ import { isObject, type Entry } from '../../history/entries.js';
 import type { History } from '../../history/live/history.js';
 import type { View } from '../../history/view.js';
 import { events, pathOf, type Ref } from '../../kube/resources.js';
-import type { Scene } from '../api/driver.js';
+import type { ScenarioState } from '../api/driver.js';
 
 const ANNOUNCEMENTS_KEPT = 500;
 
 /** What a scenario has seen and done so far. */
-export class LiveScene implements Scene {
+export class LiveState implements ScenarioState {
   readonly now: View;
   before: View;
   private readonly writes = new Map<string, { sentAt: number; landedAt: number; deletedUid?: string | undefined }>();

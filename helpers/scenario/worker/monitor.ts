@@ -15,7 +15,7 @@ import { formatDuration } from '../../base/durations.js';
 export const GLANCE = 100;
 
 /** A live history, with the checks judging it as it grows. */
-export class Observatory {
+export class Monitor {
   readonly history: History;
   readonly header: Header;
   readonly recorder: Recorder;

@@ -6,7 +6,7 @@ import type { ClusterIdentity } from '../../openshift/identify.js';
 import type { ScenarioResult, Step } from '../../report/results.js';
 
 /** All that a worker needs to run one scenario. */
-export interface Briefing {
+export interface Assignment {
   runId: string;
   server: string;
   proxy?: string | undefined;
@@ -33,7 +33,7 @@ export type Progress =
  * each failure, so whatever outlasts one scenario (credentials, the Lease, the salt, "block the rest") is asked of it.
  */
 export interface Owner {
-  begin(id: string): Promise<Briefing | { declined: string }>;
+  begin(id: string): Promise<Assignment | { declined: string }>;
   credentials(refused: boolean): Promise<Credentials>;
   /** Rejects, with the reason, when the run must stop. */
   untilStopped(): Promise<never>;

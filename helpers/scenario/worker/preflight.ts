@@ -3,11 +3,11 @@ import { describeCluster } from '../../openshift/identify.js';
 import type { Operator } from '../../openshift/operators/known.js';
 import { obstaclesIn } from '../../openshift/readiness.js';
 import { settled } from '../../openshift/settled.js';
-import type { Briefing } from './owner.js';
+import type { Assignment } from './owner.js';
 import type { Wait } from '../api/driver.js';
 
 /** A fresh cluster gets time to settle. One that is upgrading, or has long been unhealthy, is refused at once. */
-export function preflight({ cluster, deadlines, ignoredOperators, wasQuiet }: Briefing, operators: Operator[]): Wait {
+export function preflight({ cluster, deadlines, ignoredOperators, wasQuiet }: Assignment, operators: Operator[]): Wait {
   return {
     subject: 'the cluster',
     expected: 'to be healthy and settled before we disturb it',

@@ -22,13 +22,13 @@ import { Cluster } from '../api/cluster.js';
 import type { Definition } from '../api/definition.js';
 import { Disrupt } from '../api/disrupt.js';
 import { gatherEvidence } from './evidence.js';
-import { LiveStage } from './live-driver.js';
-import { Observatory } from './monitor.js';
-import type { Briefing, Owner } from './owner.js';
+import { LiveDriver } from './live-driver.js';
+import { Monitor } from './monitor.js';
+import type { Assignment, Owner } from './owner.js';
 import { preflight } from './preflight.js';
 import { StepLog, type StepRunner } from './step-log.js';
 
-type Outcome = Pick<ScenarioResult, 'verdict' | 'reason'>;
+type Decision = Pick<ScenarioResult, 'verdict' | 'reason'>;
 
 /** Once the run has been told to stop, this is all the time there is for a write in flight, and again for logs. */
 const HURRY = 1000;
@@ -37,22 +37,22 @@ const HURRY = 1000;
 export class ScenarioRun {
   readonly result: Promise<ScenarioResult>;
   private readonly client: Client;
-  private readonly observatory: Observatory;
+  private readonly monitor: Monitor;
   private readonly disruptor: Disruptor;
   private readonly steps: StepLog;
-  private readonly stage: LiveStage;
+  private readonly driver: LiveDriver;
   private readonly hurrying = new AbortController();
   private hasWritten = false;
 
   constructor(
     private readonly definition: Definition,
-    private readonly briefing: Briefing,
+    private readonly assignment: Assignment,
     private readonly owner: Owner,
     runner: StepRunner,
   ) {
-    const { server, proxy, deadlines, operators, runId } = briefing;
+    const { server, proxy, deadlines, operators, runId } = assignment;
     const { id, checks = [], readOnly = false, allow = {} } = definition;
-    const scrubber = new Scrubber(briefing.salt);
+    const scrubber = new Scrubber(assignment.salt);
     const credentials = caching(async (refused) => {
       const fresh = await owner.credentials(refused);
       learnCredentials(fresh, scrubber);
@@ -62,24 +62,24 @@ export class ScenarioRun {
       { server, proxy, credentials },
       { timeout: deadlines.request, retryFor: deadlines.outage },
     );
-    this.client.skew = briefing.skew;
-    this.observatory = new Observatory(this.client, scrubber, deadlines, [...CHECKS, ...checks], {
+    this.client.skew = assignment.skew;
+    this.monitor = new Monitor(this.client, scrubber, deadlines, [...CHECKS, ...checks], {
       id,
       operators,
       readOnly,
       allow,
     });
-    const { history, stopping } = this.observatory;
+    const { history, stopping } = this.monitor;
     this.disruptor = new Disruptor(this.client, history, runId, async () => {
       stopping.signal.throwIfAborted();
       await owner.mayWrite();
       stopping.signal.throwIfAborted();
     });
     this.steps = new StepLog(history, runner, (progress) => void owner.progress(progress).catch(() => undefined));
-    this.stage = new LiveStage(definition, briefing, this.client, this.observatory, this.disruptor, this.steps);
+    this.driver = new LiveDriver(definition, assignment, this.client, this.monitor, this.disruptor, this.steps);
     history.listen((entry) => (this.hasWritten ||= 'write' in entry));
     owner.untilStopped().catch((reason: unknown) => this.stop(reason));
-    this.result = this.conduct();
+    this.result = this.execute();
   }
 
   /** Ends it now if it is still going, and resolves once it has cleaned up. */
@@ -89,17 +89,17 @@ export class ScenarioRun {
   }
 
   private stop(reason: unknown): void {
-    this.observatory.stopping.abort(reason);
+    this.monitor.stopping.abort(reason);
     setTimeout(() => this.hurrying.abort(), HURRY).unref();
   }
 
-  private async conduct(): Promise<ScenarioResult> {
-    const { observatory, definition, briefing, steps } = this;
-    const { history, judge, stopping } = observatory;
+  private async execute(): Promise<ScenarioResult> {
+    const { monitor, definition, assignment, steps } = this;
+    const { history, judge, stopping } = monitor;
     const recording = `recordings/${definition.id}.jsonl.gz`;
-    const writer = new RecordingWriter(join(briefing.out, recording), observatory.header);
+    const writer = new RecordingWriter(join(assignment.out, recording), monitor.header);
     const timeline = new TimelineBuilder();
-    timeline.observe(observatory.header);
+    timeline.observe(monitor.header);
     const unlisten = history.listen((entry) => {
       writer.observe(entry);
       timeline.observe(entry);
@@ -109,21 +109,21 @@ export class ScenarioRun {
       if (failure) stopping.abort(new Stop('failed', failure.message));
     };
 
-    const ending = await observatory.unlessStopped(this.perform()).then(
+    const ending = await monitor.unlessStopped(this.perform()).then(
       () => undefined,
       (error: unknown) => ({ error }),
     );
     const { findings, warnings } = judge.finish();
     const outcome = this.decide(ending, findings);
-    const wasRefused = observatory.phase === 'preflight' && outcome.verdict === 'blocked';
+    const wasRefused = monitor.phase === 'preflight' && outcome.verdict === 'blocked';
     stopping.abort(new Stop('inconclusive', 'The scenario is over.'));
     await steps.drain();
 
-    observatory.enter('evidence');
-    const forLogs = AbortSignal.any([this.hurrying.signal, AbortSignal.timeout(briefing.deadlines.request)]);
-    const evidence = await gatherEvidence(this.client, history, briefing.operators, forLogs);
+    monitor.enter('evidence');
+    const forLogs = AbortSignal.any([this.hurrying.signal, AbortSignal.timeout(assignment.deadlines.request)]);
+    const evidence = await gatherEvidence(this.client, history, assignment.operators, forLogs);
     const undone = await this.cleanUp();
-    observatory.close();
+    monitor.close();
     unlisten();
     writer.close();
     this.client.close();
@@ -142,9 +142,9 @@ export class ScenarioRun {
         : findings.map((finding) => ({ ...finding, message: clean(finding.message) })),
       warnings: warnings.map(clean),
       steps: steps.steps,
-      recoveries: this.stage.waiter.recoveries,
+      recoveries: this.driver.waiter.recoveries,
       evidence,
-      startedAt: observatory.header.startedAt,
+      startedAt: monitor.header.startedAt,
       durationMs: history.now(),
       timeline: timeline.finish(),
       recording,
@@ -154,38 +154,38 @@ export class ScenarioRun {
   }
 
   private async perform(): Promise<void> {
-    const { observatory, definition, briefing, stage } = this;
-    const operators = OPERATORS.filter(({ name }) => briefing.operators.includes(name));
-    observatory.enter('preflight');
-    await stage.look(briefing.scopes);
-    const absent = operators.find(({ config }) => !stage.scene.now.get(config));
+    const { monitor, definition, assignment, driver } = this;
+    const operators = OPERATORS.filter(({ name }) => assignment.operators.includes(name));
+    monitor.enter('preflight');
+    await driver.look(assignment.scopes);
+    const absent = operators.find(({ config }) => !driver.state.now.get(config));
     if (absent) throw new Stop('not-applicable', `This cluster has no ${absent.name} operator.`);
-    if (!definition.readOnly) await stage.wait(preflight(briefing, operators));
+    if (!definition.readOnly) await driver.wait(preflight(assignment, operators));
     // The checks judge a list at the next tick, and what they find then must not count as new.
-    observatory.history.note({ tick: 0 });
-    stage.scene.takeBaseline();
-    observatory.enter('baseline');
+    monitor.history.note({ tick: 0 });
+    driver.state.takeBaseline();
+    monitor.enter('baseline');
 
-    const limit = stage.ms(definition.limit);
-    void pause(limit, observatory.stopping.signal).then(() =>
-      observatory.stopping.abort(
+    const limit = driver.ms(definition.limit);
+    void pause(limit, monitor.stopping.signal).then(() =>
+      monitor.stopping.abort(
         new Stop('inconclusive', `The scenario reached its overall limit of ${formatDuration(limit)}.`),
       ),
     );
-    await definition.body({ cluster: new Cluster(stage), disrupt: new Disrupt(stage) });
+    await definition.body({ cluster: new Cluster(driver), disrupt: new Disrupt(driver) });
     await this.steps.settle();
     const own = definition.checks?.map(({ id }) => id) ?? [];
-    if (!definition.readOnly && stage.landed === 0)
+    if (!definition.readOnly && driver.landed === 0)
       throw new Stop('inconclusive', 'The scenario disturbed nothing, so it proves nothing.');
-    if (stage.asserted + own.length === 0)
+    if (driver.asserted + own.length === 0)
       throw new Stop('inconclusive', 'The scenario expected nothing of the cluster, so it proves nothing.');
-    const owesQuiet = !definition.readOnly && observatory.phase !== 'quiet';
-    if (owesQuiet || own.length > 0) await stage.keep(own);
+    const owesQuiet = !definition.readOnly && monitor.phase !== 'quiet';
+    if (owesQuiet || own.length > 0) await driver.keep(own);
   }
 
   /** Evidence of a failure outranks everything, and missing evidence outranks a pass. */
-  private decide(ending: { error: unknown } | undefined, findings: Finding[]): Outcome {
-    const { judge } = this.observatory;
+  private decide(ending: { error: unknown } | undefined, findings: Finding[]): Decision {
+    const { judge } = this.monitor;
     const failure = judge.failure();
     if (failure) return { verdict: 'failed', reason: failure.message };
     if (ending) return this.outcomeOf(ending.error);
@@ -199,7 +199,7 @@ export class ScenarioRun {
     return { verdict: 'passed', reason: `${what}, and ${held} checks held.` };
   }
 
-  private outcomeOf(error: unknown): Outcome {
+  private outcomeOf(error: unknown): Decision {
     const reason = messageOf(error);
     const unstarted = !this.hasWritten;
     if (error instanceof Stop)
@@ -207,18 +207,18 @@ export class ScenarioRun {
     // One of Playwright's own matchers, on a plain value.
     if (error instanceof Error && 'matcherResult' in error)
       return { verdict: 'failed', reason: stripVTControlCharacters(reason) };
-    if (hasStatus(error, 401, 403) && this.stage.landed === 0) return { verdict: 'blocked', reason };
+    if (hasStatus(error, 401, 403) && this.driver.landed === 0) return { verdict: 'blocked', reason };
     const isOurs = error instanceof ApiError || error instanceof ConnectionError;
     return { verdict: 'inconclusive', reason: isOurs ? reason : `The scenario's own code threw: ${reason}` };
   }
 
   private async cleanUp(): Promise<Undone[]> {
-    const { observatory } = this;
-    observatory.enter('cleanup');
-    const start = observatory.history.now();
+    const { monitor } = this;
+    monitor.enter('cleanup');
+    const start = monitor.history.now();
     const drained = new AbortController();
     void this.disruptor.drain().then(() => drained.abort());
-    await pause(this.briefing.deadlines.request * 2, AbortSignal.any([drained.signal, this.hurrying.signal]));
+    await pause(this.assignment.deadlines.request * 2, AbortSignal.any([drained.signal, this.hurrying.signal]));
     const undone = await this.owner.cleanUp();
     for (const { note, command, outcome } of undone) {
       this.steps.add({
@@ -227,7 +227,7 @@ export class ScenarioRun {
         command,
         outcome: outcome === 'failed' ? 'failed' : 'done',
         start,
-        end: observatory.history.now(),
+        end: monitor.history.now(),
       });
     }
     return undone;

@@ -61,10 +61,10 @@ export function scenario(id: string, options: ScenarioOptions, body: ScenarioBod
 
   const tag = [`@id-${id}`, ...(options.irreversible ? ['@irreversible'] : [])];
   test(`${id}: ${options.title}`, { tag }, async ({ owner, runs }) => {
-    const briefing = await owner.begin(id);
+    const assignment = await owner.begin(id);
     // The owner has the verdict already, and sets the exit code. A failure here would only cost a new worker.
-    if ('declined' in briefing) return test.skip(true, briefing.declined);
-    const run = new ScenarioRun(definition, briefing, owner, (title, work) => test.step(title, work));
+    if ('declined' in assignment) return test.skip(true, assignment.declined);
+    const run = new ScenarioRun(definition, assignment, owner, (title, work) => test.step(title, work));
     runs.push(run);
     const { verdict, reason } = await run.result;
     test.skip(verdict === 'blocked' || verdict === 'not-applicable', `${verdict}: ${reason}`);

@@ -6,9 +6,9 @@ import { resolveDuration } from '../../openshift/deadlines.js';
 import { formatDuration } from '../../base/durations.js';
 import type { Observation } from '../../openshift/state.js';
 import type { ScenarioResult, Step } from '../../report/results.js';
-import type { LiveScene } from './live-state.js';
-import { GLANCE, type Observatory } from './monitor.js';
-import type { Vigil, Wait } from '../api/driver.js';
+import type { LiveState } from './live-state.js';
+import { GLANCE, type Monitor } from './monitor.js';
+import type { Invariant, Wait } from '../api/driver.js';
 import type { StepLog } from './step-log.js';
 
 /** Waits on the history. No deadline is declared missed, and no quiet period kept, until the watches have caught up. */
@@ -18,26 +18,26 @@ export class Waiter {
   stirredAt = 0;
 
   constructor(
-    private readonly observatory: Observatory,
-    private readonly scene: LiveScene,
+    private readonly monitor: Monitor,
+    private readonly state: LiveState,
     private readonly steps: StepLog,
   ) {}
 
   async wait(wait: Wait, step: Step): Promise<void> {
-    const { observatory, scene } = this;
-    const { history, deadlines, judge } = observatory;
+    const { monitor, state } = this;
+    const { history, deadlines, judge } = monitor;
     const within = resolveDuration(wait.within, deadlines);
     const steadyFor = resolveDuration(wait.steadyFor ?? '0s', deadlines);
-    const start = (wait.recoveryOf && scene.landedAt(wait.recoveryOf)) ?? history.now();
+    const start = (wait.recoveryOf && state.landedAt(wait.recoveryOf)) ?? history.now();
     const elapsed = (to = history.now()) => (wait.otherwise ? to - start : judge.clock.elapsed(start, to));
     step.limit = within > 0 ? formatDuration(within) : undefined;
 
-    let last = wait.test(scene);
+    let last = wait.test(state);
     let heldSince = last.holds ? history.now() : undefined;
     const heldAtFirst = heldSince;
     const isMet = () => heldSince !== undefined && steadyFor === 0;
     const look = () => {
-      const now = isMet() ? last : wait.test(scene);
+      const now = isMet() ? last : wait.test(state);
       if (!now.holds) heldSince = undefined;
       else if (heldSince === undefined || now.mark !== last.mark) heldSince = history.now();
       step.observed = (last = now).seen;
@@ -51,10 +51,10 @@ export class Waiter {
         const quietLeft = held === undefined ? Infinity : steadyFor - judge.clock.elapsed(held, history.now());
         if (elapsed(held) > (stretched ?? within)) {
           if (stretched !== undefined) throw this.missed(wait, step, last);
-          await observatory.catchUp();
+          await monitor.catchUp();
           stretched = elapsed();
         } else if (quietLeft <= 0) {
-          await observatory.catchUp();
+          await monitor.catchUp();
           if (heldSince === held) return;
         } else {
           if (held === undefined) this.steps.awaiting(step.title, last.seen, within - elapsed());
@@ -65,7 +65,7 @@ export class Waiter {
       }
     });
 
-    const reached = (wait.recoveryOf && scene.now.seenSince(wait.recoveryOf)) ?? heldSince ?? history.now();
+    const reached = (wait.recoveryOf && state.now.seenSince(wait.recoveryOf)) ?? heldSince ?? history.now();
     const took = Math.max(0, elapsed(reached));
     step.measured = reached === heldAtFirst && !wait.recoveryOf ? 'no wait' : formatDuration(took);
     if (steadyFor > 0) step.observed = `${last.seen}, and stayed so for ${formatDuration(steadyFor)}`;
@@ -73,51 +73,51 @@ export class Waiter {
     this.stirredAt = Math.max(this.stirredAt, reached);
   }
 
-  async vigil(vigil: Vigil, step: Step): Promise<void> {
-    const { observatory, scene } = this;
-    const { history } = observatory;
-    const lasting = resolveDuration(vigil.lasting, observatory.deadlines);
+  async invariant(invariant: Invariant, step: Step): Promise<void> {
+    const { monitor, state } = this;
+    const { history } = monitor;
+    const lasting = resolveDuration(invariant.lasting, monitor.deadlines);
     const start = history.now();
     let blind: string | undefined;
-    step.limit = vigil.limit;
+    step.limit = invariant.limit;
 
     const look = (entry?: Entry) => {
-      const { holds, seen } = vigil.test(scene, entry);
+      const { holds, seen } = invariant.test(state, entry);
       step.observed = seen;
-      if (vigil.limit) step.measured = seen;
-      if (entry) blind ??= this.blindness(vigil, entry);
+      if (invariant.limit) step.measured = seen;
+      if (entry) blind ??= this.blindness(invariant, entry);
       if (!holds)
         throw new Stop(
           'failed',
-          `Expected ${vigil.subject} ${vigil.expected}, but at +${formatDuration(history.now())} ${seen}.`,
+          `Expected ${invariant.subject} ${invariant.expected}, but at +${formatDuration(history.now())} ${seen}.`,
         );
     };
     await this.listening(look, async () => {
-      await vigil.during?.();
+      await invariant.during?.();
       await this.sit(step.title, history.now(), lasting);
     });
     if (blind)
       throw new Stop(
         'inconclusive',
-        `Expected ${vigil.subject} ${vigil.expected}, but changes to ${blind} were missed in a gap in the watch.`,
+        `Expected ${invariant.subject} ${invariant.expected}, but changes to ${blind} were missed in a gap in the watch.`,
       );
     step.measured ??= `held for ${formatDuration(history.now() - start)}`;
   }
 
   /** Lets `lasting` ms pass from `since`, with the checks looking on. */
   async sit(title: string, since: number, lasting: number): Promise<void> {
-    const { history, judge, stopping } = this.observatory;
+    const { history, judge, stopping } = this.monitor;
     for (let left; (left = lasting - judge.clock.elapsed(since, history.now())) > 0;) {
       this.steps.awaiting(title, 'nothing amiss so far', left);
       await pause(Math.min(left, GLANCE), stopping.signal);
       stopping.signal.throwIfAborted();
     }
-    await this.observatory.catchUp();
+    await this.monitor.catchUp();
   }
 
   /** Resolves when the history shows what `test` looks for, or has caught up without showing it. */
   async see(test: () => boolean): Promise<void> {
-    const { history, deadlines } = this.observatory;
+    const { history, deadlines } = this.monitor;
     const giveUp = history.now() + Math.min(2000, deadlines.request);
     await this.listening(
       () => undefined,
@@ -125,20 +125,20 @@ export class Waiter {
         while (!test() && history.now() < giveUp) await changed();
       },
     );
-    if (!test()) await this.observatory.catchUp();
+    if (!test()) await this.monitor.catchUp();
   }
 
   private missed({ subject, expected, otherwise }: Wait, { limit }: Step, { holds, seen }: Observation): Stop {
     const deadline = limit ? ` within ${limit}` : '';
-    const when = formatDuration(this.observatory.history.now());
+    const when = formatDuration(this.monitor.history.now());
     return new Stop(
       otherwise ?? 'failed',
       `Expected ${subject} ${expected}${deadline}, but at +${when} ${holds ? `it was still changing (${seen})` : seen}.`,
     );
   }
 
-  private blindness({ only, scopes }: Vigil, entry: Entry): string | undefined {
-    const present = only && this.scene.now.get(only);
+  private blindness({ only, scopes }: Invariant, entry: Entry): string | undefined {
+    const present = only && this.state.now.get(only);
     if (
       only &&
       'resource' in entry &&
@@ -159,7 +159,7 @@ export class Waiter {
     look: (entry?: Entry) => void,
     work: (changed: () => Promise<void>) => Promise<void>,
   ): Promise<void> {
-    const { history, stopping } = this.observatory;
+    const { history, stopping } = this.monitor;
     let wake = () => {};
     const changed = async () => {
       let timer: NodeJS.Timeout | undefined;
@@ -177,7 +177,7 @@ export class Waiter {
       wake();
     });
     try {
-      await this.observatory.unlessStopped(work(changed));
+      await this.monitor.unlessStopped(work(changed));
     } finally {
       unlisten();
     }
