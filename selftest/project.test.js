@@ -95,7 +95,7 @@ test('the linter holds the import directions', async () => {
     'helpers/history/bad.ts': '../checks/all.js',
     'helpers/checks/bad.ts': '../disrupt/action.js',
     'helpers/checks/bad-io.ts': 'node:fs',
-    'helpers/report/bad.ts': '../scenario/run.js',
+    'helpers/report/bad.ts': '../scenario/worker/scenario-run.js',
     'helpers/disrupt/bad.ts': '../report/write.js',
     'helpers/scenario/bad.ts': '../../lab/index.js',
     'helpers/scenario/bad-up.ts': '../cli/main.js',

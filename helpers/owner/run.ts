@@ -9,7 +9,7 @@ import { describeCluster, UNKNOWN_CLUSTER } from '../openshift/identify.js';
 import { exitCode, overall, unstarted } from '../report/outcome.js';
 import { RESULTS_FORMAT, type Results, type ScenarioResult } from '../report/results.js';
 import { clearReports, writeReports } from '../report/write.js';
-import { serveOwner } from '../scenario/worker/channel.js';
+import { serveOwner } from './channel.js';
 import type { Definition } from '../scenario/api/definition.js';
 import { admit } from './admission.js';
 import { Coordinator } from './coordinator.js';

@@ -1,9 +1,7 @@
-import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { connect, createServer, type AddressInfo, type Socket } from 'node:net';
+import { connect, type Socket } from 'node:net';
 import { createInterface } from 'node:readline';
 import { Stop } from '../../base/verdict.js';
-import { messageOf } from '../../base/errors.js';
 import type { Owner } from './owner.js';
 
 /** Holds "port key". The key keeps other users of the machine out, since credentials pass this way. */
@@ -19,53 +17,23 @@ const METHODS = [
   'end',
 ] as const satisfies (keyof Owner)[];
 
-interface Call {
+export interface Call {
   id: number;
   method: keyof Owner;
   args: unknown[];
 }
 
-interface Answer {
+export interface Answer {
   id: number;
   value?: unknown;
   stop?: Pick<Stop, 'verdict' | 'message'>;
 }
 
-function onLine(socket: Socket, listener: (line: string) => void): void {
+export function onLine(socket: Socket, listener: (line: string) => void): void {
   socket.setNoDelay().on('error', () => socket.destroy());
   createInterface({ input: socket })
     .on('line', listener)
     .on('error', () => socket.destroy());
-}
-
-async function answer(owner: Owner, { id, method, args }: Call): Promise<Answer> {
-  try {
-    return { id, value: await (owner[method] as (...values: unknown[]) => Promise<unknown>)(...args) };
-  } catch (error) {
-    return { id, stop: { verdict: error instanceof Stop ? error.verdict : 'inconclusive', message: messageOf(error) } };
-  }
-}
-
-/** Lets workers call `owner`, over loopback. */
-export async function serveOwner(owner: Owner): Promise<{ address: string; close: () => void }> {
-  const key = randomBytes(24).toString('hex');
-  const sockets = new Set<Socket>();
-  const server = createServer((socket) => {
-    sockets.add(socket);
-    let isKnown = false;
-    onLine(socket, (line) => {
-      if (socket.destroyed) return;
-      if (isKnown)
-        void answer(owner, JSON.parse(line) as Call).then((reply) => socket.write(`${JSON.stringify(reply)}\n`));
-      else if (!(isKnown = line === key)) socket.destroy();
-    });
-  });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const close = () => {
-    server.close();
-    for (const socket of sockets) socket.destroy();
-  };
-  return { address: `${(server.address() as AddressInfo).port} ${key}`, close };
 }
 
 /** If the owner dies, every call fails; and so does every write, since each needs its leave. */
