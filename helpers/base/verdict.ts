@@ -14,6 +14,8 @@ export interface Finding {
   limit?: string | undefined;
   /** When it failed, in milliseconds since the history began. */
   at?: number | undefined;
+  /** The log lines that prove it. */
+  proof?: string[] | undefined;
 }
 
 /** Ends a scenario, or a run, with a verdict other than `passed`. */

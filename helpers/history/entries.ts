@@ -2,6 +2,7 @@ import type { Resource } from '../kube/resources.js';
 import type { KubeObject } from '../kube/types.js';
 import type { Change } from '../kube/watch.js';
 import type { Deadlines } from '../openshift/deadlines.js';
+import type { Operator } from '../openshift/operators/operator.js';
 
 export const RECORDING_FORMAT = 1;
 
@@ -22,6 +23,9 @@ export interface Header {
   deadlines?: Partial<Deadlines>;
   /** A dump: one look at the cluster, in which `startedAt` is the epoch and ages come from timestamps. */
   snapshot?: boolean;
+  /** The operators that were discovered. Without it, those that we know by heart are assumed. */
+  operators?: Operator[];
+  /** Its `operators` are those that it was expected to disturb. If the header has an index, `involve` entries decide. */
   scenario?: { id: string; operators: string[]; readOnly: boolean; allow: Allowances };
 }
 
@@ -50,6 +54,9 @@ export interface LogEntry {
 
 export type Phase = 'preflight' | 'baseline' | 'disturbance' | 'recovery' | 'quiet' | 'evidence' | 'cleanup';
 
+/** What a scenario may expect of an operator's conditions, for a while. */
+export type Symptom = 'Degraded' | 'unavailable';
+
 export interface Write {
   verb: 'create' | 'patch' | 'delete';
   resource: string;
@@ -74,6 +81,10 @@ export type Entry =
   | { t: number; outage: boolean }
   /** Whether an operator's log has been read without a hole so far. */
   | { t: number; logRead: { namespace: string; pod: string; whole: boolean; error?: string } }
+  /** From now on, the scenario answers for this operator. */
+  | { t: number; involve: string }
+  /** The scenario has made this operator show these symptoms, and expects them. With none, it no longer does. */
+  | { t: number; expects: { operator: string; symptoms: Symptom[] } }
   /** The scenario's verdict rests on these checks. */
   | { t: number; keep: string[] };
 

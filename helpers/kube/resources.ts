@@ -1,4 +1,15 @@
-import type { ConfigMap, Deployment, KubeEvent, KubeObject, Lease, Namespace, Pod, Secret } from './types.js';
+import type {
+  ConfigMap,
+  DaemonSet,
+  Deployment,
+  KubeEvent,
+  KubeObject,
+  Lease,
+  Namespace,
+  Pod,
+  Secret,
+  Service,
+} from './types.js';
 
 /** A kind of API object. `T` is the shape of its objects. */
 export interface Resource<T extends KubeObject = KubeObject> {
@@ -32,12 +43,14 @@ export function resource<T extends KubeObject = KubeObject>(
 }
 
 export const configMaps = resource<ConfigMap>('v1', 'ConfigMap');
+export const daemonSets = resource<DaemonSet>('apps/v1', 'DaemonSet');
 export const deployments = resource<Deployment>('apps/v1', 'Deployment');
 export const events = resource<KubeEvent>('v1', 'Event');
 export const leases = resource<Lease>('coordination.k8s.io/v1', 'Lease');
 export const namespaces = resource<Namespace>('v1', 'Namespace');
 export const pods = resource<Pod>('v1', 'Pod');
 export const secrets = resource<Secret>('v1', 'Secret');
+export const services = resource<Service>('v1', 'Service');
 
 export function groupOf(apiVersion: string): string {
   return apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));

@@ -1,4 +1,12 @@
-import type { V1DeploymentSpec, V1DeploymentStatus, V1PodSpec, V1PodStatus } from '@kubernetes/client-node';
+import type {
+  V1DaemonSetSpec,
+  V1DaemonSetStatus,
+  V1ServiceSpec,
+  V1DeploymentSpec,
+  V1DeploymentStatus,
+  V1PodSpec,
+  V1PodStatus,
+} from '@kubernetes/client-node';
 
 /** A client-node model as it is on the wire, where timestamps are strings. */
 type Wire<T> = T extends Date ? string : T extends object ? { [K in keyof T]: Wire<T[K]> } : T;
@@ -15,7 +23,7 @@ export interface Metadata {
   annotations?: Record<string, string>;
   finalizers?: string[];
   ownerReferences?: { apiVersion: string; kind: string; name: string; uid: string }[];
-  managedFields?: { time?: string }[];
+  managedFields?: { manager?: string; operation?: string; subresource?: string; time?: string }[];
 }
 
 export interface KubeObject {
@@ -53,6 +61,15 @@ export interface Pod extends KubeObject {
 export interface Deployment extends KubeObject {
   spec?: Wire<V1DeploymentSpec>;
   status?: Wire<V1DeploymentStatus>;
+}
+
+export interface DaemonSet extends KubeObject {
+  spec?: Wire<V1DaemonSetSpec>;
+  status?: Wire<V1DaemonSetStatus>;
+}
+
+export interface Service extends KubeObject {
+  spec?: Wire<V1ServiceSpec>;
 }
 
 export interface Namespace extends KubeObject {

@@ -29,8 +29,11 @@ export interface Step {
   departure?: string | undefined;
   /** What was seen. */
   observed?: string | undefined;
+  /** A time here is wall time. For a recovery it runs from the disturbance. */
   measured?: string | undefined;
   limit?: string | undefined;
+  /** For how long its deadline stood still, which stretched `limit` by as much. */
+  pausedMs?: number | undefined;
 }
 
 export interface ScenarioResult {
@@ -38,6 +41,10 @@ export interface ScenarioResult {
   title: string;
   /** Bugzilla numbers, Jira keys (OCPBUGS-1) or errata (RHBA-2020:0062). */
   bugs: (number | string)[];
+  /** Its own, and the names of the operators that it disturbs. */
+  tags?: string[] | undefined;
+  /** Under `--repeat`. The rest of this result is of the first round with the worst verdict. */
+  rounds?: { verdict: Verdict; reason: string; durationMs: number; recording?: string | undefined }[] | undefined;
   verdict: Verdict;
   /** Its first line is the cause. */
   reason: string;
@@ -49,8 +56,8 @@ export interface ScenarioResult {
   /** What was already wrong, or was wrong elsewhere. */
   warnings: string[];
   steps: Step[];
-  /** How long each deleted object took to come back. */
-  recoveries: { object: string; ms: number; limitMs: number }[];
+  /** How long each disturbed object took to come back, in wall time. `pausedMs` stretched the limit by as much. */
+  recoveries: { object: string; ms: number; limitMs: number; pausedMs?: number | undefined }[];
   /** Conditions, Events and logs, gathered before cleanup. Redacted and bounded. */
   evidence: { name: string; text: string }[];
   /** Absent if it never started. */

@@ -1,0 +1,48 @@
+import type { KubeObject } from '../../kube/types.js';
+import { DEPLOYMENT_OVERRIDES, SHARED_NAMESPACES } from './overrides.js';
+import { stemOf, type RelatedObject } from './operator.js';
+
+/** The well-formed entries of a ClusterOperator's `relatedObjects`. */
+export function relatedTo(clusterOperator: KubeObject): RelatedObject[] {
+  const related = (clusterOperator as { status?: { relatedObjects?: unknown } }).status?.relatedObjects;
+  if (!Array.isArray(related)) return [];
+  return (related as (RelatedObject | null)[]).filter(
+    (each): each is RelatedObject => typeof each?.resource === 'string',
+  );
+}
+
+/** The namespaces that it lists. Some of them may be another operator's. */
+export function listedNamespaces(clusterOperator: KubeObject): string[] {
+  const listed = relatedTo(clusterOperator).flatMap(({ resource, name }) =>
+    resource === 'namespaces' && typeof name === 'string' && name && !SHARED_NAMESPACES.includes(name) ? name : [],
+  );
+  return [...new Set(listed)];
+}
+
+/** Where its Deployment may be. An operator that has never reported lists nothing, so its name has to do. */
+export function namespacesToSearch(clusterOperator: KubeObject): string[] {
+  const { name } = clusterOperator.metadata;
+  const override = DEPLOYMENT_OVERRIDES.get(name);
+  if (override) return [override.namespace];
+  const listed = listedNamespaces(clusterOperator);
+  if (listed.length > 0) return listed;
+  const stem = stemOf(name);
+  return [`openshift-${stem}-operator`, `openshift-cluster-${stem}-operator`, `openshift-${stem}`];
+}
+
+const isBuiltIn = (group: string) => !group.includes('.') || group.endsWith('.k8s.io');
+
+/** The entries that may be its configuration resource, the likeliest first. */
+export function configCandidates(clusterOperator: KubeObject): (RelatedObject & { group: string; name: string })[] {
+  const rankOf = ({ group = '', namespace, name }: RelatedObject) => {
+    if (group === 'operator.openshift.io' && !namespace) return name === 'cluster' ? 0 : 1;
+    if (group.endsWith('.operator.openshift.io') && name === 'cluster') return 2;
+    // The ingress operator lists all IngressControllers, of which "default" is the cluster's own.
+    if (group === 'operator.openshift.io') return 3;
+    return name === 'cluster' && !isBuiltIn(group) && !group.endsWith('.openshift.io') ? 4 : Infinity;
+  };
+  return relatedTo(clusterOperator)
+    .filter((each) => typeof each.group === 'string' && rankOf(each) < Infinity)
+    .sort((a, b) => rankOf(a) - rankOf(b))
+    .map((each) => ({ ...each, group: each.group ?? '', name: each.name || (each.namespace ? 'default' : 'cluster') }));
+}
