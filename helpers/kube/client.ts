@@ -17,6 +17,8 @@ export interface Patience {
 export interface RequestOptions extends Partial<Patience> {
   query?: Record<string, string | number | boolean | undefined>;
   signal?: AbortSignal | undefined;
+  /** The Accept header, where plain JSON will not do. */
+  accept?: string;
   /** Awaited before every attempt. If it throws, the attempt is not made. */
   before?: (() => Promise<void>) | undefined;
 }
@@ -133,6 +135,7 @@ export class Client {
       path: withQuery(path, options.query),
       body: body && JSON.stringify(body),
       contentType: method === 'PATCH' ? patchType : undefined,
+      accept: options.accept,
     };
     let replyLost = false;
     return pRetry(

@@ -24,6 +24,7 @@ export interface Exchange {
   path: string;
   body?: string | undefined;
   contentType?: string | undefined;
+  accept?: string | undefined;
   /** A stream gets a connection of its own. */
   stream: boolean;
   signal: AbortSignal;
@@ -52,7 +53,7 @@ export class Transport {
   }
 
   /** Resolves when the reply's headers have come. */
-  async send({ method, path, body, contentType, stream, signal }: Exchange): Promise<IncomingMessage> {
+  async send({ method, path, body, contentType, accept, stream, signal }: Exchange): Promise<IncomingMessage> {
     const { headers, ...tls } = await this.connection.credentials(this.refused);
     this.refused = false;
     const agent = await (stream
@@ -66,7 +67,7 @@ export class Transport {
         path: this.url.pathname.replace(/\/$/, '') + path,
         headers: {
           ...headers,
-          accept: 'application/json, */*',
+          accept: accept ?? 'application/json, */*',
           'user-agent': 'ocp-recovery',
           ...(body !== undefined && {
             'content-type': contentType ?? 'application/json',
