@@ -1,5 +1,6 @@
+import { createHash } from 'node:crypto';
 import type { Client, RequestOptions } from '../kube/client.js';
-import { InputError } from '../base/errors.js';
+import { InputError, messageOf } from '../base/errors.js';
 import { hasStatus, ignoring } from '../kube/errors.js';
 import { configMaps, secrets, type Ref } from '../kube/resources.js';
 import type { KubeObject, Secret } from '../kube/types.js';
@@ -10,76 +11,133 @@ export const OURS = { 'app.kubernetes.io/managed-by': 'ocp-recovery' };
 /** Marks an object that a run created, so that undo cannot remove someone else's of the same name. */
 export const CREATED_BY = 'ocp-recovery/created-by';
 
-const FORMAT = 1;
+/** Format 1 has no parts, holds or dependents, and keeps some entries in ConfigMaps. */
+const FORMAT = 2;
 const KEY = 'entry.json';
+/** A Secret holds 1 MiB at most. */
+const PART_BYTES = 768 * 1024;
 
 /** How to undo what was done to one object. It is stored before the change, which may therefore never have happened. */
-export type Undo = { ref: Ref } & (
+export type Undo = {
+  ref: Ref;
+  /** The API path of the object whose deletion takes this one along. */
+  dependsOn?: string | undefined;
+} & (
   | { remedy: 'recreate'; uid: string; copy: KubeObject }
-  | { remedy: 'revert'; uid: string; fields: Field[] }
-  | { remedy: 'remove'; run: string }
+  | { remedy: 'revert'; uid: string; fields: Field[]; subresource?: 'status' | undefined }
+  /** `uid` is known once the object exists. `finalizers` are those that we gave it. */
+  | { remedy: 'remove'; run: string; uid?: string | undefined; finalizers?: string[] | undefined }
   /** `shell` is the Secret without its data. */
   | { remedy: 'token'; uid: string; shell: Secret }
+  /** Only lifts the hold. An older entry puts the original back. */
+  | { remedy: 'hold'; uid: string }
 );
 
 export type JournalEntry = Undo & { name: string };
+export type EntryOf<Remedy> = JournalEntry & { remedy: Remedy };
 
-/** What may hold a Secret's values is itself a Secret. */
-function placeOf({ ref, remedy, name }: JournalEntry): Ref<Secret> {
-  const isSensitive = ref.resource.id === secrets.id && (remedy === 'recreate' || remedy === 'revert');
-  return { resource: isSensitive ? secrets : configMaps, namespace: JOURNAL_NAMESPACE, name };
+function contentOf({ kind, data }: Secret): Buffer {
+  return Buffer.from(data?.[KEY] ?? '', kind === 'Secret' ? 'base64' : 'utf8');
 }
 
-function parse({ kind, metadata: { name }, data }: Secret): JournalEntry {
-  const where = `${kind} ${JOURNAL_NAMESPACE}/${name}`;
-  let stored: Undo & { format: number };
-  try {
-    stored = JSON.parse(
-      Buffer.from(data?.[KEY] ?? '', kind === 'Secret' ? 'base64' : 'utf8').toString(),
-    ) as typeof stored;
-  } catch {
-    throw new InputError(`The journal entry ${where} is not JSON. Mend it, or delete it if its change is undone.`);
-  }
-  if (stored.format !== FORMAT)
-    throw new InputError(`The journal entry ${where} has format ${stored.format}, which needs a newer ocp-recovery.`);
-  return { ...stored, name };
+function placeOf(name: string, resource = secrets): Ref<Secret> {
+  return { resource, namespace: JOURNAL_NAMESPACE, name };
 }
 
-/** The undo journal. It lives in the cluster, one object per entry, so that it outlives us and no key touches a disk. */
+/** The undo journal. It lives in the cluster, one Secret per entry, so that it outlives us and no key touches a disk. */
 export class Journal {
+  /** The objects that hold each entry that we have read or written, its own first. */
+  private readonly places = new Map<string, Ref[]>();
+
   constructor(
     private readonly client: Client,
     private readonly options: RequestOptions = {},
   ) {}
 
-  /** Oldest first. */
-  async read(): Promise<JournalEntry[]> {
+  /** Oldest first. An entry that cannot be read is an error, unless `onUnreadable` takes it. */
+  async read(onUnreadable?: (reason: string) => void): Promise<JournalEntry[]> {
     const { signal } = this.options;
     const lists = await Promise.all(
       [configMaps, secrets].map((resource) => this.client.list({ resource, namespace: JOURNAL_NAMESPACE }, { signal })),
     );
-    const stored = lists.flatMap(({ items }) => items).filter(({ metadata }) => metadata.name.startsWith('undo-'));
-    return stored.map(parse).sort((a, b) => a.name.localeCompare(b.name));
+    const stored = lists.flatMap(({ items }) => items);
+    const entries: JournalEntry[] = [];
+    for (const object of stored.filter(({ metadata }) => metadata.name.startsWith('undo-'))) {
+      try {
+        entries.push(this.parse(object, stored));
+      } catch (error) {
+        if (!onUnreadable) throw error;
+        onUnreadable(messageOf(error));
+      }
+    }
+    return entries.sort((a, b) => a.name.localeCompare(b.name));
   }
 
-  /** Creates the entry, or replaces the one of the same name. */
-  async write(entry: JournalEntry): Promise<void> {
-    const { name, ...undo } = entry;
-    const { resource } = placeOf(entry);
-    const json = JSON.stringify({ format: FORMAT, ...undo });
+  /** Creates the entry, or replaces the one of the same name. A large one's parts go first, so it is never half there. */
+  async write({ name, ...undo }: JournalEntry): Promise<void> {
+    const whole = Buffer.from(JSON.stringify({ format: FORMAT, ...undo }));
+    const parts: string[] = [];
+    for (let at = 0; whole.length > PART_BYTES && at < whole.length; at += PART_BYTES) {
+      const content = whole.subarray(at, at + PART_BYTES);
+      const part = `part-${name}-${createHash('sha256').update(content).digest('hex').slice(0, 16)}`;
+      await this.store(part, content);
+      parts.push(part);
+    }
+    const head = { format: FORMAT, ref: undo.ref, remedy: undo.remedy, parts };
+    await this.store(name, parts.length > 0 ? Buffer.from(JSON.stringify(head)) : whole);
+    const stale = this.places.get(name)?.filter((place) => place.name !== name && !parts.includes(place.name));
+    this.places.set(
+      name,
+      [name, ...parts].map((each) => placeOf(each)),
+    );
+    await this.delete(stale ?? []);
+  }
+
+  async remove({ name }: JournalEntry): Promise<void> {
+    await this.delete(this.places.get(name) ?? [placeOf(name)]);
+    this.places.delete(name);
+  }
+
+  private parse(object: Secret, all: Secret[]): JournalEntry {
+    const { name } = object.metadata;
+    const where = `The journal entry ${object.kind} ${JOURNAL_NAMESPACE}/${name}`;
+    let stored: (Undo & { format: number; parts?: string[] }) | null;
+    let parts: string[];
+    try {
+      stored = JSON.parse(contentOf(object).toString()) as typeof stored;
+      parts = stored?.parts ?? [];
+      const contents = parts.flatMap((part) => all.filter(({ metadata }) => metadata.name === part).map(contentOf));
+      if (parts.length > 0) stored = JSON.parse(Buffer.concat(contents).toString()) as typeof stored;
+    } catch {
+      throw new InputError(`${where} is not JSON. Mend it, or delete it if its change is undone.`);
+    }
+    if (stored && stored.format > FORMAT)
+      throw new InputError(`${where} has format ${stored.format}, which needs a newer ocp-recovery.`);
+    if (
+      !stored?.format ||
+      !stored.ref?.resource ||
+      !['recreate', 'revert', 'remove', 'token', 'hold'].includes(stored.remedy)
+    )
+      throw new InputError(`${where} names no change. Mend it, or delete it if its change is undone.`);
+    const own = placeOf(name, object.kind === 'Secret' ? secrets : configMaps);
+    this.places.set(name, [own, ...parts.map((part) => placeOf(part))]);
+    return { ...stored, name };
+  }
+
+  private async store(name: string, content: Buffer): Promise<void> {
     const object = {
       metadata: { name, namespace: JOURNAL_NAMESPACE, labels: OURS },
-      data: { [KEY]: resource === secrets ? Buffer.from(json).toString('base64') : json },
+      data: { [KEY]: content.toString('base64') },
     };
     try {
-      await this.client.create(resource, object, this.options);
+      await this.client.create(secrets, object, this.options);
     } catch (error) {
       if (!hasStatus(error, 409)) throw error;
-      await this.client.replace(resource, object, this.options);
+      await this.client.replace(secrets, object, this.options);
     }
   }
 
-  async remove(entry: JournalEntry): Promise<void> {
-    await this.client.delete(placeOf(entry), this.options).catch(ignoring(404));
+  private async delete(places: Ref[]): Promise<void> {
+    for (const place of places) await this.client.delete(place, this.options).catch(ignoring(404));
   }
 }

@@ -3,6 +3,7 @@ import { redact } from '../history/redact.js';
 import type { Scrubber } from '../history/scrubber.js';
 import { secrets, type Ref, type Scope } from '../kube/resources.js';
 import type { Action } from './action.js';
+import { withHold } from './hold.js';
 
 /** One word to a POSIX shell, whatever it holds. */
 function word(text: string): string {
@@ -41,12 +42,25 @@ export function commandFor(action: Action, scrubber: Scrubber): string {
     const object = { apiVersion: ref.resource.apiVersion, kind: ref.resource.kind, ...action.object };
     return `printf '%s' ${word(JSON.stringify(isSecret ? redact(object, scrubber) : object))} | oc create -f -`;
   }
-  const patch = isSecret ? withoutValues(action.patch, scrubber) : action.patch;
-  return oc('patch', ref, ref.name, `--type=${Array.isArray(patch) ? 'json' : 'merge'}`, '-p', JSON.stringify(patch));
+  const whole = action.hold ? withHold(action.patch) : action.patch;
+  const patch = isSecret ? withoutValues(whole, scrubber) : whole;
+  const type = `--type=${Array.isArray(patch) ? 'json' : 'merge'}`;
+  const subresource = action.subresource ? [`--subresource=${action.subresource}`] : [];
+  return oc('patch', ref, ref.name, ...subresource, type, '-p', JSON.stringify(patch));
 }
 
-export function commandForChange(ref: Ref, from: object, to: object, scrubber: Scrubber): string {
-  return commandFor({ verb: 'patch', ref, patch: createPatch(from, to) }, scrubber);
+export function commandForHold(ref: Ref, patch: object, scrubber: Scrubber): string {
+  return commandFor({ verb: 'patch', ref, patch, hold: true }, scrubber);
+}
+
+export function commandForChange(
+  ref: Ref,
+  from: object,
+  to: object,
+  scrubber: Scrubber,
+  subresource?: 'status',
+): string {
+  return commandFor({ verb: 'patch', ref, patch: createPatch(from, to), subresource }, scrubber);
 }
 
 export function commandToDeleteAll(scope: Scope, selector: string | undefined): string {

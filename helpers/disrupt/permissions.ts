@@ -17,6 +17,7 @@ const VERBS_TO_UNDO: Record<Remedy, string[]> = {
   revert: ['patch'],
   remove: ['delete'],
   token: ['create', 'delete'],
+  hold: ['create', 'delete'],
   none: [],
 };
 
@@ -32,8 +33,16 @@ export function toReadLogs(namespace: string): Permission[] {
   return on({ resource: pods, namespace }, 'get').map((permission) => ({ ...permission, subresource: 'log' }));
 }
 
-export function toPerform({ ref, verb }: Pick<Action, 'ref' | 'verb'>, remedy: Remedy): Permission[] {
-  return on(ref, 'get', verb, ...VERBS_TO_UNDO[remedy]);
+export function toPerform(
+  action: Pick<Action, 'ref' | 'verb'> & { subresource?: string },
+  remedy: Remedy,
+): Permission[] {
+  const { ref, verb, subresource } = action;
+  const writes = on(ref, verb, ...VERBS_TO_UNDO[remedy]);
+  return [
+    ...on(ref, 'get'),
+    ...writes.map((permission) => (subresource ? { ...permission, subresource } : permission)),
+  ];
 }
 
 export const TO_KEEP_A_JOURNAL = [

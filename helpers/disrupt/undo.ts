@@ -1,136 +1,153 @@
+import pLimit from 'p-limit';
 import pRetry from 'p-retry';
-import { createPatch } from 'rfc6902';
-import { learnSecret } from '../history/redact.js';
-import type { Scrubber } from '../history/scrubber.js';
-import type { Client, RequestOptions } from '../kube/client.js';
 import { messageOf } from '../base/errors.js';
-import { ConnectionError, hasStatus, ignoring } from '../kube/errors.js';
-import { describeRef, secrets } from '../kube/resources.js';
-import type { Secret } from '../kube/types.js';
-import { waitForObject } from '../kube/watch.js';
+import { ConnectionError, hasStatus } from '../kube/errors.js';
+import { describeRef, pathOf, type Ref } from '../kube/resources.js';
+import { copyOf, TOKEN_ACCOUNT } from './copy.js';
 import { reverted } from './fields.js';
-import { CREATED_BY, Journal, type JournalEntry } from './journal.js';
-import { commandFor, commandForChange } from './oc.js';
+import { Journal, type JournalEntry } from './journal.js';
+import type { UndoContext, Undone } from './remedies/context.js';
+import { lift } from './remedies/lift.js';
+import { recreate } from './remedies/recreate.js';
+import { refill } from './remedies/refill.js';
+import { remove } from './remedies/remove.js';
+import { revert } from './remedies/revert.js';
 
-/** What undoing one entry came to. `reset` takes back a setting of ours; `repaired` does what the cluster should have. */
-export interface Undone {
-  outcome: 'reset' | 'repaired' | 'left' | 'failed';
-  note: string;
-  command?: string | undefined;
-}
-
-export interface UndoContext {
-  client: Client;
-  scrubber: Scrubber;
-  options: RequestOptions;
-  /** How long the cluster may take over its part: to refill a token, or to finish a deletion. */
-  patience: number;
-}
-
-type Of<Remedy> = JournalEntry & { remedy: Remedy };
+export type { Undone };
+export type UndoneObject = Undone & { ref: Ref };
 
 const CONFLICT_ATTEMPTS = 10;
+const AT_ONCE = 24;
 
-/** Only ever creates, so old material cannot land on what an operator has regenerated. */
-async function recreate(
-  { client, options, patience }: UndoContext,
-  { ref, uid, copy }: Of<'recreate'>,
-  current: Secret | undefined,
-): Promise<Undone | undefined> {
-  if (current && (current.metadata.uid !== uid || !current.metadata.deletionTimestamp)) return undefined;
-  if (current && !(await waitForObject(client, ref, (now) => now?.metadata.uid !== uid, patience, options.signal)))
-    throw new Error('it is still being deleted');
-  const created = await client.create(ref.resource, copy, options).catch(ignoring(409));
-  return created && { outcome: 'repaired', note: `Put ${describeRef(ref)} back from its backup` };
+/** All entries of one name, in the order in which they are undone. */
+interface Changes {
+  ref: Ref;
+  entries: JournalEntry[];
 }
 
-async function revert(
-  { client, options, scrubber }: UndoContext,
-  { ref, uid, fields }: Of<'revert'>,
-  current: Secret | undefined,
-): Promise<Undone | undefined> {
-  if (current?.metadata.uid !== uid) return undefined;
-  const { object, kept } = reverted(current, fields);
-  const operations = createPatch(current, object);
-  const left =
-    kept.length > 0 ? `left ${kept.join(', ')} of ${describeRef(ref)} alone, since someone else has changed it` : '';
-  if (operations.length === 0) return left ? { outcome: 'left', note: left.replace('l', 'L') } : undefined;
-  await client.patch(
-    ref,
-    [...operations, { op: 'replace', path: '/metadata/resourceVersion', value: current.metadata.resourceVersion }],
-    options,
-  );
-  return {
-    outcome: 'reset',
-    note: `Set ${describeRef(ref)} back as it was${left && `, but ${left}`}`,
-    command: commandForChange(ref, current, object, scrubber),
-  };
+/** A backup holds what we had patched into the object by then. */
+function withoutOurPatches(entry: JournalEntry, all: JournalEntry[]): JournalEntry {
+  const fields = all.flatMap((each) => (each.remedy === 'revert' && each.uid === entry.uid ? each.fields : []));
+  if (entry.remedy === 'recreate') return { ...entry, copy: copyOf(reverted(entry.copy, fields).object) };
+  return entry.remedy === 'token' ? { ...entry, shell: reverted(entry.shell, fields).object } : entry;
 }
 
-async function remove(
-  { client, options, scrubber }: UndoContext,
-  { ref, run }: Of<'remove'>,
-  current: Secret | undefined,
-): Promise<Undone | undefined> {
-  if (current?.metadata.annotations?.[CREATED_BY] !== run) return undefined;
-  await client.delete(ref, { ...options, uid: current.metadata.uid }).catch(ignoring(404, 409));
-  return {
-    outcome: 'reset',
-    note: `Removed ${describeRef(ref)}`,
-    command: commandFor({ verb: 'delete', ref }, scrubber),
-  };
-}
-
-async function refill(
-  { client, options, patience }: UndoContext,
-  { ref, uid, shell }: Of<'token'>,
-  current: Secret | undefined,
-): Promise<Undone | undefined> {
-  const isFilled = (token: Secret | undefined) => Boolean(token?.data?.token);
-  const isHeld = current?.metadata.uid === uid && current.immutable === true;
-  if (isFilled(current) && !isHeld) return undefined;
-  if (isHeld) await client.delete(ref, { ...options, uid }).catch(ignoring(404, 409));
-  if (isHeld || !current) await client.create(secrets, shell, options).catch(ignoring(409));
-  if (!(await waitForObject(client, ref, isFilled, patience, options.signal)))
-    throw new Error('the token controller has not refilled it');
-  return isHeld || !current
-    ? { outcome: 'repaired', note: `Replaced ${describeRef(ref)}, and the token controller filled it` }
-    : undefined;
-}
-
-async function undo(context: UndoContext, entry: JournalEntry): Promise<Undone | undefined> {
-  const current = await context.client.get<Secret>(entry.ref, { signal: context.options.signal });
-  if (entry.ref.resource.id === secrets.id) {
-    for (const secret of [current, entry.remedy === 'recreate' && entry.copy])
-      if (secret) learnSecret(secret, context.scrubber);
+/** What we created or hold makes room first. The rest goes newest first. */
+function byObject(entries: JournalEntry[]): Changes[] {
+  const groups = new Map<string, Changes>();
+  for (const entry of entries) {
+    const group = groups.get(pathOf(entry.ref)) ?? { ref: entry.ref, entries: [] };
+    group.entries.push(entry);
+    groups.set(pathOf(entry.ref), group);
   }
-  if (entry.remedy === 'recreate') return recreate(context, entry, current);
-  if (entry.remedy === 'revert') return revert(context, entry, current);
-  return entry.remedy === 'remove' ? remove(context, entry, current) : refill(context, entry, current);
+  const rank = ({ remedy }: JournalEntry) => (remedy === 'remove' || remedy === 'hold' ? 0 : 1);
+  return Array.from(groups.values(), ({ ref, entries: own }) => ({
+    ref,
+    entries: own
+      .map((entry) => withoutOurPatches(entry, own))
+      .sort((a, b) => rank(a) - rank(b) || b.name.localeCompare(a.name)),
+  })).reverse();
 }
 
-/** Undoes the journal, newest entry first. An entry that fails stays in it, and does not stop the others. */
-export async function undoJournal(context: UndoContext): Promise<Undone[]> {
-  const journal = new Journal(context.client, context.options);
-  const done: Undone[] = [];
-  for (const entry of (await journal.read()).reverse()) {
+/** "Kind name" of each object that must be back before this one. */
+function ownersIn(entry: JournalEntry): string[] {
+  if (entry.remedy === 'remove' || entry.remedy === 'hold') return [];
+  const object = entry.remedy === 'revert' ? undefined : entry.remedy === 'token' ? entry.shell : entry.copy;
+  const fields = entry.remedy === 'revert' ? entry.fields.filter(({ path }) => path[1] === 'ownerReferences') : [];
+  const patchedAway = fields.flatMap(({ before }) => (before ?? []) as { kind: string; name: string }[]);
+  const account = object?.metadata.annotations?.[TOKEN_ACCOUNT];
+  return [...(object?.metadata.ownerReferences ?? []), ...patchedAway]
+    .map(({ kind, name }) => `${kind} ${name}`)
+    .concat(account ? [`ServiceAccount ${account}`] : []);
+}
+
+/** Those of `pending` whose owners are not among `unfinished`. */
+function ready(pending: Changes[], unfinished: Changes[]): Changes[] {
+  const awaited = new Set(unfinished.map(({ ref }) => `${ref.namespace ?? ''} ${ref.resource.kind} ${ref.name}`));
+  return pending.filter(({ ref, entries }) =>
+    entries
+      .flatMap(ownersIn)
+      .every((owner) => !awaited.has(`${ref.namespace ?? ''} ${owner}`) && !awaited.has(` ${owner}`)),
+  );
+}
+
+function undoEntry(context: UndoContext, entry: JournalEntry): Promise<Undone | undefined> {
+  if (entry.remedy === 'recreate') return recreate(context, entry);
+  if (entry.remedy === 'revert') return revert(context, entry);
+  if (entry.remedy === 'hold') return lift(context, entry);
+  return entry.remedy === 'remove' ? remove(context, entry) : refill(context, entry);
+}
+
+/** The entries stay in the journal until all are undone, since a backup is read together with the patches before it. */
+async function undoObject(
+  context: UndoContext,
+  { ref, entries }: Changes,
+  journal: Pick<Journal, 'remove'>,
+  done: UndoneObject[],
+): Promise<void> {
+  const held = entries.flatMap((entry) => (entry.remedy === 'hold' ? [entry.uid] : []));
+  for (const entry of entries) {
+    const undone = await pRetry(() => undoEntry(context, entry), {
+      retries: CONFLICT_ATTEMPTS,
+      minTimeout: 20,
+      factor: 1.5,
+      shouldRetry: ({ error }) => hasStatus(error, 409),
+    });
+    // It is we who deleted a held object, so the cluster owed us no new one.
+    const isOwed = undone?.outcome === 'repaired' && held.includes(entry.uid ?? '');
+    if (undone) done.push({ ...undone, ref, outcome: isOwed ? 'reset' : undone.outcome });
+  }
+  for (const entry of entries) await journal.remove(entry);
+}
+
+/** Undoes many objects side by side, owners first. One that fails stays in the journal, and does not stop the others. */
+export async function undoEntries(
+  context: UndoContext,
+  entries: JournalEntry[],
+  journal: Pick<Journal, 'remove'>,
+): Promise<UndoneObject[]> {
+  const done: UndoneObject[] = [];
+  const failures = new Map<Changes, unknown>();
+  let outage: unknown;
+  const attempt = async (changes: Changes) => {
     try {
-      const undone = await pRetry(() => undo(context, entry), {
-        retries: CONFLICT_ATTEMPTS,
-        minTimeout: 20,
-        factor: 1.5,
-        shouldRetry: ({ error }) => hasStatus(error, 409),
-      });
-      if (undone) done.push(undone);
-      await journal.remove(entry);
+      // Without a connection, each further object would wait out the same outage.
+      if (outage instanceof ConnectionError) throw outage;
+      await undoObject(context, changes, journal, done);
+      failures.delete(changes);
     } catch (error) {
-      done.push({
-        outcome: 'failed',
-        note: `Could not undo the change to ${describeRef(entry.ref)}: ${context.scrubber.scrub(messageOf(error))}`,
-      });
-      // Without a connection, each further entry would wait out the same outage.
-      if (error instanceof ConnectionError) break;
+      failures.set(changes, error);
+      if (error instanceof ConnectionError) outage = error;
     }
+  };
+
+  let pending = byObject(entries);
+  let hasRetried = false;
+  while (pending.length > 0 || (failures.size > 0 && !hasRetried)) {
+    let next = ready(pending, [...pending, ...failures.keys()]);
+    if (next.length === 0 && failures.size > 0) {
+      if (hasRetried) break;
+      // The server may have refused one for a quota or a webhook that has been undone since.
+      next = [...failures].flatMap(([changes, error]) => (hasStatus(error, 400, 403, 404, 422, 500) ? [changes] : []));
+      hasRetried = true;
+    } else if (next.length === 0) {
+      // They own each other.
+      next = pending;
+    }
+    await pLimit(AT_ONCE).map(next, attempt);
+    pending = pending.filter((changes) => !next.includes(changes));
+  }
+  for (const changes of pending) failures.set(changes, new Error('its owner has to be back first'));
+  for (const [{ ref }, error] of failures) {
+    const note = `Could not undo the change to ${describeRef(ref)}: ${context.scrubber.scrub(messageOf(error))}`;
+    done.push({ outcome: 'failed', note, ref });
   }
   return done;
+}
+
+export async function undoJournal(context: UndoContext): Promise<Undone[]> {
+  const journal = new Journal(context.client, context.options);
+  const unreadable: Undone[] = [];
+  const entries = await journal.read((note) => unreadable.push({ outcome: 'failed', note }));
+  return [...(await undoEntries(context, entries, journal)), ...unreadable];
 }

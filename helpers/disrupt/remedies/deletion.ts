@@ -1,0 +1,48 @@
+import { ignoring } from '../../kube/errors.js';
+import type { Ref } from '../../kube/resources.js';
+import type { KubeObject } from '../../kube/types.js';
+import { waitForObject } from '../../kube/watch.js';
+import { readCurrent, type UndoContext } from './context.js';
+
+/** How long the controllers behind an object's finalizers get, out of the 8 s that an interrupted run has. */
+const FINALIZER_PATIENCE = 3000;
+
+export async function deleteObject(context: UndoContext, ref: Ref, { metadata }: KubeObject): Promise<void> {
+  if (metadata.deletionTimestamp) return;
+  context.announce?.('delete', ref);
+  await context.client.delete(ref, { ...context.options, uid: metadata.uid }).catch(ignoring(404, 409));
+}
+
+/** Takes those finalizers off the object of this UID. A conflict is for the caller to retry. */
+export async function dropFinalizers(
+  context: UndoContext,
+  ref: Ref,
+  uid: string | undefined,
+  isDropped: (finalizer: string) => boolean,
+): Promise<void> {
+  const { metadata } = (await readCurrent(context, ref)) ?? {};
+  if (!metadata || metadata.uid !== uid || !metadata.finalizers?.some(isDropped)) return;
+  const finalizers = metadata.finalizers.filter((each) => !isDropped(each));
+  context.announce?.('patch', ref);
+  await context.client
+    .patch(ref, { metadata: { finalizers, resourceVersion: metadata.resourceVersion } }, context.options)
+    .catch(ignoring(404));
+}
+
+/** A deletion cannot be called off. With `force`, finalizers that nobody serves go, as the copy will have them again. */
+export async function awaitDeletion(
+  context: UndoContext,
+  ref: Ref,
+  uid: string | undefined,
+  force: boolean,
+): Promise<void> {
+  const { client, options, patience } = context;
+  const isGone = (now: KubeObject | undefined) => now?.metadata.uid !== uid;
+  if (isGone(await readCurrent(context, ref))) return;
+  if (force) {
+    if (await waitForObject(client, ref, isGone, Math.min(patience, FINALIZER_PATIENCE), options.signal)) return;
+    await dropFinalizers(context, ref, uid, () => true);
+  }
+  if (!(await waitForObject(client, ref, isGone, patience, options.signal)))
+    throw new Error('it is still being deleted');
+}

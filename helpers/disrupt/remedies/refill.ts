@@ -1,0 +1,39 @@
+import { ignoring } from '../../kube/errors.js';
+import { describeRef, secrets } from '../../kube/resources.js';
+import type { Secret } from '../../kube/types.js';
+import { waitForObject } from '../../kube/watch.js';
+import { patched } from '../fields.js';
+import type { EntryOf } from '../journal.js';
+import { receiptFor } from '../receipt.js';
+import { readCurrent, type UndoContext, type Undone } from './context.js';
+import { awaitDeletion, deleteObject } from './deletion.js';
+import { currentOwners } from './owners.js';
+
+function isFilled(token: Secret | undefined): boolean {
+  return Boolean(token?.data?.token);
+}
+
+/** Has the token controller fill a token Secret again, in a new one if the old is gone or immutable. */
+export async function refill(context: UndoContext, { ref, uid, shell }: EntryOf<'token'>): Promise<Undone | undefined> {
+  const { client, options, patience } = context;
+  const current = await readCurrent(context, ref);
+  const isSpent = current?.metadata.uid === uid && Boolean(current.immutable || current.metadata.deletionTimestamp);
+  if (isFilled(current) && !isSpent) return undefined;
+  if (isSpent) {
+    await deleteObject(context, ref, current);
+    await awaitDeletion(context, ref, uid, true);
+  }
+  let created: Secret | undefined;
+  if (isSpent || !current) {
+    const ownerReferences = await currentOwners(context, ref, shell.metadata.ownerReferences ?? []);
+    context.announce?.('create', ref);
+    created = await client
+      .create(secrets, patched(shell, { metadata: { ownerReferences } }), options)
+      .catch(ignoring(409));
+  }
+  if (!(await waitForObject(client, ref, isFilled, patience, options.signal)))
+    throw new Error('the token controller has not refilled it');
+  if (!isSpent && current) return undefined;
+  const note = `Replaced ${describeRef(ref)}, and the token controller filled it`;
+  return { outcome: 'repaired', note, receipt: created && receiptFor(ref, created) };
+}
