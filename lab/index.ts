@@ -4,6 +4,7 @@ import type { Connection } from '../helpers/kube/transport.js';
 import { locateBinaries } from './binaries/locate.js';
 import type { Binaries } from './binaries/programs.js';
 import { Cluster } from './cluster/cluster.js';
+import { DEPLOYED, programOf, userOf, type Deployed } from './cluster/components.js';
 import { issueCsrSigner } from './cluster/csr-signer.js';
 import { seedCluster } from './cluster/seed.js';
 import { untilSettled } from './cluster/settle.js';
@@ -27,6 +28,11 @@ export interface Lab {
   /** As the same user. */
   connection: Connection;
   etcdUrl: string;
+  /**
+   * The API server's audit log, a JSON line for each request. An operator's user is its pod's ServiceAccount. If the
+   * option `auditLog` named the file, stand-ins are left out of it.
+   */
+  auditLog: string;
   /** Kills the API server, and resolves once it is ready again. */
   restartApiServer(): Promise<void>;
   /** Resolves if etcd, the API server or the controller manager dies unasked. */
@@ -52,13 +58,17 @@ async function assemble(assembly: Assembly): Promise<Omit<Lab, 'crashed' | 'stop
   const { signal } = sandbox;
   progress('Starting etcd and kube-apiserver');
   const [plane, csrSigner] = await Promise.all([
-    startBareControlPlane(sandbox, binaries, { auditLog: plan.auditLog, died }),
+    startBareControlPlane(sandbox, binaries, { auditLog: plan.auditLog, operatorUsers: DEPLOYED.map(userOf), died }),
     // Backdated, because the operator leaves csr-signer alone for its first five minutes.
     issueCsrSigner(HOUR),
   ]);
   const { apiServer, credentials, etcdUrl } = plane;
-  const client = new Client(apiServer.patientConnection('lab-stand-ins'), PATIENCE);
-  signal.addEventListener('abort', () => client.close());
+  const clientFor = (user: string, program: string) => {
+    const opened = new Client(apiServer.patientConnection(user, program), PATIENCE);
+    signal.addEventListener('abort', () => opened.close());
+    return opened;
+  };
+  const client = clientFor('lab-stand-ins', 'lab');
 
   progress('Starting kube-controller-manager, the nodes and the operators');
   const binary = binaries['kube-controller-manager'];
@@ -67,23 +77,26 @@ async function assemble(assembly: Assembly): Promise<Omit<Lab, 'crashed' | 'stop
   controllerManager.start();
   const restarts = new Restarts(apiServer, controllerManager, died);
   const cluster = new Cluster(client, signal);
-  const kubelet = new Kubelet(cluster, plan.nodes);
+  const clusterAs = (program: string) => cluster.through(clientFor('lab-stand-ins', program));
+  const clusterFor = (operator: Deployed) => cluster.through(clientFor(userOf(operator), programOf(operator)));
+  const kubelet = new Kubelet(clusterAs('kubelet'), plan.nodes);
   const logPort = await serveLogs(credentials, (...names) => kubelet.container(...names), signal);
-  await seedCluster(cluster, { plan, credentials, csrSigner, logPort });
+  await seedCluster(cluster, { plan, credentials, csrSigner, logPort, auditLog: apiServer.auditLog });
 
-  const serviceCa = new ServiceCa(cluster, credentials.authority);
+  const serviceCa = new ServiceCa(clusterAs('service-ca-operator'), credentials.authority);
   // A serving certificate that came after the first revision would cause a second.
   await serviceCa.sync();
-  const kubeconfig = kubeconfigFor(apiServer.url, credentials, 'lab-real-operator');
-  const real = { sandbox, kubeconfig, exited: assembly.operatorExited };
-  const programFor = programs(plan, { cluster, kubelet, restarts }, real);
-  Promise.all([kubelet.run(programFor), serviceCa.run(), runMigrator(cluster)]).catch(died);
+  const kubeconfigOf = (user: string) => kubeconfigFor(apiServer.url, credentials, user);
+  const real = { sandbox, kubeconfigOf, exited: assembly.operatorExited };
+  const programFor = programs(plan, { cluster, kubelet, restarts }, real, clusterFor);
+  Promise.all([kubelet.run(programFor), serviceCa.run(), runMigrator(clusterAs('migrator'))]).catch(died);
   await untilSettled(cluster, plan, progress);
 
   return {
     kubeconfig: kubeconfigFor(apiServer.url, credentials, ADMIN),
     connection: connectionFor(apiServer.url, credentials, ADMIN),
     etcdUrl,
+    auditLog: apiServer.auditLog,
     restartApiServer: () => restarts.restart(),
   };
 }

@@ -5,7 +5,8 @@ import {
   NETWORK,
   OPENSHIFT_APISERVER,
 } from './cluster/components.js';
-import type { Component } from './cluster/components.js';
+import type { Cluster } from './cluster/cluster.js';
+import type { Component, Deployed } from './cluster/components.js';
 import { untilAborted, type Program } from './node/container.js';
 import { installer, type Installation } from './node/installer.js';
 import { idle, kubeApiServer } from './node/operands.js';
@@ -20,10 +21,18 @@ import { kubeApiServerControllers } from './stand-ins/kube-apiserver-operator.js
 import { openShiftApiServerControllers, unauthorizedAfterFirstPod } from './stand-ins/openshift-apiserver-operator.js';
 
 /** What each container runs. The lab has no images, so it goes by the container's name. */
-export function programs(plan: Plan, installation: Installation, real: Omit<RealOperatorSetup, 'binary'>): ProgramFor {
+export function programs(
+  plan: Plan,
+  installation: Installation,
+  real: Omit<RealOperatorSetup, 'binary'>,
+  clusterFor: (operator: Deployed) => Cluster,
+): ProgramFor {
   const { cluster } = installation;
   const operatorOf = (component: Component, controllers: (plan: Plan) => Controller[], binary?: string) =>
-    binary ? realOperator(component, { ...real, binary }) : operator(cluster, component, () => controllers(plan));
+    binary
+      ? realOperator(component, { ...real, binary })
+      : operator(clusterFor(component), component, () => controllers(plan));
+  const network = clusterFor(NETWORK);
   const openShift = operatorOf(OPENSHIFT_APISERVER, openShiftApiServerControllers);
 
   const byContainer: Record<string, Program> = {
@@ -35,8 +44,8 @@ export function programs(plan: Plan, installation: Installation, real: Omit<Real
     [KUBE_APISERVER.deployment]: operatorOf(KUBE_APISERVER, kubeApiServerControllers, plan.operators['kube-apiserver']),
     [OPENSHIFT_APISERVER.deployment]:
       plan.fault === 'operator-unauthorized' ? unauthorizedAfterFirstPod(openShift) : openShift,
-    [CLUSTER_VERSION.deployment]: clusterVersionOperator(cluster, plan.fault),
-    [NETWORK.deployment]: (run) => lead(cluster, NETWORK, run, () => untilAborted(run.signal)),
+    [CLUSTER_VERSION.deployment]: clusterVersionOperator(clusterFor(CLUSTER_VERSION), plan.fault),
+    [NETWORK.deployment]: (run) => lead(network, NETWORK, run, () => untilAborted(run.signal)),
     [KUBE_APISERVER.name]: kubeApiServer(cluster),
   };
 

@@ -66,9 +66,9 @@ export class Transport {
         method,
         path: this.url.pathname.replace(/\/$/, '') + path,
         headers: {
+          'user-agent': 'ocp-recovery',
           ...headers,
           accept: accept ?? 'application/json, */*',
-          'user-agent': 'ocp-recovery',
           ...(body !== undefined && {
             'content-type': contentType ?? 'application/json',
             'content-length': Buffer.byteLength(body),

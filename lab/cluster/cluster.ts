@@ -22,14 +22,18 @@ const keyOf = ({ namespace = '', name }: { namespace?: string | undefined; name:
  * Replies to writes enter the cache at once, so a stand-in never acts twice because its watch lags.
  */
 export class Cluster {
-  private readonly caches = new Map<Resource, Cache>();
-  private readonly listeners = new Set<Listener>();
-
   constructor(
     readonly client: Client,
     /** Aborts when the lab stops. */
     readonly signal: AbortSignal,
+    private readonly caches = new Map<Resource, Cache>(),
+    private readonly listeners = new Set<Listener>(),
   ) {}
+
+  /** The same cache, for someone who writes under a name of their own. */
+  through(client: Client): Cluster {
+    return new Cluster(client, this.signal, this.caches, this.listeners);
+  }
 
   /** False while a watch is broken, as it is while the API server restarts. */
   get current(): boolean {

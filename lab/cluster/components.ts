@@ -38,6 +38,26 @@ export const CLUSTER_VERSION = { namespace: 'openshift-cluster-version', deploym
 export const NETWORK = { namespace: 'openshift-network-operator', deployment: 'network-operator' };
 export const DEPLOYED: Deployed[] = [...COMPONENTS, CLUSTER_VERSION, NETWORK];
 
+/** An operator signs in as its ServiceAccount. */
+export function userOf({ namespace, deployment }: Deployed): string {
+  return `system:serviceaccount:${namespace}:${deployment}`;
+}
+
+/** The name of the real program, which is also its field manager. */
+export function programOf({ deployment }: Deployed): string {
+  return deployment.startsWith('cluster-') ? deployment : `cluster-${deployment}`;
+}
+
+/** As the real ClusterOperators list them, shared namespaces included. */
+export function relatedObjects({ namespace, operandNamespace, config }: Component): object[] {
+  const namespaces = [USER_CONFIG, MANAGED_CONFIG, operandNamespace, namespace];
+  return [
+    { group: 'operator.openshift.io', resource: config.plural, name: 'cluster' },
+    ...namespaces.map((name) => ({ group: '', resource: 'namespaces', name })),
+    { group: '', resource: 'nodes', name: '' },
+  ];
+}
+
 export const NAMESPACES = [
   USER_CONFIG,
   MANAGED_CONFIG,

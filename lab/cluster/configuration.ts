@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { CLUSTER_NAME } from '../control-plane/credentials.js';
 import type { Topology } from '../options.js';
-import { COMPONENTS, imageOf, RELEASE } from './components.js';
+import { COMPONENTS, imageOf, NETWORK, RELEASE } from './components.js';
 import type { Definition } from './definitions.js';
 import { apiServers, clusterOperators, configResource, migrations } from './resources.js';
 import { condition, timestamp, withConditions } from './values.js';
@@ -44,7 +44,11 @@ function networkStatus() {
   const conditions = ['Degraded', 'Progressing', 'Available', 'Upgradeable'].map((type) =>
     condition(type, type === 'Available' || type === 'Upgradeable'),
   );
-  return { conditions: withConditions(undefined, conditions), versions: [{ name: 'operator', version: RELEASE }] };
+  return {
+    conditions: withConditions(undefined, conditions),
+    versions: [{ name: 'operator', version: RELEASE }],
+    relatedObjects: [{ group: '', resource: 'namespaces', name: NETWORK.namespace }],
+  };
 }
 
 /** The custom resources that every lab has. */

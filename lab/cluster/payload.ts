@@ -4,6 +4,8 @@ import type { Manifest } from './resources.js';
 
 export const OPERATOR_CONFIG = 'apiVersion: operator.openshift.io/v1alpha1\nkind: GenericOperatorConfig\n';
 
+const IN_RELEASE = { 'include.release.openshift.io/self-managed-high-availability': 'true' };
+
 export const INJECT_BUNDLE = { 'config.openshift.io/inject-trusted-cabundle': 'true' };
 
 export function operatorDeployment(deployed: Deployed): Deployment {
@@ -21,7 +23,7 @@ export function operatorDeployment(deployed: Deployed): Deployment {
   }));
   const container = { name, image: imageOf(name), volumeMounts, terminationMessagePolicy: 'FallbackToLogsOnError' };
   return {
-    metadata: { namespace, name, labels },
+    metadata: { namespace, name, labels, annotations: IN_RELEASE },
     spec: {
       replicas: 1,
       strategy: { type: 'Recreate' },

@@ -30,6 +30,7 @@ export interface Seed {
   credentials: Credentials;
   csrSigner: CsrSigner;
   logPort: number;
+  auditLog: string;
 }
 
 const WATCHED = [configMaps, secrets, pods, deployments, leases, apiServers, clusterOperators, migrations];
@@ -62,7 +63,7 @@ function description({ operators }: Plan): Record<string, string> {
   return { standIns: [...standIns, ...OTHER_STAND_INS].join(','), realOperators: real.join(',') };
 }
 
-async function seedInputs(cluster: Cluster, { plan, credentials, csrSigner }: Seed): Promise<void> {
+async function seedInputs(cluster: Cluster, { plan, credentials, csrSigner, auditLog }: Seed): Promise<void> {
   const { authority, signingKey } = credentials;
   const config = (namespace: string, name: string, data: Record<string, string>) =>
     cluster.create(configMaps, { metadata: { namespace, name }, data });
@@ -71,7 +72,10 @@ async function seedInputs(cluster: Cluster, { plan, credentials, csrSigner }: Se
   const bundles = ['server-ca', 'client-ca', 'aggregator-client-ca'].map((name) => `kube-apiserver-${name}`);
   const clientCertificate = tlsContent(await issue('system:kube-controller-manager'));
   await Promise.all([
-    config('kube-public', CLUSTER_NAME, description(plan)),
+    cluster.create(configMaps, {
+      metadata: { namespace: 'kube-public', name: CLUSTER_NAME, annotations: { 'ocp-recovery/audit-log': auditLog } },
+      data: description(plan),
+    }),
     ...[...bundles, 'service-ca', 'csr-controller-ca'].map((name) =>
       config(MANAGED_CONFIG, name, { 'ca-bundle.crt': authority.cert }),
     ),

@@ -1,19 +1,14 @@
+import { join } from 'node:path';
 import { Client } from '../../helpers/kube/client.js';
 import type { Connection } from '../../helpers/kube/transport.js';
 import type { Child } from '../host/child.js';
 import { LOOPBACK } from '../host/ports.js';
 import type { Sandbox } from '../host/sandbox.js';
-import { connectionFor, OWN_USERS, type Credentials, type User } from './credentials.js';
+import { auditPolicy } from './audit.js';
+import { connectionFor, type Credentials } from './credentials.js';
 import { flags, launch } from './launch.js';
 
 export const SERVICE_NETWORK = '172.30.0.0/16';
-
-const AUDIT_POLICY = {
-  apiVersion: 'audit.k8s.io/v1',
-  kind: 'Policy',
-  omitStages: ['RequestReceived'],
-  rules: [{ level: 'None', users: [...OWN_USERS, 'system:apiserver'] }, { level: 'Metadata' }],
-};
 
 export interface ApiServerSetup {
   binary: string;
@@ -41,6 +36,10 @@ export class ApiServer {
     return `https://${LOOPBACK}:${this.port}`;
   }
 
+  get auditLog(): string {
+    return this.setup.auditLog ?? join(this.sandbox.folder, 'audit.log');
+  }
+
   /** Resolves once it is ready. A running server is killed first: a graceful stop takes seconds, and saves nothing. */
   start(): Promise<void> {
     const started = this.replaceProcess();
@@ -49,9 +48,15 @@ export class ApiServer {
   }
 
   /** Its requests wait out a restart. A server that is half up would tell them to come back in five seconds. */
-  patientConnection(user: User): Connection {
+  patientConnection(user: string, program: string): Connection {
     const { server, credentials } = connectionFor(this.url, this.setup.credentials, user);
-    return { server, credentials: (refused) => this.starting.then(() => credentials(refused)) };
+    const whenReady = async (refused: boolean) => {
+      await this.starting;
+      const { headers, ...tls } = await credentials(refused);
+      // The server takes the field manager's name from the user agent.
+      return { ...tls, headers: { ...headers, 'user-agent': program } };
+    };
+    return { server, credentials: whenReady };
   }
 
   private async replaceProcess(): Promise<void> {
@@ -110,12 +115,10 @@ export class ApiServer {
       // Streamed lists need progress requests, which conda-forge's etcd 3.4 lacks.
       'feature-gates': 'WatchList=false',
       'encryption-provider-config': this.encryptionConfig && file('encryption.yaml', this.encryptionConfig),
-      ...(auditLog && {
-        'audit-policy-file': file('audit-policy.json', JSON.stringify(AUDIT_POLICY)),
-        'audit-log-path': auditLog,
-        // In megabytes. Rotation cannot be turned off.
-        'audit-log-maxsize': 1_000_000,
-      }),
+      'audit-policy-file': file('audit-policy.json', auditPolicy(credentials, auditLog !== undefined)),
+      'audit-log-path': this.auditLog,
+      // In megabytes. Rotation cannot be turned off.
+      'audit-log-maxsize': 1_000_000,
     });
   }
 }

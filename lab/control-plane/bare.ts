@@ -10,13 +10,20 @@ export interface BareControlPlane {
   credentials: Credentials;
 }
 
+interface BareOptions {
+  auditLog?: string | undefined;
+  /** The users of the operators that have no ServiceAccount token. */
+  operatorUsers?: string[];
+  died?: (error: Error) => void;
+}
+
 /** etcd and kube-apiserver, ready and empty. They end when the sandbox closes. */
 export async function startBareControlPlane(
   sandbox: Sandbox,
   binaries: Binaries,
-  { auditLog, died = () => undefined }: { auditLog?: string | undefined; died?: (error: Error) => void } = {},
+  { auditLog, operatorUsers = [], died = () => undefined }: BareOptions = {},
 ): Promise<BareControlPlane> {
-  const [etcd, credentials] = await Promise.all([startEtcd(sandbox, binaries.etcd), createCredentials()]);
+  const [etcd, credentials] = await Promise.all([startEtcd(sandbox, binaries.etcd), createCredentials(operatorUsers)]);
   void etcd.child.exited.then(() => died(new Error(etcd.child.describe())));
   const binary = binaries['kube-apiserver'];
   const apiServer = new ApiServer(sandbox, { binary, etcdUrl: etcd.url, credentials, auditLog, died });

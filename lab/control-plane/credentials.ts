@@ -7,9 +7,8 @@ import { generateSigningKey, issue, type Certificate, type SigningKey } from './
 export const CLUSTER_NAME = 'ocp-recovery-lab';
 
 export const ADMIN = 'lab-admin';
-/** The lab's own parts. The audit log leaves them out. */
-export const OWN_USERS = ['lab-stand-ins', 'lab-controller-manager', 'lab-real-operator'] as const;
-export type User = typeof ADMIN | (typeof OWN_USERS)[number];
+/** The lab's own parts, which are no operators. The audit log leaves them out. */
+export const OWN_USERS = ['lab-stand-ins', 'lab-controller-manager'];
 
 /** Made afresh for each lab. */
 export interface Credentials {
@@ -19,25 +18,28 @@ export interface Credentials {
   /** What the API server shows to the log server. */
   kubeletClient: Certificate;
   signingKey: SigningKey;
-  tokens: Record<User, string>;
+  /** By user name. */
+  tokens: Record<string, string>;
 }
 
-export async function createCredentials(): Promise<Credentials> {
+export async function createCredentials(operatorUsers: string[]): Promise<Credentials> {
   const [authority, signingKey] = await Promise.all([issue(CLUSTER_NAME, { authority: true }), generateSigningKey()]);
   const [serving, kubeletClient] = await Promise.all([
     issue('kube-apiserver', { issuer: authority, hosts: [LOOPBACK, 'localhost'] }),
     issue('kube-apiserver-to-kubelet', { issuer: authority }),
   ]);
-  const tokens = [ADMIN, ...OWN_USERS].map((user) => [user, randomBytes(24).toString('hex')]);
-  return { authority, serving, kubeletClient, signingKey, tokens: Object.fromEntries(tokens) as Credentials['tokens'] };
+  const tokens = [ADMIN, ...OWN_USERS, ...operatorUsers].map(
+    (user) => [user, randomBytes(24).toString('hex')] as const,
+  );
+  return { authority, serving, kubeletClient, signingKey, tokens: Object.fromEntries(tokens) };
 }
 
-export function connectionFor(server: string, { authority, tokens }: Credentials, user: User): Connection {
+export function connectionFor(server: string, { authority, tokens }: Credentials, user: string): Connection {
   const credentials = { ca: authority.cert, headers: { authorization: `Bearer ${tokens[user]}` } };
   return { server, credentials: () => Promise.resolve(credentials) };
 }
 
-export function kubeconfigFor(server: string, { authority, tokens }: Credentials, user: User): string {
+export function kubeconfigFor(server: string, { authority, tokens }: Credentials, user: string): string {
   const cluster = { server, 'certificate-authority-data': Buffer.from(authority.cert).toString('base64') };
   const kubeconfig = {
     apiVersion: 'v1',

@@ -1,5 +1,5 @@
 import { KUBERNETES_VERSION } from '../binaries/programs.js';
-import { imageOf, RELEASE, type Component } from '../cluster/components.js';
+import { imageOf, RELEASE, userOf, type Component } from '../cluster/components.js';
 import { OPERATOR_CONFIG } from '../cluster/payload.js';
 import { flags } from '../control-plane/launch.js';
 import { LOOPBACK } from '../host/ports.js';
@@ -12,14 +12,16 @@ const GRACE = 10_000;
 export interface RealOperatorSetup {
   sandbox: Sandbox;
   binary: string;
-  kubeconfig: string;
+  kubeconfigOf: (user: string) => string;
   /** Called each time that it exits unasked, before its container restarts. */
   exited: (description: string) => void;
 }
 
 /** The user's own build of an operator, run as the pod's container. */
-export function realOperator({ name, namespace, deployment }: Component, setup: RealOperatorSetup): Program {
-  const { sandbox, binary, kubeconfig, exited } = setup;
+export function realOperator(component: Component, setup: RealOperatorSetup): Program {
+  const { sandbox, binary, exited } = setup;
+  const { name, namespace, deployment } = component;
+  const kubeconfig = setup.kubeconfigOf(userOf(component));
   return async ({ pod, log, signal }) => {
     const args = flags({
       config: sandbox.write(`${deployment}.yaml`, OPERATOR_CONFIG),

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Condition } from '../../helpers/kube/types.js';
 import { KUBERNETES_VERSION } from '../binaries/programs.js';
-import { RELEASE } from '../cluster/components.js';
+import { relatedObjects, RELEASE } from '../cluster/components.js';
 import { clusterOperators } from '../cluster/resources.js';
 import { condition, withConditions } from '../cluster/values.js';
 import type { Controller } from './operator.js';
@@ -38,7 +38,8 @@ export function clusterOperatorController(): Controller {
   return {
     name: 'StatusSyncer',
     conditionless: true,
-    async sync({ cluster, component: { name }, status, events }) {
+    async sync({ cluster, component, status, events }) {
+      const { name } = component;
       const object =
         cluster.get({ resource: clusterOperators, name }) ??
         (await cluster.create(clusterOperators, { metadata: { name } }));
@@ -52,7 +53,9 @@ export function clusterOperatorController(): Controller {
         { type: 'EvaluationConditionsDetected', status: 'Unknown', reason: 'NoData' },
       ]);
       if (isDeepStrictEqual(conditions, before)) return;
-      await cluster.patch(clusterOperators, object, { status: { conditions, versions: versionsOf(name) } });
+      await cluster.patch(clusterOperators, object, {
+        status: { conditions, versions: versionsOf(name), relatedObjects: relatedObjects(component) },
+      });
       const changes = conditions.flatMap((one, index) => describeChange(before?.[index], one));
       events.record('OperatorStatusChanged', `Status for clusteroperator/${name} changed: ${changes.join(',')}`);
     },
