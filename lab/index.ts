@@ -3,11 +3,11 @@ import { InputError } from '../helpers/base/errors.js';
 import type { Connection } from '../helpers/kube/transport.js';
 import { locateBinaries } from './binaries/locate.js';
 import type { Binaries } from './binaries/programs.js';
-import { Cluster } from './cluster/cluster.js';
-import { DEPLOYED, programOf, userOf, type Deployed } from './cluster/components.js';
-import { issueCsrSigner } from './cluster/csr-signer.js';
-import { seedCluster } from './cluster/seed.js';
-import { untilSettled } from './cluster/settle.js';
+import { Cluster } from './api/lab-api.js';
+import { DEPLOYED, programOf, userOf, type Deployed } from './api/names.js';
+import { issueCsrSigner } from './operators/kube-controller-manager/csr-signer.js';
+import { seedCluster } from './seed.js';
+import { untilSettled } from './settle.js';
 import { startBareControlPlane } from './control-plane/bare.js';
 import { HOUR } from './control-plane/certificates.js';
 import { ControllerManager } from './control-plane/controller-manager.js';
@@ -17,10 +17,10 @@ import { Sandbox } from './host/sandbox.js';
 import { Kubelet } from './node/kubelet.js';
 import { serveLogs } from './node/log-server.js';
 import type { LabOptions } from './options.js';
-import { planFor, type Plan } from './plan.js';
+import { planFor, type Plan } from './settings.js';
 import { programs } from './programs.js';
-import { runMigrator } from './stand-ins/migrator.js';
-import { ServiceCa } from './stand-ins/service-ca.js';
+import { runMigrator } from './operators/migrator/stand-in.js';
+import { ServiceCa } from './operators/service-ca/stand-in.js';
 
 export interface Lab {
   /** YAML, with the authority and the token of the user `lab-admin` inline. */

@@ -1,24 +1,18 @@
-import {
-  CLUSTER_VERSION,
-  CONTROLLER_MANAGER,
-  KUBE_APISERVER,
-  NETWORK,
-  OPENSHIFT_APISERVER,
-} from './cluster/components.js';
-import type { Cluster } from './cluster/cluster.js';
-import type { Component, Deployed } from './cluster/components.js';
+import { CLUSTER_VERSION, CONTROLLER_MANAGER, KUBE_APISERVER, NETWORK, OPENSHIFT_APISERVER } from './api/names.js';
+import type { Cluster } from './api/lab-api.js';
+import type { Component, Deployed } from './api/names.js';
 import { untilAborted, type Program } from './node/container.js';
-import { installer, type Installation } from './node/installer.js';
-import { idle, kubeApiServer } from './node/operands.js';
+import { installer, type Installation } from './library-go/installer.js';
+import { idle, kubeApiServer } from './operators/kube-apiserver/operand.js';
 import type { ProgramFor } from './node/pod-worker.js';
-import { realOperator, type RealOperatorSetup } from './node/real-operator.js';
-import { lead } from './operators/leader.js';
-import { operator, type Controller } from './operators/operator.js';
-import type { Plan } from './plan.js';
-import { clusterVersionOperator } from './stand-ins/cluster-version-operator.js';
-import { controllerManagerControllers } from './stand-ins/controller-manager-operator.js';
-import { kubeApiServerControllers } from './stand-ins/kube-apiserver-operator.js';
-import { openShiftApiServerControllers, unauthorizedAfterFirstPod } from './stand-ins/openshift-apiserver-operator.js';
+import { realOperator, type RealOperatorSetup } from './library-go/lone-binary.js';
+import { lead } from './library-go/leader.js';
+import { operator, type Controller } from './library-go/operator.js';
+import type { Plan } from './settings.js';
+import { clusterVersionOperator } from './operators/cluster-version/stand-in.js';
+import { controllerManagerControllers } from './operators/kube-controller-manager/stand-in.js';
+import { kubeApiServerControllers } from './operators/kube-apiserver/stand-in.js';
+import { openShiftApiServerControllers, unauthorizedAfterFirstPod } from './operators/openshift-apiserver/stand-in.js';
 
 /** What each container runs. The lab has no images, so it goes by the container's name. */
 export function programs(

@@ -1,7 +1,7 @@
 import { messageOf } from '../../helpers/base/errors.js';
 import { pause, sharedAbort } from '../../helpers/base/pause.js';
 import type { Pod } from '../../helpers/kube/types.js';
-import { timestamp } from '../cluster/values.js';
+import { timestamp } from '../api/values.js';
 import { ContainerLog } from './container-log.js';
 
 export interface Run {

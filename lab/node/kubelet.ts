@@ -1,8 +1,8 @@
 import { ignoring } from '../../helpers/kube/errors.js';
 import { configMaps, pathOf, pods } from '../../helpers/kube/resources.js';
 import type { Pod } from '../../helpers/kube/types.js';
-import type { Cluster } from '../cluster/cluster.js';
-import { Loop, together } from '../cluster/loop.js';
+import type { Cluster } from '../api/lab-api.js';
+import { Loop, together } from '../api/loop.js';
 import type { Container } from './container.js';
 import { PodWorker, type ProgramFor } from './pod-worker.js';
 

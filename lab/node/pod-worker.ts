@@ -1,9 +1,9 @@
 import { pods } from '../../helpers/kube/resources.js';
 import type { Condition, Pod } from '../../helpers/kube/types.js';
-import type { Cluster } from '../cluster/cluster.js';
-import { nodeAddress } from '../cluster/components.js';
-import { configMap } from '../cluster/resources.js';
-import { condition, timestamp, withConditions } from '../cluster/values.js';
+import type { Cluster } from '../api/lab-api.js';
+import { nodeAddress } from '../api/names.js';
+import { configMap } from '../api/resources.js';
+import { condition, timestamp, withConditions } from '../api/values.js';
 import { Container, type ContainerStatus, type Program } from './container.js';
 
 export type ProgramFor = (pod: Pod, container: string) => Program;

@@ -1,0 +1,144 @@
+import { pods } from '../../helpers/kube/resources.js';
+import type { Condition } from '../../helpers/kube/types.js';
+import { MANAGED_CONFIG } from '../api/names.js';
+import { apiServers, secret } from '../api/resources.js';
+import { condition, decode, encode, isTrue } from '../api/values.js';
+import { apply, mirror } from './apply.js';
+import { createKey, listKeys, PROTECTION, qualified, renderConfig } from './encryption-keys.js';
+import type { GroupResource, Key } from './encryption-keys.js';
+import { migrate, NOT_MIGRATING, unmigrated } from './encryption-migration.js';
+import { logLevel } from './log-level.js';
+import type { Context, Controller } from './operator.js';
+
+export const ENCRYPTION_CONFIG = 'encryption-config';
+
+const MODES = ['identity', 'aescbc', 'aesgcm'];
+
+export interface Encryption {
+  resources: GroupResource[];
+  /** How many API server pods there are when all is well. */
+  replicas: number;
+  neverMigrates?: boolean;
+  ignoresForcedRotation?: boolean;
+}
+
+/** The revision that every API server runs. Nothing moves on while they differ. */
+function commonRevision({ cluster, component }: Context, replicas: number): string | undefined {
+  const servers = cluster.list(pods, component.operandNamespace).filter((pod) => pod.metadata.labels?.apiserver);
+  const revisions = new Set(servers.map(({ metadata }) => metadata.labels?.revision));
+  const ready = servers.length === replicas && servers.every((pod) => isTrue(pod, 'Ready'));
+  return ready && revisions.size === 1 ? [...revisions][0] : undefined;
+}
+
+/** The three configs that bring a key in: all can read it; all write with it; what is no longer needed goes. */
+function stagesOf(resources: GroupResource[], keys: Key[]) {
+  const [key, previous] = keys;
+  return {
+    read: renderConfig(resources, keys.slice(0, 3), previous),
+    write: renderConfig(resources, keys.slice(0, 3), key),
+    final: renderConfig(resources, keys.slice(0, key?.mode === 'identity' ? 1 : 2), key),
+  };
+}
+
+/** It stays True throughout a rotation, and until the first rollout when encryption is being turned off. */
+function encrypted(resources: GroupResource[], [key, previous]: Key[], stage: 'none' | 'read' | 'write'): Condition {
+  const say = (holds: boolean, reason: string, message: string) => condition('Encrypted', holds, reason, message);
+  const [pending] = key ? unmigrated(resources, key) : resources;
+  const wasEncrypted = previous !== undefined && previous.mode !== 'identity';
+  if (key?.mode === 'identity' && !(pending && stage === 'none')) {
+    return pending
+      ? say(false, 'DecryptionInProgress', 'Encryption mode set to identity and decryption is not finished')
+      : say(false, 'DecryptionCompleted', 'Encryption mode set to identity and everything is decrypted');
+  }
+  if (!pending || wasEncrypted) {
+    const names = resources.map(qualified).sort().reverse();
+    return say(true, 'EncryptionCompleted', `All resources encrypted: ${names.join(', ')}`);
+  }
+  const state = stage === 'write' ? 'is being encrypted' : 'is not encrypted';
+  return say(false, 'EncryptionInProgress', `Resource ${qualified(pending)} ${state}`);
+}
+
+async function publish(context: Context, config: string, announce: () => void): Promise<void> {
+  const { operandNamespace } = context.component;
+  const managed = secret(MANAGED_CONFIG, `${ENCRYPTION_CONFIG}-${operandNamespace}`);
+  const changes = decode(context.cluster.get(managed), ENCRYPTION_CONFIG) !== config;
+  await apply(context, managed, { metadata: PROTECTION, data: encode({ [ENCRYPTION_CONFIG]: config }) });
+  if (changes) announce();
+  await mirror(context, managed, secret(operandNamespace, ENCRYPTION_CONFIG));
+}
+
+async function rotateIfAsked(context: Context, encryption: Encryption, key: Key | undefined): Promise<void> {
+  const { cluster, status } = context;
+  const mode = cluster.get({ resource: apiServers, name: 'cluster' })?.spec?.encryption?.type || 'identity';
+  if (!MODES.includes(mode)) throw new Error(`unknown encryption mode configured: ${mode}`);
+  const externalReason = status.spec.unsupportedConfigOverrides?.encryption?.reason ?? '';
+  const next = { id: (key?.id ?? 0) + 1, mode, externalReason };
+  if (!key) {
+    if (mode === 'identity') return status.setConditions(condition('Encrypted', false), NOT_MIGRATING);
+    await status.setConditions(condition('Encrypted', false, 'EncryptionDisabled', 'Encryption is not enabled'));
+    return createKey(context, next, 'key-does-not-exist');
+  }
+  if (mode !== key.mode) return createKey(context, next, 'encryption-mode-changed');
+  const forced = mode !== 'identity' && externalReason !== '' && externalReason !== key.externalReason;
+  if (forced && !encryption.ignoresForcedRotation) await createKey(context, next, 'external-reason-changed');
+}
+
+/** library-go's key, state, migration and condition controllers, as one. */
+export function encryptionController(encryption: Encryption): Controller {
+  const { resources, replicas } = encryption;
+  return {
+    name: 'EncryptionStateController',
+    async sync(context) {
+      const { cluster, component, status, events } = context;
+      const revision = commonRevision(context, replicas);
+      if (revision === undefined) return;
+      const keys = listKeys(context);
+      const [key] = keys;
+      if (!key) return rotateIfAsked(context, encryption, key);
+
+      const copy = cluster.get(secret(component.operandNamespace, `${ENCRYPTION_CONFIG}-${revision}`));
+      const deployed = decode(copy, ENCRYPTION_CONFIG);
+      const stages = stagesOf(resources, keys);
+      const pending = unmigrated(resources, key);
+      const stage = deployed === stages.write ? 'write' : deployed === stages.read ? 'read' : 'none';
+      const announce = (reason: string, message: (resource: string) => string) => () => {
+        for (const resource of resources) events.record(reason, message(qualified(resource)));
+      };
+
+      if (pending.length === 0) {
+        await publish(context, stages.final, () => undefined);
+        await status.setConditions(encrypted(resources, keys, stage), NOT_MIGRATING);
+        if (deployed === stages.final) await rotateIfAsked(context, encryption, key);
+        return;
+      }
+      await status.setConditions(encrypted(resources, keys, stage));
+      if (stage === 'none') {
+        const added = (name: string) => `Resource "${name}" was added to encryption config without write key`;
+        await publish(
+          context,
+          stages.read,
+          key.id === 1 ? announce('EncryptionResourceAdded', added) : () => undefined,
+        );
+      } else if (stage === 'read') {
+        const promoted = (name: string) => `Promoting key "${key.id}" for resource "${name}" to write key`;
+        await publish(context, stages.write, announce('EncryptionKeyPromoted', promoted));
+      } else if (!encryption.neverMigrates) await migrate(context, pending, key);
+    },
+  };
+}
+
+/**
+ * The bug of 2019. From Debug up, the revision controller logs how the encryption config differs from its last copy,
+ * and panics when there is none yet. The panic is swallowed, and shows only in the log, three times.
+ */
+export function stallUnderDebug(): (context: Context) => boolean {
+  let panics = 0;
+  return ({ cluster, component: { operandNamespace }, status, log }) => {
+    const exists = (name: string) => cluster.get(secret(operandNamespace, name)) !== undefined;
+    const first = exists(ENCRYPTION_CONFIG) && !exists(`${ENCRYPTION_CONFIG}-${status.latestRevision}`);
+    if (!first || logLevel(status) === 'Normal') return false;
+    const panic = 'Observed a panic: "invalid memory address or nil pointer dereference"';
+    if (panics++ < 3) log.klog('E', 'runtime.go:78', panic);
+    return true;
+  };
+}

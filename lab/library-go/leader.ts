@@ -1,0 +1,63 @@
+import { randomUUID } from 'node:crypto';
+import { messageOf } from '../../helpers/base/errors.js';
+import { pause } from '../../helpers/base/pause.js';
+import { leases, pods } from '../../helpers/kube/resources.js';
+import type { Cluster } from '../api/lab-api.js';
+import type { Deployed } from '../api/names.js';
+import { microTimestamp } from '../api/values.js';
+import type { Run } from '../node/container.js';
+import { Recorder } from './events.js';
+
+const LEASE_SECONDS = 137;
+/** The real operators renew every 26 s. */
+const RENEW_EVERY = 2000;
+const RETRY_EVERY = 100;
+
+/** Takes the operator's Lease, does `work` while renewing it, and releases it when the container stops. */
+export async function lead(cluster: Cluster, owner: Deployed, run: Run, work: () => Promise<unknown>): Promise<void> {
+  const { pod, log, signal } = run;
+  const { namespace, deployment } = owner;
+  const name = `${deployment}-lock`;
+  const holderIdentity = `${pod.metadata.name}_${randomUUID()}`;
+  const current = () => cluster.get({ resource: leases, namespace, name });
+
+  const hold = async (): Promise<boolean> => {
+    const lease = current();
+    const ours = lease?.spec?.holderIdentity === holderIdentity;
+    // Waiting for the Lease of a dead pod to expire would outlast the lab's deadlines.
+    const [holder = ''] = (lease?.spec?.holderIdentity ?? '').split('_');
+    if (holder !== pod.metadata.name && cluster.get({ resource: pods, namespace, name: holder })) return false;
+    const renewTime = microTimestamp();
+    const acquireTime = ours ? lease.spec?.acquireTime : renewTime;
+    const spec = { holderIdentity, leaseDurationSeconds: LEASE_SECONDS, acquireTime, renewTime };
+    await (lease
+      ? cluster.replace(leases, { ...lease, spec })
+      : cluster.create(leases, { metadata: { namespace, name }, spec }));
+    return true;
+  };
+  const complain = (error: unknown) => {
+    log.klog('E', 'leaderelection.go:429', `Failed to update lock: ${messageOf(error)}`);
+    return false;
+  };
+  const renew = async () => {
+    for (await pause(RENEW_EVERY, signal); !signal.aborted; await pause(RENEW_EVERY, signal)) {
+      await hold().catch(complain);
+    }
+  };
+
+  log.klog('I', 'builder.go:304', `${deployment} version lab (a stand-in)`);
+  log.klog('I', 'leaderelection.go:257', `attempting to acquire leader lease ${namespace}/${name}...`);
+  while (!(await hold().catch(complain))) {
+    await pause(RETRY_EVERY, signal);
+    if (signal.aborted) return;
+  }
+  log.klog('I', 'leaderelection.go:271', `successfully acquired lease ${namespace}/${name}`);
+  new Recorder(cluster, owner, deployment, log).record('LeaderElection', `${holderIdentity} became leader`);
+  await Promise.all([work(), renew()]);
+
+  log.klog('I', 'cmd.go:129', 'Received SIGTERM or SIGINT signal, shutting down controller.');
+  const lease = current();
+  if (lease?.spec?.holderIdentity !== holderIdentity) return;
+  const spec = { ...lease.spec, holderIdentity: '', leaseDurationSeconds: 1 };
+  await cluster.replace(leases, { ...lease, spec }).catch(complain);
+}
