@@ -3,7 +3,7 @@ import { InputError } from '../helpers/base/errors.js';
 import type { Connection } from '../helpers/kube/transport.js';
 import { locateBinaries } from './binaries/locate.js';
 import type { Binaries } from './binaries/programs.js';
-import { Cluster } from './api/lab-api.js';
+import { LabApi } from './api/lab-api.js';
 import { DEPLOYED, programOf, userOf, type Deployed } from './api/names.js';
 import { issueCsrSigner } from './operators/kube-controller-manager/csr-signer.js';
 import { seedCluster } from './seed.js';
@@ -17,7 +17,7 @@ import { Sandbox } from './host/sandbox.js';
 import { Kubelet } from './node/kubelet.js';
 import { serveLogs } from './node/log-server.js';
 import type { LabOptions } from './options.js';
-import { planFor, type Plan } from './settings.js';
+import { settingsFor, type LabSettings } from './settings.js';
 import { programs } from './programs.js';
 import { runMigrator } from './operators/migrator/stand-in.js';
 import { ServiceCa } from './operators/service-ca/stand-in.js';
@@ -42,7 +42,7 @@ export interface Lab {
 }
 
 interface Assembly {
-  plan: Plan;
+  settings: LabSettings;
   binaries: Binaries;
   sandbox: Sandbox;
   progress: (line: string) => void;
@@ -54,11 +54,15 @@ interface Assembly {
 const PATIENCE = { timeout: 15_000, retryFor: 60_000 };
 
 async function assemble(assembly: Assembly): Promise<Omit<Lab, 'crashed' | 'stop'>> {
-  const { plan, binaries, sandbox, progress, died } = assembly;
+  const { settings, binaries, sandbox, progress, died } = assembly;
   const { signal } = sandbox;
   progress('Starting etcd and kube-apiserver');
   const [plane, csrSigner] = await Promise.all([
-    startBareControlPlane(sandbox, binaries, { auditLog: plan.auditLog, operatorUsers: DEPLOYED.map(userOf), died }),
+    startBareControlPlane(sandbox, binaries, {
+      auditLog: settings.auditLog,
+      operatorUsers: DEPLOYED.map(userOf),
+      died,
+    }),
     // Backdated, because the operator leaves csr-signer alone for its first five minutes.
     issueCsrSigner(HOUR),
   ]);
@@ -72,25 +76,25 @@ async function assemble(assembly: Assembly): Promise<Omit<Lab, 'crashed' | 'stop
 
   progress('Starting kube-controller-manager, the nodes and the operators');
   const binary = binaries['kube-controller-manager'];
-  const electsLeader = plan.fault !== 'leader-lease-not-restored';
+  const electsLeader = settings.fault !== 'leader-lease-not-restored';
   const controllerManager = new ControllerManager(sandbox, { binary, plane, client, electsLeader, died });
   controllerManager.start();
   const restarts = new Restarts(apiServer, controllerManager, died);
-  const cluster = new Cluster(client, signal);
+  const cluster = new LabApi(client, signal);
   const clusterAs = (program: string) => cluster.through(clientFor('lab-stand-ins', program));
   const clusterFor = (operator: Deployed) => cluster.through(clientFor(userOf(operator), programOf(operator)));
-  const kubelet = new Kubelet(clusterAs('kubelet'), plan.nodes);
+  const kubelet = new Kubelet(clusterAs('kubelet'), settings.nodes);
   const logPort = await serveLogs(credentials, (...names) => kubelet.container(...names), signal);
-  await seedCluster(cluster, { plan, credentials, csrSigner, logPort, auditLog: apiServer.auditLog });
+  await seedCluster(cluster, { settings, credentials, csrSigner, logPort, auditLog: apiServer.auditLog });
 
   const serviceCa = new ServiceCa(clusterAs('service-ca-operator'), credentials.authority);
   // A serving certificate that came after the first revision would cause a second.
   await serviceCa.sync();
   const kubeconfigOf = (user: string) => kubeconfigFor(apiServer.url, credentials, user);
   const real = { sandbox, kubeconfigOf, exited: assembly.operatorExited };
-  const programFor = programs(plan, { cluster, kubelet, restarts }, real, clusterFor);
+  const programFor = programs(settings, { cluster, kubelet, restarts }, real, clusterFor);
   Promise.all([kubelet.run(programFor), serviceCa.run(), runMigrator(clusterAs('migrator'))]).catch(died);
-  await untilSettled(cluster, plan, progress);
+  await untilSettled(cluster, settings, progress);
 
   return {
     kubeconfig: kubeconfigFor(apiServer.url, credentials, ADMIN),
@@ -109,7 +113,7 @@ function deferred<T>(): [Promise<T>, (value: T) => void] {
 /** Starts a lab in this process. Resolves once it has settled or, with `empty-signing-key`, once it crash-loops. */
 export async function startLab(options: LabOptions = {}): Promise<Lab> {
   const { signal, progress = () => undefined } = options;
-  const plan = planFor(options);
+  const settings = settingsFor(options);
   const binaries = await locateBinaries({ progress, signal });
   signal?.throwIfAborted();
 
@@ -124,7 +128,10 @@ export async function startLab(options: LabOptions = {}): Promise<Lab> {
   signal?.addEventListener('abort', abort);
   try {
     const failure = Promise.race([crashed, givenUp]).then((error) => Promise.reject(error));
-    const lab = await Promise.race([assemble({ plan, binaries, sandbox, progress, died, operatorExited }), failure]);
+    const lab = await Promise.race([
+      assemble({ settings, binaries, sandbox, progress, died, operatorExited }),
+      failure,
+    ]);
     return { ...lab, crashed, stop: () => sandbox.close() };
   } catch (error) {
     await sandbox.close();

@@ -17,7 +17,7 @@ export const FAULTS = {
   'leader-lease-not-restored': "The controller manager's leader Lease never returns",
   'operator-stays-scaled-down': "The cluster-version operator does not restore the network operator's replicas",
 } as const;
-export type Fault = keyof typeof FAULTS;
+export type FaultName = keyof typeof FAULTS;
 
 export const TOPOLOGIES = ['ha', 'single'] as const;
 export type Topology = (typeof TOPOLOGIES)[number];
@@ -27,7 +27,7 @@ export const REAL_OPERATORS = ['kube-controller-manager', 'kube-apiserver'] as c
 export type RealOperator = (typeof REAL_OPERATORS)[number];
 
 export interface LabOptions {
-  fault?: Fault | undefined;
+  fault?: FaultName | undefined;
   /** Three control-plane nodes, the default, or one. */
   topology?: Topology | undefined;
   /** Paths of operator binaries to run in place of stand-ins. */

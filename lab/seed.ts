@@ -3,10 +3,10 @@ import { configMaps, deployments, leases, namespaces, pods, secrets } from '../h
 import { KUBERNETES_VERSION } from './binaries/programs.js';
 import { issue } from './control-plane/certificates.js';
 import { LEADER_LEASE } from './control-plane/controller-manager.js';
-import { CLUSTER_NAME, type Credentials } from './control-plane/credentials.js';
+import { CLUSTER_NAME, type LabCredentials } from './control-plane/credentials.js';
 import { LOOPBACK } from './host/ports.js';
-import type { Plan } from './settings.js';
-import type { Cluster } from './api/lab-api.js';
+import type { LabSettings } from './settings.js';
+import type { LabApi } from './api/lab-api.js';
 import {
   COMPONENTS,
   CONTROLLER_MANAGER,
@@ -26,8 +26,8 @@ import type { Manifest } from './api/resources.js';
 import { condition, encode, microTimestamp, tlsContent, withConditions } from './api/values.js';
 
 export interface Seed {
-  plan: Plan;
-  credentials: Credentials;
+  settings: LabSettings;
+  credentials: LabCredentials;
   csrSigner: CsrSigner;
   logPort: number;
   auditLog: string;
@@ -57,13 +57,13 @@ function node(name: string, logPort: number): Manifest {
 }
 
 /** What reports quote. It never names the fault: the suite has to find that out. */
-function description({ operators }: Plan): Record<string, string> {
+function description({ operators }: LabSettings): Record<string, string> {
   const real = Object.keys(operators);
   const standIns = COMPONENTS.filter(({ name }) => !real.includes(name)).map(({ name }) => `${name} operator`);
   return { standIns: [...standIns, ...OTHER_STAND_INS].join(','), realOperators: real.join(',') };
 }
 
-async function seedInputs(cluster: Cluster, { plan, credentials, csrSigner, auditLog }: Seed): Promise<void> {
+async function seedInputs(cluster: LabApi, { settings, credentials, csrSigner, auditLog }: Seed): Promise<void> {
   const { authority, signingKey } = credentials;
   const config = (namespace: string, name: string, data: Record<string, string>) =>
     cluster.create(configMaps, { metadata: { namespace, name }, data });
@@ -74,7 +74,7 @@ async function seedInputs(cluster: Cluster, { plan, credentials, csrSigner, audi
   await Promise.all([
     cluster.create(configMaps, {
       metadata: { namespace: 'kube-public', name: CLUSTER_NAME, annotations: { 'ocp-recovery/audit-log': auditLog } },
-      data: description(plan),
+      data: description(settings),
     }),
     ...[...bundles, 'service-ca', 'csr-controller-ca'].map((name) =>
       config(MANAGED_CONFIG, name, { 'ca-bundle.crt': authority.cert }),
@@ -93,7 +93,7 @@ async function seedInputs(cluster: Cluster, { plan, credentials, csrSigner, audi
   ]);
 }
 
-async function seedFault(cluster: Cluster, { fault }: Plan): Promise<void> {
+async function seedFault(cluster: LabApi, { fault }: LabSettings): Promise<void> {
   if (fault === 'empty-signing-key') {
     const metadata = { namespace: KUBE_APISERVER.operandNamespace, name: 'bound-sa-token-signing-certs' };
     await cluster.create(configMaps, { metadata, data: { 'service-account-001.pub': '' } });
@@ -107,7 +107,7 @@ async function seedFault(cluster: Cluster, { fault }: Plan): Promise<void> {
   }
 }
 
-async function seedPayload(cluster: Cluster): Promise<void> {
+async function seedPayload(cluster: LabApi): Promise<void> {
   // A pod is refused until its service account exists, and its ReplicaSet would then back off.
   const account = (namespace: string, name: string) =>
     cluster.create(serviceAccounts, { metadata: { namespace, name } }).catch(ignoring(409));
@@ -126,21 +126,21 @@ async function seedPayload(cluster: Cluster): Promise<void> {
   ]);
 }
 
-async function seedBuiltIns(cluster: Cluster, seed: Seed): Promise<void> {
-  const { plan, credentials, logPort } = seed;
+async function seedBuiltIns(cluster: LabApi, seed: Seed): Promise<void> {
+  const { settings, credentials, logPort } = seed;
   await Promise.all(NAMESPACES.map((name) => cluster.create(namespaces, { metadata: { name } })));
   await Promise.all([
-    ...plan.nodes.map((name) => cluster.create(nodes, node(name, logPort))),
+    ...settings.nodes.map((name) => cluster.create(nodes, node(name, logPort))),
     seedPayload(cluster),
     seedInputs(cluster, seed),
-    seedFault(cluster, plan),
-    Object.keys(plan.operators).length > 0 && seedRealOperatorInputs(cluster, credentials, plan.nodes),
+    seedFault(cluster, settings),
+    Object.keys(settings.operators).length > 0 && seedRealOperatorInputs(cluster, credentials, settings.nodes),
   ]);
 }
 
 /** Does the installer's part, and fills the cache. No pod runs until the nodes start. */
-export async function seedCluster(cluster: Cluster, seed: Seed): Promise<void> {
-  const definitions = configuration(seed.plan.topology, cluster.client.connection.server);
+export async function seedCluster(cluster: LabApi, seed: Seed): Promise<void> {
+  const definitions = configuration(seed.settings.topology, cluster.client.connection.server);
   await Promise.all([...definitions.map((definition) => define(cluster, definition)), seedBuiltIns(cluster, seed)]);
   await Promise.all([...WATCHED, ...COMPONENTS.map(({ config }) => config)].map((one) => cluster.watch(one)));
 }

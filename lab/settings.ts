@@ -4,11 +4,11 @@ import { InputError, messageOf } from '../helpers/base/errors.js';
 import { nodeNames } from './api/names.js';
 import { isExecutable } from './host/executable.js';
 import { FAULTS, REAL_OPERATORS, TOPOLOGIES } from './options.js';
-import type { Fault, LabOptions, RealOperator, Topology } from './options.js';
+import type { FaultName, LabOptions, RealOperator, Topology } from './options.js';
 
 /** The options, checked, with their paths made absolute. */
-export interface Plan {
-  fault: Fault | undefined;
+export interface LabSettings {
+  fault: FaultName | undefined;
   topology: Topology;
   nodes: string[];
   operators: Partial<Record<RealOperator, string>>;
@@ -16,7 +16,7 @@ export interface Plan {
 }
 
 /** The faults that go when a real operator replaces the stand-in that plays them. */
-const PLAYED_BY: Record<RealOperator, Fault[]> = {
+const PLAYED_BY: Record<RealOperator, FaultName[]> = {
   'kube-controller-manager': [
     'token-snapshot-race',
     'token-guard-missing',
@@ -40,8 +40,8 @@ function oneOf<T extends string>(what: string, value: string, choices: readonly 
   return choice;
 }
 
-function realOperators({ operators = {}, fault }: LabOptions): Plan['operators'] {
-  const checked: Plan['operators'] = {};
+function realOperators({ operators = {}, fault }: LabOptions): LabSettings['operators'] {
+  const checked: LabSettings['operators'] = {};
   for (const [given, path] of Object.entries(operators)) {
     if (path === undefined) continue;
     const name = oneOf('operator', given, REAL_OPERATORS);
@@ -64,10 +64,10 @@ function writableAuditLog(path: string): string {
   }
 }
 
-export function planFor(options: LabOptions): Plan {
+export function settingsFor(options: LabOptions): LabSettings {
   const topology = oneOf('topology', options.topology ?? 'ha', TOPOLOGIES);
   return {
-    fault: options.fault && oneOf('fault', options.fault, Object.keys(FAULTS) as Fault[]),
+    fault: options.fault && oneOf('fault', options.fault, Object.keys(FAULTS) as FaultName[]),
     topology,
     nodes: nodeNames(topology),
     operators: realOperators(options),

@@ -1,7 +1,7 @@
 import { pause } from '../helpers/base/pause.js';
 import { configMaps, deployments, leases, pods } from '../helpers/kube/resources.js';
-import type { Plan } from './settings.js';
-import type { Cluster } from './api/lab-api.js';
+import type { LabSettings } from './settings.js';
+import type { LabApi } from './api/lab-api.js';
 import { COMPONENTS, KUBE_APISERVER, type Component } from './api/names.js';
 import { clusterOperators } from './api/resources.js';
 import { isTrue } from './api/values.js';
@@ -11,7 +11,7 @@ const STAND_INS = { calm: 200, limit: 120_000 };
 const REAL = { calm: 20_000, limit: 1_200_000 };
 const REPORT_EVERY = 15_000;
 
-function unsettledOperator(cluster: Cluster, { name, config, operandNamespace }: Component): string | undefined {
+function unsettledOperator(cluster: LabApi, { name, config, operandNamespace }: Component): string | undefined {
   const status = cluster.get({ resource: config, name: 'cluster' })?.status ?? {};
   const { latestAvailableRevision: latest = 0, nodeStatuses = [], conditions = [] } = status;
   const trouble = conditions.filter((one) => one.status === 'True' && /(Degraded|Progressing)$/.test(one.type));
@@ -29,12 +29,12 @@ function unsettledOperator(cluster: Cluster, { name, config, operandNamespace }:
   return healthy ? undefined : `ClusterOperator ${name} is not healthy yet`;
 }
 
-function unsettledDeployment(cluster: Cluster): string | undefined {
+function unsettledDeployment(cluster: LabApi): string | undefined {
   const late = cluster.list(deployments).find(({ spec, status }) => status?.availableReplicas !== spec?.replicas);
   return late && `Deployment ${late.metadata.name} is not available yet`;
 }
 
-function missingCrashLoop(cluster: Cluster): string | undefined {
+function missingCrashLoop(cluster: LabApi): string | undefined {
   const shows = cluster
     .list(pods, KUBE_APISERVER.operandNamespace)
     .flatMap((pod) => pod.status?.containerStatuses ?? [])
@@ -42,7 +42,7 @@ function missingCrashLoop(cluster: Cluster): string | undefined {
   return shows ? undefined : 'kube-apiserver is still starting';
 }
 
-function unsettled(cluster: Cluster, { fault }: Plan): string | undefined {
+function unsettled(cluster: LabApi, { fault }: LabSettings): string | undefined {
   const operators = COMPONENTS.map((component) =>
     component === KUBE_APISERVER && fault === 'empty-signing-key'
       ? missingCrashLoop(cluster)
@@ -52,8 +52,12 @@ function unsettled(cluster: Cluster, { fault }: Plan): string | undefined {
 }
 
 /** Resolves once every operator has rolled out its latest revision, and its operand has been left alone for a while. */
-export async function untilSettled(cluster: Cluster, plan: Plan, progress: (line: string) => void): Promise<void> {
-  const real = COMPONENTS.filter(({ name }) => name in plan.operators);
+export async function untilSettled(
+  cluster: LabApi,
+  settings: LabSettings,
+  progress: (line: string) => void,
+): Promise<void> {
+  const real = COMPONENTS.filter(({ name }) => name in settings.operators);
   const { calm, limit } = real.length > 0 ? REAL : STAND_INS;
   const began = Date.now();
   let [stirred, reported] = [began, began];
@@ -64,7 +68,7 @@ export async function untilSettled(cluster: Cluster, plan: Plan, progress: (line
   try {
     for (; ; await pause(50, cluster.signal)) {
       cluster.signal.throwIfAborted();
-      const reason = unsettled(cluster, plan);
+      const reason = unsettled(cluster, settings);
       const now = Date.now();
       if (reason) stirred = now;
       else if (now - stirred >= calm) return;

@@ -4,9 +4,9 @@ import { isAtLeast, type Ref, type Resource } from '../../helpers/kube/resources
 import type { KubeObject } from '../../helpers/kube/types.js';
 import { Watch, type Change } from '../../helpers/kube/watch.js';
 
-export type Listener = (resource: Resource, object: KubeObject) => void;
+export type CacheListener = (resource: Resource, object: KubeObject) => void;
 
-interface Cache {
+interface WatchCache {
   objects: Map<string, KubeObject>;
   /** How far the watch has come. */
   version: string | undefined;
@@ -21,18 +21,18 @@ const keyOf = ({ namespace = '', name }: { namespace?: string | undefined; name:
  * The cluster as the stand-ins see it. Reads come from one shared cache, so a sync with nothing to do costs no request.
  * Replies to writes enter the cache at once, so a stand-in never acts twice because its watch lags.
  */
-export class Cluster {
+export class LabApi {
   constructor(
     readonly client: Client,
     /** Aborts when the lab stops. */
     readonly signal: AbortSignal,
-    private readonly caches = new Map<Resource, Cache>(),
-    private readonly listeners = new Set<Listener>(),
+    private readonly caches = new Map<Resource, WatchCache>(),
+    private readonly listeners = new Set<CacheListener>(),
   ) {}
 
   /** The same cache, for someone who writes under a name of their own. */
-  through(client: Client): Cluster {
-    return new Cluster(client, this.signal, this.caches, this.listeners);
+  through(client: Client): LabApi {
+    return new LabApi(client, this.signal, this.caches, this.listeners);
   }
 
   /** False while a watch is broken, as it is while the API server restarts. */
@@ -42,7 +42,7 @@ export class Cluster {
 
   async watch(resource: Resource): Promise<void> {
     this.signal.throwIfAborted();
-    const cache: Cache = { objects: new Map(), version: undefined, broken: false };
+    const cache: WatchCache = { objects: new Map(), version: undefined, broken: false };
     this.caches.set(resource, cache);
     const watcher = {
       change: (type: Change, object: KubeObject) => this.observe(resource, cache, type, object),
@@ -58,7 +58,7 @@ export class Cluster {
     await watch.start();
   }
 
-  subscribe(listener: Listener, until: AbortSignal): void {
+  subscribe(listener: CacheListener, until: AbortSignal): void {
     if (until.aborted) return;
     this.listeners.add(listener);
     until.addEventListener('abort', () => this.listeners.delete(listener));
@@ -98,7 +98,7 @@ export class Cluster {
     await this.client.delete({ resource, namespace, name }, options).catch(ignoring(404, 409));
   }
 
-  private observe(resource: Resource, cache: Cache, type: Change, object: KubeObject): void {
+  private observe(resource: Resource, cache: WatchCache, type: Change, object: KubeObject): void {
     const { uid, resourceVersion } = object.metadata;
     const key = keyOf(object.metadata);
     const cached = cache.objects.get(key)?.metadata;

@@ -3,7 +3,7 @@ import { debuglog } from 'node:util';
 import { messageOf } from '../../helpers/base/errors.js';
 import type { Resource } from '../../helpers/kube/resources.js';
 import type { KubeObject } from '../../helpers/kube/types.js';
-import type { Cluster } from './lab-api.js';
+import type { LabApi } from './lab-api.js';
 
 const RESYNC = 1000;
 
@@ -11,12 +11,12 @@ const RESYNC = 1000;
 export const debug = debuglog('lab');
 
 /** A level-driven controller: it syncs when something that concerns it changes, and each second besides. */
-export class Loop {
+export class SyncLoop {
   private dirty = false;
   private alarm: (() => void) | undefined;
 
   constructor(
-    private readonly cluster: Cluster,
+    private readonly cluster: LabApi,
     private readonly sync: () => Promise<unknown>,
     private readonly concerns: (resource: Resource, object: KubeObject) => boolean,
   ) {}

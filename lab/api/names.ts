@@ -1,6 +1,6 @@
 import type { Resource } from '../../helpers/kube/resources.js';
 import type { Topology } from '../options.js';
-import { kubeApiServers, kubeControllerManagers, openShiftApiServers, type OperatorConfig } from './resources.js';
+import { kubeApiServers, kubeControllerManagers, openShiftApiServers, type OperatorResource } from './resources.js';
 
 export const RELEASE = '4.20.0-lab';
 
@@ -18,10 +18,10 @@ export interface Component extends Deployed {
   /** Of its ClusterOperator. */
   name: string;
   operandNamespace: string;
-  config: Resource<OperatorConfig>;
+  config: Resource<OperatorResource>;
 }
 
-function component(name: string, operandNamespace: string, config: Resource<OperatorConfig>): Component {
+function component(name: string, operandNamespace: string, config: Resource<OperatorResource>): Component {
   return { name, operandNamespace, config, namespace: `${operandNamespace}-operator`, deployment: `${name}-operator` };
 }
 

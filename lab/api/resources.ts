@@ -1,21 +1,21 @@
 import { configMaps, resource, secrets, type Ref } from '../../helpers/kube/resources.js';
 import type { Condition, ConfigMap, KubeObject, Secret } from '../../helpers/kube/types.js';
 
-export interface NodeStatus {
+export interface NodeRevision {
   nodeName: string;
   currentRevision?: number;
   /** Zero unless the node is being rolled. */
   targetRevision?: number;
 }
 
-export interface OperatorStatus {
+export interface OperatorResourceStatus {
   latestAvailableRevision?: number;
-  nodeStatuses?: NodeStatus[];
+  nodeStatuses?: NodeRevision[];
   conditions?: Condition[];
 }
 
 /** An operator's own resource, always named `cluster`. */
-export interface OperatorConfig extends KubeObject {
+export interface OperatorResource extends KubeObject {
   spec?: {
     managementState?: string;
     logLevel?: string;
@@ -23,14 +23,14 @@ export interface OperatorConfig extends KubeObject {
     forceRedeploymentReason?: string;
     unsupportedConfigOverrides?: { encryption?: { reason?: string } } | null;
   };
-  status?: OperatorStatus;
+  status?: OperatorResourceStatus;
 }
 
-export interface ClusterOperator extends KubeObject {
+export interface PublishedStatus extends KubeObject {
   status?: { conditions?: Condition[]; versions?: { name: string; version: string }[] };
 }
 
-export interface ApiServerConfig extends KubeObject {
+export interface EncryptionChoice extends KubeObject {
   spec?: { encryption?: { type?: string } };
 }
 
@@ -50,11 +50,11 @@ export const services = resource<Manifest>('v1', 'Service');
 export const serviceAccounts = resource('v1', 'ServiceAccount');
 
 export const configResource = (kind: string, plural?: string) => resource<Manifest>(CONFIG, kind, plural);
-export const apiServers = resource<ApiServerConfig>(CONFIG, 'APIServer');
-export const clusterOperators = resource<ClusterOperator>(CONFIG, 'ClusterOperator');
-export const kubeApiServers = resource<OperatorConfig>(OPERATOR, 'KubeAPIServer');
-export const kubeControllerManagers = resource<OperatorConfig>(OPERATOR, 'KubeControllerManager');
-export const openShiftApiServers = resource<OperatorConfig>(OPERATOR, 'OpenShiftAPIServer');
+export const apiServers = resource<EncryptionChoice>(CONFIG, 'APIServer');
+export const clusterOperators = resource<PublishedStatus>(CONFIG, 'ClusterOperator');
+export const kubeApiServers = resource<OperatorResource>(OPERATOR, 'KubeAPIServer');
+export const kubeControllerManagers = resource<OperatorResource>(OPERATOR, 'KubeControllerManager');
+export const openShiftApiServers = resource<OperatorResource>(OPERATOR, 'OpenShiftAPIServer');
 export const migrations = resource<Migration>('migration.k8s.io/v1alpha1', 'StorageVersionMigration');
 
 export const configMap = (namespace: string, name: string): Ref<ConfigMap> => ({

@@ -14,16 +14,16 @@ export interface LocateOptions {
   signal?: AbortSignal | undefined;
 }
 
-type Source = [name: string, install: (scratch: Sandbox, into: string) => Promise<void>];
+type BinarySource = [name: string, install: (scratch: Sandbox, into: string) => Promise<void>];
 
-function sources({ env = process.env, releases, progress = () => undefined }: LocateOptions): Source[] {
-  const fromConda: Source[1] = (scratch, into) => {
+function sources({ env = process.env, releases, progress = () => undefined }: LocateOptions): BinarySource[] {
+  const fromConda: BinarySource[1] = (scratch, into) => {
     const conda = findConda(env);
     if (!conda) throw new Error('none of micromamba, mamba and conda is on PATH');
     progress(`Installing ${CONDA_PACKAGES.join(' and ')} from conda-forge with ${basename(conda)} (only this once)`);
     return installWithConda(conda, env, scratch, into);
   };
-  const fromReleases: Source[1] = async (scratch, into) => {
+  const fromReleases: BinarySource[1] = async (scratch, into) => {
     const { installFromReleases, RELEASES } = await import('./download.js');
     return installFromReleases(releases ?? RELEASES, scratch, into, progress);
   };

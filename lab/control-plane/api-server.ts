@@ -5,7 +5,7 @@ import type { Child } from '../host/child.js';
 import { LOOPBACK } from '../host/ports.js';
 import type { Sandbox } from '../host/sandbox.js';
 import { auditPolicy } from './audit.js';
-import { connectionFor, type Credentials } from './credentials.js';
+import { connectionFor, type LabCredentials } from './credentials.js';
 import { flags, launch } from './launch.js';
 
 export const SERVICE_NETWORK = '172.30.0.0/16';
@@ -13,7 +13,7 @@ export const SERVICE_NETWORK = '172.30.0.0/16';
 export interface ApiServerSetup {
   binary: string;
   etcdUrl: string;
-  credentials: Credentials;
+  credentials: LabCredentials;
   auditLog: string | undefined;
   /** Called if it exits unasked. */
   died: (error: Error) => void;

@@ -1,10 +1,10 @@
-import { ADMIN, OWN_USERS, type Credentials } from './credentials.js';
+import { ADMIN, OWN_USERS, type LabCredentials } from './credentials.js';
 
 /**
  * A log that the user asked for leaves out every user that the lab plays. The lab's own log keeps the stand-in
  * operators, as evidence of what each touches, and leaves out Leases, whose renewals would be most of it.
  */
-export function auditPolicy({ tokens }: Credentials, isUsersLog: boolean): string {
+export function auditPolicy({ tokens }: LabCredentials, isUsersLog: boolean): string {
   const unlogged = isUsersLog ? Object.keys(tokens).filter((user) => user !== ADMIN) : OWN_USERS;
   const leases = { level: 'None', resources: [{ group: 'coordination.k8s.io' }] };
   return JSON.stringify({

@@ -1,13 +1,13 @@
 import type { Binaries } from '../binaries/programs.js';
 import type { Sandbox } from '../host/sandbox.js';
 import { ApiServer } from './api-server.js';
-import { createCredentials, type Credentials } from './credentials.js';
+import { createCredentials, type LabCredentials } from './credentials.js';
 import { startEtcd } from './etcd.js';
 
 export interface BareControlPlane {
   etcdUrl: string;
   apiServer: ApiServer;
-  credentials: Credentials;
+  credentials: LabCredentials;
 }
 
 interface BareOptions {

@@ -11,7 +11,7 @@ export const ADMIN = 'lab-admin';
 export const OWN_USERS = ['lab-stand-ins', 'lab-controller-manager'];
 
 /** Made afresh for each lab. */
-export interface Credentials {
+export interface LabCredentials {
   authority: Certificate;
   /** Of the API server and the nodes' log server. */
   serving: Certificate;
@@ -22,7 +22,7 @@ export interface Credentials {
   tokens: Record<string, string>;
 }
 
-export async function createCredentials(operatorUsers: string[]): Promise<Credentials> {
+export async function createCredentials(operatorUsers: string[]): Promise<LabCredentials> {
   const [authority, signingKey] = await Promise.all([issue(CLUSTER_NAME, { authority: true }), generateSigningKey()]);
   const [serving, kubeletClient] = await Promise.all([
     issue('kube-apiserver', { issuer: authority, hosts: [LOOPBACK, 'localhost'] }),
@@ -34,12 +34,12 @@ export async function createCredentials(operatorUsers: string[]): Promise<Creden
   return { authority, serving, kubeletClient, signingKey, tokens: Object.fromEntries(tokens) };
 }
 
-export function connectionFor(server: string, { authority, tokens }: Credentials, user: string): Connection {
+export function connectionFor(server: string, { authority, tokens }: LabCredentials, user: string): Connection {
   const credentials = { ca: authority.cert, headers: { authorization: `Bearer ${tokens[user]}` } };
   return { server, credentials: () => Promise.resolve(credentials) };
 }
 
-export function kubeconfigFor(server: string, { authority, tokens }: Credentials, user: string): string {
+export function kubeconfigFor(server: string, { authority, tokens }: LabCredentials, user: string): string {
   const cluster = { server, 'certificate-authority-data': Buffer.from(authority.cert).toString('base64') };
   const kubeconfig = {
     apiVersion: 'v1',

@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import { configMaps, type Ref } from '../../helpers/kube/resources.js';
 import type { Metadata, Secret } from '../../helpers/kube/types.js';
-import type { Context } from './operator.js';
+import type { SyncContext } from './operator.js';
 
 /** A Secret or a ConfigMap, which has the same fields less `type`. */
 export type Stored = Secret;
-export type Content = Omit<Stored, 'metadata'> & { metadata?: Partial<Metadata> };
+export type StoredContent = Omit<Stored, 'metadata'> & { metadata?: Partial<Metadata> };
 
-export function sameData(one: Content | undefined, other: Content | undefined): boolean {
+export function sameData(one: StoredContent | undefined, other: StoredContent | undefined): boolean {
   return isDeepStrictEqual(one?.data ?? {}, other?.data ?? {});
 }
 
@@ -17,9 +17,9 @@ export function mention({ resource, namespace, name }: Ref): string {
 }
 
 export async function createIfMissing(
-  { cluster, events }: Context,
+  { cluster, events }: SyncContext,
   ref: Ref<Stored>,
-  content: Content,
+  content: StoredContent,
 ): Promise<Stored> {
   const { resource, namespace, name } = ref;
   const existing = cluster.get(ref);
@@ -29,13 +29,13 @@ export async function createIfMissing(
   return created;
 }
 
-function changedKeys(before: Content, after: Content): string[] {
+function changedKeys(before: StoredContent, after: StoredContent): string[] {
   const keys = Object.keys({ ...before.data, ...after.data });
   return keys.filter((key) => before.data?.[key] !== after.data?.[key]).map((key) => `data.${key}`);
 }
 
 /** Creates or updates, and says so in library-go's words. Annotations of others are kept. */
-export async function apply(context: Context, ref: Ref<Stored>, content: Content): Promise<Stored> {
+export async function apply(context: SyncContext, ref: Ref<Stored>, content: StoredContent): Promise<Stored> {
   const { cluster, events } = context;
   const existing = cluster.get(ref);
   if (!existing) return createIfMissing(context, ref, content);
@@ -53,7 +53,7 @@ export async function apply(context: Context, ref: Ref<Stored>, content: Content
 }
 
 /** Keeps `target` equal to `source`, for as long as there is one. */
-export async function mirror(context: Context, source: Ref<Stored>, target: Ref<Stored>): Promise<void> {
+export async function mirror(context: SyncContext, source: Ref<Stored>, target: Ref<Stored>): Promise<void> {
   const original = context.cluster.get(source);
   if (!original) return;
   const { type, data, metadata } = original;

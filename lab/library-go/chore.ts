@@ -2,13 +2,13 @@ import { pods } from '../../helpers/kube/resources.js';
 import type { Pod } from '../../helpers/kube/types.js';
 import { imageOf } from '../api/names.js';
 import { configMap } from '../api/resources.js';
-import type { Context } from './operator.js';
+import type { SyncContext } from './operator.js';
 
 const PREFIXES = { installer: 'installer', pruner: 'revision-pruner' };
 
 /** The pod that does one job on one node for one revision. It goes with that revision. */
 export async function ensureChore(
-  { cluster, component, events }: Context,
+  { cluster, component, events }: SyncContext,
   app: keyof typeof PREFIXES,
   revision: number,
   nodeName: string,

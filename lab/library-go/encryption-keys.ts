@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { secrets } from '../../helpers/kube/resources.js';
 import type { Secret } from '../../helpers/kube/types.js';
 import { MANAGED_CONFIG } from '../api/names.js';
-import type { Context } from './operator.js';
+import type { SyncContext } from './operator.js';
 
 export const PREFIX = 'encryption.apiserver.operator.openshift.io';
 const KEY_FIELD = `${PREFIX}-key`;
@@ -19,7 +19,7 @@ export interface GroupResource {
   Resource: string;
 }
 
-export interface Key {
+export interface EncryptionKey {
   id: number;
   mode: string;
   externalReason: string;
@@ -32,7 +32,7 @@ export function qualified({ Group, Resource }: GroupResource): string {
 }
 
 /** The newest first. */
-export function listKeys({ cluster, component }: Context): Key[] {
+export function listKeys({ cluster, component }: SyncContext): EncryptionKey[] {
   return cluster
     .list(secrets, MANAGED_CONFIG)
     .filter(({ metadata }) => metadata.name.startsWith(`encryption-key-${component.operandNamespace}-`))
@@ -54,8 +54,8 @@ export function listKeys({ cluster, component }: Context): Key[] {
 }
 
 export async function createKey(
-  { cluster, component, events }: Context,
-  { id, mode, externalReason }: Pick<Key, 'id' | 'mode' | 'externalReason'>,
+  { cluster, component, events }: SyncContext,
+  { id, mode, externalReason }: Pick<EncryptionKey, 'id' | 'mode' | 'externalReason'>,
   internalReason: string,
 ): Promise<void> {
   const name = `encryption-key-${component.operandNamespace}-${id}`;
@@ -74,8 +74,12 @@ export async function createKey(
 }
 
 /** An EncryptionConfiguration that reads with all `keys` and writes with `write`; without one, in the clear. */
-export function renderConfig(resources: GroupResource[], keys: Key[], write: Key | undefined): string {
-  const entry = (mode: string, { id, secret }: Key) => ({
+export function renderConfig(
+  resources: GroupResource[],
+  keys: EncryptionKey[],
+  write: EncryptionKey | undefined,
+): string {
+  const entry = (mode: string, { id, secret }: EncryptionKey) => ({
     [mode]: { keys: [{ name: String(id), secret: secret.data?.[KEY_FIELD] }] },
   });
   const ciphers = keys.filter(({ mode }) => mode !== 'identity');

@@ -3,20 +3,20 @@ import { together } from '../api/loop.js';
 import { migrations, secret } from '../api/resources.js';
 import { condition, isTrue, timestamp } from '../api/values.js';
 import { apply } from './apply.js';
-import { PREFIX, qualified, type GroupResource, type Key } from './encryption-keys.js';
-import type { Context } from './operator.js';
+import { PREFIX, qualified, type GroupResource, type EncryptionKey } from './encryption-keys.js';
+import type { SyncContext } from './operator.js';
 
 const WRITE_KEY = `${PREFIX}/write-key`;
 const PROGRESSING = 'EncryptionMigrationControllerProgressing';
 
 export const NOT_MIGRATING = condition(PROGRESSING, false);
 
-export function unmigrated(resources: GroupResource[], key: Key): GroupResource[] {
+export function unmigrated(resources: GroupResource[], key: EncryptionKey): GroupResource[] {
   return resources.filter((one) => !key.migrated.map(qualified).includes(qualified(one)));
 }
 
 /** Has the migrator rewrite each resource with `key`, and notes on the key those that are done, one at a time. */
-export async function migrate(context: Context, pending: GroupResource[], key: Key): Promise<void> {
+export async function migrate(context: SyncContext, pending: GroupResource[], key: EncryptionKey): Promise<void> {
   const { cluster, status } = context;
   const names = pending.map(({ Group, Resource }) => `${Group || 'core'}/${Resource}`);
   const message = `migrating resources to a new write key: [${names.join(' ')}]`;

@@ -5,10 +5,10 @@ import { apiServers, secret } from '../api/resources.js';
 import { condition, decode, encode, isTrue } from '../api/values.js';
 import { apply, mirror } from './apply.js';
 import { createKey, listKeys, PROTECTION, qualified, renderConfig } from './encryption-keys.js';
-import type { GroupResource, Key } from './encryption-keys.js';
+import type { GroupResource, EncryptionKey } from './encryption-keys.js';
 import { migrate, NOT_MIGRATING, unmigrated } from './encryption-migration.js';
 import { logLevel } from './log-level.js';
-import type { Context, Controller } from './operator.js';
+import type { SyncContext, Controller } from './operator.js';
 
 export const ENCRYPTION_CONFIG = 'encryption-config';
 
@@ -23,7 +23,7 @@ export interface Encryption {
 }
 
 /** The revision that every API server runs. Nothing moves on while they differ. */
-function commonRevision({ cluster, component }: Context, replicas: number): string | undefined {
+function commonRevision({ cluster, component }: SyncContext, replicas: number): string | undefined {
   const servers = cluster.list(pods, component.operandNamespace).filter((pod) => pod.metadata.labels?.apiserver);
   const revisions = new Set(servers.map(({ metadata }) => metadata.labels?.revision));
   const ready = servers.length === replicas && servers.every((pod) => isTrue(pod, 'Ready'));
@@ -31,7 +31,7 @@ function commonRevision({ cluster, component }: Context, replicas: number): stri
 }
 
 /** The three configs that bring a key in: all can read it; all write with it; what is no longer needed goes. */
-function stagesOf(resources: GroupResource[], keys: Key[]) {
+function stagesOf(resources: GroupResource[], keys: EncryptionKey[]) {
   const [key, previous] = keys;
   return {
     read: renderConfig(resources, keys.slice(0, 3), previous),
@@ -41,7 +41,11 @@ function stagesOf(resources: GroupResource[], keys: Key[]) {
 }
 
 /** It stays True throughout a rotation, and until the first rollout when encryption is being turned off. */
-function encrypted(resources: GroupResource[], [key, previous]: Key[], stage: 'none' | 'read' | 'write'): Condition {
+function encrypted(
+  resources: GroupResource[],
+  [key, previous]: EncryptionKey[],
+  stage: 'none' | 'read' | 'write',
+): Condition {
   const say = (holds: boolean, reason: string, message: string) => condition('Encrypted', holds, reason, message);
   const [pending] = key ? unmigrated(resources, key) : resources;
   const wasEncrypted = previous !== undefined && previous.mode !== 'identity';
@@ -58,7 +62,7 @@ function encrypted(resources: GroupResource[], [key, previous]: Key[], stage: 'n
   return say(false, 'EncryptionInProgress', `Resource ${qualified(pending)} ${state}`);
 }
 
-async function publish(context: Context, config: string, announce: () => void): Promise<void> {
+async function publish(context: SyncContext, config: string, announce: () => void): Promise<void> {
   const { operandNamespace } = context.component;
   const managed = secret(MANAGED_CONFIG, `${ENCRYPTION_CONFIG}-${operandNamespace}`);
   const changes = decode(context.cluster.get(managed), ENCRYPTION_CONFIG) !== config;
@@ -67,7 +71,11 @@ async function publish(context: Context, config: string, announce: () => void): 
   await mirror(context, managed, secret(operandNamespace, ENCRYPTION_CONFIG));
 }
 
-async function rotateIfAsked(context: Context, encryption: Encryption, key: Key | undefined): Promise<void> {
+async function rotateIfAsked(
+  context: SyncContext,
+  encryption: Encryption,
+  key: EncryptionKey | undefined,
+): Promise<void> {
   const { cluster, status } = context;
   const mode = cluster.get({ resource: apiServers, name: 'cluster' })?.spec?.encryption?.type || 'identity';
   if (!MODES.includes(mode)) throw new Error(`unknown encryption mode configured: ${mode}`);
@@ -131,7 +139,7 @@ export function encryptionController(encryption: Encryption): Controller {
  * The bug of 2019. From Debug up, the revision controller logs how the encryption config differs from its last copy,
  * and panics when there is none yet. The panic is swallowed, and shows only in the log, three times.
  */
-export function stallUnderDebug(): (context: Context) => boolean {
+export function stallUnderDebug(): (context: SyncContext) => boolean {
   let panics = 0;
   return ({ cluster, component: { operandNamespace }, status, log }) => {
     const exists = (name: string) => cluster.get(secret(operandNamespace, name)) !== undefined;

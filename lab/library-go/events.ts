@@ -3,7 +3,7 @@ import { messageOf } from '../../helpers/base/errors.js';
 import { ignoring } from '../../helpers/kube/errors.js';
 import { deployments, events } from '../../helpers/kube/resources.js';
 import type { KubeEvent } from '../../helpers/kube/types.js';
-import type { Cluster } from '../api/lab-api.js';
+import type { LabApi } from '../api/lab-api.js';
 import type { Deployed } from '../api/names.js';
 import { debug } from '../api/loop.js';
 import { timestamp } from '../api/values.js';
@@ -16,14 +16,14 @@ const PER_SECOND = 1;
 const MEMORY = 500;
 
 /** The Events of one controller. Each is logged; those that pass the spam filter reach the API, repeats folded. */
-export class Recorder {
+export class EventRecorder {
   private readonly sent = new Map<string, KubeEvent>();
   private queue: Promise<unknown> = Promise.resolve();
   private allowance = BURST;
   private refilled = Date.now();
 
   constructor(
-    private readonly cluster: Cluster,
+    private readonly cluster: LabApi,
     private readonly owner: Deployed,
     private readonly component: string,
     private readonly log: ContainerLog,

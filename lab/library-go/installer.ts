@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { load } from 'js-yaml';
 import type { Pod } from '../../helpers/kube/types.js';
-import type { Cluster } from '../api/lab-api.js';
+import type { LabApi } from '../api/lab-api.js';
 import { KUBE_APISERVER, type Component } from '../api/names.js';
 import { configMap, secret } from '../api/resources.js';
 import { decode } from '../api/values.js';
@@ -10,7 +10,7 @@ import type { Program } from '../node/container.js';
 import { CONFIG_HASH, type Kubelet } from '../node/kubelet.js';
 
 export interface Installation {
-  cluster: Cluster;
+  cluster: LabApi;
   kubelet: Kubelet;
   restarts: Restarts;
 }

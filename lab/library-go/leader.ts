@@ -2,11 +2,11 @@ import { randomUUID } from 'node:crypto';
 import { messageOf } from '../../helpers/base/errors.js';
 import { pause } from '../../helpers/base/pause.js';
 import { leases, pods } from '../../helpers/kube/resources.js';
-import type { Cluster } from '../api/lab-api.js';
+import type { LabApi } from '../api/lab-api.js';
 import type { Deployed } from '../api/names.js';
 import { microTimestamp } from '../api/values.js';
-import type { Run } from '../node/container.js';
-import { Recorder } from './events.js';
+import type { ContainerRun } from '../node/container.js';
+import { EventRecorder } from './events.js';
 
 const LEASE_SECONDS = 137;
 /** The real operators renew every 26 s. */
@@ -14,7 +14,12 @@ const RENEW_EVERY = 2000;
 const RETRY_EVERY = 100;
 
 /** Takes the operator's Lease, does `work` while renewing it, and releases it when the container stops. */
-export async function lead(cluster: Cluster, owner: Deployed, run: Run, work: () => Promise<unknown>): Promise<void> {
+export async function lead(
+  cluster: LabApi,
+  owner: Deployed,
+  run: ContainerRun,
+  work: () => Promise<unknown>,
+): Promise<void> {
   const { pod, log, signal } = run;
   const { namespace, deployment } = owner;
   const name = `${deployment}-lock`;
@@ -52,7 +57,7 @@ export async function lead(cluster: Cluster, owner: Deployed, run: Run, work: ()
     if (signal.aborted) return;
   }
   log.klog('I', 'leaderelection.go:271', `successfully acquired lease ${namespace}/${name}`);
-  new Recorder(cluster, owner, deployment, log).record('LeaderElection', `${holderIdentity} became leader`);
+  new EventRecorder(cluster, owner, deployment, log).record('LeaderElection', `${holderIdentity} became leader`);
   await Promise.all([work(), renew()]);
 
   log.klog('I', 'cmd.go:129', 'Received SIGTERM or SIGINT signal, shutting down controller.');

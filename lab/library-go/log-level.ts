@@ -1,8 +1,8 @@
 import type { Controller } from './operator.js';
-import type { Status } from './status.js';
+import type { StatusWriter } from './status.js';
 
 /** An empty level means Normal. */
-export function logLevel(status: Status): string {
+export function logLevel(status: StatusWriter): string {
   return status.spec.operatorLogLevel || 'Normal';
 }
 

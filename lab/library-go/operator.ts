@@ -2,22 +2,22 @@ import { messageOf } from '../../helpers/base/errors.js';
 import { hasStatus, isTransient } from '../../helpers/kube/errors.js';
 import { leases, type Resource } from '../../helpers/kube/resources.js';
 import type { KubeObject } from '../../helpers/kube/types.js';
-import type { Cluster } from '../api/lab-api.js';
+import type { LabApi } from '../api/lab-api.js';
 import { MANAGED_CONFIG, type Component } from '../api/names.js';
-import { debug, Loop } from '../api/loop.js';
+import { debug, SyncLoop } from '../api/loop.js';
 import { condition } from '../api/values.js';
 import type { ContainerLog } from '../node/container-log.js';
 import type { Program } from '../node/container.js';
-import { Recorder } from './events.js';
+import { EventRecorder } from './events.js';
 import { lead } from './leader.js';
-import { Status } from './status.js';
+import { StatusWriter } from './status.js';
 
 /** What a controller works with. */
-export interface Context {
-  cluster: Cluster;
+export interface SyncContext {
+  cluster: LabApi;
   component: Component;
-  status: Status;
-  events: Recorder;
+  status: StatusWriter;
+  events: EventRecorder;
   log: ContainerLog;
   /** Aborts when the operator's pod stops. */
   signal: AbortSignal;
@@ -28,12 +28,12 @@ export interface Controller {
   name: string;
   /** Its real counterpart has no such condition, and only logs its errors. */
   conditionless?: boolean;
-  sync(context: Context): Promise<unknown>;
+  sync(context: SyncContext): Promise<unknown>;
   /** Called once, before the first sync. */
-  start?(context: Context): void;
+  start?(context: SyncContext): void;
 }
 
-async function syncAndReport(controller: Controller, context: Context): Promise<void> {
+async function syncAndReport(controller: Controller, context: SyncContext): Promise<void> {
   const { status, log } = context;
   const type = `${controller.name}Degraded`;
   if (status.spec.managementState === 'Unmanaged') return;
@@ -50,19 +50,24 @@ async function syncAndReport(controller: Controller, context: Context): Promise<
 }
 
 /** The program of a stand-in operator: as leader, it runs its controllers side by side. */
-export function operator(cluster: Cluster, component: Component, controllers: () => Controller[]): Program {
+export function operator(cluster: LabApi, component: Component, controllers: () => Controller[]): Program {
   const namespaces = [undefined, component.namespace, component.operandNamespace, MANAGED_CONFIG];
   const concerns = (resource: Resource, { metadata }: KubeObject) =>
     resource !== leases && namespaces.includes(metadata.namespace);
   return (run) => {
     const { log, signal } = run;
-    const status = new Status(cluster, component);
+    const status = new StatusWriter(cluster, component);
     const start = (controller: Controller) => {
-      const events = new Recorder(cluster, component, `${component.deployment}-${controller.name.toLowerCase()}`, log);
+      const events = new EventRecorder(
+        cluster,
+        component,
+        `${component.deployment}-${controller.name.toLowerCase()}`,
+        log,
+      );
       const context = { cluster, component, status, events, log, signal };
       log.klog('I', 'base_controller.go:119', `Starting #1 worker of ${controller.name} controller ...`);
       controller.start?.(context);
-      return new Loop(cluster, () => syncAndReport(controller, context), concerns).run(signal);
+      return new SyncLoop(cluster, () => syncAndReport(controller, context), concerns).run(signal);
     };
     return lead(cluster, component, run, () => Promise.all(controllers().map(start)));
   };

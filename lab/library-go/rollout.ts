@@ -1,13 +1,13 @@
 import { pods } from '../../helpers/kube/resources.js';
 import type { Condition, Pod } from '../../helpers/kube/types.js';
-import type { NodeStatus } from '../api/resources.js';
+import type { NodeRevision } from '../api/resources.js';
 import { condition, isTrue } from '../api/values.js';
 import { ensureChore } from './chore.js';
-import type { Context, Controller } from './operator.js';
+import type { SyncContext, Controller } from './operator.js';
 
-type Node = Required<NodeStatus>;
+type RollingNode = Required<NodeRevision>;
 
-function staticPod({ cluster, component }: Context, nodeName: string): Pod | undefined {
+function staticPod({ cluster, component }: SyncContext, nodeName: string): Pod | undefined {
   return cluster.get({ resource: pods, namespace: component.operandNamespace, name: `${component.name}-${nodeName}` });
 }
 
@@ -16,7 +16,7 @@ function crashLoops(pod: Pod | undefined): boolean {
 }
 
 /** One step for a node that is being rolled. It leaves a revision that does not work only for a newer one. */
-async function advance(context: Context, node: Node, latest: number): Promise<Node> {
+async function advance(context: SyncContext, node: RollingNode, latest: number): Promise<RollingNode> {
   const { nodeName, currentRevision, targetRevision } = node;
   if (targetRevision === 0) return node;
   const phase = (await ensureChore(context, 'installer', targetRevision, nodeName)).status?.phase;
@@ -32,7 +32,7 @@ async function advance(context: Context, node: Node, latest: number): Promise<No
 }
 
 /** One node at a time, the oldest first. The first revision goes to all at once, to spare the lab's start. */
-function chooseNext({ events }: Context, nodes: Node[], latest: number): Node[] {
+function chooseNext({ events }: SyncContext, nodes: RollingNode[], latest: number): RollingNode[] {
   const oldest = Math.min(...nodes.map((node) => node.currentRevision));
   if (oldest >= latest || nodes.some((node) => node.targetRevision > 0)) return nodes;
   const first = nodes.find((node) => node.currentRevision === oldest);
@@ -47,7 +47,7 @@ function chooseNext({ events }: Context, nodes: Node[], latest: number): Node[] 
   });
 }
 
-function progress(nodes: Node[], latest: number): Condition[] {
+function progress(nodes: RollingNode[], latest: number): Condition[] {
   const count = (n: number) => (n === 1 ? '1 node is' : `${n} nodes are`);
   const revisions = nodes.map((node) => node.currentRevision).sort((a, b) => a - b);
   const parts = [...new Set(revisions)].map(
@@ -66,7 +66,7 @@ function progress(nodes: Node[], latest: number): Condition[] {
 }
 
 /** True for a moment whenever a pod is replaced, which is harmless; for good when one crash-loops. */
-function health(context: Context, nodes: Node[]): Condition {
+function health(context: SyncContext, nodes: RollingNode[]): Condition {
   const troubles = nodes.flatMap(({ nodeName }) => {
     const name = `${context.component.name}-${nodeName}`;
     const pod = staticPod(context, nodeName);

@@ -2,13 +2,13 @@ import { KUBERNETES_VERSION } from '../binaries/programs.js';
 import { imageOf } from '../api/names.js';
 import { configMap, secret } from '../api/resources.js';
 import { apply, createIfMissing } from './apply.js';
-import type { Context } from './operator.js';
+import type { SyncContext } from './operator.js';
 
 export const RECOVERY_TOKEN = 'localhost-recovery-client-token';
 
 /** The manifest that installer pods hand to the nodes. They replace the word REVISION. */
 export function applyPodManifest(
-  context: Context,
+  context: SyncContext,
   labels: Record<string, string>,
   names: string[],
   flags: string[] = [],
@@ -27,7 +27,7 @@ export function applyPodManifest(
 }
 
 /** Created empty. The real token controller fills it, and refills it. */
-export function ensureRecoveryToken(context: Context): Promise<unknown> {
+export function ensureRecoveryToken(context: SyncContext): Promise<unknown> {
   return createIfMissing(context, secret(context.component.operandNamespace, RECOVERY_TOKEN), {
     type: 'kubernetes.io/service-account-token',
     metadata: { annotations: { 'kubernetes.io/service-account.name': 'localhost-recovery-client' } },
@@ -35,7 +35,7 @@ export function ensureRecoveryToken(context: Context): Promise<unknown> {
 }
 
 /** A ConfigMap of one file, which nothing in the lab reads. */
-export function applyPlaceholder(context: Context, name: string, file: string, text = ''): Promise<unknown> {
+export function applyPlaceholder(context: SyncContext, name: string, file: string, text = ''): Promise<unknown> {
   const data = { [file]: `# The lab's stand-in for ${name}\n${text}` };
   return apply(context, configMap(context.component.operandNamespace, name), { data });
 }

@@ -1,26 +1,26 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Condition } from '../../helpers/kube/types.js';
-import type { Cluster } from '../api/lab-api.js';
+import type { LabApi } from '../api/lab-api.js';
 import type { Component } from '../api/names.js';
-import type { OperatorConfig, OperatorStatus } from '../api/resources.js';
+import type { OperatorResource, OperatorResourceStatus } from '../api/resources.js';
 import { withConditions } from '../api/values.js';
 
 /** An operator's own resource. Its controllers all write the status, so their updates are queued and merged. */
-export class Status {
-  private pending: OperatorStatus[] = [];
+export class StatusWriter {
+  private pending: OperatorResourceStatus[] = [];
   private next: Promise<void> | undefined;
   private last: Promise<unknown> = Promise.resolve();
 
   constructor(
-    private readonly cluster: Cluster,
+    private readonly cluster: LabApi,
     private readonly component: Component,
   ) {}
 
-  get spec(): NonNullable<OperatorConfig['spec']> {
+  get spec(): NonNullable<OperatorResource['spec']> {
     return this.object?.spec ?? {};
   }
 
-  get current(): OperatorStatus {
+  get current(): OperatorResourceStatus {
     return this.object?.status ?? {};
   }
 
@@ -33,7 +33,7 @@ export class Status {
   }
 
   /** Conditions are merged by type; other fields are replaced. */
-  update(change: OperatorStatus): Promise<void> {
+  update(change: OperatorResourceStatus): Promise<void> {
     this.pending.push(change);
     if (!this.next) {
       this.next = this.last.then(() => this.flush());
@@ -42,7 +42,7 @@ export class Status {
     return this.next;
   }
 
-  private get object(): OperatorConfig | undefined {
+  private get object(): OperatorResource | undefined {
     return this.cluster.get({ resource: this.component.config, name: 'cluster' });
   }
 

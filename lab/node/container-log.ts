@@ -1,7 +1,7 @@
 /** Beyond this many characters the oldest lines go, as they do when a kubelet rotates a log. */
 const CAPACITY = 4_000_000;
 
-export interface LogLine {
+export interface ContainerLogLine {
   /** Epoch milliseconds. */
   at: number;
   /** RFC 3339 with nine decimals, as the kubelet prints it. No two lines of a log have the same. */
@@ -9,15 +9,15 @@ export interface LogLine {
   text: string;
 }
 
-export interface Follower {
-  line(line: LogLine): void;
+export interface LogListener {
+  line(line: ContainerLogLine): void;
   end(): void;
 }
 
 /** The output of one run of one container. */
 export class ContainerLog {
-  lines: LogLine[] = [];
-  private readonly followers = new Set<Follower>();
+  lines: ContainerLogLine[] = [];
+  private readonly followers = new Set<LogListener>();
   private size = 0;
   private sameMillisecond = 0;
   private ended = false;
@@ -46,7 +46,7 @@ export class ContainerLog {
   }
 
   /** Returns a function that stops following. */
-  follow(follower: Follower): () => void {
+  follow(follower: LogListener): () => void {
     if (this.ended) follower.end();
     else this.followers.add(follower);
     return () => void this.followers.delete(follower);

@@ -4,7 +4,7 @@ import type { Pod } from '../../helpers/kube/types.js';
 import { timestamp } from '../api/values.js';
 import { ContainerLog } from './container-log.js';
 
-export interface Run {
+export interface ContainerRun {
   pod: Pod;
   log: ContainerLog;
   /** Aborts when the container is told to stop. */
@@ -12,10 +12,10 @@ export interface Run {
 }
 
 /** What a container runs. To throw is to exit with an error, and the message is the program's last words. */
-export type Program = (run: Run) => Promise<void>;
+export type Program = (run: ContainerRun) => Promise<void>;
 
-export type ContainerStatus = NonNullable<NonNullable<Pod['status']>['containerStatuses']>[number];
-type State = NonNullable<ContainerStatus['state']>;
+export type ContainerReport = NonNullable<NonNullable<Pod['status']>['containerStatuses']>[number];
+type ContainerRunState = NonNullable<ContainerReport['state']>;
 
 const READY_AFTER = 300;
 /** A kubelet's back-off runs from 10 s to 5 min. */
@@ -23,11 +23,11 @@ const BACK_OFF = { first: 150, longest: 10_000 };
 const LAST_WORDS = { lines: 80, characters: 2048 };
 
 /** One container of a pod, restarted as its pod's policy says. */
-export class Container {
+export class NodeContainer {
   log: ContainerLog | undefined;
   previousLog: ContainerLog | undefined;
-  private state: State = { waiting: { reason: 'ContainerCreating' } };
-  private lastState: State = {};
+  private state: ContainerRunState = { waiting: { reason: 'ContainerCreating' } };
+  private lastState: ContainerRunState = {};
   private restartCount = 0;
   private ready = false;
   private readonly stopping = sharedAbort();
@@ -38,7 +38,7 @@ export class Container {
     private readonly changed: () => void,
   ) {}
 
-  get status(): ContainerStatus {
+  get status(): ContainerReport {
     const { spec, state, lastState, restartCount, ready } = this;
     const started = state.running !== undefined;
     return { name: spec.name, image: spec.image ?? '', imageID: '', state, lastState, restartCount, ready, started };
@@ -72,7 +72,7 @@ export class Container {
     }
   }
 
-  private async runOnce(pod: Pod, program: Program): Promise<NonNullable<State['terminated']>> {
+  private async runOnce(pod: Pod, program: Program): Promise<NonNullable<ContainerRunState['terminated']>> {
     const log = (this.log = new ContainerLog());
     const startedAt = timestamp();
     this.enter({ running: { startedAt } });
@@ -91,7 +91,7 @@ export class Container {
     }
   }
 
-  private enter(state: State, ready = false): void {
+  private enter(state: ContainerRunState, ready = false): void {
     this.state = state;
     this.ready = ready;
     this.changed();

@@ -1,9 +1,9 @@
 import { ignoring } from '../../helpers/kube/errors.js';
 import { configMaps, pathOf, pods } from '../../helpers/kube/resources.js';
 import type { Pod } from '../../helpers/kube/types.js';
-import type { Cluster } from '../api/lab-api.js';
-import { Loop, together } from '../api/loop.js';
-import type { Container } from './container.js';
+import type { LabApi } from '../api/lab-api.js';
+import { SyncLoop, together } from '../api/loop.js';
+import type { NodeContainer } from './container.js';
 import { PodWorker, type ProgramFor } from './pod-worker.js';
 
 export const CONFIG_HASH = 'kubernetes.io/config.hash';
@@ -12,18 +12,18 @@ export const CONFIG_HASH = 'kubernetes.io/config.hash';
 export class Kubelet {
   private readonly workers = new Map<string | undefined, PodWorker>();
   private readonly staticPods = new Map<string, Pod>();
-  private loop: Loop | undefined;
+  private loop: SyncLoop | undefined;
   private scheduled = 0;
 
   constructor(
-    private readonly cluster: Cluster,
+    private readonly cluster: LabApi,
     private readonly nodes: string[],
   ) {}
 
   /** Resolves when the lab has stopped, and every container with it. */
   async run(programFor: ProgramFor): Promise<void> {
     const sync = () => this.sync(programFor);
-    this.loop = new Loop(this.cluster, sync, (resource) => resource === pods || resource === configMaps);
+    this.loop = new SyncLoop(this.cluster, sync, (resource) => resource === pods || resource === configMaps);
     await this.loop.run(this.cluster.signal);
     await Promise.all([...this.workers.values()].map((worker) => worker.stop()));
   }
@@ -34,7 +34,7 @@ export class Kubelet {
     this.loop?.wake();
   }
 
-  container(namespace: string, pod: string, name: string): Container | undefined {
+  container(namespace: string, pod: string, name: string): NodeContainer | undefined {
     const uid = this.cluster.get({ resource: pods, namespace, name: pod })?.metadata.uid;
     return this.workers.get(uid)?.containers.find(({ spec }) => spec.name === name);
   }

@@ -2,12 +2,12 @@ import { once } from 'node:events';
 import type { ServerResponse } from 'node:http';
 import { createServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
-import type { Credentials } from '../control-plane/credentials.js';
+import type { LabCredentials } from '../control-plane/credentials.js';
 import { LOOPBACK } from '../host/ports.js';
-import type { ContainerLog, LogLine } from './container-log.js';
-import type { Container } from './container.js';
+import type { ContainerLog, ContainerLogLine } from './container-log.js';
+import type { NodeContainer } from './container.js';
 
-export type FindContainer = (namespace: string, pod: string, container: string) => Container | undefined;
+export type FindContainer = (namespace: string, pod: string, container: string) => NodeContainer | undefined;
 
 /** A reader that falls this many bytes behind is cut off. */
 const BACKLOG = 16_000_000;
@@ -16,7 +16,7 @@ function send(log: ContainerLog, query: URLSearchParams, response: ServerRespons
   const number = (name: string) => Number(query.get(name) ?? Infinity);
   const since = Date.parse(query.get('sinceTime') ?? '') || Date.now() - number('sinceSeconds') * 1000;
   let allowance = number('limitBytes');
-  const line = ({ at, stamp, text }: LogLine) => {
+  const line = ({ at, stamp, text }: ContainerLogLine) => {
     if (at < since || response.writableEnded) return;
     const bytes = Buffer.from(query.get('timestamps') === 'true' ? `${stamp} ${text}\n` : `${text}\n`);
     response.write(bytes.subarray(0, allowance));
@@ -44,7 +44,7 @@ function answer(find: FindContainer, url: URL, response: ServerResponse): void {
 }
 
 /** The kubelet endpoint behind `pods/log`, for all nodes. It admits only the API server. Returns its port. */
-export async function serveLogs(credentials: Credentials, find: FindContainer, until: AbortSignal): Promise<number> {
+export async function serveLogs(credentials: LabCredentials, find: FindContainer, until: AbortSignal): Promise<number> {
   const { serving, authority } = credentials;
   const tls = { cert: serving.cert, key: serving.key, ca: authority.cert, requestCert: true };
   const server = createServer(tls, ({ url = '' }, response) => {

@@ -1,14 +1,14 @@
 import { pods } from '../../helpers/kube/resources.js';
 import type { Condition, Pod } from '../../helpers/kube/types.js';
-import type { Cluster } from '../api/lab-api.js';
+import type { LabApi } from '../api/lab-api.js';
 import { nodeAddress } from '../api/names.js';
 import { configMap } from '../api/resources.js';
 import { condition, timestamp, withConditions } from '../api/values.js';
-import { Container, type ContainerStatus, type Program } from './container.js';
+import { NodeContainer, type ContainerReport, type Program } from './container.js';
 
 export type ProgramFor = (pod: Pod, container: string) => Program;
 
-function phaseOf(statuses: ContainerStatus[], started: boolean): string {
+function phaseOf(statuses: ContainerReport[], started: boolean): string {
   if (!started) return 'Pending';
   if (statuses.some(({ state }) => !state?.terminated)) return 'Running';
   return statuses.every(({ state }) => state?.terminated?.exitCode === 0) ? 'Succeeded' : 'Failed';
@@ -16,7 +16,7 @@ function phaseOf(statuses: ContainerStatus[], started: boolean): string {
 
 /** The kubelet's work on one pod: start it when its volumes exist, report on it, and see its deletion through. */
 export class PodWorker {
-  readonly containers: Container[];
+  readonly containers: NodeContainer[];
   private readonly startTime = timestamp();
   private conditions: Condition[] = [];
   private started = false;
@@ -24,12 +24,12 @@ export class PodWorker {
   private reported = '';
 
   constructor(
-    private readonly cluster: Cluster,
+    private readonly cluster: LabApi,
     pod: Pod,
     private readonly programFor: ProgramFor,
     private readonly changed: () => void,
   ) {
-    this.containers = (pod.spec?.containers ?? []).map((spec) => new Container(spec, changed));
+    this.containers = (pod.spec?.containers ?? []).map((spec) => new NodeContainer(spec, changed));
   }
 
   async sync(pod: Pod): Promise<void> {

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { CLUSTER_NAME } from '../control-plane/credentials.js';
 import type { Topology } from '../options.js';
 import { COMPONENTS, imageOf, NETWORK, RELEASE } from '../api/names.js';
-import type { Definition } from './definitions.js';
+import type { CustomResource } from './definitions.js';
 import { apiServers, clusterOperators, configResource, migrations } from '../api/resources.js';
 import { condition, timestamp, withConditions } from '../api/values.js';
 
@@ -52,7 +52,7 @@ function networkStatus() {
 }
 
 /** The custom resources that every lab has. */
-export function configuration(topology: Topology, apiServerUrl: string): Definition[] {
+export function configuration(topology: Topology, apiServerUrl: string): CustomResource[] {
   const operators = Object.fromEntries(COMPONENTS.map(({ name }) => [name, {}]));
   return [
     ...COMPONENTS.map(({ config }) => ({

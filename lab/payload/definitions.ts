@@ -3,13 +3,13 @@ import { ApiError, hasStatus, isTransient } from '../../helpers/kube/errors.js';
 import { pause } from '../../helpers/base/pause.js';
 import { groupOf, pathOf, resource, type Resource } from '../../helpers/kube/resources.js';
 import { Transport } from '../../helpers/kube/transport.js';
-import type { Cluster } from '../api/lab-api.js';
+import type { LabApi } from '../api/lab-api.js';
 import { clusterOperators, type Manifest } from '../api/resources.js';
 
 const definitions = resource<Manifest>('apiextensions.k8s.io/v1', 'CustomResourceDefinition');
 
 /** A custom resource, and the objects that it starts with. */
-export interface Definition {
+export interface CustomResource {
   resource: Resource;
   namespaced?: boolean;
   objects?: Record<string, { spec?: object; status?: object }>;
@@ -45,7 +45,7 @@ const CLUSTER_OPERATOR_COLUMNS = [
   })),
 ];
 
-function manifestOf({ resource: defined, namespaced }: Definition): Manifest {
+function manifestOf({ resource: defined, namespaced }: CustomResource): Manifest {
   const { apiVersion, kind, plural } = defined;
   const group = groupOf(apiVersion);
   const isClusterOperator = defined === clusterOperators;
@@ -71,7 +71,7 @@ function manifestOf({ resource: defined, namespaced }: Definition): Manifest {
 }
 
 /** By server-side apply, because the API server holds a POST to a new definition back for two seconds. */
-async function applyObject({ client, signal }: Cluster, defined: Resource, name: string, spec: object): Promise<void> {
+async function applyObject({ client, signal }: LabApi, defined: Resource, name: string, spec: object): Promise<void> {
   const transport = new Transport(client.connection);
   const { apiVersion, kind } = defined;
   try {
@@ -90,7 +90,7 @@ async function applyObject({ client, signal }: Cluster, defined: Resource, name:
   }
 }
 
-async function untilServed({ client, signal }: Cluster, defined: Resource): Promise<void> {
+async function untilServed({ client, signal }: LabApi, defined: Resource): Promise<void> {
   for (const deadline = Date.now() + 60_000; ; await pause(30, signal)) {
     try {
       await client.list({ resource: defined }, { signal, retryFor: 0 });
@@ -102,7 +102,7 @@ async function untilServed({ client, signal }: Cluster, defined: Resource): Prom
 }
 
 /** Creates a minimal definition, which keeps every field, and then its objects. */
-export async function define(cluster: Cluster, definition: Definition): Promise<void> {
+export async function define(cluster: LabApi, definition: CustomResource): Promise<void> {
   const { resource: defined, objects = {} } = definition;
   await cluster.create(definitions, manifestOf(definition));
   await untilServed(cluster, defined);

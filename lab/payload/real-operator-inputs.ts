@@ -1,10 +1,10 @@
 import { configMaps, namespaces, resource, secrets } from '../../helpers/kube/resources.js';
 import { SERVICE_NETWORK } from '../control-plane/api-server.js';
 import { issue } from '../control-plane/certificates.js';
-import type { Credentials } from '../control-plane/credentials.js';
-import type { Cluster } from '../api/lab-api.js';
+import type { LabCredentials } from '../control-plane/credentials.js';
+import type { LabApi } from '../api/lab-api.js';
 import { nodeAddress, RELEASE, USER_CONFIG } from '../api/names.js';
-import { define, type Definition } from './definitions.js';
+import { define, type CustomResource } from './definitions.js';
 import { configResource, type Manifest } from '../api/resources.js';
 import { encode, tlsContent } from '../api/values.js';
 
@@ -29,7 +29,7 @@ const NETWORKS = {
 
 const featureGates = [{ version: RELEASE, enabled: [], disabled: FEATURE_GATES.map((name) => ({ name })) }];
 
-const DEFINITIONS: Definition[] = [
+const DEFINITIONS: CustomResource[] = [
   { resource: configResource('FeatureGate'), objects: { cluster: { status: { featureGates } } } },
   { resource: configResource('Network'), objects: { cluster: { spec: NETWORKS, status: NETWORKS } } },
   { resource: configResource('Proxy', 'proxies'), objects: { cluster: {} } },
@@ -44,8 +44,8 @@ const DEFINITIONS: Definition[] = [
 
 /** What the installer and other operators would have left for the real operators. The stand-ins need none of it. */
 export async function seedRealOperatorInputs(
-  cluster: Cluster,
-  { authority, signingKey }: Credentials,
+  cluster: LabApi,
+  { authority, signingKey }: LabCredentials,
   nodes: string[],
 ): Promise<void> {
   const bundle = { 'ca-bundle.crt': authority.cert };

@@ -3,7 +3,7 @@ import { configMap, secret } from '../../api/resources.js';
 import { decode, encode } from '../../api/values.js';
 import { generateSigningKey } from '../../control-plane/certificates.js';
 import { apply, mirror } from '../../library-go/apply.js';
-import type { Context, Controller } from '../../library-go/operator.js';
+import type { SyncContext, Controller } from '../../library-go/operator.js';
 
 export const PUBLIC_KEYS = 'bound-sa-token-signing-certs';
 
@@ -12,7 +12,7 @@ const NEXT = secret(OPERATOR, 'next-bound-service-account-signing-key');
 const ACTIVE = secret(OPERAND, 'bound-service-account-signing-key');
 const PUBLISHED = configMap(OPERAND, PUBLIC_KEYS);
 
-async function nextPublicKey(context: Context): Promise<string> {
+async function nextPublicKey(context: SyncContext): Promise<string> {
   const next = context.cluster.get(NEXT);
   const existing = decode(next, 'service-account.pub');
   if (existing && decode(next, 'service-account.key')) return existing;
@@ -22,7 +22,7 @@ async function nextPublicKey(context: Context): Promise<string> {
 }
 
 /** Entries are only ever added. A bad one is not repaired. */
-async function publish(context: Context, key: string, afterEmptyEntry: boolean): Promise<void> {
+async function publish(context: SyncContext, key: string, afterEmptyEntry: boolean): Promise<void> {
   const data = { ...context.cluster.get(PUBLISHED)?.data };
   if (Object.values(data).includes(key)) return;
   for (const value of afterEmptyEntry ? ['', key] : [key]) {
@@ -31,7 +31,7 @@ async function publish(context: Context, key: string, afterEmptyEntry: boolean):
   await apply(context, PUBLISHED, { data });
 }
 
-function everyNodeTrusts({ cluster, status }: Context, key: string): boolean {
+function everyNodeTrusts({ cluster, status }: SyncContext, key: string): boolean {
   return (status.current.nodeStatuses ?? []).every(({ currentRevision }) => {
     const copy = cluster.get(configMap(OPERAND, `${PUBLIC_KEYS}-${currentRevision}`));
     return Object.values(copy?.data ?? {}).includes(key);

@@ -1,4 +1,4 @@
-import type { Cluster } from '../../api/lab-api.js';
+import type { LabApi } from '../../api/lab-api.js';
 import { configMap } from '../../api/resources.js';
 import { untilAborted, type Program } from '../../node/container.js';
 
@@ -14,7 +14,7 @@ export function idle(name: string): Program {
 }
 
 /** Like the real server, it refuses to start if one file of its revision holds no key. */
-export function kubeApiServer(cluster: Cluster): Program {
+export function kubeApiServer(cluster: LabApi): Program {
   return async (run) => {
     const { namespace = '', labels } = run.pod.metadata;
     for (const folder of KEY_FOLDERS) {

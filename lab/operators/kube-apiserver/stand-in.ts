@@ -6,7 +6,7 @@ import { clusterOperatorController } from '../../library-go/cluster-operator.js'
 import { ENCRYPTION_CONFIG, encryptionController, stallUnderDebug } from '../../library-go/encryption.js';
 import { guardController } from '../../library-go/guards.js';
 import { logLevelController } from '../../library-go/log-level.js';
-import type { Context, Controller } from '../../library-go/operator.js';
+import type { SyncContext, Controller } from '../../library-go/operator.js';
 import { pruneController } from '../../library-go/pruning.js';
 import { optionalSecret, requiredConfigMap, requiredSecret, revisionController } from '../../library-go/revisions.js';
 import { rolloutController } from '../../library-go/rollout.js';
@@ -16,7 +16,7 @@ import {
   ensureRecoveryToken,
   RECOVERY_TOKEN,
 } from '../../library-go/static-pod.js';
-import type { Plan } from '../../settings.js';
+import type { LabSettings } from '../../settings.js';
 import { boundTokenSignerController, PUBLIC_KEYS } from './bound-token-signer.js';
 
 const { name: NAME, operandNamespace: OPERAND } = KUBE_APISERVER;
@@ -31,7 +31,7 @@ const INPUTS = [
   requiredSecret(RECOVERY_TOKEN),
 ];
 
-async function syncTargetConfig(context: Context): Promise<void> {
+async function syncTargetConfig(context: SyncContext): Promise<void> {
   // Without the pod there is no first revision, so none is cut before the signing key is in.
   const hasKey = context.cluster.get(secret(OPERAND, 'bound-service-account-signing-key')) !== undefined;
   // As in 4.20, the config learns of encryption one revision after the Secret, so a first enablement takes three.
@@ -50,7 +50,7 @@ async function syncTargetConfig(context: Context): Promise<void> {
   ]);
 }
 
-export function kubeApiServerControllers({ fault, nodes }: Plan): Controller[] {
+export function kubeApiServerControllers({ fault, nodes }: LabSettings): Controller[] {
   return [
     { name: 'TargetConfigController', sync: syncTargetConfig },
     boundTokenSignerController(fault === 'rotation-publishes-empty-key'),

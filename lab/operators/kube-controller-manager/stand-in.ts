@@ -9,7 +9,7 @@ import { apply, mention, mirror } from '../../library-go/apply.js';
 import { clusterOperatorController } from '../../library-go/cluster-operator.js';
 import { guardController } from '../../library-go/guards.js';
 import { logLevelController } from '../../library-go/log-level.js';
-import type { Context, Controller } from '../../library-go/operator.js';
+import type { SyncContext, Controller } from '../../library-go/operator.js';
 import { pruneController } from '../../library-go/pruning.js';
 import {
   exactCopy,
@@ -26,8 +26,8 @@ import {
   ensureRecoveryToken,
   RECOVERY_TOKEN,
 } from '../../library-go/static-pod.js';
-import type { Fault } from '../../options.js';
-import type { Plan } from '../../settings.js';
+import type { FaultName } from '../../options.js';
+import type { LabSettings } from '../../settings.js';
 
 const { name: NAME, namespace: OPERATOR, operandNamespace: OPERAND } = CONTROLLER_MANAGER;
 
@@ -66,7 +66,7 @@ const SIGNER_DELAY = 300_000;
 const LAST_COUNT = 24;
 const STORM_PAUSE = 1000;
 
-async function manageSigner(context: Context, fault: Fault | undefined): Promise<void> {
+async function manageSigner(context: SyncContext, fault: FaultName | undefined): Promise<void> {
   const { cluster, status, events } = context;
   const source = cluster.get(SIGNER_SOURCE) ?? (await apply(context, SIGNER_SOURCE, (await issueCsrSigner(0)).source));
   const existing = cluster.get(SIGNER);
@@ -79,13 +79,13 @@ async function manageSigner(context: Context, fault: Fault | undefined): Promise
   events.record('SecretUpdated', SIGNER_UPDATED);
 }
 
-async function ensureTrustedBundle({ cluster }: Context): Promise<void> {
+async function ensureTrustedBundle({ cluster }: SyncContext): Promise<void> {
   const metadata = { namespace: OPERAND, name: 'trusted-ca-bundle', labels: INJECT_BUNDLE };
   // The real operator creates this one without an Event.
   if (!cluster.get(configMap(OPERAND, metadata.name))) await cluster.create(configMaps, { metadata });
 }
 
-function targetConfigController(fault: Fault | undefined): Controller {
+function targetConfigController(fault: FaultName | undefined): Controller {
   let lackedConfigAt: number | undefined;
   return {
     name: 'TargetConfigController',
@@ -129,8 +129,8 @@ function stormyRevisionController(): Controller {
   };
 }
 
-export function controllerManagerControllers({ fault, nodes }: Plan): Controller[] {
-  const tokenCopies: Partial<Record<Fault, typeof exactCopy>> = {
+export function controllerManagerControllers({ fault, nodes }: LabSettings): Controller[] {
+  const tokenCopies: Partial<Record<FaultName, typeof exactCopy>> = {
     'token-snapshot-race': exactCopy,
     'token-guard-missing': inertCopy,
   };

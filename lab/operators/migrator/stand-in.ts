@@ -1,14 +1,14 @@
 import { ignoring } from '../../../helpers/kube/errors.js';
 import { configMaps, secrets, type Resource } from '../../../helpers/kube/resources.js';
-import type { Cluster } from '../../api/lab-api.js';
-import { Loop, together } from '../../api/loop.js';
+import type { LabApi } from '../../api/lab-api.js';
+import { SyncLoop, together } from '../../api/loop.js';
 import { migrations, type Migration } from '../../api/resources.js';
 import { condition, isTrue } from '../../api/values.js';
 
 const WRITERS = 4;
 
 /** An unchanged update makes the server store the object again, with its current write key. */
-async function rewriteAll({ client, signal }: Cluster, resource: Resource): Promise<void> {
+async function rewriteAll({ client, signal }: LabApi, resource: Resource): Promise<void> {
   const { items } = await client.list({ resource }, { signal });
   const write = async () => {
     // After a conflict, somebody else has just written it.
@@ -17,7 +17,7 @@ async function rewriteAll({ client, signal }: Cluster, resource: Resource): Prom
   await together(Array.from({ length: WRITERS }, write));
 }
 
-async function carryOut(cluster: Cluster, migration: Migration): Promise<void> {
+async function carryOut(cluster: LabApi, migration: Migration): Promise<void> {
   const report = (type: string) =>
     cluster.patch(migrations, migration, { status: { conditions: [condition(type, true)] } });
   const { group, resource: plural } = migration.spec.resource;
@@ -29,8 +29,8 @@ async function carryOut(cluster: Cluster, migration: Migration): Promise<void> {
 }
 
 /** The storage version migrator. */
-export function runMigrator(cluster: Cluster): Promise<void> {
+export function runMigrator(cluster: LabApi): Promise<void> {
   const pending = () => cluster.list(migrations).filter((migration) => !isTrue(migration, 'Succeeded'));
   const sync = () => together(pending().map((migration) => carryOut(cluster, migration)));
-  return new Loop(cluster, sync, (resource) => resource === migrations).run(cluster.signal);
+  return new SyncLoop(cluster, sync, (resource) => resource === migrations).run(cluster.signal);
 }

@@ -6,11 +6,11 @@ import type { Program } from '../../node/container.js';
 import { clusterOperatorController } from '../../library-go/cluster-operator.js';
 import { ENCRYPTION_CONFIG, encryptionController, stallUnderDebug } from '../../library-go/encryption.js';
 import { logLevelController } from '../../library-go/log-level.js';
-import type { Context, Controller } from '../../library-go/operator.js';
+import type { SyncContext, Controller } from '../../library-go/operator.js';
 import { pruneController } from '../../library-go/pruning.js';
 import { optionalSecret, requiredConfigMap, revisionController } from '../../library-go/revisions.js';
 import { applyPlaceholder } from '../../library-go/static-pod.js';
-import type { Plan } from '../../settings.js';
+import type { LabSettings } from '../../settings.js';
 
 const { name: NAME, operandNamespace: OPERAND } = OPENSHIFT_APISERVER;
 const SERVER = { resource: deployments, namespace: OPERAND, name: 'apiserver' };
@@ -32,7 +32,7 @@ function manifest(revision: string, replicas: number): Deployment {
   };
 }
 
-async function applyDeployment({ cluster, status, events }: Context, replicas: number): Promise<Deployment> {
+async function applyDeployment({ cluster, status, events }: SyncContext, replicas: number): Promise<Deployment> {
   const revision = String(status.latestRevision);
   const wanted = manifest(revision, replicas);
   const existing = cluster.get(SERVER);
@@ -71,7 +71,7 @@ function workloadController(replicas: number): Controller {
   };
 }
 
-export function openShiftApiServerControllers({ fault, nodes }: Plan): Controller[] {
+export function openShiftApiServerControllers({ fault, nodes }: LabSettings): Controller[] {
   const stalled = fault === 'encryption-debug-stall-openshift' ? stallUnderDebug() : undefined;
   return [
     workloadController(nodes.length),

@@ -1,7 +1,7 @@
 import { configMaps, secrets } from '../../../helpers/kube/resources.js';
-import type { Cluster } from '../../api/lab-api.js';
+import type { LabApi } from '../../api/lab-api.js';
 import { COMPONENTS, CONTROLLER_MANAGER, NAMESPACES } from '../../api/names.js';
-import { Loop, together } from '../../api/loop.js';
+import { SyncLoop, together } from '../../api/loop.js';
 import { configMap, secret } from '../../api/resources.js';
 import { tlsContent } from '../../api/values.js';
 import { issue, type Certificate } from '../../control-plane/certificates.js';
@@ -20,13 +20,17 @@ const SERVING = [
 /** Keeps the serving certificates, and the bundle that verifies them in each of OpenShift's namespaces. */
 export class ServiceCa {
   constructor(
-    private readonly cluster: Cluster,
+    private readonly cluster: LabApi,
     private readonly authority: Certificate,
   ) {}
 
   run(): Promise<void> {
     const sync = () => this.sync();
-    const loop = new Loop(this.cluster, sync, (_, { metadata: { name } }) => name === BUNDLE || name.endsWith('-cert'));
+    const loop = new SyncLoop(
+      this.cluster,
+      sync,
+      (_, { metadata: { name } }) => name === BUNDLE || name.endsWith('-cert'),
+    );
     return loop.run(this.cluster.signal);
   }
 
