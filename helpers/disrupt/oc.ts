@@ -1,6 +1,9 @@
-import { createPatch } from 'rfc6902';
+import { isDeepStrictEqual } from 'node:util';
+import { createPatch, Pointer } from 'rfc6902';
 import { redact } from '../history/redact.js';
 import type { Scrubber } from '../history/scrubber.js';
+import { namesCredential } from '../history/secret-patterns.js';
+import type { KubeObject } from '../kube/types.js';
 import { secrets, type Ref, type Scope } from '../kube/resources.js';
 import type { Action } from './action.js';
 import { withHold } from './hold.js';
@@ -17,33 +20,42 @@ function oc(verb: string, { resource, namespace }: Scope, ...rest: string[]): st
     .join(' ');
 }
 
-/** A patch may carry new values for a Secret. Blanking one gives nothing away. */
-function withoutValues(patch: object, scrubber: Scrubber): object {
-  const hide = (value: unknown): unknown => {
-    if (typeof value === 'string') return value && scrubber.digest(value);
-    return typeof value === 'object' && value
-      ? Object.fromEntries(Object.entries(value).map(([key, each]) => [key, hide(each)]))
-      : value;
-  };
-  if (Array.isArray(patch))
-    return (patch as { path: string; value?: unknown }[]).map((op) =>
-      /^(\/(data|stringData)|$)/.test(op.path) ? { ...op, value: hide(op.value) } : op,
-    );
-  const { data, stringData } = patch as Record<string, unknown>;
-  return { ...patch, data: hide(data), stringData: hide(stringData) };
+/** Whether a value at this path is one that a command must not show. A scenario may have read it from the cluster. */
+function isSecretPlace(ref: Ref, path: string[]): boolean {
+  const [first = '', last = ''] = [path[0], path.findLast((key) => !/^(\d+|-)$/.test(key))];
+  if (ref.resource.id === secrets.id && (first === 'data' || first === 'stringData')) return true;
+  if (last === 'additionalSecrets' || last === 'kubectl.kubernetes.io/last-applied-configuration') return true;
+  return namesCredential(last) || (last === 'value' && path.at(-3) === 'env');
+}
+
+/** Blanking a value gives nothing away. */
+function withoutSecrets(ref: Ref, value: unknown, path: string[], scrubber: Scrubber): unknown {
+  if (typeof value === 'string')
+    return value && isSecretPlace(ref, path) ? scrubber.digest(value) : scrubber.scrubCommand(value);
+  if (typeof value !== 'object' || value === null) return value;
+  const entries = Object.entries(value).map(
+    ([key, each]) => [key, withoutSecrets(ref, each, [...path, key], scrubber)] as const,
+  );
+  return Array.isArray(value) ? entries.map(([, each]) => each) : Object.fromEntries(entries);
+}
+
+function patchToShow(ref: Ref, patch: object, scrubber: Scrubber): unknown {
+  if (!Array.isArray(patch)) return withoutSecrets(ref, patch, [], scrubber);
+  return (patch as { path: string; value?: unknown }[]).map((operation) => {
+    const path = operation.path.split('/').map((key) => key.replaceAll('~1', '/'));
+    return { ...operation, value: withoutSecrets(ref, operation.value, path.slice(1), scrubber) };
+  });
 }
 
 /** What a person would type to do the same. */
 export function commandFor(action: Action, scrubber: Scrubber): string {
   const { ref } = action;
   if (action.verb === 'delete') return oc('delete', ref, ref.name);
-  const isSecret = ref.resource.id === secrets.id;
   if (action.verb === 'create') {
     const object = { apiVersion: ref.resource.apiVersion, kind: ref.resource.kind, ...action.object };
-    return `printf '%s' ${word(JSON.stringify(isSecret ? redact(object, scrubber) : object))} | oc create -f -`;
+    return `printf '%s' ${word(JSON.stringify(withoutSecrets(ref, object, [], scrubber)))} | oc create -f -`;
   }
-  const whole = action.hold ? withHold(action.patch) : action.patch;
-  const patch = isSecret ? withoutValues(whole, scrubber) : whole;
+  const patch = patchToShow(ref, action.hold ? withHold(action.patch) : action.patch, scrubber);
   const type = `--type=${Array.isArray(patch) ? 'json' : 'merge'}`;
   const subresource = action.subresource ? [`--subresource=${action.subresource}`] : [];
   return oc('patch', ref, ref.name, ...subresource, type, '-p', JSON.stringify(patch));
@@ -53,14 +65,20 @@ export function commandForHold(ref: Ref, patch: object, scrubber: Scrubber): str
   return commandFor({ verb: 'patch', ref, patch, hold: true }, scrubber);
 }
 
+/** The values come from the cluster, so there is a command only if a recording would show each of them too. */
 export function commandForChange(
   ref: Ref,
-  from: object,
-  to: object,
+  from: KubeObject,
+  to: KubeObject,
   scrubber: Scrubber,
   subresource?: 'status',
-): string {
-  return commandFor({ verb: 'patch', ref, patch: createPatch(from, to), subresource }, scrubber);
+): string | undefined {
+  const patch = createPatch(from, to);
+  const published = redact(to, scrubber);
+  const isPublic = (operation: { path: string; value?: unknown }) =>
+    (operation.value ?? '') === '' ||
+    isDeepStrictEqual(Pointer.fromJSON(operation.path).get(published), operation.value);
+  return patch.every(isPublic) ? commandFor({ verb: 'patch', ref, patch, subresource }, scrubber) : undefined;
 }
 
 export function commandToDeleteAll(scope: Scope, selector: string | undefined): string {

@@ -1,29 +1,12 @@
 import { createHmac, randomBytes } from 'node:crypto';
+import { HIDDEN, PATTERNS, QUOTED_DATA, withoutPatterns } from './secret-patterns.js';
 
-const HIDDEN = '[redacted]';
 /** Anything shorter would match ordinary words. */
 const SHORTEST = 8;
 /** Bounds memory on a cluster whose Secrets churn. The values seen longest ago go first. */
 const MOST_VALUES = 8000;
 const FILTER_SIZE = 1 << 16;
-
-/** What looks secret even if we never saw the Secret that it came from. */
-const PATTERNS = [
-  /-----BEGIN [A-Z0-9 ]+-----[\s\S]*?(?:-----END [A-Z0-9 ]+-----|$)/g,
-  /eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*/g,
-  /sha256~[\w-]{20,}/g,
-  /(?<=\b(?:Bearer|Basic) )[\w.~+/=-]{16,}/g,
-];
-/** How the API server quotes a stored Secret back: in JSON, escaped or not, and as a Go value. */
-const QUOTED_DATA = [/(?<=\\?"(?:data|stringData)\\?": ?\{|\bdata:map\[)[^}\]]+/g, /(?<=\[\]byte\{)[^}]+/g];
 const ALL_PATTERNS = [...PATTERNS, ...QUOTED_DATA];
-const LONG_BASE64 = /[A-Za-z0-9+/]{40,}={0,2}/g;
-const MAY_MATCH = /-----BEGIN|eyJ|sha256~|Bearer |Basic |[dD]ata\\?"?:|\[\]byte/;
-
-/** Not a URL path, a long identifier or a hex digest. */
-function looksRandom(run: string): boolean {
-  return /\d/.test(run) && /[a-z]/.test(run) && (run.match(/[A-Z]/g)?.length ?? 0) > run.length / 5;
-}
 
 function slot(text: string, at: number): number {
   return (
@@ -59,19 +42,12 @@ export class Scrubber {
   }
 
   scrub(text: string): string {
-    return this.without(text, ALL_PATTERNS);
+    return text.length < SHORTEST ? text : withoutPatterns(this.withoutKnown(text), ALL_PATTERNS);
   }
 
   /** For a command of ours, in which a Secret's data is hidden already and a ConfigMap's has to stay. */
   scrubCommand(text: string): string {
-    return this.without(text, PATTERNS);
-  }
-
-  private without(text: string, patterns: RegExp[]): string {
-    if (text.length < SHORTEST) return text;
-    let clean = this.withoutKnown(text);
-    if (MAY_MATCH.test(clean)) clean = patterns.reduce((rest, pattern) => rest.replace(pattern, HIDDEN), clean);
-    return clean.length < 40 ? clean : clean.replace(LONG_BASE64, (run) => (looksRandom(run) ? HIDDEN : run));
+    return withoutPatterns(this.withoutKnown(text), PATTERNS);
   }
 
   private withoutKnown(text: string): string {
