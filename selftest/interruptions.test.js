@@ -171,7 +171,7 @@ test('a run that loses its Lease stops writing', async () => {
     ...configWith({ deadlines: { repeatInterval: '300ms' } }),
   ]);
   await running.until(/done +Expect the cluster to be healthy/);
-  await soon(async () => assert.ok(await lab.client.get(configMap('undo-00001', JOURNAL))));
+  await soon(async () => assert.ok(await lab.client.get(secret('undo-00001', JOURNAL))));
   await lab.client.patch(
     { resource: leases, namespace: JOURNAL, name: 'ocp-recovery' },
     { spec: { holderIdentity: 'someone else' } },

@@ -55,6 +55,7 @@ function createProgram(terminal: Terminal, finish: (code: number) => void): Comm
     'kubeconfig',
     'context',
     'confirm',
+    'abandon',
     'pace',
     'config',
   ]).action(async (flags: Flags) => finish(await commands.restore(flags, terminal)));

@@ -44,6 +44,7 @@ export const FLAGS = {
   context: () => new Option('--context <name>', "the default is the kubeconfig's current one"),
   confirm: () => new Option('--confirm <cluster>', 'allow writes to the cluster with this infrastructure name or id'),
   irreversible: () => new Option('--irreversible', 'also run the scenarios that cannot be undone'),
+  abandon: () => new Option('--abandon', 'list what cannot be undone, and give it up with its backups'),
   dryRun: () => new Option('--dry-run', 'print each step as its oc command, and write nothing'),
   ignoreOperator: () =>
     new Option('--ignore-operator <name>', 'start although this unrelated ClusterOperator is unhealthy').argParser(
@@ -73,6 +74,7 @@ export interface Flags extends Pick<LabOptions, 'fault' | 'topology' | 'auditLog
   context?: string;
   confirm?: string;
   irreversible?: boolean;
+  abandon?: boolean;
   dryRun?: boolean;
   ignoreOperator?: string[];
   exclude?: string[];

@@ -140,7 +140,7 @@ export async function undoEntries(
   for (const changes of pending) failures.set(changes, new Error('its owner has to be back first'));
   for (const [{ ref }, error] of failures) {
     const note = `Could not undo the change to ${describeRef(ref)}: ${context.scrubber.scrub(messageOf(error))}`;
-    done.push({ outcome: 'failed', note, ref });
+    done.push({ outcome: 'failed', note, ref, isUntried: error instanceof ConnectionError });
   }
   return done;
 }

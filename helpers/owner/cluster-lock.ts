@@ -1,5 +1,6 @@
 import { JOURNAL_NAMESPACE } from '../disrupt/journal.js';
 import { RunLease } from './lease.js';
+import { summarized } from '../disrupt/summary.js';
 import { undoJournal, type Undone } from '../disrupt/undo.js';
 import { messageOf } from '../base/errors.js';
 import { restoreCommand } from './admission.js';
@@ -28,10 +29,23 @@ export class ClusterLock {
   }
 
   /** Never throws: what could not be undone is in the result, with the way to try again. */
-  undo(): Promise<Undone[]> {
+  async undo(): Promise<Undone[]> {
+    const undone = summarized(await this.undoEach());
+    const last = undone.findLast(({ outcome }) => outcome === 'failed');
+    if (last) last.note = `${last.note.replace(/\.$/, '')}. To try again, run: ${restoreCommand(this.target)}`;
+    return undone;
+  }
+
+  /** The same, with a line for every object. */
+  undoEach(): Promise<Undone[]> {
     const undone = this.undoing.then(() => (this.isDirty ? this.undoNow() : []));
     this.undoing = undone;
     return undone;
+  }
+
+  /** Lets our namespace go with whatever the journal still holds. */
+  abandon(): void {
+    this.isDirty = false;
   }
 
   /** Gives up the Lease. Unless the journal still holds something, our namespace goes too. Returns what is left. */
@@ -55,14 +69,10 @@ export class ClusterLock {
     const options = { signal, before: () => this.lease.confirm(signal) };
     const undone = await undoJournal({ client, scrubber, options, patience: deadlines.recreate }).catch(
       (error: unknown): Undone[] => [
-        { outcome: 'failed', note: `Could not read the journal: ${scrubber.scrub(messageOf(error))}` },
+        { outcome: 'failed', note: `Could not read the journal: ${scrubber.scrub(messageOf(error))}`, isUntried: true },
       ],
     );
     this.isDirty = undone.some(({ outcome }) => outcome === 'failed');
-    return undone.map((each) =>
-      each.outcome === 'failed'
-        ? { ...each, note: `${each.note.replace(/\.$/, '')}. To try again, run: ${restoreCommand(this.target)}` }
-        : each,
-    );
+    return undone;
   }
 }

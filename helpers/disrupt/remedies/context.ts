@@ -13,6 +13,8 @@ export interface Undone {
   command?: string | undefined;
   /** Absent in a line that sums up many objects, or is about the journal itself. */
   ref?: Ref;
+  /** It failed because the cluster did not answer, so nothing says that it cannot be done. */
+  isUntried?: boolean;
   /** For the last write that it took. */
   receipt?: Receipt | undefined;
 }
