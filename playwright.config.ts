@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { defineConfig } from '@playwright/test';
 import { BUILT_IN, currentLayout, SPEC_FILE } from './helpers/owner/layout.js';
 
-const { out, scratch, folders } = currentLayout();
+const { out, scratch, folders, isOwned } = currentLayout();
 const isCompiled = new URL(import.meta.url).pathname.endsWith('.js');
 const allure = createRequire(import.meta.url).resolve('allure-playwright');
 const testDirs = [
@@ -24,7 +24,7 @@ export default defineConfig({
   // Once compiled, our own files need no pass through Babel, which would take seconds in each run.
   build: { external: isCompiled ? [join(dirname(BUILT_IN), '**')] : [] },
   outputDir: join(scratch, 'results'),
-  reporter: [['dot'], [allure, { resultsDir: join(out, 'allure-results'), detail: false }]],
+  reporter: [['dot'], [allure, { resultsDir: join(isOwned ? scratch : out, 'allure-results'), detail: false }]],
   // With one worker, projects run in this order.
   projects: [
     ...testDirs.map((testDir) => ({ name: 'reversible', testDir, grepInvert: /@irreversible/ })),

@@ -29,6 +29,7 @@ function plantRawResult(out) {
     labels: [
       { name: 'host', value: 'private-host' },
       { name: 'tag', value: 'slow' },
+      { name: 'tag', value: `id-${ID}` },
     ],
     attachments: [attach('error-context', '/home/private/a.js')],
     steps: [{ name: 'note', attachments: [attach('note', "the author's note")] }],
@@ -52,7 +53,7 @@ test("results.json overrules Playwright's results, and nothing of this machine i
   const tests = allureTests(html);
   assert.equal(Object.keys(tests).length, 3);
   assert.deepEqual([tests[ID].status, tests[ID].error.message], ['broken', 'Inconclusive: A gap.']);
-  assert.deepEqual(tests[ID].groupedLabels.tag, ['slow']);
+  assert.deepEqual(tests[ID].groupedLabels.tag, ['slow', `id-${ID}`]);
   assert.deepEqual(tests[ID].attachments.map(({ link }) => link.name).sort(), [
     'Operator conditions',
     'Timeline',

@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { Stop } from '../base/verdict.js';
 import { sharedAbort } from '../base/pause.js';
 import { connectToOwner, OWNER_VARIABLE } from '../scenario/worker/channel.js';
@@ -6,11 +7,18 @@ import { currentLayout } from './layout.js';
 type Teardown = () => Promise<void> | void;
 
 /** Under the command line, which owns the run. If that is killed, Playwright must not go on alone. */
-async function followOwner(): Promise<Teardown> {
+async function followOwner(scratch: string): Promise<Teardown> {
   const { closed, close } = await connectToOwner();
   let isOver = false;
-  // The command line made this process the leader of its own group.
-  void closed.then(() => isOver || process.kill(-process.pid, 'SIGKILL'));
+  void closed.then(() => {
+    if (isOver) return;
+    try {
+      rmSync(scratch, { recursive: true, force: true, maxRetries: 2 });
+    } finally {
+      // The command line made this process the leader of its own group.
+      process.kill(-process.pid, 'SIGKILL');
+    }
+  });
   return () => {
     isOver = true;
     close();
@@ -61,6 +69,6 @@ async function ownRun(out: string): Promise<Teardown> {
 }
 
 export default function globalSetup(): Promise<Teardown> {
-  const { isOwned, out } = currentLayout();
-  return isOwned ? followOwner() : ownRun(out);
+  const { isOwned, out, scratch } = currentLayout();
+  return isOwned ? followOwner(scratch) : ownRun(out);
 }

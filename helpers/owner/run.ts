@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { accessSync, constants, mkdirSync, rmSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { hasConsent } from '../disrupt/consent.js';
 import { firstLine } from '../base/text.js';
@@ -8,12 +8,14 @@ import { InputError, messageOf } from '../base/errors.js';
 import { describeCluster, UNKNOWN_CLUSTER } from '../openshift/identify.js';
 import { exitCode, overall, unstarted } from '../report/outcome.js';
 import { RESULTS_FORMAT, type Results, type ScenarioResult } from '../report/results.js';
-import { clearReports, writeReports } from '../report/write.js';
+import { refuseForeignFiles } from '../report/own-files.js';
+import { clearReports, REPORT_FILES, writeReports } from '../report/write.js';
 import { serveOwner } from './channel.js';
 import type { Definition } from '../scenario/api/definition.js';
 import { admit } from './admission.js';
 import { Coordinator } from './coordinator.js';
 import { ClusterLock } from './cluster-lock.js';
+import { createScratch } from './scratch.js';
 import { openTarget, type Target, type TargetOptions } from './target.js';
 import type { Terminal } from './terminal.js';
 import { VERSION } from '../base/version.js';
@@ -33,7 +35,6 @@ function shortest(path: string): string {
 
 /** What lasts for a whole run, from the lab and the Lease to the reports. Workers reach it through a Coordinator. */
 export class Run {
-  /** Inside `out`, so that a run writes nowhere else. */
   readonly scratch: string;
   private readonly startedAt = new Date().toISOString();
   private readonly scrubber = new Scrubber();
@@ -47,9 +48,11 @@ export class Run {
     private readonly terminal: Terminal,
     private readonly signal: AbortSignal,
   ) {
+    refuseForeignFiles(options.out, REPORT_FILES);
     try {
       mkdirSync(options.out, { recursive: true });
-      this.scratch = mkdtempSync(join(options.out, '.scratch-'));
+      accessSync(options.out, constants.W_OK);
+      this.scratch = createScratch(options.out);
     } catch (error) {
       throw new InputError(`Cannot write to ${options.out}: ${messageOf(error)}`);
     }
@@ -59,6 +62,10 @@ export class Run {
   async open(definitions: Definition[]): Promise<{ address: string; coordinator: Coordinator }> {
     const { options, terminal } = this;
     await clearReports(options.out);
+    refuseForeignFiles(
+      options.out,
+      definitions.map(({ id }) => `recordings/${id}.jsonl.gz`),
+    );
     const target = (this.target = await openTarget(options, this.scrubber, this.signal));
     const lock = (this.lock = new ClusterLock(target));
     terminal.log(`Cluster ${describeCluster(target.cluster)}, at the ${target.pace} pace`);
@@ -104,7 +111,7 @@ export class Run {
     const { out } = this.options;
     const unwritten = await writeReports(results, {
       out,
-      allureResults: [join(out, 'allure-results')],
+      allureResults: [join(this.scratch, 'allure-results'), join(out, 'allure-results')],
       scratch: this.scratch,
     }).then(() => undefined, messageOf);
     await leaving;

@@ -5,6 +5,7 @@ import { removeAllureFiles } from './allure/raw.js';
 import { writeAllure } from './allure/write.js';
 import { junitXml } from './junit.js';
 import { OUTPUT, replaceFile } from './output.js';
+import { refuseForeignFiles } from './own-files.js';
 import { readResults } from './read.js';
 import type { Results } from './results.js';
 import { summaryPage } from './summary/page.js';
@@ -18,10 +19,21 @@ export interface Destination {
   scratch: string;
 }
 
+/** The files that a run's reports replace. */
+export const REPORT_FILES = [
+  OUTPUT.results,
+  OUTPUT.junit,
+  OUTPUT.verification,
+  OUTPUT.summary,
+  OUTPUT.allure,
+  OUTPUT.allureHistory,
+];
+
 const RECORDING = new RegExp(`^${OUTPUT.recordings}/[^/\\\\]+\\.jsonl\\.gz$`);
 
 /** Writes every report, the cheapest first in case we are killed. One that fails does not stop the others. */
 export async function writeReports(results: Results, { out, allureResults, scratch }: Destination): Promise<void> {
+  refuseForeignFiles(out, REPORT_FILES);
   await mkdir(out, { recursive: true });
   const text = (make: (results: Results) => string) => (path: string) => replaceFile(path, make(results));
   const reports: [string, (path: string) => Promise<void>][] = [
@@ -53,10 +65,11 @@ function resultsJson(results: Results): string {
 
 /** Removes an earlier run's reports, so that its pass cannot be read as this run's. Allure's history stays. */
 export async function clearReports(out: string): Promise<void> {
+  refuseForeignFiles(out, REPORT_FILES);
   const earlier = await readResults(out).catch(() => undefined);
-  const recordings = (earlier?.scenarios ?? []).flatMap(({ recording = '' }) =>
-    RECORDING.test(recording) ? recording : [],
-  );
+  const recordings = (earlier?.scenarios ?? [])
+    .flatMap((scenario) => [scenario, ...(scenario.rounds ?? [])])
+    .flatMap(({ recording = '' }) => (RECORDING.test(recording) ? recording : []));
   const names = [OUTPUT.results, OUTPUT.junit, OUTPUT.verification, OUTPUT.summary, OUTPUT.allure, ...recordings];
   await Promise.all(names.map((name) => rm(join(out, name), { force: true })));
   await removeAllureFiles(join(out, OUTPUT.allureResults));

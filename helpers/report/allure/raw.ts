@@ -23,6 +23,7 @@ const step = z.object({
 });
 const raw = z.object({
   name: z.string(),
+  testCaseId: z.string().optional(),
   start: z.number().default(0),
   labels: z.array(z.object({ name: z.string(), value: z.string() })).default([]),
   links: z.array(z.object({ url: z.string(), name: z.string().optional(), type: z.string().optional() })).default([]),
@@ -30,7 +31,7 @@ const raw = z.object({
   steps: z.array(step).optional(),
 });
 
-export type RawResult = z.infer<typeof raw> & { dir: string };
+export type RawResult = z.infer<typeof raw> & { dir: string; file: string };
 
 /** What a scenario's author added through Playwright or Allure, and results.json does not hold. */
 export interface Extras {
@@ -53,7 +54,7 @@ export async function readRawResults(dirs: string[]): Promise<RawResult[]> {
         .then(JSON.parse)
         .catch(() => undefined);
       const { data } = raw.safeParse(json);
-      if (data) found.push({ ...data, dir });
+      if (data) found.push({ ...data, dir, file: name });
     }
   }
   return found;
@@ -87,6 +88,18 @@ export async function extrasOf(scenario: ScenarioResult, all: RawResult[]): Prom
   };
 }
 
+/** We give our results an id of our own, and Playwright's result for a scenario has that scenario's tag. */
+function isOurs({ testCaseId, name, labels }: RawResult): boolean {
+  const tag = `id-${name.split(': ', 1)[0]}`;
+  return testCaseId?.startsWith('ocp-recovery/') || labels.some((label) => label.name === 'tag' && label.value === tag);
+}
+
+/** Removes our results and their attachments. Other tools may keep theirs in the same folder. */
 export async function removeAllureFiles(dir: string): Promise<void> {
-  await Promise.all((await allureFilesIn(dir)).map((name) => rm(join(dir, name), { force: true })));
+  const results = (await readRawResults([dir])).filter(isOurs);
+  const named = new Set(
+    results.flatMap((result) => [result.file, ...attachmentsOf(result).map(({ source }) => source)]),
+  );
+  const ours = (await allureFilesIn(dir)).filter((name) => named.has(name) || name.includes(OURS));
+  await Promise.all(ours.map((name) => rm(join(dir, name), { force: true })));
 }

@@ -7,7 +7,8 @@ import { combine, type MergeInput } from './combine.js';
 import { OUTPUT, replaceFile } from '../output.js';
 import { readResults } from '../read.js';
 import type { Results, ScenarioResult } from '../results.js';
-import { writeReports } from '../write.js';
+import { refuseForeignFiles } from '../own-files.js';
+import { REPORT_FILES, writeReports } from '../write.js';
 
 export { readResults };
 
@@ -26,6 +27,7 @@ export async function mergeInto(dirs: string[], out: string): Promise<Results> {
   const runs: MergeInput[] = [];
   for (const dir of dirs) runs.push({ dir, results: await readResults(dir) });
   const { results, origins } = combine(runs);
+  refuseForeignFiles(out, REPORT_FILES);
 
   const scratch = await mkdir(out, { recursive: true })
     .then(() => mkdtemp(join(out, '.merge-')))

@@ -1,0 +1,46 @@
+import { readFileSync } from 'node:fs';
+import { extname, join } from 'node:path';
+import { constants, gunzipSync } from 'node:zlib';
+import { InputError } from '../base/errors.js';
+import { plain } from '../base/text.js';
+
+/** What every file of ours has held since the first release, by its extension. */
+const SIGNATURES: Record<string, RegExp | undefined> = {
+  '.json': /^\uFEFF?\{[^]*"suiteVersion": ?"/,
+  '.xml': /^<\?xml[^>]*>\s*<testsuites name="ocp-recovery"/,
+  '.md': /^# Control-plane recovery: /,
+  '.html': /<title>\s*Control-plane recovery: |<meta name="generator" content="ocp-recovery">/,
+  // Allure's history, in which we note the run of each point.
+  '.jsonl': /"run":"\d{4}-/,
+  '.gz': /^\{.*"startedAt":"/,
+};
+
+function textOf(name: string, content: Buffer): string {
+  if (extname(name) !== '.gz') return content.toString();
+  try {
+    return gunzipSync(content.subarray(0, 4096), { finishFlush: constants.Z_SYNC_FLUSH }).toString();
+  } catch {
+    return '';
+  }
+}
+
+/** Whether a file is there that we did not write. */
+function isForeign(out: string, name: string): boolean {
+  try {
+    const content = readFileSync(join(out, name));
+    return content.length > 0 && !SIGNATURES[extname(name)]?.test(textOf(name, content));
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'EACCES';
+  }
+}
+
+/** Call this before the work whose reports would go to these names in `out`. */
+export function refuseForeignFiles(out: string, names: string[]): void {
+  const foreign = names.filter((name) => isForeign(out, name));
+  if (foreign.length === 0) return;
+  throw new InputError(
+    plain(
+      `Refused: ${out} holds ${foreign.join(', ')}, which ocp-recovery did not write and would replace. Name another folder with --out.`,
+    ),
+  );
+}
