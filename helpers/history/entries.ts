@@ -3,6 +3,7 @@ import type { KubeObject } from '../kube/types.js';
 import type { Change } from '../kube/watch.js';
 import type { Deadlines } from '../openshift/deadlines.js';
 import type { Operator } from '../openshift/operators/operator.js';
+import type { Overview } from './overview.js';
 
 export const RECORDING_FORMAT = 1;
 
@@ -23,6 +24,8 @@ export interface Header {
   deadlines?: Partial<Deadlines>;
   /** A dump: one look at the cluster, in which `startedAt` is the epoch and ages come from timestamps. */
   snapshot?: boolean;
+  /** What a dump holds. */
+  overview?: Overview;
   /** The operators that were discovered. Without it, those that we know by heart are assumed. */
   operators?: Operator[];
   /** Its `operators` are those that it was expected to disturb. If the header has an index, `involve` entries decide. */

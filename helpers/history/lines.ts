@@ -1,6 +1,6 @@
 import { StringDecoder } from 'node:string_decoder';
 import { InputError, messageOf } from '../base/errors.js';
-import { LIMITS, MIB } from './limits.js';
+import { BudgetError, LIMITS, MIB } from './limits.js';
 
 /** Hands over each line of a stream with its number. Whatever goes wrong names the file and the line. */
 export async function eachLine(
@@ -22,7 +22,7 @@ export async function eachLine(
       if (number > LIMITS.lines) throw new InputError(`${name}: more than the limit of ${LIMITS.lines} lines.`);
     }
   } catch (error) {
-    if (error instanceof InputError) throw error;
+    if (error instanceof InputError || error instanceof BudgetError) throw error;
     throw new InputError(`${name}, line ${number + 1}: truncated or unreadable (${messageOf(error)}).`);
   }
   if (rest) online(rest, ++number);

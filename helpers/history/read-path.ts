@@ -1,66 +1,73 @@
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
-import { pipeline, Readable } from 'node:stream';
-import { createGunzip } from 'node:zlib';
 import { InputError, messageOf } from '../base/errors.js';
-import { readRecording, type Consumer } from './recording/reader.js';
+import type { OperatorDescription } from '../openshift/operators/operator.js';
+import { contentOf } from './bytes/content.js';
+import { CHUNK } from './bytes/decompress.js';
+import { isRecording } from './dump/sniff.js';
+import { Budget, LimitError } from './limits.js';
+import { readRecording, type Consumer, type Omissions } from './recording/reader.js';
 import type { Scrubber } from './scrubber.js';
 
-const GZIP = '1f8b';
-const XZ = 'fd377a585a00';
-const ZIP = '504b0304';
-const CHUNK = 256 * 1024;
+const STANDARD_INPUT = '-';
 
-/** The first bytes of a stream, or as many as it gives before it breaks. */
-async function headOf(stream: Readable): Promise<Buffer> {
-  let head = Buffer.alloc(0);
+function nameOf(path: string): string {
+  return path === STANDARD_INPUT ? 'Standard input' : path;
+}
+
+async function read(
+  path: string,
+  consumer: Consumer,
+  scrubber: Scrubber,
+  descriptions: OperatorDescription[],
+  budget: Budget,
+): Promise<Omissions> {
+  const name = nameOf(path);
+  const stats = path === STANDARD_INPUT ? undefined : await stat(path);
+  if (!stats && process.stdin.isTTY) throw new InputError('"-" stands for standard input, but nothing is piped in.');
+  const content = stats?.isDirectory()
+    ? undefined
+    : await contentOf(stats ? createReadStream(path, { highWaterMark: CHUNK }) : process.stdin, budget);
   try {
-    for await (const chunk of stream as AsyncIterable<Buffer>)
-      if ((head = Buffer.concat([head, chunk])).length >= 512) break;
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).syscall) throw error;
+    if (content && isRecording(content.head)) return await readRecording(name, content.chunks, consumer);
+    const { readDump } = await import('./dump/reader.js');
+    const onDisk = stats?.isFile() ? path : undefined;
+    return await readDump({ name, content, onDisk }, consumer, scrubber, descriptions, budget);
+  } finally {
+    await content?.close();
   }
-  return head;
 }
 
-/** Goes by content, since downloads often lose or keep the wrong extension. */
-async function unpackerFor(path: string): Promise<() => Readable> {
-  const open = () => createReadStream(path, { highWaterMark: CHUNK });
-  const magic = (await headOf(open())).subarray(0, 6).toString('hex');
-  if (magic.startsWith(ZIP)) throw new InputError(`${path} is a zip archive. Unpack it, and give the folder.`);
-  if (magic.startsWith(GZIP)) return () => pipeline(open(), createGunzip({ chunkSize: CHUNK }), () => undefined);
-  if (magic !== XZ) return open;
-  const { XzReadableStream } = (await import('xz-decompress')).default;
-  return () =>
-    Readable.from(new XzReadableStream(Readable.toWeb(open()) as ReadableStream<Uint8Array>), { objectMode: false });
-}
-
-async function read(path: string, consumer: Consumer, scrubber: Scrubber): Promise<void> {
-  const stats = await stat(path);
-  const open = stats.isDirectory() ? undefined : await unpackerFor(path);
-  const head = open ? (await headOf(open())).toString('latin1') : '';
-  const isArchive = head.startsWith('ustar', 257) || /\.(tar|tgz|txz|tar\.[gx]z)$/.test(path);
-  const isRecording = /\.jsonl(\.gz)?$/.test(path) || /^[^\n]{0,40}"startedAt"/.test(head);
-  if (open && isRecording && !isArchive) return readRecording(path, open(), consumer);
-
-  const [{ readDump }, { filesInArchive, filesInFolder }] = await Promise.all([
-    import('./dump/reader.js'),
-    import('./dump/files.js'),
-  ]);
-  if (!open) return readDump(path, filesInFolder(path), consumer, scrubber);
-  if (isArchive) return readDump(path, filesInArchive(path, open()), consumer, scrubber);
-  return readDump(path, [{ path: 'list.yaml', name: path, size: stats.size, open }], consumer, scrubber);
-}
-
-/** Reads a recording, or a dump in any of its forms, as a history. */
-export async function readPath(path: string, consumer: Consumer, scrubber: Scrubber): Promise<void> {
+/**
+ * Reads a recording, or a dump in any of its forms. `consumer` is opened once for each cluster in it. What could not be
+ * read is returned, so that the rest can still be judged; only an input that gives nothing at all is an error.
+ */
+export async function readWhatCanBeRead(
+  path: string,
+  consumer: Consumer,
+  scrubber: Scrubber,
+  descriptions: OperatorDescription[] = [],
+  budget = new Budget(),
+): Promise<Omissions> {
   try {
-    await read(path, consumer, scrubber);
+    return await read(path, consumer, scrubber, descriptions, budget);
   } catch (error) {
+    if (error instanceof LimitError) throw new InputError(`${nameOf(path)}: ${error.message}.`);
     const { syscall, code } = error as NodeJS.ErrnoException;
     if (!syscall) throw error;
     throw new InputError(
       `Cannot read ${path}: ${code === 'ENOENT' ? 'there is no such file or folder' : messageOf(error)}.`,
     );
   }
+}
+
+/** The same for a caller that needs all of it: once the rest has been handed over, an unreadable file is an error. */
+export async function readPath(
+  path: string,
+  consumer: Consumer,
+  scrubber: Scrubber,
+  descriptions: OperatorDescription[] = [],
+): Promise<void> {
+  const { unreadable } = await readWhatCanBeRead(path, consumer, scrubber, descriptions);
+  if (unreadable.length > 0) throw new InputError(unreadable.join('\n'));
 }

@@ -1,67 +1,87 @@
-import { CORE_SCHEMA, loadAll, YAMLException } from 'js-yaml';
-import { InputError } from '../../base/errors.js';
-import { decodeText } from '../../base/decode.js';
 import type { KubeObject } from '../../kube/types.js';
-import { LIMITS } from '../limits.js';
+import { lastLineOf, type Flaw, type Parsed } from './parse.js';
+import { isNeededKind } from './sniff.js';
 
-type ParsedDocument = Partial<KubeObject> & { items?: Partial<KubeObject>[] | null };
-
-const lineAt = (text: string, offset: number) => text.slice(0, offset).trimEnd().split('\n').length;
-
-/** YAML aliases can make a small file stand for a huge tree. An honest document has fewer values than characters. */
-function refuseBombs(name: string, root: unknown, budget: number): void {
-  const visit = (value: unknown, depth: number) => {
-    if (--budget < 0)
-      throw new InputError(`${name}: its aliases expand past the limit, which is one value per character.`);
-    if (depth > LIMITS.nesting)
-      throw new InputError(`${name}: nested deeper than the limit of ${LIMITS.nesting} levels.`);
-    if (typeof value === 'object' && value !== null) for (const child of Object.values(value)) visit(child, depth + 1);
-  };
-  visit(root, 0);
+interface Document extends Partial<KubeObject> {
+  items?: unknown;
+  status?: { phase?: unknown; conditions?: { type?: string; status?: string }[] };
 }
 
-function parse(name: string, text: string): unknown[] {
-  if (/^\s*[{[]/.test(text)) {
-    try {
-      return [JSON.parse(text)];
-    } catch {
-      // JSON is YAML too, and the YAML parser says on which line it breaks.
-    }
+/** The API objects of a file, one list for each output of `oc` in it. */
+export interface Objects {
+  lists: KubeObject[][];
+  flaw?: Flaw | undefined;
+}
+
+const hasName = (document: Document) => typeof document.metadata?.name === 'string';
+
+/** `oc` writes keys in order, and these objects always have more after what the checks read. */
+function endsEarly({ kind, metadata, status }: Document): boolean {
+  if (!metadata?.resourceVersion) return kind === 'ClusterOperator' && !status && !metadata?.creationTimestamp;
+  if (kind === 'Pod') return !status?.phase && (metadata.uid !== undefined || !status);
+  if (kind !== 'ClusterOperator' || !status || Object.keys(status).at(-1) !== 'conditions') return false;
+  const conditions = Array.isArray(status.conditions) ? status.conditions : [];
+  return ['Available', 'Degraded'].some((type) => !conditions.some((each) => each?.type === type));
+}
+
+/** Keys are written in order, so a cut before "kind" leaves none that would follow it. */
+function stopsBeforeKind(document: Document): boolean {
+  return 'apiVersion' in document && Object.keys(document).every((key) => key < 'kind');
+}
+
+class Extraction {
+  readonly lists: KubeObject[][] = [];
+  /** How the file shows that it was cut. Cut YAML usually parses, and cut JSON never does. */
+  sign: string | undefined;
+  endsWithList = false;
+
+  constructor(
+    private readonly isStrict: boolean,
+    private readonly isYaml: boolean,
+  ) {}
+
+  add(value: unknown): void {
+    if (value === null || value === undefined) return;
+    const document = Object(value) as Document;
+    this.endsWithList = 'items' in document;
+    if (this.endsWithList) return this.addList(document);
+    if (typeof document.kind !== 'string') {
+      if (this.isStrict || (this.isYaml && stopsBeforeKind(document))) this.sign = 'it ends before its "kind"';
+    } else if (hasName(document)) this.lists.push([document as KubeObject]);
+    else if (this.isStrict || (this.isYaml && 'apiVersion' in document && !document.kind.endsWith('List')))
+      this.sign = 'it ends before its "metadata.name"';
   }
-  try {
-    return loadAll(text, null, { schema: CORE_SCHEMA, json: true });
-  } catch (error) {
-    if (!(error instanceof YAMLException)) throw error;
-    const line = Math.min((error.mark?.line ?? 0) + 1, lineAt(text, text.length));
-    throw new InputError(`${name}, line ${line}: truncated or unreadable (${error.reason}).`);
+
+  private addList({ apiVersion, kind, items }: Document): void {
+    const isList = typeof kind === 'string' && kind.endsWith('List');
+    const implied = isList && kind !== 'List' ? { apiVersion, kind: kind.slice(0, -'List'.length) } : {};
+    const all = (Array.isArray(items) ? items : []).map((item): Document => ({ ...implied, ...Object(item) }));
+    // Other tools write "items" too.
+    if (!this.isStrict && apiVersion === undefined && !all.some((item) => item.kind && hasName(item))) return;
+    const isWhole = (item: Document) => hasName(item) && typeof item.kind === 'string';
+    const isMissed = (item: Document) => !isWhole(item) && (item.kind === undefined || isNeededKind(item.kind));
+    if (!isList && this.isYaml && (apiVersion !== undefined || this.isStrict)) this.sign = 'it ends before its "kind"';
+    else if (all.some(isMissed) || (items !== null && !Array.isArray(items))) this.sign = 'an item has no kind or name';
+    this.lists.push(all.filter(isWhole) as KubeObject[]);
   }
 }
 
-/** The API objects in one YAML or JSON file: bare, in a list, or in several documents. `strict` refuses anything else. */
-export function objectsIn(name: string, bytes: Buffer, strict: boolean): KubeObject[] {
-  const text = decodeText(bytes);
-  const documents = parse(name, text)
-    .flat()
-    .filter((document) => document !== null && document !== undefined);
-  refuseBombs(name, documents, text.length + 2);
-  const truncated = (sign: string) =>
-    new InputError(`${name}, line ${lineAt(text, text.length)}: truncated or unreadable (${sign}).`);
-  // What `oc` wrote ends with a newline. A file with one object has no other sign of being whole.
-  if (strict && /^ +resourceVersion: /m.test(text) && !text.endsWith('\n')) throw truncated('it ends in mid-line');
-  return documents.flatMap((value) => {
-    const document = Object(value) as ParsedDocument;
-    if (!('items' in document || 'apiVersion' in document || strict)) return [];
-    // Cut YAML usually parses. But keys are written in order, so a list's kind comes after its items.
-    if (typeof document.kind !== 'string') throw truncated('it ends before its "kind"');
-    if (!document.kind.endsWith('List')) {
-      if (typeof document.metadata?.name === 'string') return [document as KubeObject];
-      if (strict) throw truncated('it ends before its "metadata.name"');
-      return [];
-    }
-    const items = document.items ?? [];
-    if (!Array.isArray(items) || items.some((item) => typeof item?.metadata?.name !== 'string'))
-      throw truncated('an item has no name');
-    const { apiVersion, kind } = document;
-    return items.map((item) => ({ apiVersion, kind: kind.slice(0, -'List'.length), ...item }) as KubeObject);
-  });
+/** The objects in a file: bare, in lists, or in several documents. `isStrict` takes anything else for a flaw. */
+export function objectsIn(text: string, { documents, isYaml, flaw }: Parsed, isStrict: boolean): Objects {
+  const extraction = new Extraction(isStrict, isYaml);
+  for (const document of documents.flat()) extraction.add(document);
+  const { lists, endsWithList } = extraction;
+  let { sign } = extraction;
+  if (isStrict && lists.length === 0) sign ??= text.trim() === '' ? 'it is empty' : 'it holds no object';
+  // What `oc` wrote ends with a newline. A file with one object has few other signs of being whole.
+  if (isStrict && isYaml && !endsWithList && /^ +resourceVersion: /m.test(text) && !text.endsWith('\n'))
+    sign = 'it ends in mid-line';
+
+  const last = lists.at(-1)?.at(-1);
+  const hasTrailer = endsWithList && /^kind: .*List\s*(metadata:[^]{0,200})?$/m.test(text.slice(-300));
+  if (isYaml && last && !hasTrailer && endsEarly(last)) sign ??= `${last.kind} ${last.metadata.name} ends early`;
+  // The last item of a list that was cut may lack what would clear or condemn it.
+  if (isYaml && !flaw && sign && endsWithList && !hasTrailer && last && (endsEarly(last) || !('status' in last)))
+    lists.at(-1)?.pop();
+  return { lists, flaw: flaw ?? (sign === undefined ? undefined : { line: lastLineOf(text), reason: sign }) };
 }

@@ -1,66 +1,58 @@
 import { createReadStream } from 'node:fs';
-import { readdir, stat } from 'node:fs/promises';
-import { join } from 'node:path';
-import { pipeline, Readable } from 'node:stream';
-import { extract } from 'tar-stream';
-import { InputError, messageOf } from '../../base/errors.js';
-import { LIMITS, MIB } from '../limits.js';
+import { readdir, realpath, stat } from 'node:fs/promises';
+import { join, sep } from 'node:path';
+import { CHUNK } from '../bytes/decompress.js';
+import { LIMITS, LimitError, type Budget } from '../limits.js';
 
 export interface DumpFile {
-  /** Within the dump, with forward slashes. */
+  /** Within the dump, with forward slashes. An archive counts as a folder. */
   path: string;
   /** For messages. */
   name: string;
-  size: number;
-  open(): Readable;
+  /** The paths of the archives that it is in, outermost first. */
+  archives: string[];
+  /** Where it is, if it is a file of its own that can be read out of order. */
+  onDisk?: string | undefined;
+  open(): AsyncIterable<Buffer>;
 }
 
-/** Links are not followed, so a dump cannot lead the reader out of itself. */
-export async function* filesInFolder(root: string, within: string[] = []): AsyncGenerator<DumpFile> {
-  const folder = join(root, ...within);
-  if (within.length > LIMITS.nesting)
-    throw new InputError(`${folder}: nested deeper than the limit of ${LIMITS.nesting} folders.`);
-  const entries = await readdir(folder, { withFileTypes: true });
-  for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
-    const name = join(folder, entry.name);
-    if (entry.isDirectory()) yield* filesInFolder(root, [...within, entry.name]);
-    else if (entry.isFile())
-      yield {
-        path: [...within, entry.name].join('/'),
-        name,
-        size: (await stat(name)).size,
-        open: () => createReadStream(name),
-      };
-  }
+/** A folder or link that could not be followed. */
+export interface DeadEnd {
+  path: string;
+  name: string;
+  error: unknown;
 }
 
-/** Entries are read as they stream by. None is ever written to disk, so their names can do no harm. */
-export async function* filesInArchive(archive: string, unpacked: Readable): AsyncGenerator<DumpFile> {
-  const entries = extract();
-  pipeline(unpacked, entries, () => undefined);
-  let total = 0;
-  let last = 'its start';
-  try {
-    for await (const entry of entries) {
-      const { name: path, type, size } = entry.header;
-      last = path;
-      total += size;
-      if (total > LIMITS.archive)
-        throw new InputError(`${archive}: unpacks to more than the limit of ${LIMITS.archive / MIB / 1024} GiB.`);
-      entry.on('error', () => undefined);
-      if (type === 'file')
-        yield {
-          path: path.replace(/^(\.\/)+/, ''),
-          name: `${archive}: ${path}`,
-          size,
-          open: () => Readable.from(entry),
-        };
-      entry.resume();
+export function openFile(path: string): AsyncIterable<Buffer> {
+  return createReadStream(path, { highWaterMark: CHUNK });
+}
+
+/** Follows links, but reads no folder twice, and none that the dump itself is in. Devices and pipes are left alone. */
+export async function* filesInFolder(root: string, budget: Budget): AsyncGenerator<DumpFile | DeadEnd> {
+  const top = await realpath(root);
+  const visited = new Set<string>();
+
+  async function* walk(within: string[]): AsyncGenerator<DumpFile | DeadEnd> {
+    const folder = join(root, ...within);
+    const real = await realpath(folder);
+    if (visited.has(real) || (within.length > 0 && top.startsWith(join(real, sep)))) return;
+    visited.add(real);
+    if (within.length > LIMITS.nesting)
+      throw new LimitError(`nested deeper than the limit of ${LIMITS.nesting} folders`);
+    const entries = await readdir(folder, { withFileTypes: true });
+    for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
+      budget.countFile();
+      const name = join(folder, entry.name);
+      const path = [...within, entry.name].join('/');
+      try {
+        const target = entry.isSymbolicLink() ? await stat(name) : entry;
+        if (target.isDirectory()) yield* walk([...within, entry.name]);
+        else if (target.isFile()) yield { path, name, archives: [], onDisk: name, open: () => openFile(name) };
+      } catch (error) {
+        yield { path, name, error };
+      }
     }
-  } catch (error) {
-    if (error instanceof InputError) throw error;
-    throw new InputError(`${archive}: truncated or unreadable at ${last} (${messageOf(error)}).`);
-  } finally {
-    unpacked.destroy();
   }
+
+  yield* walk([]);
 }

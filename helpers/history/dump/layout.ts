@@ -1,42 +1,103 @@
-import { operatorIn } from '../../openshift/operators/known.js';
+/** Where a log comes from. A log that lies by itself does not say. */
+export interface LogPlace {
+  namespace?: string | undefined;
+  pod?: string | undefined;
+  container?: string | undefined;
+  /** Tells a container's logs apart: "current", "previous", or the name of a rotated one. */
+  run: string;
+}
 
-/** What a file of a dump is to the checks. */
-export type Role =
-  /** `loose`: it lies outside a must-gather's tree, and may be any YAML or JSON. */
-  | { is: 'objects'; loose: boolean }
-  | { is: 'log'; namespace: string; pod: string; container: string }
-  | { is: 'timestamp' };
+/** What a path says of its file. `root` is the folder of the gather that it belongs to. */
+export type Role = { root: string } & (
+  | { is: 'timestamp' }
+  | { is: 'log'; place: LogPlace }
+  /** In a tree that `oc` wrote, where the path says what the file must hold. */
+  | { is: 'objects'; namespace?: string | undefined }
+  /** In such a tree, and of a resource that no check reads. */
+  | { is: 'unneeded' }
+  /** In an Insights archive, which leaves out an object's kind. */
+  | { is: 'insights'; kind: string; namespace?: string | undefined }
+  /** Only its content can tell. */
+  | { is: 'loose' }
+);
 
-const DOCUMENT = /\.(ya?ml|json)(\.gz)?$/i;
-const CLUSTER_SCOPED =
-  /^(config\.openshift\.io\/(clusteroperators|clusterversions|infrastructures)[./]|operator\.openshift\.io\/)/;
-const NAMESPACED = /^(core\/(secrets|configmaps|pods|events)[./]|apps\/deployments[./]|pods\/[^/]+\/[^/]+$)/;
-const LOG = /^pods\/([^/]+)\/([^/]+)\/[^/]+\/logs\/(?:current\.log|previous\.log|rotated\/[^/]+)$/;
-/** A folder of loose lists may come wrapped in a folder or two. */
-const DEEPEST_LOOSE = 3;
+type Found = Record<string, string | undefined>;
 
-/** Undefined for the many files that no check needs. The folders above a must-gather's tree vary, and may be absent. */
-export function roleOf(path: string): Role | undefined {
-  const parts = path.split('/');
-  const file = parts.at(-1) ?? '';
+/** The folders above a gather vary, and may be absent. */
+const under = (pattern: string) => new RegExp(`^(?:(?<root>.*?)/)??${pattern}$`);
+const part = (name: string) => `(?<${name}>[^/]+)`;
+const [NAMESPACE, POD, CONTAINER] = ['namespace', 'pod', 'container'].map(part);
+const IN_POD = `namespaces/${NAMESPACE}/pods/${POD}`;
+const COMPRESSED = /\.(gz|xz|bz2|zst)$/;
+
+const LOGS = [
+  // Insights
+  `conditional/${IN_POD}/containers/${CONTAINER}/logs(?:-(?<run>previous))?/[^/]+\\.log`,
+  `config/pod/${NAMESPACE}/logs/${POD}/${CONTAINER}_(?<run>current|previous)\\.log`,
+  // must-gather, which names the container twice, and Insights, which names it once
+  `${IN_POD}/${CONTAINER}(?:/[^/]+/logs)?/(?<run>current|previous)(?:\\.insecure)?\\.log`,
+  `${IN_POD}/${CONTAINER}/[^/]+/logs/rotated/${part('run')}`,
+  // Prow. No Kubernetes name has an underscore.
+  `(?:pods/)?(?<namespace>[a-z0-9-]+)_(?<pod>[a-z0-9.-]+)_(?<container>[a-z0-9-]+)(?:_(?<run>previous))?\\.log`,
+].map(under);
+
+const INSIGHTS = Object.entries({
+  ClusterOperator: 'config/clusteroperator/[^/]+',
+  ClusterVersion: 'config/version(?:\\.json)?',
+  Infrastructure: 'config/infrastructure(?:\\.json)?',
+  Node: 'config/node/[^/]+',
+  Pod: `(?:config/pod/${NAMESPACE}|conditional/namespaces/[^/]+/pods/[^/]+)/[^/]+`,
+  Event: 'events/(?<namespace>[a-z0-9-]+)\\.json',
+}).map(([kind, pattern]) => ({ kind, pattern: under(pattern) }));
+
+const GROUP = '(?<group>core|apps|batch|policy|autoscaling|[^/]+\\.[a-z]+)';
+const RESOURCE = under(`(?:cluster-scoped-resources|namespaces/${NAMESPACE})/${GROUP}/(?<plural>[a-z0-9]+)[./].*`);
+const POD_FILE = under(`${IN_POD}/\\k<pod>\\.\\w+`);
+const DOCUMENT = /\.(ya?ml|json)$/i;
+
+const NEEDED: Record<string, string[] | undefined> = {
+  core: ['configmaps', 'events', 'nodes', 'pods', 'secrets', 'services'],
+  apps: ['daemonsets', 'deployments'],
+  'config.openshift.io': ['clusteroperators', 'clusterversions', 'infrastructures'],
+  'coordination.k8s.io': ['leases'],
+  'events.k8s.io': ['events'],
+};
+
+/** Whether operators keep their configuration resources in this API group. The exception holds network probes. */
+export function isConfigGroup(group: string): boolean {
+  return /(^|\.)operator\.openshift\.io$/.test(group) && !group.startsWith('controlplane.');
+}
+
+export function folderOf(path: string): string {
+  return path.slice(0, Math.max(0, path.lastIndexOf('/')));
+}
+
+function roleInTree(path: string, moreGroups: string[]): Role | undefined {
+  const found: Found | undefined = (POD_FILE.exec(path) ?? RESOURCE.exec(path))?.groups;
+  if (!found || !DOCUMENT.test(path)) return undefined;
+  const { root = '', namespace, group = 'core', plural = 'pods' } = found;
+  const isNeeded =
+    (Object.hasOwn(NEEDED, group) && NEEDED[group]?.includes(plural)) ||
+    isConfigGroup(group) ||
+    moreGroups.includes(group);
+  return isNeeded ? { is: 'objects', root, namespace } : { is: 'unneeded', root };
+}
+
+/** `moreGroups` are further API groups to read. Undefined is for a file that is never of use. */
+export function roleOf(fullPath: string, moreGroups: string[]): Role | undefined {
+  const path = fullPath.replace(COMPRESSED, '');
   // macOS packs a "._" file of attributes beside each real one.
-  if (file.startsWith('.')) return undefined;
-  const root = parts.findIndex((part) => part === 'cluster-scoped-resources' || part === 'namespaces');
-  if (root === -1) {
-    if (file === 'timestamp') return { is: 'timestamp' };
-    return DOCUMENT.test(file) && parts.length <= DEEPEST_LOOSE ? { is: 'objects', loose: true } : undefined;
+  if (/(^|\/)(\._[^/]*$|\.git\/)/.test(path)) return undefined;
+  if (/(^|\/)timestamp$/.test(path)) return { is: 'timestamp', root: folderOf(path) };
+  for (const pattern of LOGS) {
+    const found: Found | undefined = pattern.exec(path)?.groups;
+    if (!found) continue;
+    const { root = '', namespace, pod, container, run = 'current' } = found;
+    return { is: 'log', root, place: { namespace, pod, container, run } };
   }
-  const objects = DOCUMENT.test(file) ? ({ is: 'objects', loose: false } as const) : undefined;
-  if (parts[root] !== 'namespaces') return CLUSTER_SCOPED.test(parts.slice(root + 1).join('/')) ? objects : undefined;
-
-  const namespace = parts[root + 1] ?? '';
-  const rest = parts.slice(root + 2).join('/');
-  const operator = operatorIn(namespace);
-  if (!operator) return undefined;
-  if (NAMESPACED.test(rest)) return objects;
-  const [, pod, container] = LOG.exec(rest) ?? [];
-  if (pod === undefined || container === undefined) return undefined;
-  // An operand's own log is large, and only its last words before a crash are of use.
-  const wanted = namespace === operator.home || container.endsWith('-controller') || file === 'previous.log';
-  return wanted ? { is: 'log', namespace, pod, container } : undefined;
+  for (const { kind, pattern } of INSIGHTS) {
+    const found: Found | undefined = pattern.exec(path)?.groups;
+    if (found) return { is: 'insights', root: found.root ?? '', kind, namespace: found.namespace };
+  }
+  return roleInTree(path, moreGroups) ?? { is: 'loose', root: folderOf(path) };
 }

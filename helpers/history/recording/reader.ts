@@ -5,6 +5,14 @@ import { eachLine } from '../lines.js';
 /** Whoever wants a history: it is opened with the header, and then gets each entry. */
 export type Consumer = (header: Header) => (entry: Entry) => void;
 
+/** What a reader left out, as a sentence for each file. */
+export interface Omissions {
+  /** Files that the checks need. A verdict without them is incomplete. */
+  unreadable: string[];
+  /** Files that were passed over, and that the user may have expected to count. */
+  skipped: string[];
+}
+
 /** A plain recording has no ticks and no gaps: it is whole up to each line. */
 const TICK_EVERY = 250;
 
@@ -24,15 +32,21 @@ function parse(line: string): unknown {
   }
 }
 
-export async function readRecording(name: string, chunks: AsyncIterable<Buffer>, consumer: Consumer): Promise<void> {
+export async function readRecording(
+  name: string,
+  chunks: AsyncIterable<Buffer>,
+  consumer: Consumer,
+): Promise<Omissions> {
   let observe: ((entry: Entry) => void) | undefined;
   let isPlain = false;
   let ticked = 0;
   let last = 0;
+  let awaitsEnd = false;
   const read = (line: string) => {
     if (!observe) {
       const header = parseHeader(parse(line.trim()) ?? {});
       isPlain = header.format === undefined;
+      awaitsEnd = header.scenario !== undefined;
       observe = consumer(header);
       return;
     }
@@ -40,6 +54,7 @@ export async function readRecording(name: string, chunks: AsyncIterable<Buffer>,
     if (typeof entry?.t !== 'number') throw new Error('an entry needs a time, "t"');
     if ('resource' in entry && typeof entry.object?.metadata?.name !== 'string')
       throw new Error('its object has no name');
+    if ('phase' in entry && entry.phase === 'evidence') awaitsEnd = false;
     if (isPlain) {
       if (entry.t - ticked >= TICK_EVERY || (ticked === 0 && entry.t > 0))
         observe({ t: entry.t, tick: (ticked = entry.t) });
@@ -48,13 +63,22 @@ export async function readRecording(name: string, chunks: AsyncIterable<Buffer>,
     }
     observe(entry);
   };
-  await eachLine(name, chunks, (line, number) => {
-    try {
-      if (line.length > 1 || line.trim()) read(line);
-    } catch (error) {
-      throw new InputError(`${name}, line ${number}: ${messageOf(error)}`);
-    }
-  });
+  const unreadable: string[] = [];
+  try {
+    await eachLine(name, chunks, (line, number) => {
+      try {
+        if (line.length > 1 || line.trim()) read(line);
+      } catch (error) {
+        throw new InputError(`${name}, line ${number}: ${messageOf(error)}`);
+      }
+    });
+  } catch (error) {
+    if (!observe || !(error instanceof InputError)) throw error;
+    unreadable.push(error.message);
+  }
   if (!observe) throw new InputError(`${name} is empty.`);
   if (isPlain) observe({ t: last, tick: last });
+  if (awaitsEnd && unreadable.length === 0)
+    unreadable.push(`${name}: it ends before its scenario did. The file is truncated, or the run was killed.`);
+  return { unreadable, skipped: [] };
 }

@@ -1,0 +1,74 @@
+import { LIMITS, LimitError, MIB, type Budget } from '../limits.js';
+import { decompressorFor } from './decompress.js';
+
+/** Enough to tell what a file is. */
+const HEAD = 8192;
+
+/** A file's bytes, which can be read once. Nothing is opened twice, so a pipe is as good as a file. */
+export interface Content {
+  /** The first bytes. `chunks` gives them again. */
+  head: Buffer;
+  chunks: AsyncIterable<Buffer>;
+  wasCompressed: boolean;
+  close(): Promise<void>;
+}
+
+/** An error in the first bytes is kept for whoever reads on, since the file may turn out to be of no concern. */
+async function peek(source: AsyncIterable<Buffer>, wasCompressed: boolean): Promise<Content> {
+  const iterator = source[Symbol.asyncIterator]();
+  const first: Buffer[] = [];
+  let size = 0;
+  let next = () => iterator.next();
+  try {
+    while (size < HEAD) {
+      const { done, value } = await iterator.next();
+      if (done) break;
+      first.push(value);
+      size += value.length;
+    }
+  } catch (error) {
+    next = () => Promise.reject(error);
+  }
+  async function* chunks() {
+    yield* first;
+    for (let step = await next(); !step.done; step = await next()) yield step.value;
+  }
+  const close = async () => void (await iterator.return?.().catch(() => undefined));
+  return { head: Buffer.concat(first, Math.min(size, HEAD)), chunks: chunks(), wasCompressed, close };
+}
+
+/** Takes off every layer of compression. It goes by content, since downloads often lose or keep the wrong extension. */
+export async function contentOf(source: AsyncIterable<Buffer>, budget: Budget): Promise<Content> {
+  let content = await peek(source, false);
+  for (let layers = 0; ; layers++) {
+    const decompress = decompressorFor(content.head);
+    if (!decompress) return content;
+    const outer = content;
+    if (layers === LIMITS.layers) {
+      await outer.close();
+      throw new LimitError(`compressed more often than the limit of ${LIMITS.layers} times`);
+    }
+    const inner = await peek(budget.metered(decompress(outer.chunks)), true);
+    content = { ...inner, close: () => inner.close().then(() => outer.close()) };
+  }
+}
+
+/** All of a file, or what came before the `error` that ended it. */
+export async function bytesOf(
+  chunks: AsyncIterable<Buffer>,
+  limit: number,
+): Promise<{ bytes: Buffer; error?: unknown }> {
+  const read: Buffer[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of chunks) {
+      size += chunk.length;
+      if (size > limit) throw new LimitError(`larger than the limit of ${limit / MIB} MiB`);
+      read.push(chunk);
+    }
+  } catch (error) {
+    if (error instanceof LimitError) throw error;
+    return { bytes: Buffer.concat(read), error };
+  }
+  return { bytes: Buffer.concat(read) };
+}

@@ -1,0 +1,236 @@
+import { decodeText } from '../../base/decode.js';
+import { InputError, messageOf } from '../../base/errors.js';
+import type { KubeObject, Secret } from '../../kube/types.js';
+import { bytesOf, contentOf, type Content } from '../bytes/content.js';
+import { BudgetError, LIMITS, LimitError, type Budget } from '../limits.js';
+import { eachLine } from '../lines.js';
+import { redact } from '../redact.js';
+import type { Scrubber } from '../scrubber.js';
+import { archiveReaderFor } from './archives.js';
+import { objectsIn } from './documents.js';
+import type { DeadEnd, DumpFile } from './files.js';
+import { Gather, type Layout } from './gather.js';
+import { fromInsights } from './insights.js';
+import { roleOf, type LogPlace, type Role } from './layout.js';
+import { LogExcerpt } from './logs.js';
+import { parseDocuments } from './parse.js';
+import { essentialsOf } from './shapes.js';
+import { isLog, isNamedAsArchive, isRecording, mayHoldObjects, seemsNeeded } from './sniff.js';
+
+/** `oc` replaces a Secret's value by its length, so an empty one looks filled. */
+const ELIDED_EMPTY = Buffer.from('0 bytes long').toString('base64');
+const TIME = /^\W*(\d{4}-\d\d-\d\d)[ T](\d\d:\d\d:\d\d)[.\d]* ?(Z|[+-]\d\d):?(\d\d)?/gm;
+/** Archives that the usual gathers hold for other tools. CI often cuts them short. */
+const FOREIGN_ARCHIVE = /(prometheus|audit|ovnk?[_-]|core[.-]dumps|sosreport)[^/]*$/;
+
+/** A file that was not read whole. One that is `needed` makes the verdict incomplete. */
+export interface Mishap {
+  path: string;
+  message: string;
+  needed: boolean;
+  /** If it is about one namespace, or one container's log, it matters only if that does. */
+  namespace?: string | undefined;
+  log?: LogPlace | undefined;
+}
+
+function describe(name: string, error: unknown): string {
+  if (error instanceof InputError) return error.message;
+  if (error instanceof LimitError) return `${name}: ${error.message}.`;
+  return `${name}: truncated or unreadable (${messageOf(error)}).`;
+}
+
+/** An installer leaves the manifests from which objects are made. They were never in a cluster. */
+function isManifest({
+  metadata: { uid, resourceVersion, creationTimestamp, annotations },
+  ...rest
+}: KubeObject): boolean {
+  const isOfRelease = Object.keys(annotations ?? {}).some((key) => key.includes('.release.openshift.io/'));
+  const { kind, status } = rest as { kind?: string; status?: { conditions?: unknown } };
+  return (
+    kind === 'ClusterOperator' && isOfRelease && !(uid ?? resourceVersion ?? creationTimestamp ?? status?.conditions)
+  );
+}
+
+/** Reads the files of a dump once, in any order, and keeps what the checks need. */
+export class Collector {
+  readonly parts: Gather[] = [];
+  readonly mishaps: Mishap[] = [];
+  readonly timestamps: { root: string; archives: string[]; at: number }[] = [];
+  /** Whether anything came from a cluster at all, of use or not. */
+  sawCluster = false;
+  private readonly byRoot = new Map<string, Gather>();
+
+  constructor(
+    private readonly scrubber: Scrubber,
+    private readonly budget: Budget,
+    private readonly moreGroups: string[],
+  ) {}
+
+  async readAll(files: AsyncIterable<DumpFile | DeadEnd>): Promise<void> {
+    for await (const file of files) {
+      if ('error' in file) this.noteDeadEnd(file);
+      else await this.readFile(file);
+    }
+  }
+
+  /** The one file that the user gave, which has to hold something. */
+  async readSole(file: DumpFile, content: Content): Promise<void> {
+    const role: Role = isLog(content.head) ? { is: 'log', root: '', place: { run: '' } } : { is: 'loose', root: '' };
+    await this.guarded(file, role, () => this.readContent(file, role, content));
+  }
+
+  private noteDeadEnd({ path, name, error }: DeadEnd): void {
+    if (error instanceof BudgetError) throw error;
+    const isDangling = ['ENOENT', 'ELOOP'].includes((error as NodeJS.ErrnoException).code ?? '');
+    const is = roleOf(path, this.moreGroups)?.is ?? 'unneeded';
+    const isNamed =
+      is === 'loose' ? seemsNeeded(path, '') || /(namespaces|cluster-scoped-resources)$/.test(path) : is !== 'unneeded';
+    const message = isDangling ? `${name}: a link that leads nowhere.` : describe(name, error);
+    this.mishaps.push({ path, message, needed: isNamed || !isDangling });
+  }
+
+  private async readFile(file: DumpFile): Promise<void> {
+    const role = roleOf(file.path, this.moreGroups);
+    this.sawCluster ||= role?.is === 'unneeded';
+    if (!role || role.is === 'unneeded') return;
+    await this.guarded(file, role, async () => {
+      const content = await contentOf(file.open(), this.budget);
+      await this.readContent(file, role, content).finally(() => content.close());
+    });
+  }
+
+  private async guarded({ path, name }: DumpFile, role: Role, read: () => Promise<void>): Promise<void> {
+    try {
+      await read();
+    } catch (error) {
+      if (error instanceof BudgetError) throw error;
+      const log = role.is === 'log' ? role.place : undefined;
+      const namespace = 'namespace' in role ? role.namespace : log?.namespace;
+      const isForeign = FOREIGN_ARCHIVE.test(path) && !this.parts.some(({ archives }) => archives.includes(path));
+      this.mishaps.push({
+        path,
+        message: describe(name, error),
+        needed: role.is !== 'loose' || !isForeign,
+        namespace,
+        log,
+      });
+    }
+  }
+
+  private async readContent(file: DumpFile, role: Role, content: Content): Promise<void> {
+    const filesIn = archiveReaderFor(content.head);
+    if (filesIn && file.archives.length >= LIMITS.layers)
+      throw new LimitError(`nested deeper than the limit of ${LIMITS.layers} archives`);
+    if (filesIn) return this.readAll(filesIn(file, content, this.budget));
+    if (role.is === 'log') return this.readLog(file, content, role.root, role.place);
+    if (role.is === 'timestamp') return this.readTimestamp(file, content, role.root);
+    if (role.is === 'insights' && !file.path.endsWith('.json') && !content.head.includes('"metadata"')) return;
+    if (role.is !== 'loose' || file.path === '') return this.readObjects(file, content, role);
+
+    const { path, name } = file;
+    if (isRecording(content.head))
+      this.mishaps.push({
+        path,
+        message: `${name}: a recording, which is judged only if given by itself.`,
+        needed: false,
+      });
+    else if (mayHoldObjects(path, content.head)) await this.readObjects(file, content, role);
+    else if (isNamedAsArchive(path)) throw new Error('it does not begin as an archive does');
+    // Nobody knows whose log it is, and it may be of no concern, so a flaw in it is none.
+    else if (isLog(content.head)) await this.readLog(file, content, role.root, { run: path }).catch(rethrowLimit);
+  }
+
+  private partAt(layout: Layout, root: string, { archives }: DumpFile): Gather {
+    let part = this.byRoot.get(`${layout} ${root}`);
+    if (!part) {
+      this.byRoot.set(`${layout} ${root}`, (part = new Gather(layout, root, root, archives)));
+      this.parts.push(part);
+    }
+    return part;
+  }
+
+  private async readTimestamp({ archives }: DumpFile, content: Content, root: string): Promise<void> {
+    const times = [...decodeText(content.head).matchAll(TIME)].map(([, day, time, hours, minutes = '00']) =>
+      Date.parse(`${day}T${time}${hours === 'Z' ? hours : `${hours}:${minutes}`}`),
+    );
+    // A gather takes minutes. Its start is the one time by which no object's age is overstated.
+    const at = Math.min(...times.filter((each) => !Number.isNaN(each)));
+    if (Number.isFinite(at)) this.timestamps.push({ root, archives, at });
+  }
+
+  private async readLog(file: DumpFile, content: Content, root: string, place: LogPlace): Promise<void> {
+    const log = new LogExcerpt(place);
+    try {
+      await eachLine(file.name, content.chunks, (line) => log.add(line));
+    } finally {
+      log.finish();
+      this.sawCluster ||= log.lines > 0 && (place.namespace !== undefined || file.path === '');
+      this.partAt('logs', root, file).addLog(log);
+    }
+    this.budget.keep(log.size);
+  }
+
+  private async readObjects(file: DumpFile, content: Content, role: Role): Promise<void> {
+    const { path, name } = file;
+    const isNeeded = (text: string) => role.is !== 'loose' || path === '' || seemsNeeded(path, text);
+    let text = decodeText(content.head);
+    try {
+      const { bytes, error } = await bytesOf(content.chunks, LIMITS.file);
+      text = decodeText(bytes);
+      const parsed = parseDocuments(text);
+      if (role.is === 'insights') parsed.documents = parsed.documents.map((each) => fromInsights(each, role.kind));
+      const { lists, flaw } = objectsIn(text, parsed, role.is === 'objects');
+      const malformed = lists.flatMap((list) => this.keepAll(list, this.partFor(file, role)));
+      const reason = error ? messageOf(error) : flaw?.reason;
+      if (reason)
+        throw new InputError(`${name}${flaw ? `, line ${flaw.line}` : ''}: truncated or unreadable (${reason}).`);
+      if (malformed[0]) throw new InputError(`${name}: ${malformed[0]}.`);
+      // CI leaves an empty file where a request timed out. Without the ClusterOperators, no pass is worth much.
+      if (text.trim() === '' && path !== '' && isNeeded(text))
+        this.mishaps.push({
+          path,
+          message: `${name}: empty.`,
+          needed: role.is !== 'loose' || /(operators?|\bco)\.[^/]*$/.test(path),
+        });
+    } catch (error) {
+      if (error instanceof BudgetError || isNeeded(text)) throw error;
+    }
+  }
+
+  /** A list that lies by itself may be of any cluster, so it begins as a part of its own. */
+  private partFor(file: DumpFile, { is, root }: Role): Gather {
+    if (is !== 'loose') return this.partAt(is === 'insights' ? 'Insights archive' : 'must-gather', root, file);
+    const part = new Gather('lists', root, file.path, file.archives);
+    this.parts.push(part);
+    return part;
+  }
+
+  /** Returns what was wrong with those that could not be kept. */
+  private keepAll(objects: KubeObject[], part: Gather): string[] {
+    this.sawCluster ||= objects.length > 0 || part.layout === 'must-gather';
+    const malformed: string[] = [];
+    for (const object of objects) {
+      try {
+        const essentials = essentialsOf(object, this.moreGroups);
+        if (essentials && !isManifest(essentials)) part.addObject(this.copyOf(essentials));
+      } catch (error) {
+        rethrowLimit(error);
+        malformed.push(`${object.kind} ${object.metadata.name} is malformed (${messageOf(error)})`);
+      }
+    }
+    return malformed;
+  }
+
+  /** Strings from the parser are pieces of the file's text, and would keep all of it in memory. */
+  private copyOf(object: KubeObject): KubeObject {
+    const values = object.kind === 'Secret' ? ((object as Secret).data ?? {}) : {};
+    for (const key of Object.keys(values)) if (values[key] === ELIDED_EMPTY) values[key] = '';
+    const json = JSON.stringify(redact(object, this.scrubber));
+    this.budget.keep(json.length);
+    return JSON.parse(json) as KubeObject;
+  }
+}
+
+function rethrowLimit(error: unknown): void {
+  if (error instanceof BudgetError) throw error;
+}

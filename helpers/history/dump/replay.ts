@@ -1,0 +1,64 @@
+import { resourceOf } from '../../openshift/known-resources.js';
+import { OperatorIndex } from '../../openshift/operators/operator-index.js';
+import type { OperatorDescription } from '../../openshift/operators/operator.js';
+import { SHARED_NAMESPACES } from '../../openshift/operators/overrides.js';
+import { RECORDING_FORMAT } from '../entries.js';
+import { overviewOf } from '../overview.js';
+import type { Consumer } from '../recording/reader.js';
+import { operatorsOf } from './dump-operators.js';
+import type { Gather } from './gather.js';
+import type { LogPlace } from './layout.js';
+
+/** Whether an operator has a hand in a namespace. */
+export function isJudged(namespace: string | undefined, index: OperatorIndex): boolean {
+  return namespace === undefined || SHARED_NAMESPACES.includes(namespace) || index.in(namespace) !== undefined;
+}
+
+/** An operand's own log is of use only for its last words before a crash. Its controllers write as operators do. */
+export function isJudgedLog({ namespace, container, run }: LogPlace, index: OperatorIndex): boolean {
+  const operators = index.allIn(namespace);
+  if (operators.length === 0) return namespace === undefined;
+  return (
+    operators.some(({ home }) => home === namespace) ||
+    run === 'previous' ||
+    /-(controller|operator)$/.test(container ?? '')
+  );
+}
+
+/** Turns a gather into a history: each object as found, the log lines that were kept, and one tick at its time. */
+export function replay(gather: Gather, descriptions: OperatorDescription[], consumer: Consumer): OperatorIndex {
+  const operators = operatorsOf(gather, descriptions);
+  const index = new OperatorIndex(operators);
+  const objects = [...gather.objects.values()].filter(({ metadata }) => isJudged(metadata.namespace, index));
+  const allLogs = [...gather.logs.values()].filter(({ place }) => isJudgedLog(place, index));
+  const podLogs = allLogs.filter(({ place }) => place.namespace !== undefined);
+  // Beside the logs of pods, those that lie by themselves are of nodes and of tests.
+  const logs = podLogs.length > 0 ? podLogs : allLogs;
+  logs.sort((a, b) => Number(a.place.run === 'current') - Number(b.place.run === 'current'));
+
+  const known = gather.startedAt ?? (gather.latestSeen() || undefined);
+  const lines = logs.flatMap((log) => [...log.entries(known ?? Date.now())]);
+  const tick = gather.startedAt ?? lines.reduce((latest, { at }) => Math.max(latest, at || 0), known ?? 0);
+  const logLines = logs.reduce((sum, log) => sum + log.lines, 0);
+  const observe = consumer({
+    t: 0,
+    startedAt: new Date(0).toISOString(),
+    format: RECORDING_FORMAT,
+    snapshot: true,
+    operators,
+    overview: {
+      layout: gather.layout,
+      path: gather.path,
+      ...overviewOf(objects, logLines),
+      time: tick === 0 ? undefined : new Date(tick).toISOString().replace(/\.\d+/, ''),
+      timeIsGuessed: gather.startedAt === undefined,
+    },
+  });
+  for (const object of objects) {
+    const resource = resourceOf(object.apiVersion ?? '', object.kind ?? '').id;
+    observe({ t: 0, resource, type: 'ADDED', initial: true, object });
+  }
+  for (const line of lines) observe(line);
+  observe({ t: tick, tick });
+  return index;
+}
