@@ -10,6 +10,8 @@ export interface Content {
   head: Buffer;
   chunks: AsyncIterable<Buffer>;
   wasCompressed: boolean;
+  /** The error that cut `head` short. `chunks` throws it too. */
+  failure?: unknown;
   close(): Promise<void>;
 }
 
@@ -18,7 +20,7 @@ async function peek(source: AsyncIterable<Buffer>, wasCompressed: boolean): Prom
   const iterator = source[Symbol.asyncIterator]();
   const first: Buffer[] = [];
   let size = 0;
-  let next = () => iterator.next();
+  let failure: unknown;
   try {
     while (size < HEAD) {
       const { done, value } = await iterator.next();
@@ -27,14 +29,17 @@ async function peek(source: AsyncIterable<Buffer>, wasCompressed: boolean): Prom
       size += value.length;
     }
   } catch (error) {
-    next = () => Promise.reject(error);
+    failure = error;
   }
   async function* chunks() {
     yield* first;
-    for (let step = await next(); !step.done; step = await next()) yield step.value;
+    if (failure) throw failure;
+    for (let step = await iterator.next(); !step.done; step = await iterator.next()) yield step.value;
   }
-  const close = async () => void (await iterator.return?.().catch(() => undefined));
-  return { head: Buffer.concat(first, Math.min(size, HEAD)), chunks: chunks(), wasCompressed, close };
+  async function close() {
+    await iterator.return?.().catch(() => undefined);
+  }
+  return { head: Buffer.concat(first, Math.min(size, HEAD)), chunks: chunks(), wasCompressed, failure, close };
 }
 
 /** Takes off every layer of compression. It goes by content, since downloads often lose or keep the wrong extension. */

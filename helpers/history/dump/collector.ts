@@ -1,27 +1,25 @@
 import { decodeText } from '../../base/decode.js';
 import { InputError, messageOf } from '../../base/errors.js';
-import type { KubeObject, Secret } from '../../kube/types.js';
-import { bytesOf, contentOf, type Content } from '../bytes/content.js';
+import type { KubeObject } from '../../kube/types.js';
+import { contentOf, type Content } from '../bytes/content.js';
 import { BudgetError, LIMITS, LimitError, type Budget } from '../limits.js';
 import { eachLine } from '../lines.js';
-import { redact } from '../redact.js';
 import type { Scrubber } from '../scrubber.js';
 import { archiveReaderFor } from './archives.js';
-import { objectsIn } from './documents.js';
 import type { DeadEnd, DumpFile } from './files.js';
 import { Gather, type Layout } from './gather.js';
-import { fromInsights } from './insights.js';
+import { keptOf } from './keep.js';
 import { roleOf, type LogPlace, type Role } from './layout.js';
 import { LogExcerpt } from './logs.js';
-import { parseDocuments } from './parse.js';
-import { essentialsOf } from './shapes.js';
-import { isLog, isNamedAsArchive, isRecording, mayHoldObjects, seemsNeeded } from './sniff.js';
+import { readObjectFile } from './object-file.js';
+import { isLog, isNamedAsDocument, isNamedAsArchive, isRecording, mayHoldObjects, seemsNeeded } from './sniff.js';
 
-/** `oc` replaces a Secret's value by its length, so an empty one looks filled. */
-const ELIDED_EMPTY = Buffer.from('0 bytes long').toString('base64');
 const TIME = /^\W*(\d{4}-\d\d-\d\d)[ T](\d\d:\d\d:\d\d)[.\d]* ?(Z|[+-]\d\d):?(\d\d)?/gm;
 /** Archives that the usual gathers hold for other tools. CI often cuts them short. */
 const FOREIGN_ARCHIVE = /(prometheus|audit|ovnk?[_-]|core[.-]dumps|sosreport)[^/]*$/;
+
+/** Bytes in which a document names its kind, or shows that it has none. */
+const SHORTEST_TELLING = 128;
 
 /** A file that was not read whole. One that is `needed` makes the verdict incomplete. */
 export interface Mishap {
@@ -37,18 +35,6 @@ function describe(name: string, error: unknown): string {
   if (error instanceof InputError) return error.message;
   if (error instanceof LimitError) return `${name}: ${error.message}.`;
   return `${name}: truncated or unreadable (${messageOf(error)}).`;
-}
-
-/** An installer leaves the manifests from which objects are made. They were never in a cluster. */
-function isManifest({
-  metadata: { uid, resourceVersion, creationTimestamp, annotations },
-  ...rest
-}: KubeObject): boolean {
-  const isOfRelease = Object.keys(annotations ?? {}).some((key) => key.includes('.release.openshift.io/'));
-  const { kind, status } = rest as { kind?: string; status?: { conditions?: unknown } };
-  return (
-    kind === 'ClusterOperator' && isOfRelease && !(uid ?? resourceVersion ?? creationTimestamp ?? status?.conditions)
-  );
 }
 
 /** Reads the files of a dump once, in any order, and keeps what the checks need. */
@@ -118,6 +104,7 @@ export class Collector {
   }
 
   private async readContent(file: DumpFile, role: Role, content: Content): Promise<void> {
+    rethrowLimit(content.failure);
     const filesIn = archiveReaderFor(content.head);
     if (filesIn && file.archives.length >= LIMITS.layers)
       throw new LimitError(`nested deeper than the limit of ${LIMITS.layers} archives`);
@@ -128,16 +115,18 @@ export class Collector {
     if (role.is !== 'loose' || file.path === '') return this.readObjects(file, content, role);
 
     const { path, name } = file;
-    if (isRecording(content.head))
-      this.mishaps.push({
-        path,
-        message: `${name}: a recording, which is judged only if given by itself.`,
-        needed: false,
-      });
-    else if (mayHoldObjects(path, content.head)) await this.readObjects(file, content, role);
-    else if (isNamedAsArchive(path)) throw new Error('it does not begin as an archive does');
+    const { head, failure } = content;
+    const skip = (message: string) => void this.mishaps.push({ path, message, needed: false });
+    if (isRecording(head)) return skip(`${name}: a recording, which is judged only if given by itself.`);
+    if (isNamedAsArchive(path) && !mayHoldObjects(path, head)) throw failure ?? new Error('it is no archive');
+    // It broke before it could show what it is.
+    if (failure && head.length < SHORTEST_TELLING) {
+      if (isNamedAsDocument(path)) throw failure;
+      return skip(describe(name, failure));
+    }
+    if (mayHoldObjects(path, head)) return this.readObjects(file, content, role);
     // Nobody knows whose log it is, and it may be of no concern, so a flaw in it is none.
-    else if (isLog(content.head)) await this.readLog(file, content, role.root, { run: path }).catch(rethrowLimit);
+    if (isLog(head)) await this.readLog(file, content, role.root, { run: path }).catch(rethrowLimit);
   }
 
   private partAt(layout: Layout, root: string, { archives }: DumpFile): Gather {
@@ -149,7 +138,7 @@ export class Collector {
     return part;
   }
 
-  private async readTimestamp({ archives }: DumpFile, content: Content, root: string): Promise<void> {
+  private readTimestamp({ archives }: DumpFile, content: Content, root: string): void {
     const times = [...decodeText(content.head).matchAll(TIME)].map(([, day, time, hours, minutes = '00']) =>
       Date.parse(`${day}T${time}${hours === 'Z' ? hours : `${hours}:${minutes}`}`),
     );
@@ -171,30 +160,11 @@ export class Collector {
   }
 
   private async readObjects(file: DumpFile, content: Content, role: Role): Promise<void> {
-    const { path, name } = file;
-    const isNeeded = (text: string) => role.is !== 'loose' || path === '' || seemsNeeded(path, text);
-    let text = decodeText(content.head);
-    try {
-      const { bytes, error } = await bytesOf(content.chunks, LIMITS.file);
-      text = decodeText(bytes);
-      const parsed = parseDocuments(text);
-      if (role.is === 'insights') parsed.documents = parsed.documents.map((each) => fromInsights(each, role.kind));
-      const { lists, flaw } = objectsIn(text, parsed, role.is === 'objects');
-      const malformed = lists.flatMap((list) => this.keepAll(list, this.partFor(file, role)));
-      const reason = error ? messageOf(error) : flaw?.reason;
-      if (reason)
-        throw new InputError(`${name}${flaw ? `, line ${flaw.line}` : ''}: truncated or unreadable (${reason}).`);
-      if (malformed[0]) throw new InputError(`${name}: ${malformed[0]}.`);
-      // CI leaves an empty file where a request timed out. Without the ClusterOperators, no pass is worth much.
-      if (text.trim() === '' && path !== '' && isNeeded(text))
-        this.mishaps.push({
-          path,
-          message: `${name}: empty.`,
-          needed: role.is !== 'loose' || /(operators?|\bco)\.[^/]*$/.test(path),
-        });
-    } catch (error) {
-      if (error instanceof BudgetError || isNeeded(text)) throw error;
-    }
+    const { lists, fault } = await readObjectFile(file, content, role);
+    const [malformed] = lists.flatMap((list) => this.keepAll(list, this.partFor(file, role)));
+    const namespace = 'namespace' in role ? role.namespace : undefined;
+    if (fault) this.mishaps.push({ path: file.path, namespace, ...fault });
+    else if (malformed) throw new InputError(`${file.name}: ${malformed}.`);
   }
 
   /** A list that lies by itself may be of any cluster, so it begins as a part of its own. */
@@ -211,23 +181,14 @@ export class Collector {
     const malformed: string[] = [];
     for (const object of objects) {
       try {
-        const essentials = essentialsOf(object, this.moreGroups);
-        if (essentials && !isManifest(essentials)) part.addObject(this.copyOf(essentials));
+        const kept = keptOf(object, this.moreGroups, this.scrubber, this.budget);
+        if (kept) part.addObject(kept);
       } catch (error) {
         rethrowLimit(error);
         malformed.push(`${object.kind} ${object.metadata.name} is malformed (${messageOf(error)})`);
       }
     }
     return malformed;
-  }
-
-  /** Strings from the parser are pieces of the file's text, and would keep all of it in memory. */
-  private copyOf(object: KubeObject): KubeObject {
-    const values = object.kind === 'Secret' ? ((object as Secret).data ?? {}) : {};
-    for (const key of Object.keys(values)) if (values[key] === ELIDED_EMPTY) values[key] = '';
-    const json = JSON.stringify(redact(object, this.scrubber));
-    this.budget.keep(json.length);
-    return JSON.parse(json) as KubeObject;
   }
 }
 

@@ -1,6 +1,4 @@
 import { z } from 'zod';
-import { groupOf } from '../../kube/resources.js';
-import type { KubeObject } from '../../kube/types.js';
 import { isConfigGroup } from './layout.js';
 
 // What is kept of each kind. A dump has to be held until its end, and may have been edited by hand, so only what the
@@ -148,17 +146,8 @@ const SHAPES = new Map<string, z.ZodType>(
   }),
 );
 
-/** What the checks read of an object, or undefined if they read none of its kind. It throws if a field is malformed. */
-export function essentialsOf(object: KubeObject, moreGroups: string[]): KubeObject | undefined {
-  if (typeof object.apiVersion !== 'string') {
-    if (![...SHAPES.keys()].some((key) => key.endsWith(` ${object.kind}`))) return undefined;
-    throw new Error('it has no apiVersion');
-  }
-  const group = groupOf(object.apiVersion);
+/** Undefined for a kind that no check reads. `moreGroups` hold the configuration resources of a user's operators. */
+export function shapeOf(group: string, kind: string, moreGroups: string[]): z.ZodType | undefined {
   const isConfiguration = isConfigGroup(group) || moreGroups.includes(group);
-  const parsed = (SHAPES.get(`${group} ${object.kind}`) ?? (isConfiguration ? configuration : undefined))?.safeParse(
-    object,
-  );
-  if (!parsed?.error) return parsed?.data as KubeObject | undefined;
-  throw new Error(`${parsed.error.issues[0]?.path.join('.')} has the wrong type`);
+  return SHAPES.get(`${group} ${kind}`) ?? (isConfiguration ? configuration : undefined);
 }

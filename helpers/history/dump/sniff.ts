@@ -14,14 +14,18 @@ const WHOLE_KIND = new RegExp(field('kind', '(?!List\\b)\\w+["\',\\r\\n]'));
 /** A manifest or a template has none of these. */
 const FROM_SERVER = new RegExp(field('(?:items|status|resourceVersion|uid)', ''));
 const NEEDED_NAME =
-  /(^|[/_.-])(co|cv|clusteroperators?|clusterversions?|configmaps|deployments|events|nodes|pods|secrets)\.(json|ya?ml)(\.\w+)?$/i;
+  /(^|[/_.-])(co|cv|clusteroperators?(\/[^/]+)?|clusterversions?|configmaps|deployments|events|nodes|pods|secrets)\.(json|ya?ml)(\.\w+)?$/i;
 const KLOG = /^(\S+ )?[IWEF]\d{4} \d\d:\d\d:\d\d\.\d+ /m;
 
 export function isNeededKind(kind: unknown): boolean {
   return KINDS.split('|').includes(String(kind));
 }
 
-function isNamedAsDocument(path: string): boolean {
+export function isNamedForOperators(path: string): boolean {
+  return /(^|[/_.-])(co|clusteroperators?(\/[^/]+)?)\.(json|ya?ml)(\.\w+)?$/i.test(path);
+}
+
+export function isNamedAsDocument(path: string): boolean {
   return /\.(ya?ml|json)(\.(gz|xz|bz2|zst))?$/i.test(path);
 }
 

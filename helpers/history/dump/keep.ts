@@ -1,0 +1,51 @@
+import { groupOf } from '../../kube/resources.js';
+import type { KubeObject, Secret } from '../../kube/types.js';
+import type { WithConditions } from '../../openshift/resources.js';
+import type { Budget } from '../limits.js';
+import { redact } from '../redact.js';
+import type { Scrubber } from '../scrubber.js';
+import { shapeOf } from './shapes.js';
+import { isNeededKind } from './sniff.js';
+
+/** `oc` replaces a Secret's value by its length, so an empty one looks filled. */
+const ELIDED_EMPTY = Buffer.from('0 bytes long').toString('base64');
+
+/** An installer leaves the manifests from which objects are made. They were never in a cluster. */
+function isManifest({ kind, metadata, status }: WithConditions): boolean {
+  const { uid, resourceVersion, creationTimestamp, annotations = {} } = metadata;
+  const isOfRelease = Object.keys(annotations).some((key) => key.includes('.release.openshift.io/'));
+  const wasStored = Boolean(uid ?? resourceVersion ?? creationTimestamp ?? status?.conditions);
+  return kind === 'ClusterOperator' && isOfRelease && !wasStored;
+}
+
+function redacted(object: KubeObject, scrubber: Scrubber): KubeObject {
+  const values = object.kind === 'Secret' ? ((object as Secret).data ?? {}) : {};
+  for (const key of Object.keys(values)) if (values[key] === ELIDED_EMPTY) values[key] = '';
+  try {
+    return redact(object, scrubber);
+  } catch {
+    throw new Error('a field has the wrong type');
+  }
+}
+
+/** What is kept of an object, or undefined if no check reads it. It throws if the object is malformed. */
+export function keptOf(
+  object: KubeObject,
+  moreGroups: string[],
+  scrubber: Scrubber,
+  budget: Budget,
+): KubeObject | undefined {
+  if (typeof object.apiVersion !== 'string') {
+    if (isNeededKind(object.kind)) throw new Error('it has no apiVersion');
+    return undefined;
+  }
+  const parsed = shapeOf(groupOf(object.apiVersion), object.kind ?? '', moreGroups)?.safeParse(
+    redacted(object, scrubber),
+  );
+  if (parsed?.error) throw new Error(`${parsed.error.issues[0]?.path.join('.')} has the wrong type`);
+  if (!parsed || isManifest(parsed.data as KubeObject)) return undefined;
+  // Strings from the parser are pieces of the file's text, and would keep all of it in memory.
+  const json = JSON.stringify(parsed.data);
+  budget.keep(json.length);
+  return JSON.parse(json) as KubeObject;
+}

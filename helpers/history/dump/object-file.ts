@@ -1,0 +1,42 @@
+import { decodeText } from '../../base/decode.js';
+import { messageOf } from '../../base/errors.js';
+import type { KubeObject } from '../../kube/types.js';
+import { bytesOf, type Content } from '../bytes/content.js';
+import { BudgetError, LIMITS, LimitError } from '../limits.js';
+import { objectsIn } from './documents.js';
+import type { DumpFile } from './files.js';
+import { fromInsights } from './insights.js';
+import type { Role } from './layout.js';
+import { parseDocuments } from './parse.js';
+import { isNamedForOperators, seemsNeeded } from './sniff.js';
+
+/** What a YAML or JSON file gave, and what is wrong with it if it is of concern. */
+export interface ObjectFile {
+  lists: KubeObject[][];
+  fault?: { message: string; needed: boolean } | undefined;
+}
+
+export async function readObjectFile({ path, name }: DumpFile, content: Content, role: Role): Promise<ObjectFile> {
+  const isGivenAlone = path === '';
+  let text = decodeText(content.head);
+  const faulty = (lists: KubeObject[][], message: string, needed = true): ObjectFile => {
+    const isOfConcern = role.is !== 'loose' || isGivenAlone || seemsNeeded(path, text);
+    return { lists, fault: isOfConcern ? { message: `${name}${message}.`, needed } : undefined };
+  };
+  try {
+    const { bytes, error } = await bytesOf(content.chunks, LIMITS.file);
+    text = decodeText(bytes);
+    const parsed = parseDocuments(text);
+    if (role.is === 'insights') parsed.documents = parsed.documents.map((each) => fromInsights(each, role.kind));
+    // An error message in place of JSON is good YAML.
+    const isStrict = role.is === 'objects' || (parsed.isYaml && path.endsWith('.json') && text.trim() !== '');
+    const { lists, flaw } = objectsIn(text, parsed, isStrict || (parsed.isYaml && isNamedForOperators(path)));
+    const reason = error ? messageOf(error) : flaw?.reason;
+    if (reason) return faulty(lists, `${flaw ? `, line ${flaw.line}` : ''}: truncated or unreadable (${reason})`);
+    // CI leaves an empty file wherever a request timed out.
+    return text.trim() === '' && !isGivenAlone ? faulty(lists, ': empty', role.is !== 'loose') : { lists };
+  } catch (error) {
+    if (!(error instanceof LimitError) || error instanceof BudgetError) throw error;
+    return faulty([], `: ${error.message}`);
+  }
+}
