@@ -59,6 +59,16 @@ async function backupOf(context: WriteContext, ref: Ref, current: KubeObject): P
   return [{ ref, remedy, uid, copy }];
 }
 
+/** A dependent that has outlived one owner has lost its reference to it, which only its first backup still has. */
+function withEarlier({ journal }: WriteContext, backup: Undo): Undo {
+  const earlier = journal.find(backup.ref, 'recreate', backup.uid);
+  if (backup.remedy !== 'recreate' || !earlier?.dependsOn) return backup;
+  const owners = [earlier, backup].flatMap(({ copy }) => copy.metadata.ownerReferences ?? []);
+  const ownerReferences = [...new Map(owners.map((owner) => [owner.uid, owner])).values()];
+  const dependsOn = [...earlier.dependsOn, ...(backup.dependsOn ?? [])];
+  return { ...backup, dependsOn, copy: { ...backup.copy, metadata: { ...backup.copy.metadata, ownerReferences } } };
+}
+
 /** Journals an object that is about to be deleted, and all that would go with it. Refuses if any has no undo. */
 export async function backUp(context: WriteContext, ref: Ref, current: KubeObject): Promise<void> {
   const backups = await backupOf(context, ref, current);
@@ -66,11 +76,11 @@ export async function backUp(context: WriteContext, ref: Ref, current: KubeObjec
     const object = await read(context, dependent);
     try {
       for (const backup of object ? await backupOf(context, dependent, object) : [])
-        backups.push({ ...backup, dependsOn: pathOf(ref) });
+        backups.push({ ...backup, dependsOn: [pathOf(ref)] });
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       throw new InputError(`Deleting ${describeRef(ref)} takes ${describeRef(dependent)} along. ${error.message}`);
     }
   }
-  for (const backup of backups) await context.journal.record(backup);
+  for (const backup of backups) await context.journal.record(withEarlier(context, backup));
 }

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { KubeObject, Secret } from '../kube/types.js';
 import { patched, valueAt } from './fields.js';
 
@@ -6,6 +7,13 @@ export const TOKEN_ACCOUNT_UID = 'kubernetes.io/service-account.uid';
 
 /** The server derives a Job's selector and these labels from its UID, and refuses those of another. */
 const WITHOUT_JOB_UID = { labels: { 'controller-uid': null, 'batch.kubernetes.io/controller-uid': null } };
+
+function withoutJobUid(job: KubeObject): KubeObject {
+  // A Job without labels of its own is given those of its pods.
+  const isDefault = isDeepStrictEqual(job.metadata.labels, valueAt(job, ['spec', 'template', 'metadata', 'labels']));
+  const metadata = isDefault ? { labels: null } : WITHOUT_JOB_UID;
+  return patched(job, { metadata, spec: { selector: null, template: { metadata: WITHOUT_JOB_UID } } });
+}
 
 /** The object as it could be created anew. The server ignores `status` unless it is part of the content. */
 export function copyOf(object: KubeObject): KubeObject {
@@ -16,10 +24,7 @@ export function copyOf(object: KubeObject): KubeObject {
   if (object.apiVersion === 'v1' && object.kind === 'Pod')
     return patched(copy, { spec: { ephemeralContainers: null } });
   if (object.apiVersion === 'batch/v1' && object.kind === 'Job' && !valueAt(object, ['spec', 'manualSelector']))
-    return patched(copy, {
-      metadata: WITHOUT_JOB_UID,
-      spec: { selector: null, template: { metadata: WITHOUT_JOB_UID } },
-    });
+    return withoutJobUid(copy);
   return copy;
 }
 

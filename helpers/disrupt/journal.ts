@@ -20,8 +20,8 @@ const PART_BYTES = 768 * 1024;
 /** How to undo what was done to one object. It is stored before the change, which may therefore never have happened. */
 export type Undo = {
   ref: Ref;
-  /** The API path of the object whose deletion takes this one along. */
-  dependsOn?: string | undefined;
+  /** The API paths of the objects whose deletion takes this one along. */
+  dependsOn?: string[] | undefined;
 } & (
   | { remedy: 'recreate'; uid: string; copy: KubeObject }
   | { remedy: 'revert'; uid: string; fields: Field[]; subresource?: 'status' | undefined }

@@ -32,7 +32,8 @@ export class ScenarioJournal {
   /** The entries of these objects, and of what their deletion took along. */
   about(refs: Ref[]): JournalEntry[] {
     const paths = new Set(refs.map((ref) => pathOf(ref)));
-    const isAsked = ({ ref, dependsOn = '' }: JournalEntry) => paths.has(pathOf(ref)) || paths.has(dependsOn);
+    const isAsked = ({ ref, dependsOn = [] }: JournalEntry) =>
+      paths.has(pathOf(ref)) || dependsOn.some((path) => paths.has(path));
     return [...this.byObject.values()].filter((entries) => entries.some(isAsked)).flat();
   }
 
