@@ -84,9 +84,10 @@ async function plant({ client }) {
   await soon(() =>
     client.create(pods, {
       metadata: { name: 'dying', namespace: 'shop' },
-      spec: { containers, nodeName: 'elsewhere' },
+      spec: { containers },
     }),
   );
+  await soon(async () => assert.ok((await client.get(pod)).status.containerStatuses?.[0].ready));
   const terminated = { exitCode: 1, message: `last words: bearer ${PLANTED.bearer}` };
   const status = { name: 'main', image: 'app', imageID: '', ready: false, restartCount: 0, state: { terminated } };
   await client.patch(pod, { status: { containerStatuses: [status] } }, { subresource: 'status' });

@@ -11,7 +11,7 @@ const allow = {
 scenario(
   'token-blank-loop',
   {
-    title: 'no revision copies the recovery token while it is being blanked',
+    title: 'no revision gets an empty copy of the recovery token while it is being blanked',
     bugs,
     expected: '8m',
     allow: { conditions: allow.conditions },
