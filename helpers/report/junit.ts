@@ -9,7 +9,7 @@ const SUITE = 'ocp-recovery';
 
 type Element = 'failure' | 'error' | 'skipped';
 
-const ELEMENTS: Record<Verdict, Element | undefined> = {
+export const ELEMENTS: Record<Verdict, Element | undefined> = {
   passed: undefined,
   failed: 'failure',
   inconclusive: 'error',
@@ -17,7 +17,7 @@ const ELEMENTS: Record<Verdict, Element | undefined> = {
   'not-applicable': 'skipped',
 };
 
-interface Case {
+export interface TestCase {
   name: string;
   ms: number;
   element: Element | undefined;
@@ -53,9 +53,9 @@ function outputOf(scenario: ScenarioResult, results: Results): string {
 }
 
 /** CI joins a test's history on its name, so names hold nothing of the run. */
-function casesOf(scenario: ScenarioResult, results: Results): Case[] {
+function casesOf(scenario: ScenarioResult, results: Results): TestCase[] {
   const { id, title, verdict, reason, cleanupNotes } = scenario;
-  const main: Case = {
+  const main: TestCase = {
     name: `${id}: ${title}`,
     ms: scenario.durationMs,
     element: ELEMENTS[verdict],
@@ -68,7 +68,7 @@ function casesOf(scenario: ScenarioResult, results: Results): Case[] {
   return [main, { name: `${id}: cleanup`, ms: 0, element: 'failure', type: 'cleanup', text, output: '' }];
 }
 
-function caseXml({ name, ms, element, type, text, output }: Case): string[] {
+function caseXml({ name, ms, element, type, text, output }: TestCase): string[] {
   const attributes = `message="${escapeXml(firstLine(text))}"${element === 'skipped' ? '' : ` type="${type}"`}`;
   return [
     `    <testcase name="${escapeXml(name)}" classname="${SUITE}" time="${seconds(ms)}">`,
@@ -81,10 +81,6 @@ function caseXml({ name, ms, element, type, text, output }: Case): string[] {
 export function junitXml(results: Results): string {
   const extra = shortfall(results);
   const cases = [...results.scenarios, ...(extra ? [extra] : [])].flatMap((one) => casesOf(one, results));
-  const amount = (wanted: Element) => cases.filter(({ element }) => element === wanted).length;
-  const totals =
-    `name="${SUITE}" tests="${cases.length}" failures="${amount('failure')}" errors="${amount('error')}" ` +
-    `skipped="${amount('skipped')}" time="${seconds(elapsedMs(results))}"`;
   const lab = labNotice(results.cluster);
   const properties = [
     ['Verdict', results.verdict],
@@ -92,10 +88,19 @@ export function junitXml(results: Results): string {
     ...partsOf(results),
     ...(lab ? [['Lab', lab]] : []),
   ];
+  return suiteXml(cases, properties, results.startedAt, elapsedMs(results));
+}
+
+/** `properties` are pairs of a name and a value. */
+export function suiteXml(cases: TestCase[], properties: string[][], startedAt: string, ms: number): string {
+  const amount = (wanted: Element) => cases.filter(({ element }) => element === wanted).length;
+  const totals =
+    `name="${SUITE}" tests="${cases.length}" failures="${amount('failure')}" errors="${amount('error')}" ` +
+    `skipped="${amount('skipped')}" time="${seconds(ms)}"`;
   return [
     '<?xml version="1.0" encoding="UTF-8"?>',
     `<testsuites ${totals}>`,
-    `  <testsuite ${totals} timestamp="${escapeXml(results.startedAt.slice(0, 19))}">`,
+    `  <testsuite ${totals} timestamp="${escapeXml(startedAt.slice(0, 19))}">`,
     '    <properties>',
     ...properties.map(
       ([name = '', value = '']) => `      <property name="${escapeXml(name)}" value="${escapeXml(value)}"/>`,

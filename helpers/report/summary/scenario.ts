@@ -12,7 +12,7 @@ function values(measured: Content, limit: Content, over: boolean): Markup {
   return markup`<td class="value${over && ' over'}">${measured}</td><td class="value">${limit}</td>`;
 }
 
-function findingRow({ check, verdict, message: text, measured, limit }: Finding, reason: string): Markup {
+export function findingRow({ check, verdict, message: text, measured, limit }: Finding, reason: string): Markup {
   const said = message(text === reason ? firstLine(text) : text);
   return markup`<td class="tight">${chip(verdict)}</td><td class="tight"><code>${check}</code></td>
 <td class="wide">${said}</td>${values(measured, limit, verdict === 'failed')}`;
