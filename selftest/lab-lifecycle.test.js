@@ -130,7 +130,7 @@ test("nothing outlives SIGKILL of the parent's process group", async (t) => {
   t.after(() => parent.kill('SIGKILL'));
   await Promise.race([once(parent.stdout, 'data'), once(parent, 'exit')]);
   const children = childrenOf(parent.pid).map(({ pid }) => pid);
-  assert.equal(children.length, 4, 'etcd, kube-apiserver, kube-controller-manager and the reaper');
+  assert.equal(children.length, 4, 'etcd, kube-apiserver, kube-controller-manager and the watchdog');
 
   process.kill(-Number(parent.pid), 'SIGKILL');
   await eventually(() => !processes().some(({ pid }) => children.includes(pid)));

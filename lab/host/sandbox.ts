@@ -1,14 +1,13 @@
-import { spawn, type ChildProcess } from 'node:child_process';
 import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import type { Server } from 'node:net';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { InputError, messageOf } from '../../helpers/base/errors.js';
 import { sharedAbort } from '../../helpers/base/pause.js';
 import { cacheFolder } from './cache.js';
 import { Child, type ChildOptions } from './child.js';
 import { claimPort } from './ports.js';
+import { Watchdog } from './watchdog.js';
 
 function makeFolder(cache: string): string {
   try {
@@ -27,20 +26,12 @@ export class Sandbox {
   readonly signal = this.closing.signal;
   private readonly children = new Set<Child>();
   private readonly claims: Server[] = [];
-  private readonly reaper: ChildProcess;
-  private readonly reaperGone: Promise<unknown>;
+  private readonly watchdog: Watchdog;
   private closed: Promise<void> | undefined;
 
   constructor(cache = cacheFolder()) {
     this.folder = makeFolder(cache);
-    const program = fileURLToPath(new URL('reaper.js', import.meta.url));
-    this.reaper = spawn(process.execPath, [program, this.folder], {
-      detached: true,
-      stdio: ['pipe', 'ignore', 'ignore'],
-      env: { ...process.env, NODE_OPTIONS: '' },
-    });
-    this.reaper.stdin?.on('error', () => undefined);
-    this.reaperGone = new Promise((resolve) => this.reaper.on('exit', resolve).on('error', resolve));
+    this.watchdog = new Watchdog(this.folder);
   }
 
   /** Returns the file's path. */
@@ -55,12 +46,12 @@ export class Sandbox {
   spawn(binary: string, args: string[], options: Partial<Omit<ChildOptions, 'cwd'>> = {}): Child {
     this.signal.throwIfAborted();
     const env = { PATH: process.env.PATH, HOME: this.folder, TMPDIR: this.folder, ...options.env };
-    const child = new Child(binary, args, { cwd: this.folder, env, online: options.online });
+    const child = new Child(binary, args, { ...options, cwd: this.folder, env });
     this.children.add(child);
-    this.tellReaper('+', child);
+    this.tellWatchdog();
     void child.exited.then(() => {
       this.children.delete(child);
-      this.tellReaper('-', child);
+      this.tellWatchdog();
     });
     return child;
   }
@@ -83,12 +74,11 @@ export class Sandbox {
     this.closing.abort(new Error('The lab has been stopped.'));
     await Promise.all([...this.children].map((child) => child.kill()));
     for (const claim of this.claims) claim.close();
-    this.reaper.stdin?.end();
-    await this.reaperGone;
+    await this.watchdog.finish();
     await rm(this.folder, { recursive: true, force: true });
   }
 
-  private tellReaper(sign: '+' | '-', { pid }: Child): void {
-    if (pid !== undefined) this.reaper.stdin?.write(`${sign}${pid}\n`);
+  private tellWatchdog(): void {
+    this.watchdog.watch([...this.children].flatMap(({ pid }) => pid ?? []));
   }
 }
