@@ -10,19 +10,42 @@ import { flags, launch } from './launch.js';
 
 export const SERVICE_NETWORK = '172.30.0.0/16';
 
+/** In the sandbox, which is the server's working folder. A whole path could be too long for a socket. */
+export const EGRESS_SOCKET = 'egress.sock';
+
+const EGRESS = {
+  apiVersion: 'apiserver.k8s.io/v1beta1',
+  kind: 'EgressSelectorConfiguration',
+  egressSelections: [
+    { name: 'cluster', connection: { proxyProtocol: 'HTTPConnect', transport: { uds: { udsName: EGRESS_SOCKET } } } },
+  ],
+};
+
+/** What the server reads once, at its start. */
+export interface ServerKeys {
+  /** An EncryptionConfiguration. */
+  encryptionConfig?: string | undefined;
+  /** The private key that signs tokens. */
+  signingKey: string;
+  /** Public keys that verify tokens, besides the first one of the lab. */
+  publicKeys: string[];
+}
+
 export interface ApiServerSetup {
   binary: string;
   etcdUrl: string;
   credentials: LabCredentials;
   auditLog: string | undefined;
+  /** Real operators will run from their manifests. */
+  hostsPayload: boolean;
   /** Called if it exits unasked. */
   died: (error: Error) => void;
 }
 
 /** The real kube-apiserver. It keeps its port across restarts. */
 export class ApiServer {
-  /** The EncryptionConfiguration for the next start. */
-  encryptionConfig: string | undefined;
+  /** For the next start. */
+  keys: ServerKeys;
   private port: number | undefined;
   private child: Child | undefined;
   private starting: Promise<unknown> = Promise.resolve();
@@ -30,7 +53,9 @@ export class ApiServer {
   constructor(
     private readonly sandbox: Sandbox,
     private readonly setup: ApiServerSetup,
-  ) {}
+  ) {
+    this.keys = { signingKey: setup.credentials.signingKey['service-account.key'], publicKeys: [] };
+  }
 
   get url(): string {
     return `https://${LOOPBACK}:${this.port}`;
@@ -80,7 +105,8 @@ export class ApiServer {
   }
 
   private arguments(): string[] {
-    const { etcdUrl, auditLog, credentials } = this.setup;
+    const { etcdUrl, auditLog, credentials, hostsPayload } = this.setup;
+    const { encryptionConfig, publicKeys } = this.keys;
     const { authority, serving, kubeletClient, signingKey, tokens } = credentials;
     const file = (name: string, content: string) => this.sandbox.write(name, content);
     const ca = file('ca.crt', authority.cert);
@@ -106,15 +132,24 @@ export class ApiServer {
       'requestheader-group-headers': 'X-Remote-Group',
       'requestheader-extra-headers-prefix': 'X-Remote-Extra-',
       'service-account-issuer': 'https://kubernetes.default.svc',
-      'service-account-key-file': file('service-account.pub', signingKey['service-account.pub']),
-      'service-account-signing-key-file': file('service-account.key', signingKey['service-account.key']),
+      'service-account-key-file': file(
+        'service-account.pub',
+        [signingKey['service-account.pub'], ...publicKeys].join('\n'),
+      ),
+      'service-account-signing-key-file': file('service-account.key', this.keys.signingKey),
       'kubelet-preferred-address-types': 'InternalIP',
       'kubelet-certificate-authority': ca,
       'kubelet-client-certificate': file('kubelet-client.crt', kubeletClient.cert),
       'kubelet-client-key': file('kubelet-client.key', kubeletClient.key),
       // Streamed lists need progress requests, which conda-forge's etcd 3.4 lacks.
       'feature-gates': 'WatchList=false',
-      'encryption-provider-config': this.encryptionConfig && file('encryption.yaml', this.encryptionConfig),
+      'encryption-provider-config': encryptionConfig && file('encryption.yaml', encryptionConfig),
+      ...(hostsPayload && {
+        // Otherwise it would dial the addresses of Services on the host's own network.
+        'egress-selector-config-file': file('egress.json', JSON.stringify(EGRESS)),
+        // OpenShift completes a pod's security context before this plugin sees it, and the lab does not.
+        'disable-admission-plugins': 'PodSecurity',
+      }),
       'audit-policy-file': file('audit-policy.json', auditPolicy(credentials, auditLog !== undefined)),
       'audit-log-path': this.auditLog,
       // In megabytes. Rotation cannot be turned off.

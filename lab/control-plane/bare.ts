@@ -14,6 +14,7 @@ interface BareOptions {
   auditLog?: string | undefined;
   /** The users of the operators that have no ServiceAccount token. */
   operatorUsers?: string[];
+  hostsPayload?: boolean;
   died?: (error: Error) => void;
 }
 
@@ -21,12 +22,12 @@ interface BareOptions {
 export async function startBareControlPlane(
   sandbox: Sandbox,
   binaries: Binaries,
-  { auditLog, operatorUsers = [], died = () => undefined }: BareOptions = {},
+  { auditLog, operatorUsers = [], hostsPayload = false, died = () => undefined }: BareOptions = {},
 ): Promise<BareControlPlane> {
   const [etcd, credentials] = await Promise.all([startEtcd(sandbox, binaries.etcd), createCredentials(operatorUsers)]);
   void etcd.child.exited.then(() => died(new Error(etcd.child.describe())));
   const binary = binaries['kube-apiserver'];
-  const apiServer = new ApiServer(sandbox, { binary, etcdUrl: etcd.url, credentials, auditLog, died });
+  const apiServer = new ApiServer(sandbox, { binary, etcdUrl: etcd.url, credentials, auditLog, hostsPayload, died });
   await apiServer.start();
   return { etcdUrl: etcd.url, apiServer, credentials };
 }

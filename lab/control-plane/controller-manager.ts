@@ -19,11 +19,23 @@ const CONTROLLERS = [
   'serviceaccount-token-controller',
 ];
 
+/** Real operators wait for what these write. The stand-ins do not. */
+const PAYLOAD_CONTROLLERS = [
+  'clusterrole-aggregation-controller',
+  'daemonset-controller',
+  'disruption-controller',
+  'endpoints-controller',
+  'endpointslice-controller',
+  'job-controller',
+  'statefulset-controller',
+];
+
 export interface ControllerManagerSetup {
   binary: string;
   plane: BareControlPlane;
   client: Client;
   electsLeader: boolean;
+  hostsPayload: boolean;
   /** Called if it exits unasked. */
   died: (error: Error) => void;
 }
@@ -38,13 +50,13 @@ export class ControllerManager {
   ) {}
 
   start(): void {
-    const { binary, plane, electsLeader, died } = this.setup;
+    const { binary, plane, electsLeader, hostsPayload, died } = this.setup;
     const { apiServer, credentials } = plane;
     const file = (name: string, content: string) => this.sandbox.write(`controller-manager.${name}`, content);
     const args = flags({
       kubeconfig: file('kubeconfig', kubeconfigFor(apiServer.url, credentials, 'lab-controller-manager')),
       'secure-port': 0,
-      controllers: CONTROLLERS.join(','),
+      controllers: [...CONTROLLERS, ...(hostsPayload ? PAYLOAD_CONTROLLERS : [])].join(','),
       'service-account-private-key-file': file('key', credentials.signingKey['service-account.key']),
       'root-ca-file': file('ca.crt', credentials.authority.cert),
       // As OpenShift sets them. At the default rate, the token controller falls behind a loop of patches.

@@ -1,4 +1,4 @@
-import type { ApiServer } from './api-server.js';
+import type { ApiServer, ServerKeys } from './api-server.js';
 import type { ControllerManager } from './controller-manager.js';
 
 /** Restarts of the API server, one at a time. */
@@ -19,12 +19,16 @@ export class Restarts {
     return this.last;
   }
 
-  /** One server stands for all the nodes', so it takes each new config when the first of them does. */
-  install(revision: number, encryptionConfig: string | undefined): Promise<void> {
+  /** One server stands for all the nodes', so it takes each revision's keys when the first of them does. */
+  install(revision: number, keys: Partial<ServerKeys>): Promise<void> {
     if (revision <= this.revision) return this.last;
     this.revision = revision;
-    if (encryptionConfig === undefined || encryptionConfig === this.apiServer.encryptionConfig) return this.last;
-    this.apiServer.encryptionConfig = encryptionConfig;
+    const before = this.apiServer.keys;
+    const encryptionConfig = keys.encryptionConfig ?? before.encryptionConfig;
+    const signingKey = keys.signingKey ?? before.signingKey;
+    if (encryptionConfig === before.encryptionConfig && signingKey === before.signingKey) return this.last;
+    const publicKeys = [...new Set([...before.publicKeys, ...(keys.publicKeys ?? [])])];
+    this.apiServer.keys = { encryptionConfig, signingKey, publicKeys };
     return this.restart();
   }
 }

@@ -1,4 +1,5 @@
 import { spawn, type ChildProcess } from 'node:child_process';
+import { Server } from 'node:net';
 import { basename } from 'node:path';
 import { createInterface } from 'node:readline';
 
@@ -8,6 +9,8 @@ export interface ChildOptions {
   cwd: string;
   env: NodeJS.ProcessEnv;
   online?: ((line: string) => void) | undefined;
+  /** Gives it Node's message channel, over which it may hand over servers that it has opened. */
+  onserver?: ((server: Server) => void) | undefined;
 }
 
 /** A program in a process group of its own, which a terminal's Ctrl-C does not reach. */
@@ -21,9 +24,11 @@ export class Child {
   constructor(
     private readonly binary: string,
     args: string[],
-    { cwd, env, online }: ChildOptions,
+    { cwd, env, online, onserver }: ChildOptions,
   ) {
-    this.process = spawn(binary, args, { cwd, env, detached: true, stdio: ['ignore', 'pipe', 'pipe'] });
+    const channel = onserver ? (['ipc'] as const) : [];
+    this.process = spawn(binary, args, { cwd, env, detached: true, stdio: ['ignore', 'pipe', 'pipe', ...channel] });
+    this.process.on('message', (_, handle) => handle instanceof Server && onserver?.(handle));
     for (const input of [this.process.stdout, this.process.stderr]) {
       if (!input) continue;
       createInterface({ input }).on('line', (line) => {

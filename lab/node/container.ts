@@ -11,6 +11,15 @@ export interface ContainerRun {
   signal: AbortSignal;
 }
 
+/** A program's end with a code of its own. Its last words are in the log already. */
+export class ContainerExit extends Error {
+  constructor(readonly code: number) {
+    super('');
+  }
+}
+
+export type ContainerSpec = NonNullable<Pod['spec']>['containers'][number];
+
 /** What a container runs. To throw is to exit with an error, and the message is the program's last words. */
 export type Program = (run: ContainerRun) => Promise<void>;
 
@@ -34,7 +43,7 @@ export class NodeContainer {
   private life: Promise<void> | undefined;
 
   constructor(
-    readonly spec: { name: string; image?: string },
+    readonly spec: ContainerSpec,
     private readonly changed: () => void,
   ) {}
 
@@ -44,8 +53,9 @@ export class NodeContainer {
     return { name: spec.name, image: spec.image ?? '', imageID: '', state, lastState, restartCount, ready, started };
   }
 
-  start(pod: Pod, program: Program): void {
-    this.life ??= this.keepRunning(pod, program);
+  /** `policy` is a pod's restartPolicy. */
+  start(pod: Pod, program: Program, policy: string): void {
+    this.life ??= this.keepRunning(pod, program, policy);
   }
 
   async stop(): Promise<void> {
@@ -53,9 +63,8 @@ export class NodeContainer {
     await this.life;
   }
 
-  private async keepRunning(pod: Pod, program: Program): Promise<void> {
+  private async keepRunning(pod: Pod, program: Program, policy: string): Promise<void> {
     const { signal } = this.stopping;
-    const policy = pod.spec?.restartPolicy ?? 'Always';
     while (!signal.aborted) {
       const terminated = await this.runOnce(pod, program);
       if (signal.aborted || policy === 'Never' || (policy === 'OnFailure' && terminated.exitCode === 0)) {
@@ -84,7 +93,8 @@ export class NodeContainer {
       if (messageOf(error)) log.write(messageOf(error));
       const lines = log.lines.slice(-LAST_WORDS.lines).map(({ text }) => `${text}\n`);
       const message = lines.join('').slice(-LAST_WORDS.characters);
-      return { exitCode: 1, reason: 'Error', message, startedAt, finishedAt: timestamp() };
+      const exitCode = error instanceof ContainerExit ? error.code : 1;
+      return { exitCode, reason: 'Error', message, startedAt, finishedAt: timestamp() };
     } finally {
       clearTimeout(probe);
       log.end();
@@ -100,4 +110,13 @@ export class NodeContainer {
 
 export function untilAborted(signal: AbortSignal): Promise<void> {
   return new Promise((resolve) => (signal.aborted ? resolve() : signal.addEventListener('abort', () => resolve())));
+}
+
+/** Any container that the lab has no part for. It finishes at once if it is meant to finish. */
+export function idle(name: string): Program {
+  return async ({ pod, log, signal }) => {
+    log.klog('I', 'lab.go:1', `Starting a stand-in for ${name}`);
+    const init = pod.spec?.initContainers?.find((container) => container.name === name);
+    if ((init ?? pod.spec)?.restartPolicy === 'Always') await untilAborted(signal);
+  };
 }

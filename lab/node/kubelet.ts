@@ -1,19 +1,25 @@
-import { ignoring } from '../../helpers/kube/errors.js';
-import { configMaps, pathOf, pods } from '../../helpers/kube/resources.js';
+import { configMaps, pods, secrets, type Resource } from '../../helpers/kube/resources.js';
 import type { Pod } from '../../helpers/kube/types.js';
 import type { LabApi } from '../api/lab-api.js';
 import { SyncLoop, together } from '../api/loop.js';
 import type { NodeContainer } from './container.js';
-import { PodWorker, type ProgramFor } from './pod-worker.js';
+import { PodWorker, type Runtime } from './pod-worker.js';
+import { schedule } from './scheduler.js';
+import { CONFIG_HASH, isMirror } from './static-pod.js';
 
-export const CONFIG_HASH = 'kubernetes.io/config.hash';
+/** A real operator waits until one node's static pod has been ready for 30 s before it turns to the next. */
+const INSTALL_BACKDATING = 60_000;
+
+const keyOf = ({ metadata }: Pod) => `${metadata.namespace}/${metadata.name}`;
 
 /** The scheduler, and the kubelets of all nodes. */
 export class Kubelet {
+  /** While the lab starts, static pods claim to have been ready for a while, which spares those waits. */
+  installing = true;
   private readonly workers = new Map<string | undefined, PodWorker>();
   private readonly staticPods = new Map<string, Pod>();
   private loop: SyncLoop | undefined;
-  private scheduled = 0;
+  private runtime: Runtime | undefined;
 
   constructor(
     private readonly cluster: LabApi,
@@ -21,25 +27,31 @@ export class Kubelet {
   ) {}
 
   /** Resolves when the lab has stopped, and every container with it. */
-  async run(programFor: ProgramFor): Promise<void> {
-    const sync = () => this.sync(programFor);
-    this.loop = new SyncLoop(this.cluster, sync, (resource) => resource === pods || resource === configMaps);
+  async run(runtime: Runtime): Promise<void> {
+    const concerns = (resource: Resource) => resource === pods || resource === configMaps || resource === secrets;
+    this.runtime = runtime;
+    this.loop = new SyncLoop(this.cluster, () => this.sync(runtime), concerns);
     await this.loop.run(this.cluster.signal);
     await Promise.all([...this.workers.values()].map((worker) => worker.stop()));
   }
 
   /** From now on the node keeps this mirror pod in the API, in place of any other of its name. */
-  setStaticPod(mirror: Pod): void {
-    this.staticPods.set(`${mirror.metadata.namespace}/${mirror.metadata.name}`, mirror);
+  async setStaticPod(mirror: Pod): Promise<void> {
+    await this.runtime?.beforeStaticPod(mirror);
+    this.staticPods.set(keyOf(mirror), mirror);
     this.loop?.wake();
   }
 
-  container(namespace: string, pod: string, name: string): NodeContainer | undefined {
-    const uid = this.cluster.get({ resource: pods, namespace, name: pod })?.metadata.uid;
-    return this.workers.get(uid)?.containers.find(({ spec }) => spec.name === name);
+  get podWorkers(): PodWorker[] {
+    return [...this.workers.values()];
   }
 
-  private async sync(programFor: ProgramFor): Promise<void> {
+  container(namespace: string, pod: string, name: string): NodeContainer | undefined {
+    const worker = this.workers.get(this.cluster.get({ resource: pods, namespace, name: pod })?.metadata.uid);
+    return worker && [...worker.containers, ...worker.initContainers].find(({ spec }) => spec.name === name);
+  }
+
+  private async sync(runtime: Runtime): Promise<void> {
     const all = this.cluster.list(pods);
     const present = new Set(all.map(({ metadata }) => metadata.uid));
     for (const [uid, worker] of this.workers) {
@@ -48,30 +60,19 @@ export class Kubelet {
       void worker.stop();
     }
     await together([
-      ...all.map((pod) => (pod.spec?.nodeName ? this.workerFor(pod, programFor).sync(pod) : this.schedule(pod, all))),
+      ...schedule(this.cluster, all, this.nodes),
+      ...all.filter(({ spec }) => spec?.nodeName).map((pod) => this.workerFor(pod, runtime).sync(pod)),
       ...[...this.staticPods.values()].map((mirror) => this.publish(mirror)),
     ]);
   }
 
-  private workerFor(pod: Pod, programFor: ProgramFor): PodWorker {
+  private workerFor(pod: Pod, runtime: Runtime): PodWorker {
+    const backdating = this.installing && isMirror(pod) ? INSTALL_BACKDATING : 0;
     const worker =
-      this.workers.get(pod.metadata.uid) ?? new PodWorker(this.cluster, pod, programFor, () => this.loop?.wake());
+      this.workers.get(pod.metadata.uid) ??
+      new PodWorker(this.cluster, pod, runtime, () => this.loop?.wake(), backdating);
     this.workers.set(pod.metadata.uid, worker);
     return worker;
-  }
-
-  /** Replicas go to different nodes where they can. */
-  private async schedule({ metadata: { namespace, name, uid } }: Pod, all: Pod[]): Promise<void> {
-    const taken = all
-      .filter(({ metadata }) => metadata.namespace === namespace && !metadata.deletionTimestamp)
-      .map(({ spec }) => spec?.nodeName);
-    const free = this.nodes.filter((node) => !taken.includes(node));
-    const choices = free.length > 0 ? free : this.nodes;
-    const target = { kind: 'Node', name: choices[this.scheduled++ % choices.length] };
-    const binding = { apiVersion: 'v1', kind: 'Binding', metadata: { name, uid }, target };
-    const { client, signal } = this.cluster;
-    const path = `${pathOf({ resource: pods, namespace, name })}/binding`;
-    await client.json('POST', path, binding, { signal }).catch(ignoring(404, 409));
   }
 
   private async publish(mirror: Pod): Promise<void> {

@@ -2,11 +2,23 @@ import { pods } from '../../helpers/kube/resources.js';
 import type { Condition, Pod } from '../../helpers/kube/types.js';
 import type { LabApi } from '../api/lab-api.js';
 import { nodeAddress } from '../api/names.js';
-import { configMap } from '../api/resources.js';
 import { condition, timestamp, withConditions } from '../api/values.js';
-import { NodeContainer, type ContainerReport, type Program } from './container.js';
+import { NodeContainer, type ContainerReport, type ContainerSpec, type Program } from './container.js';
+import { missingSources } from './volumes.js';
 
-export type ProgramFor = (pod: Pod, container: string) => Program;
+/** What the nodes need from the rest of the lab. */
+export interface Runtime {
+  programFor(pod: Pod, container: ContainerSpec): Program;
+  /** Awaited before a node takes up a static pod. */
+  beforeStaticPod(mirror: Pod): Promise<void>;
+  /** The pod's containers have stopped for good. */
+  release(pod: Pod): void;
+}
+
+/** An init container with a restart policy of its own is a sidecar, and runs beside the others. */
+function hasInitialized({ spec, status: { state } }: NodeContainer): boolean {
+  return spec.restartPolicy === 'Always' ? state?.running !== undefined : state?.terminated?.exitCode === 0;
+}
 
 function phaseOf(statuses: ContainerReport[], started: boolean): string {
   if (!started) return 'Pending';
@@ -17,19 +29,26 @@ function phaseOf(statuses: ContainerReport[], started: boolean): string {
 /** The kubelet's work on one pod: start it when its volumes exist, report on it, and see its deletion through. */
 export class PodWorker {
   readonly containers: NodeContainer[];
+  readonly initContainers: NodeContainer[];
+  /** What holds the pod back, such as `configmap "config" not found`. */
+  missing: string[] = [];
   private readonly startTime = timestamp();
   private conditions: Condition[] = [];
+  private mounted = false;
   private started = false;
   private deletion: 'none' | 'stopping' | 'stopped' = 'none';
   private reported = '';
 
   constructor(
     private readonly cluster: LabApi,
-    pod: Pod,
-    private readonly programFor: ProgramFor,
+    readonly pod: Pod,
+    private readonly runtime: Runtime,
     private readonly changed: () => void,
+    /** Milliseconds by which its conditions are dated back. */
+    private readonly backdating = 0,
   ) {
     this.containers = (pod.spec?.containers ?? []).map((spec) => new NodeContainer(spec, changed));
+    this.initContainers = (pod.spec?.initContainers ?? []).map((spec) => new NodeContainer(spec, changed));
   }
 
   async sync(pod: Pod): Promise<void> {
@@ -38,10 +57,7 @@ export class PodWorker {
       if (this.deletion === 'stopped') await this.cluster.delete(pods, pod);
       return;
     }
-    if (!this.started && this.volumesExist(pod)) {
-      this.started = true;
-      for (const container of this.containers) container.start(pod, this.programFor(pod, container.spec.name));
-    }
+    if (!this.started) this.advance(pod);
     const status = this.status(pod);
     const report = JSON.stringify(status);
     if (report === this.reported) return;
@@ -51,30 +67,53 @@ export class PodWorker {
 
   async stop(): Promise<void> {
     this.deletion = 'stopping';
-    await Promise.all(this.containers.map((container) => container.stop()));
+    await Promise.all([...this.initContainers, ...this.containers].map((container) => container.stop()));
+    this.runtime.release(this.pod);
     this.deletion = 'stopped';
     this.changed();
   }
 
-  private volumesExist({ metadata: { namespace = '' }, spec }: Pod): boolean {
-    return (spec?.volumes ?? []).every(
-      ({ configMap: source }) =>
-        !source?.name || source.optional || this.cluster.get(configMap(namespace, source.name)),
-    );
+  private advance(pod: Pod): void {
+    if (!this.mounted) this.missing = missingSources(this.cluster, pod);
+    this.mounted = this.missing.length === 0;
+    if (!this.mounted) return;
+    const policy = pod.spec?.restartPolicy ?? 'Always';
+    for (const container of this.initContainers) {
+      const initPolicy = container.spec.restartPolicy ?? (policy === 'Never' ? 'Never' : 'OnFailure');
+      container.start(pod, this.runtime.programFor(pod, container.spec), initPolicy);
+      if (!hasInitialized(container)) return;
+    }
+    this.started = true;
+    for (const container of this.containers) container.start(pod, this.runtime.programFor(pod, container.spec), policy);
   }
 
   private status({ spec }: Pod): NonNullable<Pod['status']> {
     const containerStatuses = this.containers.map(({ status }) => status);
-    const phase = phaseOf(containerStatuses, this.started);
+    const initContainerStatuses = this.initContainers.map(({ status }) => status);
+    const initFailed = initContainerStatuses.some(({ state }) => state?.terminated?.exitCode);
+    const phase = initFailed ? 'Failed' : phaseOf(containerStatuses, this.started);
     const ready = containerStatuses.every((status) => status.ready);
     const reason = ready ? undefined : phase === 'Succeeded' ? 'PodCompleted' : 'ContainersNotReady';
-    this.conditions = withConditions(this.conditions, [
-      condition('Initialized', true),
-      condition('Ready', ready, reason),
-      condition('ContainersReady', ready, reason),
-      condition('PodScheduled', true),
-    ]);
+    this.conditions = withConditions(
+      this.conditions,
+      [
+        condition('Initialized', this.started || initContainerStatuses.length === 0),
+        condition('Ready', ready, reason),
+        condition('ContainersReady', ready, reason),
+        condition('PodScheduled', true),
+      ],
+      new Date(Date.now() - this.backdating),
+    );
     const ip = nodeAddress(spec?.nodeName ?? '');
-    return { phase, conditions: this.conditions, containerStatuses, startTime: this.startTime, hostIP: ip, podIP: ip };
+    return {
+      phase,
+      conditions: this.conditions,
+      containerStatuses,
+      initContainerStatuses,
+      startTime: this.startTime,
+      hostIP: ip,
+      podIP: ip,
+      podIPs: [{ ip }],
+    };
   }
 }

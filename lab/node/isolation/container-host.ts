@@ -1,0 +1,142 @@
+import { existsSync, mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { dirname, join, resolve } from 'node:path';
+import { messageOf } from '../../../helpers/base/errors.js';
+import type { Pod } from '../../../helpers/kube/types.js';
+import type { LabApi } from '../../api/lab-api.js';
+import { debug, together } from '../../api/loop.js';
+import { LOOPBACK } from '../../host/ports.js';
+import type { Sandbox } from '../../host/sandbox.js';
+import { ContainerExit, type ContainerRun, type ContainerSpec, type Program } from '../container.js';
+import { projectionsOf } from '../volumes.js';
+import { environmentOf, expand } from './environment.js';
+import { BinaryImage } from './image.js';
+import { CONTAINER_PATH, spawnIsolated } from './namespaces.js';
+import { ProjectedFolder } from './projected-folder.js';
+import { prepareRoot, type BindMount } from './root-folder.js';
+
+/** A kubelet takes up to a minute or two. */
+const REFRESH_EVERY = 2000;
+/** For a pod that names no user. OpenShift would pick one from its namespace's range. */
+const DEFAULT_USER = 1000;
+const LONGEST_HOSTNAME = 63;
+
+function hostnameOf({ metadata, spec }: Pod): string {
+  const name = (spec?.hostNetwork ? spec.nodeName : spec?.hostname) ?? metadata.name;
+  return name.slice(0, LONGEST_HOSTNAME).replace(/[.-]+$/, '');
+}
+
+const discard = (folder: string) =>
+  rm(folder, { recursive: true, force: true }).catch((error) => debug('%s stays: %s', folder, messageOf(error)));
+
+/** Runs the containers whose image has a binary, each in namespaces of its own. */
+export class ContainerHost {
+  private readonly images = new Map<string | undefined, BinaryImage>();
+
+  constructor(
+    private readonly cluster: LabApi,
+    private readonly sandbox: Sandbox,
+    private readonly apiPort: number,
+  ) {}
+
+  /** `files` are further folders of the image, by where a container sees them. */
+  addImage(reference: string, binary: string, files?: Record<string, string>): void {
+    const bin = join(this.sandbox.folder, 'images', String(this.images.size));
+    this.images.set(reference, new BinaryImage(binary, bin, files));
+  }
+
+  /** Where a node keeps one of its host paths. */
+  pathOnNode(nodeName: string, path: string): string {
+    return join(this.sandbox.folder, 'nodes', nodeName, resolve('/', path));
+  }
+
+  programFor(spec: ContainerSpec): Program | undefined {
+    const image = this.images.get(spec.image);
+    return (
+      image &&
+      (async (run) => {
+        const parent = join(this.sandbox.folder, 'containers');
+        mkdirSync(parent, { recursive: true });
+        const folder = mkdtempSync(join(parent, `${spec.name}-`));
+        await this.run(run, spec, image, folder).finally(() => discard(folder));
+      })
+    );
+  }
+
+  release(pod: Pod): void {
+    void discard(this.folderOf(pod));
+  }
+
+  private folderOf({ metadata }: Pod): string {
+    return join(this.sandbox.folder, 'pods', metadata.uid ?? '');
+  }
+
+  private async run({ pod, log, signal }: ContainerRun, spec: ContainerSpec, image: BinaryImage, folder: string) {
+    const { mounts, projected } = await this.mountVolumes(pod, spec, folder);
+    const hostname = hostnameOf(pod);
+    const imageMounts = [...image.mounts].map(([target, source]) => ({
+      source,
+      target,
+      readOnly: true,
+      isHosts: true,
+    }));
+    prepareRoot(folder, hostname, [...imageMounts, ...mounts]);
+    const variables = environmentOf(this.cluster, pod, spec, {
+      PATH: [CONTAINER_PATH, ...image.path].join(':'),
+      HOME: '/tmp',
+      HOSTNAME: hostname,
+      KUBERNETES_SERVICE_HOST: LOOPBACK,
+      KUBERNETES_SERVICE_PORT: String(this.apiPort),
+    });
+    const expanded = (words: string[] = []) => words.map((word) => expand(word, variables));
+    const security = { ...pod.spec?.securityContext, ...spec.securityContext };
+    if (signal.aborted) return;
+    const child = spawnIsolated(this.sandbox, {
+      folder,
+      hostname,
+      command: image.commandFor(expanded(spec.command), expanded(spec.args)),
+      variables,
+      workingDir: spec.workingDir ?? '/',
+      // As user 0 it would keep its capabilities, and could make the host's /usr writable again.
+      user: security.runAsUser || DEFAULT_USER,
+      group: security.runAsGroup ?? 0,
+      apiPort: this.apiPort,
+      online: (line) => log.write(line),
+    });
+    const refresh = () =>
+      together(projected.map((each) => each.refresh())).catch((error) => debug('%s', messageOf(error)));
+    const timer = setInterval(() => void refresh(), REFRESH_EVERY);
+    const stop = () => void child.kill((pod.spec?.terminationGracePeriodSeconds ?? 30) * 1000);
+    signal.addEventListener('abort', stop);
+    const code = await child.exited;
+    clearInterval(timer);
+    signal.removeEventListener('abort', stop);
+    if (code !== 0 && !signal.aborted) throw new ContainerExit(code);
+  }
+
+  private async mountVolumes(pod: Pod, spec: ContainerSpec, folder: string) {
+    const mounts: BindMount[] = [];
+    const projected: ProjectedFolder[] = [];
+    for (const { name, mountPath, subPath = '', readOnly = false } of spec.volumeMounts ?? []) {
+      const volume = pod.spec?.volumes?.find((each) => each.name === name) ?? { name };
+      const isProjected = projectionsOf(volume).length > 0;
+      let base = join(this.folderOf(pod), name);
+      if (volume.hostPath) base = this.pathOnNode(pod.spec?.nodeName ?? '', volume.hostPath.path);
+      if (isProjected) {
+        base = join(folder, `volume-${mounts.length}`);
+        const files = new ProjectedFolder(this.cluster, pod, volume, base);
+        await files.refresh();
+        projected.push(files);
+      }
+      const source = join(base, subPath);
+      if (!existsSync(source)) {
+        const isFile = volume.hostPath?.type?.startsWith('File');
+        mkdirSync(isFile ? dirname(source) : source, { recursive: true });
+        if (isFile) writeFileSync(source, '');
+      }
+      const target = resolve('/', mountPath).replace(/^\/run(?=\/|$)/, '/var/run');
+      mounts.push({ source, target, readOnly: readOnly || isProjected });
+    }
+    return { mounts, projected };
+  }
+}

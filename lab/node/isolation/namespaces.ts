@@ -1,0 +1,112 @@
+import { execFile } from 'node:child_process';
+import { connect, type Server, type Socket } from 'node:net';
+import { promisify } from 'node:util';
+import { InputError, messageOf } from '../../../helpers/base/errors.js';
+import { quote } from '../../../helpers/base/text.js';
+import type { Child } from '../../host/child.js';
+import { findProgram } from '../../host/executable.js';
+import { LOOPBACK } from '../../host/ports.js';
+import type { Sandbox } from '../../host/sandbox.js';
+import { splice } from '../../host/splice.js';
+
+const TOOLS = {
+  unshare: 'util-linux',
+  mount: 'util-linux',
+  umount: 'util-linux',
+  pivot_root: 'util-linux',
+  ip: 'iproute2',
+  hostname: 'hostname',
+};
+const NAMESPACES = ['--user', '--map-root-user', '--mount', '--uts', '--ipc', '--net'];
+const INSTEAD =
+  'Use --operator NAME=BINARY instead, which needs no namespaces and runs the kube-controller-manager and kube-apiserver operators.';
+
+export const CONTAINER_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
+/** A pod on the host's network finds its node's API server here. */
+const NODE_API_PORT = 6443;
+
+/** Runs inside the network namespace. It opens listeners there, hands them to the lab, and ends. */
+const HAND_OVER = `
+const hand = (port) => new Promise((done) => {
+  const server = require('node:net').createServer();
+  server.listen(Number(port), '${LOOPBACK}', () => process.send('listening', server, done));
+});
+Promise.all(process.argv.slice(1).map(hand)).then(() => process.exit());
+`;
+
+/** The second user namespace takes away the capabilities that the mounts needed. */
+const ENTER = `
+set -e
+ip link set lo up
+hostname "$NAME"
+"$NODE" -e "$HAND_OVER" $PORTS
+exec 3>&-
+mount --all --no-mtab --fstab "$FOLDER/fstab"
+cd "$FOLDER/root"
+pivot_root . .old
+PATH=${CONTAINER_PATH}
+hash -r
+umount --lazy --no-mtab /.old
+cd "$WORKDIR"
+exec unshare --user --map-user="$USER_ID" --map-group="$GROUP_ID" env -i "$@"
+`;
+
+const hostPath = () => `${process.env.PATH}:${CONTAINER_PATH}`;
+
+/** Throws, with what to do instead, unless this host lets an ordinary user make the namespaces of a container. */
+export async function requireNamespaces(): Promise<void> {
+  for (const [tool, origin] of Object.entries(TOOLS)) {
+    if (!findProgram(tool))
+      throw new InputError(`--real needs the program ${tool}, from the package ${origin}. ${INSTEAD}`);
+  }
+  const trial = 'mount --rbind /usr /usr && ip link set lo up && unshare --user --map-user=1 true';
+  try {
+    await promisify(execFile)('unshare', [...NAMESPACES, '/bin/sh', '-c', trial], { env: { PATH: hostPath() } });
+  } catch (error) {
+    const words = quote((error as { stderr?: string }).stderr || messageOf(error));
+    throw new InputError(
+      `--real runs each container in user namespaces, which this host forbids: ${words}. ${INSTEAD}`,
+    );
+  }
+}
+
+export interface IsolatedCommand {
+  /** As `prepareRoot` left it. */
+  folder: string;
+  hostname: string;
+  command: string[];
+  variables: Map<string, string>;
+  workingDir: string;
+  user: number;
+  group: number;
+  /** The API server's port on the host. It answers on the same one inside, where nothing else can be reached. */
+  apiPort: number;
+  online: (line: string) => void;
+}
+
+export function spawnIsolated(sandbox: Sandbox, isolated: IsolatedCommand): Child {
+  const { folder, hostname, command, variables, workingDir, user, group, apiPort, online } = isolated;
+  const servers: Server[] = [];
+  const relay = (inside: Socket) =>
+    splice(inside.setNoDelay(), connect({ port: apiPort, host: LOOPBACK, noDelay: true }));
+  const onserver = (server: Server) => {
+    if (child.running) servers.push(server.on('connection', relay));
+    else server.close();
+  };
+  const env = {
+    PATH: hostPath(),
+    NAME: hostname,
+    NODE: process.execPath,
+    HAND_OVER,
+    PORTS: `${apiPort} ${NODE_API_PORT}`,
+    FOLDER: folder,
+    WORKDIR: workingDir,
+    USER_ID: String(user),
+    GROUP_ID: String(group),
+  };
+  const assignments = [...variables].map(([name, value]) => `${name}=${value}`);
+  const args = [...NAMESPACES, '/bin/sh', '-c', ENTER, 'container', '--', ...assignments, ...command];
+  const child = sandbox.spawn('unshare', args, { env, online, onserver });
+  void child.exited.then(() => servers.forEach((server) => server.close()));
+  return child;
+}

@@ -1,0 +1,74 @@
+import {
+  copyFileSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readlinkSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import { HOST_USR } from './image.js';
+
+export interface BindMount {
+  /** On the host. */
+  source: string;
+  /** In the container. */
+  target: string;
+  readOnly: boolean;
+  /** The source is not the lab's, so nothing is ever created in it. */
+  isHosts?: boolean;
+}
+
+const SYSTEM_FOLDERS = ['/bin', '/sbin', '/lib', '/lib64'];
+const DEVICES = ['null', 'zero', 'random', 'urandom'].map((name) => `/dev/${name}`);
+const STREAMS = { fd: '', stdin: '/0', stdout: '/1', stderr: '/2' };
+
+/** Returns the mounts that the host's programs need besides `/usr`. */
+function furnish(root: string, hostname: string): BindMount[] {
+  for (const folder of ['usr', 'etc', 'dev', 'tmp', 'var/run', 'var/log', '.old'])
+    mkdirSync(join(root, folder), { recursive: true });
+  symlinkSync('var/run', join(root, 'run'));
+  for (const name of readdirSync('/usr'))
+    if (name !== 'bin') symlinkSync(`..${HOST_USR}/${name}`, join(root, 'usr', name));
+  for (const [name, path] of Object.entries(STREAMS)) symlinkSync(`/proc/self/fd${path}`, join(root, 'dev', name));
+  writeFileSync(join(root, 'etc/hosts'), `127.0.0.1 localhost ${hostname}\n`);
+  if (existsSync('/etc/ld.so.cache')) copyFileSync('/etc/ld.so.cache', join(root, 'etc/ld.so.cache'));
+  const folders = [...SYSTEM_FOLDERS, '/etc/alternatives'].filter((path) => existsSync(path));
+  const links = folders.filter((path) => lstatSync(path).isSymbolicLink());
+  for (const path of links) symlinkSync(relative(dirname(path), join('/', readlinkSync(path))), join(root, path));
+  return [
+    ...folders
+      .filter((path) => !links.includes(path))
+      .map((path) => ({ source: path, target: path, readOnly: true, isHosts: true })),
+    ...['/proc', ...DEVICES].map((path) => ({ source: path, target: path, readOnly: false, isHosts: true })),
+  ];
+}
+
+/** A mount inside another needs its mount point in the outer one's source. */
+function makeMountPoint(root: string, { source, target }: BindMount, earlier: BindMount[]): void {
+  const outer = earlier.findLast((mount) => target.startsWith(`${mount.target}/`));
+  if (outer?.isHosts) return;
+  const point = outer ? join(outer.source, relative(outer.target, target)) : join(root, target);
+  if (existsSync(point)) return;
+  const isFolder = statSync(source).isDirectory();
+  mkdirSync(isFolder ? point : dirname(point), { recursive: true });
+  if (!isFolder) writeFileSync(point, '');
+}
+
+/** Makes `<folder>/root` ready to become a container's root, and `<folder>/fstab` with what to mount in it. */
+export function prepareRoot(folder: string, hostname: string, own: BindMount[]): void {
+  const root = join(folder, 'root');
+  const mounts = [...furnish(root, hostname), ...own].sort((a, b) => a.target.length - b.target.length);
+  mounts.forEach((mount, index) => makeMountPoint(root, mount, mounts.slice(0, index)));
+  const escaped = (path: string) =>
+    path.replaceAll(/[ \t\n\\]/g, (char) => `\\${char.charCodeAt(0).toString(8).padStart(3, '0')}`);
+  // A user namespace may not drop nosuid or nodev from a mount, which making it read-only without them would.
+  const lines = [{ source: root, target: '/', readOnly: false }, ...mounts].map(
+    ({ source, target, readOnly }) =>
+      `${escaped(source)} ${escaped(join(root, target))} none rbind${readOnly ? ',ro,nosuid,nodev' : ''}\n`,
+  );
+  writeFileSync(join(folder, 'fstab'), lines.join(''));
+}
