@@ -15,6 +15,7 @@ interface WatchCache {
 
 const WATCH_RENEWAL = 300_000;
 
+const idOf = ({ apiVersion, plural }: Resource) => `${apiVersion}/${plural}`;
 const keyOf = ({ namespace = '', name }: { namespace?: string | undefined; name: string }) => `${namespace}/${name}`;
 
 /**
@@ -26,7 +27,7 @@ export class LabApi {
     readonly client: Client,
     /** Aborts when the lab stops. */
     readonly signal: AbortSignal,
-    private readonly caches = new Map<Resource, WatchCache>(),
+    private readonly caches = new Map<string, WatchCache>(),
     private readonly listeners = new Set<CacheListener>(),
   ) {}
 
@@ -40,10 +41,12 @@ export class LabApi {
     return [...this.caches.values()].every(({ broken }) => !broken);
   }
 
+  /** Starts to cache a resource, unless it is cached already. */
   async watch(resource: Resource): Promise<void> {
     this.signal.throwIfAborted();
+    if (this.caches.has(idOf(resource))) return;
     const cache: WatchCache = { objects: new Map(), version: undefined, broken: false };
-    this.caches.set(resource, cache);
+    this.caches.set(idOf(resource), cache);
     const watcher = {
       change: (type: Change, object: KubeObject) => this.observe(resource, cache, type, object),
       // The watch cannot report the loss of an object that only a reply told us of.
@@ -65,11 +68,11 @@ export class LabApi {
   }
 
   get<T extends KubeObject>(ref: Ref<T>): T | undefined {
-    return this.caches.get(ref.resource)?.objects.get(keyOf(ref)) as T | undefined;
+    return this.caches.get(idOf(ref.resource))?.objects.get(keyOf(ref)) as T | undefined;
   }
 
   list<T extends KubeObject>(resource: Resource<T>, namespace?: string): T[] {
-    const all = [...(this.caches.get(resource)?.objects.values() ?? [])] as T[];
+    const all = [...(this.caches.get(idOf(resource))?.objects.values() ?? [])] as T[];
     return namespace === undefined ? all : all.filter(({ metadata }) => metadata.namespace === namespace);
   }
 
@@ -110,7 +113,7 @@ export class LabApi {
   }
 
   private remember<T extends KubeObject>(resource: Resource<T>, object: T): T {
-    const cache = this.caches.get(resource);
+    const cache = this.caches.get(idOf(resource));
     const key = keyOf(object.metadata);
     const known = [cache?.version, cache?.objects.get(key)?.metadata.resourceVersion];
     if (!known.some((version) => isAtLeast(version, object.metadata.resourceVersion))) cache?.objects.set(key, object);

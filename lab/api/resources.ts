@@ -1,4 +1,4 @@
-import { configMaps, resource, secrets, type Ref } from '../../helpers/kube/resources.js';
+import { configMaps, resource, secrets, type Ref, type Resource } from '../../helpers/kube/resources.js';
 import type { Condition, ConfigMap, KubeObject, Secret } from '../../helpers/kube/types.js';
 
 export interface NodeRevision {
@@ -9,6 +9,7 @@ export interface NodeRevision {
 }
 
 export interface OperatorResourceStatus {
+  observedGeneration?: number;
   latestAvailableRevision?: number;
   nodeStatuses?: NodeRevision[];
   conditions?: Condition[];
@@ -39,22 +40,23 @@ export interface Migration extends KubeObject {
   status?: { conditions?: Condition[] };
 }
 
-/** An object that the lab writes and never reads. */
+export interface LabService extends KubeObject {
+  spec?: { clusterIP?: string };
+}
+
+/** An object of any kind. */
 export type Manifest = KubeObject & Record<string, unknown>;
 
 const CONFIG = 'config.openshift.io/v1';
-const OPERATOR = 'operator.openshift.io/v1';
 
 export const nodes = resource<Manifest>('v1', 'Node');
-export const services = resource<Manifest>('v1', 'Service');
+export const services = resource<LabService>('v1', 'Service');
 export const serviceAccounts = resource('v1', 'ServiceAccount');
 
 export const configResource = (kind: string, plural?: string) => resource<Manifest>(CONFIG, kind, plural);
 export const apiServers = resource<EncryptionChoice>(CONFIG, 'APIServer');
 export const clusterOperators = resource<PublishedStatus>(CONFIG, 'ClusterOperator');
-export const kubeApiServers = resource<OperatorResource>(OPERATOR, 'KubeAPIServer');
-export const kubeControllerManagers = resource<OperatorResource>(OPERATOR, 'KubeControllerManager');
-export const openShiftApiServers = resource<OperatorResource>(OPERATOR, 'OpenShiftAPIServer');
+export const clusterVersions = resource<PublishedStatus>(CONFIG, 'ClusterVersion');
 export const migrations = resource<Migration>('migration.k8s.io/v1alpha1', 'StorageVersionMigration');
 
 export const configMap = (namespace: string, name: string): Ref<ConfigMap> => ({
@@ -63,3 +65,21 @@ export const configMap = (namespace: string, name: string): Ref<ConfigMap> => ({
   name,
 });
 export const secret = (namespace: string, name: string): Ref<Secret> => ({ resource: secrets, namespace, name });
+
+/** "Kind namespace/name". */
+export function describeObject({ kind, metadata: { namespace, name } }: KubeObject): string {
+  return `${kind} ${namespace ? `${namespace}/` : ''}${name}`;
+}
+
+/** An object with its kind spelled out, as a file would hold it. */
+export function manifestOf<T extends KubeObject>({ apiVersion, kind }: Resource, object: T): Manifest {
+  return { apiVersion, kind, ...(object as KubeObject) };
+}
+
+export function configMapManifest(namespace: string, name: string, data: Record<string, string>): Manifest {
+  return manifestOf(configMaps, { metadata: { namespace, name }, data });
+}
+
+export function secretManifest(namespace: string, name: string, content: Pick<Secret, 'type' | 'data'>): Manifest {
+  return manifestOf(secrets, { metadata: { namespace, name }, ...content });
+}

@@ -1,4 +1,4 @@
-import type { Condition, Secret } from '../../helpers/kube/types.js';
+import type { Condition, KubeObject, Secret } from '../../helpers/kube/types.js';
 import type { Certificate } from '../control-plane/certificates.js';
 
 /** As the API writes times: in whole seconds. */
@@ -33,12 +33,21 @@ export function condition(type: string, holds: boolean, reason?: string, message
 }
 
 /** `current` with `updates` in place. A condition's transition time moves only with its status. */
-export function withConditions(current: Condition[] = [], updates: Condition[]): Condition[] {
+export function withConditions(current: Condition[] = [], updates: Condition[], now = new Date()): Condition[] {
   const byType = new Map(current.map((one) => [one.type, one]));
   for (const update of updates) {
     const before = byType.get(update.type);
     const since = before?.status === update.status ? before.lastTransitionTime : undefined;
-    byType.set(update.type, { ...update, lastTransitionTime: since ?? timestamp() });
+    byType.set(update.type, { ...update, lastTransitionTime: since ?? timestamp(now) });
   }
   return [...byType.values()];
+}
+
+/** One of service-ca's annotations, which each have a beta and an alpha spelling. */
+export function serviceCaAnnotation({ metadata: { annotations } }: KubeObject, name: string): string | undefined {
+  return annotations?.[`service.beta.openshift.io/${name}`] ?? annotations?.[`service.alpha.openshift.io/${name}`];
+}
+
+export function servingSecretName(service: KubeObject): string | undefined {
+  return serviceCaAnnotation(service, 'serving-cert-secret-name');
 }

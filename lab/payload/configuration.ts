@@ -1,13 +1,21 @@
 import { randomUUID } from 'node:crypto';
-import { CLUSTER_NAME } from '../control-plane/credentials.js';
-import type { Topology } from '../options.js';
-import { COMPONENTS, imageOf, NETWORK, RELEASE } from '../api/names.js';
-import type { CustomResource } from './definitions.js';
-import { apiServers, clusterOperators, configResource, migrations } from '../api/resources.js';
+import type { Resource } from '../../helpers/kube/resources.js';
+import { RELEASE } from '../api/names.js';
+import {
+  apiServers,
+  clusterOperators,
+  clusterVersions,
+  configResource,
+  manifestOf,
+  migrations,
+  type Manifest,
+} from '../api/resources.js';
 import { condition, timestamp, withConditions } from '../api/values.js';
+import { CLUSTER_NAME } from '../control-plane/credentials.js';
+import { RELEASE_IMAGE } from './checkout.js';
 
-function infrastructure(topology: Topology, apiServerUrl: string) {
-  const mode = topology === 'single' ? 'SingleReplica' : 'HighlyAvailable';
+function infrastructure(nodes: string[], apiServerUrl: string) {
+  const mode = nodes.length === 1 ? 'SingleReplica' : 'HighlyAvailable';
   return {
     spec: { platformSpec: { type: 'None' } },
     status: {
@@ -22,48 +30,51 @@ function infrastructure(topology: Topology, apiServerUrl: string) {
   };
 }
 
-function clusterVersion() {
-  const release = { version: RELEASE, image: imageOf('release') };
+/** The real cluster-version operator writes its own conditions. */
+function clusterVersion(withStandIn: boolean) {
+  const release = { version: RELEASE, image: RELEASE_IMAGE };
   const now = timestamp();
   return {
     spec: { clusterID: randomUUID() },
     status: {
       desired: release,
+      availableUpdates: [],
+      observedGeneration: 1,
+      versionHash: '',
       history: [{ ...release, state: 'Completed', startedTime: now, completionTime: now, verified: false }],
-      conditions: withConditions(undefined, [
-        condition('Available', true, undefined, `Done applying ${RELEASE}`),
-        condition('Failing', false),
-        condition('Progressing', false, undefined, `Cluster version is ${RELEASE}`),
-      ]),
+      conditions: !withStandIn
+        ? []
+        : withConditions(undefined, [
+            condition('Available', true, undefined, `Done applying ${RELEASE}`),
+            condition('Failing', false),
+            condition('Progressing', false, undefined, `Cluster version is ${RELEASE}`),
+          ]),
     },
   };
 }
 
-/** The network operator is idle, so its status is written once. */
-function networkStatus() {
-  const conditions = ['Degraded', 'Progressing', 'Available', 'Upgradeable'].map((type) =>
-    condition(type, type === 'Available' || type === 'Upgradeable'),
-  );
-  return {
-    conditions: withConditions(undefined, conditions),
-    versions: [{ name: 'operator', version: RELEASE }],
-    relatedObjects: [{ group: '', resource: 'namespaces', name: NETWORK.namespace }],
-  };
+export function configObject(resource: Resource, fields: object = {}, name = 'cluster'): Manifest {
+  return manifestOf(resource, { metadata: { name }, spec: {}, ...fields });
 }
 
+const authentications = configResource('Authentication');
+const infrastructures = configResource('Infrastructure');
+
 /** The custom resources that every lab has. */
-export function configuration(topology: Topology, apiServerUrl: string): CustomResource[] {
-  const operators = Object.fromEntries(COMPONENTS.map(({ name }) => [name, {}]));
+export const CONFIGURATION_KINDS = [
+  clusterOperators,
+  clusterVersions,
+  apiServers,
+  authentications,
+  infrastructures,
+  migrations,
+];
+
+export function configuration(nodes: string[], apiServerUrl: string, realClusterVersion: boolean): Manifest[] {
   return [
-    ...COMPONENTS.map(({ config }) => ({
-      resource: config,
-      objects: { cluster: { spec: { managementState: 'Managed' } } },
-    })),
-    { resource: clusterOperators, objects: { ...operators, network: { status: networkStatus() } } },
-    { resource: apiServers, objects: { cluster: { spec: { audit: { profile: 'Default' } } } } },
-    { resource: migrations },
-    { resource: configResource('Authentication'), objects: { cluster: {} } },
-    { resource: configResource('ClusterVersion'), objects: { version: clusterVersion() } },
-    { resource: configResource('Infrastructure'), objects: { cluster: infrastructure(topology, apiServerUrl) } },
+    configObject(apiServers, { spec: { audit: { profile: 'Default' } } }),
+    configObject(authentications),
+    configObject(clusterVersions, clusterVersion(!realClusterVersion), 'version'),
+    configObject(infrastructures, infrastructure(nodes, apiServerUrl)),
   ];
 }

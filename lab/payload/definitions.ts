@@ -1,18 +1,16 @@
-import { text } from 'node:stream/consumers';
-import { ApiError, hasStatus, isTransient } from '../../helpers/kube/errors.js';
 import { pause } from '../../helpers/base/pause.js';
-import { groupOf, pathOf, resource, type Resource } from '../../helpers/kube/resources.js';
-import { Transport } from '../../helpers/kube/transport.js';
+import { hasStatus, isTransient } from '../../helpers/kube/errors.js';
+import { groupOf, resource, type Resource } from '../../helpers/kube/resources.js';
 import type { LabApi } from '../api/lab-api.js';
 import { clusterOperators, type Manifest } from '../api/resources.js';
 
-const definitions = resource<Manifest>('apiextensions.k8s.io/v1', 'CustomResourceDefinition');
+export const definitions = resource<Manifest>('apiextensions.k8s.io/v1', 'CustomResourceDefinition');
 
-/** A custom resource, and the objects that it starts with. */
-export interface CustomResource {
-  resource: Resource;
-  namespaced?: boolean;
-  objects?: Record<string, { spec?: object; status?: object }>;
+interface DefinitionSpec {
+  group: string;
+  scope: string;
+  names: { kind: string; plural: string };
+  versions: { name: string; served?: boolean }[];
 }
 
 const open = (properties?: object) => ({ type: 'object', 'x-kubernetes-preserve-unknown-fields': true, properties });
@@ -45,7 +43,8 @@ const CLUSTER_OPERATOR_COLUMNS = [
   })),
 ];
 
-function manifestOf({ resource: defined, namespaced }: CustomResource): Manifest {
+/** A definition of our own, which keeps every field and validates almost none. */
+export function minimalDefinition(defined: Resource, namespaced = false): Manifest {
   const { apiVersion, kind, plural } = defined;
   const group = groupOf(apiVersion);
   const isClusterOperator = defined === clusterOperators;
@@ -60,6 +59,8 @@ function manifestOf({ resource: defined, namespaced }: CustomResource): Manifest
   // The API server demands this annotation in groups under k8s.io.
   const annotations = { 'api-approved.kubernetes.io': 'unapproved, a stand-in' };
   return {
+    apiVersion: definitions.apiVersion,
+    kind: definitions.kind,
     metadata: { name: `${plural}.${group}`, ...(group.endsWith('.k8s.io') && { annotations }) },
     spec: {
       group,
@@ -70,28 +71,36 @@ function manifestOf({ resource: defined, namespaced }: CustomResource): Manifest
   };
 }
 
-/** By server-side apply, because the API server holds a POST to a new definition back for two seconds. */
-async function applyObject({ client, signal }: LabApi, defined: Resource, name: string, spec: object): Promise<void> {
-  const transport = new Transport(client.connection);
-  const { apiVersion, kind } = defined;
-  try {
-    const response = await transport.send({
-      method: 'PATCH',
-      path: `${pathOf({ resource: defined, name })}?fieldManager=lab`,
-      body: JSON.stringify({ apiVersion, kind, metadata: { name }, spec }),
-      contentType: 'application/apply-patch+yaml',
-      stream: false,
-      signal,
-    });
-    const [status, reply] = [response.statusCode ?? 0, await text(response)];
-    if (status >= 300) throw new ApiError(status, `Creating ${kind} ${name} answered ${status}: ${reply}`);
-  } finally {
-    transport.close();
-  }
+/** For a kind of which only a manifest tells. */
+export function guessedDefinition({ apiVersion = '', kind = '', metadata }: Manifest): Manifest {
+  const singular = kind.toLowerCase();
+  let plural = `${singular.replace(/([^aeiou])y$/, '$1ie').replace(/(ss|x|ch|sh)$/, '$1e')}s`;
+  if (/[^s]s$/.test(singular)) plural = singular;
+  return minimalDefinition(resource(apiVersion, kind, plural), metadata.namespace !== undefined);
 }
 
-async function untilServed({ client, signal }: LabApi, defined: Resource): Promise<void> {
-  for (const deadline = Date.now() + 60_000; ; await pause(30, signal)) {
+/** The same for a definition and for its objects, whatever their version. */
+export function groupKindOf(manifest: Manifest): string {
+  return `${manifest.kind}.${groupOf(manifest.apiVersion ?? '')}`;
+}
+
+export function definedKind(definition: Manifest): string {
+  const { group, names } = (definition.spec ?? {}) as Partial<DefinitionSpec>;
+  return `${names?.kind}.${group}`;
+}
+
+/** The resource that a definition adds: in this apiVersion, or else in the first that it serves. */
+export function definedResource(
+  definition: Manifest,
+  apiVersion?: string,
+): { resource: Resource<Manifest>; namespaced: boolean } {
+  const { group, scope, names, versions } = definition.spec as DefinitionSpec;
+  const first = `${group}/${versions.find(({ served }) => served)?.name}`;
+  return { resource: resource(apiVersion ?? first, names.kind, names.plural), namespaced: scope === 'Namespaced' };
+}
+
+export async function untilServed({ client, signal }: LabApi, defined: Resource): Promise<void> {
+  for (const deadline = Date.now() + 60_000; ; await pause(50, signal)) {
     try {
       await client.list({ resource: defined }, { signal, retryFor: 0 });
       return;
@@ -99,17 +108,4 @@ async function untilServed({ client, signal }: LabApi, defined: Resource): Promi
       if (!(hasStatus(error, 404) || isTransient(error)) || Date.now() > deadline) throw error;
     }
   }
-}
-
-/** Creates a minimal definition, which keeps every field, and then its objects. */
-export async function define(cluster: LabApi, definition: CustomResource): Promise<void> {
-  const { resource: defined, objects = {} } = definition;
-  await cluster.create(definitions, manifestOf(definition));
-  await untilServed(cluster, defined);
-  await Promise.all(
-    Object.entries(objects).map(async ([name, { spec = {}, status }]) => {
-      await applyObject(cluster, defined, name, spec);
-      if (status) await cluster.patch(defined, { metadata: { name } }, { status });
-    }),
-  );
 }

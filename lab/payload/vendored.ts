@@ -1,0 +1,50 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Manifest } from '../api/resources.js';
+import type { Checkout } from './checkout.js';
+import {
+  isFolder,
+  isInDefaultFeatureSet,
+  isInProfile,
+  manifestFilesIn,
+  namesProfiles,
+  readManifests,
+} from './manifest-files.js';
+
+const API = 'vendor/github.com/openshift/api';
+const OTHER_FEATURE_SET = /NoUpgrade|Hypershift|OKD/;
+
+/** Descriptions are most of a schema, and the API server would carry them through each restart. */
+function withoutDescriptions(definition: Manifest): Manifest {
+  const omit = (key: string, value: unknown) =>
+    key === 'description' && typeof value === 'string' ? undefined : value;
+  return JSON.parse(JSON.stringify(definition, omit)) as Manifest;
+}
+
+/** The CustomResourceDefinitions of a default, self-managed cluster, as far as a checkout vendors them. */
+export function vendoredDefinitions({ folder }: Checkout): Manifest[] {
+  const api = join(folder, API);
+  return (isFolder(api) ? manifestFilesIn(api, true) : [])
+    .filter((file) => file.endsWith('.crd.yaml') && !OTHER_FEATURE_SET.test(file.slice(api.length)))
+    .flatMap((file) => readManifests(file))
+    .filter((one) => one.apiVersion === 'apiextensions.k8s.io/v1' && isInDefaultFeatureSet(one))
+    .filter((one) => isInProfile(one) || !namesProfiles(one))
+    .map(withoutDescriptions);
+}
+
+/** Whether each feature gate is on in such a cluster, from the table that openshift/api keeps. */
+export function vendoredFeatureGates({ folder }: Checkout): [string, boolean][] {
+  const file = join(folder, API, 'features.md');
+  if (!existsSync(file)) return [];
+  const rows = readFileSync(file, 'utf8')
+    .split('\n')
+    .filter((line) => line.startsWith('|'));
+  const [heading = [], , ...gates] = rows.map((row) =>
+    row
+      .split('|')
+      .slice(1)
+      .map((cell) => cell.trim()),
+  );
+  const column = heading.indexOf('Default on SelfManagedHA');
+  return gates.map((cells) => [cells[0] ?? '', cells[column]?.includes('Enabled') ?? false]);
+}
