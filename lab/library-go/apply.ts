@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
-import { configMaps, type Ref } from '../../helpers/kube/resources.js';
+import { configMaps, secrets, type Ref } from '../../helpers/kube/resources.js';
 import type { Metadata, Secret } from '../../helpers/kube/types.js';
-import type { SyncContext } from './operator.js';
+import type { SyncContext } from './controller.js';
 
 /** A Secret or a ConfigMap, which has the same fields less `type`. */
 export type Stored = Secret;
@@ -17,14 +17,16 @@ export function mention({ resource, namespace, name }: Ref): string {
 }
 
 export async function createIfMissing(
-  { cluster, events }: SyncContext,
+  { cluster, events, status, neglects }: SyncContext,
   ref: Ref<Stored>,
   content: StoredContent,
 ): Promise<Stored> {
   const { resource, namespace, name } = ref;
   const existing = cluster.get(ref);
   if (existing) return existing;
-  const created = await cluster.create(resource, { ...content, metadata: { ...content.metadata, namespace, name } });
+  const wanted = { ...content, metadata: { ...content.metadata, namespace, name } };
+  if (isDeepStrictEqual(ref, neglects) && status.latestRevision > 0) return wanted;
+  const created = await cluster.create(resource, wanted);
   events.record(`${resource.kind}Created`, `Created ${mention(ref)} because it was missing`);
   return created;
 }
@@ -42,6 +44,14 @@ export async function apply(context: SyncContext, ref: Ref<Stored>, content: Sto
   const before = existing.metadata.annotations ?? {};
   const annotations = { ...before, ...content.metadata?.annotations };
   if (sameData(existing, content) && isDeepStrictEqual(annotations, before)) return existing;
+  if (existing.immutable && ref.resource === secrets && !sameData(existing, content)) {
+    // library-go replaces an immutable Secret. That fails for as long as a finalizer keeps the old one.
+    await cluster.delete(secrets, existing);
+    return cluster.create(secrets, {
+      ...content,
+      metadata: { ...content.metadata, namespace: ref.namespace, name: ref.name },
+    });
+  }
   const metadata = { ...existing.metadata, annotations };
   const updated = await cluster.replace(ref.resource, { ...existing, metadata, data: content.data });
   const cause =

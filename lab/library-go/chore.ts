@@ -2,7 +2,7 @@ import { pods } from '../../helpers/kube/resources.js';
 import type { Pod } from '../../helpers/kube/types.js';
 import { imageOf } from '../api/names.js';
 import { configMap } from '../api/resources.js';
-import type { SyncContext } from './operator.js';
+import type { SyncContext } from './controller.js';
 
 const PREFIXES = { installer: 'installer', pruner: 'revision-pruner' };
 

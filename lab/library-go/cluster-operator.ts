@@ -1,10 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Condition } from '../../helpers/kube/types.js';
-import { KUBERNETES_VERSION } from '../binaries/programs.js';
-import { relatedObjects, RELEASE } from '../api/names.js';
+import { RELEASE } from '../api/names.js';
 import { clusterOperators } from '../api/resources.js';
 import { condition, withConditions } from '../api/values.js';
-import type { Controller } from './operator.js';
+import { KUBERNETES_VERSION } from '../binaries/programs.js';
+import { configObject } from '../payload/configuration.js';
+import { relatedObjects } from './component.js';
+import type { Controller } from './controller.js';
 
 /** A real ClusterOperator shows a Degraded condition in its message at once, but in its status only after 2 min. */
 const INERTIA = 20_000;
@@ -42,7 +44,7 @@ export function clusterOperatorController(): Controller {
       const { name } = component;
       const object =
         cluster.get({ resource: clusterOperators, name }) ??
-        (await cluster.create(clusterOperators, { metadata: { name } }));
+        (await cluster.create(clusterOperators, configObject(clusterOperators, {}, name)));
       const own = status.current.conditions ?? [];
       const before = object.status?.conditions;
       const conditions = withConditions(before, [

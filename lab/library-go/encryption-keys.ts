@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { secrets } from '../../helpers/kube/resources.js';
 import type { Secret } from '../../helpers/kube/types.js';
 import { MANAGED_CONFIG } from '../api/names.js';
-import type { SyncContext } from './operator.js';
+import type { SyncContext } from './controller.js';
 
 export const PREFIX = 'encryption.apiserver.operator.openshift.io';
 const KEY_FIELD = `${PREFIX}-key`;
@@ -80,7 +80,8 @@ export function renderConfig(
   write: EncryptionKey | undefined,
 ): string {
   const entry = (mode: string, { id, secret }: EncryptionKey) => ({
-    [mode]: { keys: [{ name: String(id), secret: secret.data?.[KEY_FIELD] }] },
+    // The lab has no KMS provider, so a local key does its work.
+    [mode === 'KMS' ? 'aesgcm' : mode]: { keys: [{ name: String(id), secret: secret.data?.[KEY_FIELD] }] },
   });
   const ciphers = keys.filter(({ mode }) => mode !== 'identity');
   const writer = ciphers.filter((key) => key === write).map((key) => entry(key.mode, key));

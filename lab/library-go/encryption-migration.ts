@@ -1,10 +1,10 @@
-import { MANAGED_CONFIG } from '../api/names.js';
 import { together } from '../api/loop.js';
+import { MANAGED_CONFIG } from '../api/names.js';
 import { migrations, secret } from '../api/resources.js';
 import { condition, isTrue, timestamp } from '../api/values.js';
 import { apply } from './apply.js';
-import { PREFIX, qualified, type GroupResource, type EncryptionKey } from './encryption-keys.js';
-import type { SyncContext } from './operator.js';
+import type { SyncContext } from './controller.js';
+import { PREFIX, qualified, type EncryptionKey, type GroupResource } from './encryption-keys.js';
 
 const WRITE_KEY = `${PREFIX}/write-key`;
 const PROGRESSING = 'EncryptionMigrationControllerProgressing';

@@ -4,22 +4,30 @@ import { MANAGED_CONFIG } from '../api/names.js';
 import { apiServers, secret } from '../api/resources.js';
 import { condition, decode, encode, isTrue } from '../api/values.js';
 import { apply, mirror } from './apply.js';
-import { createKey, listKeys, PROTECTION, qualified, renderConfig } from './encryption-keys.js';
-import type { GroupResource, EncryptionKey } from './encryption-keys.js';
+import type { Controller, SyncContext } from './controller.js';
+import {
+  createKey,
+  listKeys,
+  PROTECTION,
+  qualified,
+  renderConfig,
+  type EncryptionKey,
+  type GroupResource,
+} from './encryption-keys.js';
 import { migrate, NOT_MIGRATING, unmigrated } from './encryption-migration.js';
-import { logLevel } from './log-level.js';
-import type { SyncContext, Controller } from './operator.js';
 
 export const ENCRYPTION_CONFIG = 'encryption-config';
 
-const MODES = ['identity', 'aescbc', 'aesgcm'];
+const MODES = ['identity', 'aescbc', 'aesgcm', 'KMS'];
 
 export interface Encryption {
   resources: GroupResource[];
   /** How many API server pods there are when all is well. */
   replicas: number;
-  neverMigrates?: boolean;
-  ignoresForcedRotation?: boolean;
+  /** In place of the step that has the stored data rewritten. */
+  migrate?: typeof migrate;
+  /** In place of reading the reason for a forced rotation. */
+  forcedReason?: () => string;
 }
 
 /** The revision that every API server runs. Nothing moves on while they differ. */
@@ -79,7 +87,8 @@ async function rotateIfAsked(
   const { cluster, status } = context;
   const mode = cluster.get({ resource: apiServers, name: 'cluster' })?.spec?.encryption?.type || 'identity';
   if (!MODES.includes(mode)) throw new Error(`unknown encryption mode configured: ${mode}`);
-  const externalReason = status.spec.unsupportedConfigOverrides?.encryption?.reason ?? '';
+  const externalReason =
+    encryption.forcedReason?.() ?? status.spec.unsupportedConfigOverrides?.encryption?.reason ?? '';
   const next = { id: (key?.id ?? 0) + 1, mode, externalReason };
   if (!key) {
     if (mode === 'identity') return status.setConditions(condition('Encrypted', false), NOT_MIGRATING);
@@ -87,8 +96,10 @@ async function rotateIfAsked(
     return createKey(context, next, 'key-does-not-exist');
   }
   if (mode !== key.mode) return createKey(context, next, 'encryption-mode-changed');
-  const forced = mode !== 'identity' && externalReason !== '' && externalReason !== key.externalReason;
-  if (forced && !encryption.ignoresForcedRotation) await createKey(context, next, 'external-reason-changed');
+  // library-go makes no key for a changed reason under KMS, whose keys the provider rotates.
+  const forced =
+    mode !== 'identity' && mode !== 'KMS' && externalReason !== '' && externalReason !== key.externalReason;
+  if (forced) await createKey(context, next, 'external-reason-changed');
 }
 
 /** library-go's key, state, migration and condition controllers, as one. */
@@ -130,23 +141,7 @@ export function encryptionController(encryption: Encryption): Controller {
       } else if (stage === 'read') {
         const promoted = (name: string) => `Promoting key "${key.id}" for resource "${name}" to write key`;
         await publish(context, stages.write, announce('EncryptionKeyPromoted', promoted));
-      } else if (!encryption.neverMigrates) await migrate(context, pending, key);
+      } else await (encryption.migrate ?? migrate)(context, pending, key);
     },
-  };
-}
-
-/**
- * The bug of 2019. From Debug up, the revision controller logs how the encryption config differs from its last copy,
- * and panics when there is none yet. The panic is swallowed, and shows only in the log, three times.
- */
-export function stallUnderDebug(): (context: SyncContext) => boolean {
-  let panics = 0;
-  return ({ cluster, component: { operandNamespace }, status, log }) => {
-    const exists = (name: string) => cluster.get(secret(operandNamespace, name)) !== undefined;
-    const first = exists(ENCRYPTION_CONFIG) && !exists(`${ENCRYPTION_CONFIG}-${status.latestRevision}`);
-    if (!first || logLevel(status) === 'Normal') return false;
-    const panic = 'Observed a panic: "invalid memory address or nil pointer dereference"';
-    if (panics++ < 3) log.klog('E', 'runtime.go:78', panic);
-    return true;
   };
 }

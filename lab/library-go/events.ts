@@ -4,10 +4,10 @@ import { ignoring } from '../../helpers/kube/errors.js';
 import { deployments, events } from '../../helpers/kube/resources.js';
 import type { KubeEvent } from '../../helpers/kube/types.js';
 import type { LabApi } from '../api/lab-api.js';
-import type { Deployed } from '../api/names.js';
 import { debug } from '../api/loop.js';
 import { timestamp } from '../api/values.js';
 import type { ContainerLog } from '../node/container-log.js';
+import type { Deployed } from './component.js';
 
 /** library-go's spam filter in 4.20. */
 const BURST = 60;

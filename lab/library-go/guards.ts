@@ -1,7 +1,7 @@
 import { pods } from '../../helpers/kube/resources.js';
-import { imageOf } from '../api/names.js';
 import { together } from '../api/loop.js';
-import type { Controller } from './operator.js';
+import { imageOf } from '../api/names.js';
+import type { Controller } from './controller.js';
 
 /** A guard pod beside each static pod, except on a single node. They do nothing here, but checks must cope with them. */
 export function guardController(nodes: string[]): Controller {

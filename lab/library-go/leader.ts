@@ -2,14 +2,15 @@ import { randomUUID } from 'node:crypto';
 import { messageOf } from '../../helpers/base/errors.js';
 import { pause } from '../../helpers/base/pause.js';
 import { leases, pods } from '../../helpers/kube/resources.js';
+import type { Lease } from '../../helpers/kube/types.js';
 import type { LabApi } from '../api/lab-api.js';
-import type { Deployed } from '../api/names.js';
 import { microTimestamp } from '../api/values.js';
 import type { ContainerRun } from '../node/container.js';
+import type { Deployed } from './component.js';
 import { EventRecorder } from './events.js';
 
-const LEASE_SECONDS = 137;
-/** The real operators renew every 26 s. */
+/** The real operators' Leases last 137 s, and are renewed every 26 s. */
+const LEASE_SECONDS = 10;
 const RENEW_EVERY = 2000;
 const RETRY_EVERY = 100;
 
@@ -26,12 +27,18 @@ export async function lead(
   const holderIdentity = `${pod.metadata.name}_${randomUUID()}`;
   const current = () => cluster.get({ resource: leases, namespace, name });
 
+  // As client-go does, it trusts no other clock, and counts from when it first saw the Lease as it is now.
+  let seen = { record: '', at: 0 };
+  const hasExpired = ({ spec }: Lease) => {
+    const record = JSON.stringify(spec);
+    if (record !== seen.record) seen = { record, at: Date.now() };
+    return Date.now() - seen.at >= (spec?.leaseDurationSeconds ?? 0) * 1000;
+  };
+
   const hold = async (): Promise<boolean> => {
     const lease = current();
     const ours = lease?.spec?.holderIdentity === holderIdentity;
-    // Waiting for the Lease of a dead pod to expire would outlast the lab's deadlines.
-    const [holder = ''] = (lease?.spec?.holderIdentity ?? '').split('_');
-    if (holder !== pod.metadata.name && cluster.get({ resource: pods, namespace, name: holder })) return false;
+    if (lease?.spec?.holderIdentity && !ours && !hasExpired(lease)) return false;
     const renewTime = microTimestamp();
     const acquireTime = ours ? lease.spec?.acquireTime : renewTime;
     const spec = { holderIdentity, leaseDurationSeconds: LEASE_SECONDS, acquireTime, renewTime };
@@ -62,7 +69,9 @@ export async function lead(
 
   log.klog('I', 'cmd.go:129', 'Received SIGTERM or SIGINT signal, shutting down controller.');
   const lease = current();
-  if (lease?.spec?.holderIdentity !== holderIdentity) return;
+  // The token of a pod that was deleted by force is worthless already, so its Lease is left to expire.
+  const signedIn = cluster.get({ resource: pods, namespace, name: pod.metadata.name }) !== undefined;
+  if (!signedIn || lease?.spec?.holderIdentity !== holderIdentity) return;
   const spec = { ...lease.spec, holderIdentity: '', leaseDurationSeconds: 1 };
   await cluster.replace(leases, { ...lease, spec }).catch(complain);
 }

@@ -1,4 +1,4 @@
-import type { Controller } from './operator.js';
+import type { Controller } from './controller.js';
 import type { StatusWriter } from './status.js';
 
 /** An empty level means Normal. */

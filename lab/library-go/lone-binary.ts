@@ -1,15 +1,16 @@
+import { imageOf, RELEASE } from '../api/names.js';
 import { KUBERNETES_VERSION } from '../binaries/programs.js';
-import { imageOf, RELEASE, userOf, type Component } from '../api/names.js';
-import { OPERATOR_CONFIG } from '../payload/stand-in-manifests.js';
 import { flags } from '../control-plane/launch.js';
 import { LOOPBACK } from '../host/ports.js';
 import type { Sandbox } from '../host/sandbox.js';
-import type { Program } from '../node/container.js';
+import { ContainerExit, type Program } from '../node/container.js';
+import { userOf, type Component } from './component.js';
+import { OPERATOR_CONFIG } from './manifests.js';
 
 /** Time to release its leader lock. */
 const GRACE = 10_000;
 
-export interface RealOperatorSetup {
+export interface LoneBinarySetup {
   sandbox: Sandbox;
   binary: string;
   kubeconfigOf: (user: string) => string;
@@ -17,8 +18,8 @@ export interface RealOperatorSetup {
   exited: (description: string) => void;
 }
 
-/** The user's own build of an operator, run as the pod's container. */
-export function realOperator(component: Component, setup: RealOperatorSetup): Program {
+/** The user's own build of an operator, without its manifests: it runs on the host, as the stand-in's container. */
+export function loneBinary(component: Component, setup: LoneBinarySetup): Program {
   const { sandbox, binary, exited } = setup;
   const { name, namespace, deployment } = component;
   const kubeconfig = setup.kubeconfigOf(userOf(component));
@@ -47,7 +48,6 @@ export function realOperator(component: Component, setup: RealOperatorSetup): Pr
     signal.removeEventListener('abort', stop);
     if (signal.aborted) return;
     if (!child.lostItsPort) exited(child.describe());
-    // Its last words are in the log already.
-    if (code !== 0) throw new Error('');
+    if (code !== 0) throw new ContainerExit(code);
   };
 }

@@ -2,36 +2,16 @@ import { messageOf } from '../../helpers/base/errors.js';
 import { hasStatus, isTransient } from '../../helpers/kube/errors.js';
 import { leases, type Resource } from '../../helpers/kube/resources.js';
 import type { KubeObject } from '../../helpers/kube/types.js';
-import type { LabApi } from '../api/lab-api.js';
-import { MANAGED_CONFIG, type Component } from '../api/names.js';
 import { debug, SyncLoop } from '../api/loop.js';
+import { MANAGED_CONFIG } from '../api/names.js';
 import { condition } from '../api/values.js';
-import type { ContainerLog } from '../node/container-log.js';
 import type { Program } from '../node/container.js';
+import type { Component } from './component.js';
+import type { Controller, SyncContext } from './controller.js';
 import { EventRecorder } from './events.js';
 import { lead } from './leader.js';
+import type { StandInSetup } from './stand-in.js';
 import { StatusWriter } from './status.js';
-
-/** What a controller works with. */
-export interface SyncContext {
-  cluster: LabApi;
-  component: Component;
-  status: StatusWriter;
-  events: EventRecorder;
-  log: ContainerLog;
-  /** Aborts when the operator's pod stops. */
-  signal: AbortSignal;
-}
-
-export interface Controller {
-  /** When a sync throws, the operator shows the error in the condition `<name>Degraded`. */
-  name: string;
-  /** Its real counterpart has no such condition, and only logs its errors. */
-  conditionless?: boolean;
-  sync(context: SyncContext): Promise<unknown>;
-  /** Called once, before the first sync. */
-  start?(context: SyncContext): void;
-}
 
 async function syncAndReport(controller: Controller, context: SyncContext): Promise<void> {
   const { status, log } = context;
@@ -49,8 +29,19 @@ async function syncAndReport(controller: Controller, context: SyncContext): Prom
   if (!controller.conditionless) await status.setConditions(condition(type, false, 'AsExpected'));
 }
 
+function withFault(healthy: Controller[], { fault, nodes }: Pick<StandInSetup, 'fault' | 'nodes'>): Controller[] {
+  const named = (name: string) => {
+    const found = healthy.find((controller) => controller.name === name);
+    if (!found) throw new Error(`The stand-in has no controller ${name}.`);
+    return found;
+  };
+  const all = [...healthy, ...(fault?.controllers?.(named, nodes) ?? [])];
+  return [...new Map(all.map((controller) => [controller.name, controller])).values()];
+}
+
 /** The program of a stand-in operator: as leader, it runs its controllers side by side. */
-export function operator(cluster: LabApi, component: Component, controllers: () => Controller[]): Program {
+export function operatorProgram(component: Component, setup: StandInSetup, healthy: () => Controller[]): Program {
+  const { cluster, fault } = setup;
   const namespaces = [undefined, component.namespace, component.operandNamespace, MANAGED_CONFIG];
   const concerns = (resource: Resource, { metadata }: KubeObject) =>
     resource !== leases && namespaces.includes(metadata.namespace);
@@ -64,11 +55,11 @@ export function operator(cluster: LabApi, component: Component, controllers: () 
         `${component.deployment}-${controller.name.toLowerCase()}`,
         log,
       );
-      const context = { cluster, component, status, events, log, signal };
+      const context = { cluster, component, status, events, log, signal, neglects: fault?.neglects };
       log.klog('I', 'base_controller.go:119', `Starting #1 worker of ${controller.name} controller ...`);
       controller.start?.(context);
       return new SyncLoop(cluster, () => syncAndReport(controller, context), concerns).run(signal);
     };
-    return lead(cluster, component, run, () => Promise.all(controllers().map(start)));
+    return lead(cluster, component, run, () => Promise.all(withFault(healthy(), setup).map(start)));
   };
 }

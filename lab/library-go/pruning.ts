@@ -2,7 +2,7 @@ import { ignoring } from '../../helpers/kube/errors.js';
 import { configMaps, secrets } from '../../helpers/kube/resources.js';
 import { together } from '../api/loop.js';
 import { ensureChore } from './chore.js';
-import type { Controller } from './operator.js';
+import type { Controller } from './controller.js';
 
 const KEPT = 5;
 

@@ -2,8 +2,8 @@ import { pause } from '../../helpers/base/pause.js';
 import { configMaps, secrets, type Ref, type Resource } from '../../helpers/kube/resources.js';
 import { together } from '../api/loop.js';
 import { configMap } from '../api/resources.js';
-import { apply, sameData, type StoredContent, type Stored } from './apply.js';
-import type { SyncContext, Controller } from './operator.js';
+import { apply, sameData, type Stored, type StoredContent } from './apply.js';
+import type { Controller, SyncContext } from './controller.js';
 
 /** The real operators take 6 to 34 s, mostly throttled by their own client. */
 const BUILD_TIME = 250;
@@ -25,8 +25,6 @@ export const optionalSecret = (name: string): RevisionInput => ({ resource: secr
 export interface RevisionQuirks {
   /** What becomes of a service account token. By default, an inert copy, and only of a filled one. */
   copyToken?: ((source: Stored) => StoredContent) | undefined;
-  /** While this holds, the controller does nothing and says nothing. */
-  stalled?: ((context: SyncContext) => boolean) | undefined;
   /** A reason for a revision although no input has changed. */
   pretext?: (() => string | undefined) | undefined;
 }
@@ -104,9 +102,8 @@ export function revisionController(inputs: RevisionInput[], quirks: RevisionQuir
     async sync(context) {
       const { cluster, status, events } = context;
       const latest = status.latestRevision;
-      // Faults spare the first revision, so that every lab starts healthy.
       const complete = (input: RevisionInput) => input.optional || cluster.get(refOf(context, input))?.data;
-      if (latest === 0 ? !inputs.every(complete) : quirks.stalled?.(context)) return;
+      if (latest === 0 && !inputs.every(complete)) return;
       const differences = inputs.flatMap((input) => difference(context, input, latest));
       const reason = (latest === 0 ? differences[0] : differences.join(',')) || quirks.pretext?.();
       if (!reason) return;

@@ -3,7 +3,7 @@ import type { Condition, Pod } from '../../helpers/kube/types.js';
 import type { NodeRevision } from '../api/resources.js';
 import { condition, isTrue } from '../api/values.js';
 import { ensureChore } from './chore.js';
-import type { SyncContext, Controller } from './operator.js';
+import type { Controller, SyncContext } from './controller.js';
 
 type RollingNode = Required<NodeRevision>;
 

@@ -1,8 +1,10 @@
-import { KUBERNETES_VERSION } from '../binaries/programs.js';
 import { imageOf } from '../api/names.js';
-import { configMap, secret } from '../api/resources.js';
+import { configMap, secret, type Manifest } from '../api/resources.js';
+import { KUBERNETES_VERSION } from '../binaries/programs.js';
 import { apply, createIfMissing } from './apply.js';
-import type { SyncContext } from './operator.js';
+import type { Component } from './component.js';
+import type { SyncContext } from './controller.js';
+import { accountManifest } from './manifests.js';
 
 export const RECOVERY_TOKEN = 'localhost-recovery-client-token';
 
@@ -38,4 +40,8 @@ export function ensureRecoveryToken(context: SyncContext): Promise<unknown> {
 export function applyPlaceholder(context: SyncContext, name: string, file: string, text = ''): Promise<unknown> {
   const data = { [file]: `# The lab's stand-in for ${name}\n${text}` };
   return apply(context, configMap(context.component.operandNamespace, name), { data });
+}
+
+export function staticPodAccounts({ operandNamespace }: Component): Manifest[] {
+  return ['installer-sa', 'localhost-recovery-client'].map((name) => accountManifest(operandNamespace, name));
 }

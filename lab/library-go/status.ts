@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Condition } from '../../helpers/kube/types.js';
 import type { LabApi } from '../api/lab-api.js';
-import type { Component } from '../api/names.js';
 import type { OperatorResource, OperatorResourceStatus } from '../api/resources.js';
 import { withConditions } from '../api/values.js';
+import type { Component } from './component.js';
 
 /** An operator's own resource. Its controllers all write the status, so their updates are queued and merged. */
 export class StatusWriter {
@@ -18,6 +18,10 @@ export class StatusWriter {
 
   get spec(): NonNullable<OperatorResource['spec']> {
     return this.object?.spec ?? {};
+  }
+
+  get generation(): number {
+    return this.object?.metadata.generation ?? 0;
   }
 
   get current(): OperatorResourceStatus {

@@ -1,20 +1,19 @@
+import { createPublicKey } from 'node:crypto';
+import type { Pod } from '../../../helpers/kube/types.js';
 import type { LabApi } from '../../api/lab-api.js';
-import { configMap } from '../../api/resources.js';
-import { untilAborted, type Program } from '../../node/container.js';
+import { configMap, secret } from '../../api/resources.js';
+import { decode } from '../../api/values.js';
+import type { Restarts } from '../../control-plane/restarts.js';
+import { ENCRYPTION_CONFIG } from '../../library-go/encryption.js';
+import { idle, type Program } from '../../node/container.js';
+import { ACTIVE_KEY } from './bound-token-signer.js';
+import { KUBE_APISERVER } from './component.js';
 
 const KEY_FOLDERS = ['sa-token-signing-certs', 'bound-sa-token-signing-certs'];
 const PEM_BLOCK = /-----BEGIN [A-Z ]+-----[^-]+-----END /;
 
-/** Any container that the lab has no part for. It finishes at once if its pod is meant to finish. */
-export function idle(name: string): Program {
-  return async ({ pod, log, signal }) => {
-    log.klog('I', 'lab.go:1', `Starting a stand-in for ${name}`);
-    if (pod.spec?.restartPolicy === 'Always') await untilAborted(signal);
-  };
-}
-
 /** Like the real server, it refuses to start if one file of its revision holds no key. */
-export function kubeApiServer(cluster: LabApi): Program {
+export function kubeApiServerOperand(cluster: LabApi): Program {
   return async (run) => {
     const { namespace = '', labels } = run.pod.metadata;
     for (const folder of KEY_FOLDERS) {
@@ -28,4 +27,32 @@ export function kubeApiServer(cluster: LabApi): Program {
     }
     await idle('kube-apiserver')(run);
   };
+}
+
+function publicHalf(privateKey: string): string | undefined {
+  try {
+    const key = createPublicKey(privateKey);
+    return ['rsa', 'ec'].includes(key.asymmetricKeyType ?? '')
+      ? key.export({ format: 'pem', type: 'spki' }).toString()
+      : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * Has the lab's real server take up what a new kube-apiserver pod would read at its start: that revision's encryption
+ * config, and the signing key. That key is in no revision, so promoting it restarts nothing.
+ */
+export async function takeUpRevision({ client, signal }: LabApi, restarts: Restarts, { metadata }: Pod): Promise<void> {
+  const namespace = KUBE_APISERVER.operandNamespace;
+  if (metadata.namespace !== namespace || !metadata.labels?.apiserver) return;
+  const { revision } = metadata.labels;
+  const encryption = await client.get(secret(namespace, `${ENCRYPTION_CONFIG}-${revision}`), { signal });
+  const signingKey = decode(await client.get(ACTIVE_KEY, { signal }), 'service-account.key') ?? '';
+  const publicKey = publicHalf(signingKey);
+  await restarts.install(Number(revision), {
+    encryptionConfig: decode(encryption, ENCRYPTION_CONFIG),
+    ...(publicKey && { signingKey, publicKeys: [publicKey] }),
+  });
 }

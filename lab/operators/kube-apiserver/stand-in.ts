@@ -1,23 +1,29 @@
-import { KUBE_APISERVER, MANAGED_CONFIG } from '../../api/names.js';
 import { together } from '../../api/loop.js';
-import { configMap, secret } from '../../api/resources.js';
+import { MANAGED_CONFIG } from '../../api/names.js';
+import { configMap, configMapManifest, secret, secretManifest, type Manifest } from '../../api/resources.js';
+import { encode } from '../../api/values.js';
+import type { LabCredentials } from '../../control-plane/credentials.js';
 import { mirror } from '../../library-go/apply.js';
 import { clusterOperatorController } from '../../library-go/cluster-operator.js';
-import { ENCRYPTION_CONFIG, encryptionController, stallUnderDebug } from '../../library-go/encryption.js';
+import type { Controller, SyncContext } from '../../library-go/controller.js';
+import { ENCRYPTION_CONFIG, encryptionController, type Encryption } from '../../library-go/encryption.js';
 import { guardController } from '../../library-go/guards.js';
 import { logLevelController } from '../../library-go/log-level.js';
-import type { SyncContext, Controller } from '../../library-go/operator.js';
+import { componentManifests } from '../../library-go/manifests.js';
+import { operatorProgram } from '../../library-go/operator.js';
 import { pruneController } from '../../library-go/pruning.js';
 import { optionalSecret, requiredConfigMap, requiredSecret, revisionController } from '../../library-go/revisions.js';
 import { rolloutController } from '../../library-go/rollout.js';
+import type { StandIn } from '../../library-go/stand-in.js';
 import {
   applyPlaceholder,
   applyPodManifest,
   ensureRecoveryToken,
   RECOVERY_TOKEN,
+  staticPodAccounts,
 } from '../../library-go/static-pod.js';
-import type { LabSettings } from '../../settings.js';
-import { boundTokenSignerController, PUBLIC_KEYS } from './bound-token-signer.js';
+import { ACTIVE_KEY, boundTokenSignerController, NEXT_KEY, PUBLIC_KEYS } from './bound-token-signer.js';
+import { KUBE_APISERVER } from './component.js';
 
 const { name: NAME, operandNamespace: OPERAND } = KUBE_APISERVER;
 
@@ -33,7 +39,7 @@ const INPUTS = [
 
 async function syncTargetConfig(context: SyncContext): Promise<void> {
   // Without the pod there is no first revision, so none is cut before the signing key is in.
-  const hasKey = context.cluster.get(secret(OPERAND, 'bound-service-account-signing-key')) !== undefined;
+  const hasKey = context.cluster.get(ACTIVE_KEY) !== undefined;
   // As in 4.20, the config learns of encryption one revision after the Secret, so a first enablement takes three.
   const encrypts =
     context.cluster.get(secret(OPERAND, `${ENCRYPTION_CONFIG}-${context.status.latestRevision}`)) !== undefined;
@@ -50,21 +56,38 @@ async function syncTargetConfig(context: SyncContext): Promise<void> {
   ]);
 }
 
-export function kubeApiServerControllers({ fault, nodes }: LabSettings): Controller[] {
+export function kubeApiServerEncryption(nodes: string[]): Encryption {
+  return { resources: ['configmaps', 'secrets'].map((Resource) => ({ Group: '', Resource })), replicas: nodes.length };
+}
+
+function controllers(nodes: string[]): Controller[] {
   return [
     { name: 'TargetConfigController', sync: syncTargetConfig },
-    boundTokenSignerController(fault === 'rotation-publishes-empty-key'),
-    revisionController(INPUTS, { stalled: fault === 'encryption-debug-stall' ? stallUnderDebug() : undefined }),
+    boundTokenSignerController(),
+    revisionController(INPUTS),
     rolloutController(nodes),
     guardController(nodes),
-    encryptionController({
-      resources: ['configmaps', 'secrets'].map((Resource) => ({ Group: '', Resource })),
-      replicas: nodes.length,
-      neverMigrates: fault === 'encryption-migration-stuck',
-      ignoresForcedRotation: fault === 'encryption-rotation-ignored',
-    }),
+    encryptionController(kubeApiServerEncryption(nodes)),
     pruneController(),
     logLevelController(),
     clusterOperatorController(),
   ];
 }
+
+function inputs({ authority, signingKey }: LabCredentials): Promise<Manifest[]> {
+  return Promise.resolve([
+    configMapManifest(MANAGED_CONFIG, 'csr-controller-ca', { 'ca-bundle.crt': authority.cert }),
+    configMapManifest(MANAGED_CONFIG, LEGACY_KEYS, { 'service-account-001.pub': signingKey['service-account.pub'] }),
+    // The installer leaves the key that the first API server signed with.
+    secretManifest(KUBE_APISERVER.namespace, NEXT_KEY.name, { data: encode(signingKey) }),
+  ]);
+}
+
+export const kubeApiServerStandIn: StandIn = {
+  deployed: KUBE_APISERVER,
+  component: KUBE_APISERVER,
+  manifests: componentManifests(KUBE_APISERVER),
+  operandObjects: staticPodAccounts(KUBE_APISERVER),
+  inputs,
+  program: (setup) => operatorProgram(KUBE_APISERVER, setup, () => controllers(setup.nodes)),
+};

@@ -1,7 +1,7 @@
 import type { ConfigMap, Secret } from '../../../helpers/kube/types.js';
-import { DAY, HOUR, issue, type Certificate } from '../../control-plane/certificates.js';
-import { CONTROLLER_MANAGER } from '../../api/names.js';
 import { timestamp, tlsContent } from '../../api/values.js';
+import { DAY, HOUR, issue, type Certificate } from '../../control-plane/certificates.js';
+import { CONTROLLER_MANAGER } from './component.js';
 
 export const NOT_BEFORE = 'auth.openshift.io/certificate-not-before';
 

@@ -1,33 +1,37 @@
 import { configMaps, secrets } from '../../../helpers/kube/resources.js';
-import type { Secret } from '../../../helpers/kube/types.js';
-import { CONTROLLER_MANAGER, MANAGED_CONFIG } from '../../api/names.js';
-import { issueCsrSigner, NOT_BEFORE } from './csr-signer.js';
 import { together } from '../../api/loop.js';
-import { INJECT_BUNDLE } from '../../payload/stand-in-manifests.js';
-import { configMap, secret } from '../../api/resources.js';
-import { apply, mention, mirror } from '../../library-go/apply.js';
+import { MANAGED_CONFIG } from '../../api/names.js';
+import {
+  configMap,
+  configMapManifest,
+  manifestOf,
+  secret,
+  secretManifest,
+  type Manifest,
+} from '../../api/resources.js';
+import { encode, tlsContent } from '../../api/values.js';
+import { HOUR, issue } from '../../control-plane/certificates.js';
+import type { LabCredentials } from '../../control-plane/credentials.js';
+import { apply, mirror } from '../../library-go/apply.js';
 import { clusterOperatorController } from '../../library-go/cluster-operator.js';
+import type { Controller, SyncContext } from '../../library-go/controller.js';
 import { guardController } from '../../library-go/guards.js';
 import { logLevelController } from '../../library-go/log-level.js';
-import type { SyncContext, Controller } from '../../library-go/operator.js';
+import { componentManifests, INJECT_BUNDLE, serviceManifest } from '../../library-go/manifests.js';
+import { operatorProgram } from '../../library-go/operator.js';
 import { pruneController } from '../../library-go/pruning.js';
-import {
-  exactCopy,
-  inertCopy,
-  optionalSecret,
-  requiredConfigMap,
-  requiredSecret,
-  revisionController,
-} from '../../library-go/revisions.js';
+import { optionalSecret, requiredConfigMap, requiredSecret, revisionController } from '../../library-go/revisions.js';
 import { rolloutController } from '../../library-go/rollout.js';
+import type { StandIn } from '../../library-go/stand-in.js';
 import {
   applyPlaceholder,
   applyPodManifest,
   ensureRecoveryToken,
   RECOVERY_TOKEN,
+  staticPodAccounts,
 } from '../../library-go/static-pod.js';
-import type { FaultName } from '../../options.js';
-import type { LabSettings } from '../../settings.js';
+import { CONTROLLER_MANAGER } from './component.js';
+import { issueCsrSigner, NOT_BEFORE } from './csr-signer.js';
 
 const { name: NAME, namespace: OPERATOR, operandNamespace: OPERAND } = CONTROLLER_MANAGER;
 
@@ -41,7 +45,7 @@ const PLACEHOLDERS = {
   'recycler-config': 'recycler-pod.yaml',
 };
 
-const INPUTS = [
+export const CONTROLLER_MANAGER_INPUTS = [
   ...[`${NAME}-pod`, ...Object.keys(PLACEHOLDERS), 'serviceaccount-ca', 'service-ca'].map(requiredConfigMap),
   requiredSecret('service-account-private-key'),
   optionalSecret('serving-cert'),
@@ -57,26 +61,16 @@ const MIRRORED = [
   [secret(OPERATOR, 'next-service-account-private-key'), secret(OPERAND, 'service-account-private-key')],
 ] as const;
 
-const SIGNER = secret(OPERAND, 'csr-signer');
+export const SIGNER = secret(OPERAND, 'csr-signer');
 const SIGNER_SOURCE = secret(OPERATOR, 'csr-signer');
-const SIGNER_UPDATED = `Updated ${mention(SIGNER)} because it changed`;
 /** A new source waits this long, so that others can come to trust it first. */
 const SIGNER_DELAY = 300_000;
-/** Where the count froze on the real operator. */
-const LAST_COUNT = 24;
-const STORM_PAUSE = 1000;
 
-async function manageSigner(context: SyncContext, fault: FaultName | undefined): Promise<void> {
-  const { cluster, status, events } = context;
+async function manageSigner(context: SyncContext): Promise<void> {
+  const { cluster } = context;
   const source = cluster.get(SIGNER_SOURCE) ?? (await apply(context, SIGNER_SOURCE, (await issueCsrSigner(0)).source));
-  const existing = cluster.get(SIGNER);
   const young = Date.now() - Date.parse(source.metadata.annotations?.[NOT_BEFORE] ?? '') < SIGNER_DELAY;
-  if (existing ? young : fault === 'csr-signer-not-restored' && status.latestRevision > 0) return;
-  await mirror(context, SIGNER_SOURCE, SIGNER);
-  if (fault !== 'csr-signer-hot-loop' || !existing) return;
-  // The server sees no change, so the resourceVersion stays and no watch hears of it.
-  await cluster.replace(secrets, cluster.get(SIGNER) ?? existing);
-  events.record('SecretUpdated', SIGNER_UPDATED);
+  if (!young || !cluster.get(SIGNER)) await mirror(context, SIGNER_SOURCE, SIGNER);
 }
 
 async function ensureTrustedBundle({ cluster }: SyncContext): Promise<void> {
@@ -85,64 +79,34 @@ async function ensureTrustedBundle({ cluster }: SyncContext): Promise<void> {
   if (!cluster.get(configMap(OPERAND, metadata.name))) await cluster.create(configMaps, { metadata });
 }
 
-function targetConfigController(fault: FaultName | undefined): Controller {
+function targetConfigController(): Controller {
   let lackedConfigAt: number | undefined;
   return {
     name: 'TargetConfigController',
-    start({ events }) {
-      if (fault === 'csr-signer-hot-loop') events.exhaust('SecretUpdated', SIGNER_UPDATED, LAST_COUNT);
-    },
     sync(context) {
       // The real operator takes the pod's flags from its config, so losing that cuts two revisions: without, then with.
       const { latestRevision } = context.status;
       if (latestRevision > 0 && !context.cluster.get(configMap(OPERAND, 'config'))) lackedConfigAt = latestRevision;
       const flags = lackedConfigAt === latestRevision ? [] : ['--leader-elect=true'];
-      const forgetful = fault === 'owned-config-not-restored' && latestRevision > 0;
-      const placeholders = Object.entries(PLACEHOLDERS).filter(([name]) => !(forgetful && name === 'recycler-config'));
       return together([
-        ...placeholders.map(([name, file]) => applyPlaceholder(context, name, file)),
+        ...Object.entries(PLACEHOLDERS).map(([name, file]) => applyPlaceholder(context, name, file)),
         applyPodManifest(context, { app: NAME, [NAME]: 'true' }, CONTAINERS, flags),
         ensureRecoveryToken(context),
         ensureTrustedBundle(context),
-        manageSigner(context, fault),
+        manageSigner(context),
       ]);
     },
   };
 }
 
-/** Once it has seen the token blank, it finds a reason for a revision every second. */
-function stormyRevisionController(): Controller {
-  let due = Infinity;
-  const pretext = () => {
-    if (Date.now() < due) return undefined;
-    due = Date.now() + STORM_PAUSE;
-    return `required secret/${RECOVERY_TOKEN} has changed`;
-  };
-  return {
-    ...revisionController(INPUTS, { pretext }),
-    start({ cluster, signal }) {
-      cluster.subscribe((_, object: Secret) => {
-        const { namespace, name } = object.metadata;
-        if (namespace === OPERAND && name === RECOVERY_TOKEN && object.data && !object.data.token) due = 0;
-      }, signal);
-    },
-  };
-}
-
-export function controllerManagerControllers({ fault, nodes }: LabSettings): Controller[] {
-  const tokenCopies: Partial<Record<FaultName, typeof exactCopy>> = {
-    'token-snapshot-race': exactCopy,
-    'token-guard-missing': inertCopy,
-  };
+function controllers(nodes: string[]): Controller[] {
   return [
-    targetConfigController(fault),
+    targetConfigController(),
     {
       name: 'ResourceSyncController',
       sync: (context) => together(MIRRORED.map(([source, target]) => mirror(context, source, target))),
     },
-    fault === 'revision-storm'
-      ? stormyRevisionController()
-      : revisionController(INPUTS, { copyToken: fault && tokenCopies[fault] }),
+    revisionController(CONTROLLER_MANAGER_INPUTS),
     rolloutController(nodes),
     guardController(nodes),
     pruneController(),
@@ -150,3 +114,30 @@ export function controllerManagerControllers({ fault, nodes }: LabSettings): Con
     clusterOperatorController(),
   ];
 }
+
+async function inputs({ authority, signingKey }: LabCredentials): Promise<Manifest[]> {
+  // Backdated, because the operator leaves csr-signer alone for its first five minutes.
+  const [signer, client] = await Promise.all([issueCsrSigner(HOUR), issue('system:kube-controller-manager')]);
+  const bundles = ['server-ca', 'client-ca', 'aggregator-client-ca'].map((name) => `kube-apiserver-${name}`);
+  return [
+    ...[...bundles, 'service-ca'].map((name) =>
+      configMapManifest(MANAGED_CONFIG, name, { 'ca-bundle.crt': authority.cert }),
+    ),
+    secretManifest(MANAGED_CONFIG, `${NAME}-client-cert-key`, tlsContent(client)),
+    // With a different next key, the real operator would swap them after five minutes, in the middle of a scenario.
+    secretManifest(OPERATOR, 'next-service-account-private-key', { data: encode(signingKey) }),
+    secretManifest(OPERAND, 'service-account-private-key', { data: encode(signingKey) }),
+    manifestOf(secrets, signer.root),
+    manifestOf(secrets, signer.source),
+    manifestOf(configMaps, signer.bundle),
+  ];
+}
+
+export const controllerManagerStandIn: StandIn = {
+  deployed: CONTROLLER_MANAGER,
+  component: CONTROLLER_MANAGER,
+  manifests: componentManifests(CONTROLLER_MANAGER),
+  operandObjects: [...staticPodAccounts(CONTROLLER_MANAGER), serviceManifest(OPERAND, NAME, NAME, 'serving-cert')],
+  inputs,
+  program: (setup) => operatorProgram(CONTROLLER_MANAGER, setup, () => controllers(setup.nodes)),
+};

@@ -1,22 +1,27 @@
 import { deployments } from '../../../helpers/kube/resources.js';
 import type { Condition, Deployment } from '../../../helpers/kube/types.js';
-import { imageOf, OPENSHIFT_APISERVER } from '../../api/names.js';
+import { imageOf } from '../../api/names.js';
 import { condition } from '../../api/values.js';
-import type { Program } from '../../node/container.js';
 import { clusterOperatorController } from '../../library-go/cluster-operator.js';
-import { ENCRYPTION_CONFIG, encryptionController, stallUnderDebug } from '../../library-go/encryption.js';
+import type { Controller, SyncContext } from '../../library-go/controller.js';
+import { ENCRYPTION_CONFIG, encryptionController } from '../../library-go/encryption.js';
 import { logLevelController } from '../../library-go/log-level.js';
-import type { SyncContext, Controller } from '../../library-go/operator.js';
+import { accountManifest, componentManifests } from '../../library-go/manifests.js';
+import { operatorProgram } from '../../library-go/operator.js';
 import { pruneController } from '../../library-go/pruning.js';
 import { optionalSecret, requiredConfigMap, revisionController } from '../../library-go/revisions.js';
+import type { StandIn } from '../../library-go/stand-in.js';
 import { applyPlaceholder } from '../../library-go/static-pod.js';
-import type { LabSettings } from '../../settings.js';
+import { OPENSHIFT_APISERVER } from './component.js';
 
 const { name: NAME, operandNamespace: OPERAND } = OPENSHIFT_APISERVER;
 const SERVER = { resource: deployments, namespace: OPERAND, name: 'apiserver' };
 const SUBJECT = `${SERVER.name}.${OPERAND}`;
 
-function manifest(revision: string, replicas: number): Deployment {
+/** The generation of the operator's resource goes into the pods, so that any change of its spec replaces them. */
+const GENERATION = 'operator.openshift.io/dep-desired.generation';
+
+function manifest(revision: string, generation: string, replicas: number): Deployment {
   const matchLabels = { app: `${NAME}-a`, apiserver: 'true' };
   const labels = { ...matchLabels, revision };
   const containers = [NAME, `${NAME}-check-endpoints`].map((name) => ({ name, image: imageOf(name) }));
@@ -27,16 +32,25 @@ function manifest(revision: string, replicas: number): Deployment {
       revisionHistoryLimit: 2,
       strategy: { type: 'RollingUpdate', rollingUpdate: { maxSurge: 0, maxUnavailable: 1 } },
       selector: { matchLabels },
-      template: { metadata: { labels }, spec: { serviceAccountName: `${NAME}-sa`, containers } },
+      template: {
+        metadata: { labels, annotations: { [GENERATION]: generation } },
+        spec: { serviceAccountName: `${NAME}-sa`, containers },
+      },
     },
   };
 }
 
-async function applyDeployment({ cluster, status, events }: SyncContext, replicas: number): Promise<Deployment> {
+async function applyDeployment(
+  { cluster, status, events }: SyncContext,
+  generation: string,
+  replicas: number,
+): Promise<Deployment> {
   const revision = String(status.latestRevision);
-  const wanted = manifest(revision, replicas);
+  const wanted = manifest(revision, generation, replicas);
   const existing = cluster.get(SERVER);
-  if (existing?.metadata.labels?.revision === revision && existing.spec?.replicas === replicas) return existing;
+  const { labels, annotations } = existing?.spec?.template.metadata ?? {};
+  const isCurrent = labels?.revision === revision && annotations?.[GENERATION] === generation;
+  if (isCurrent && existing?.spec?.replicas === replicas) return existing;
   const applied = await (existing ? cluster.patch(deployments, existing, wanted) : cluster.create(deployments, wanted));
   const [verb, why] = existing ? ['Updated', 'it changed'] : ['Created', 'it was missing'];
   events.record(`Deployment${verb}`, `${verb} Deployment.apps/${SERVER.name} -n ${OPERAND} because ${why}`);
@@ -66,16 +80,19 @@ function workloadController(replicas: number): Controller {
     async sync(context) {
       await applyPlaceholder(context, 'audit', 'policy.yaml');
       if (context.status.latestRevision === 0) return;
-      await context.status.setConditions(...conditionsOf(await applyDeployment(context, replicas), replicas));
+      const observedGeneration = context.status.generation;
+      // The real operator, too, reports a generation before its Deployment follows.
+      await context.status.update({ observedGeneration });
+      const deployment = await applyDeployment(context, String(observedGeneration), replicas);
+      await context.status.setConditions(...conditionsOf(deployment, replicas));
     },
   };
 }
 
-export function openShiftApiServerControllers({ fault, nodes }: LabSettings): Controller[] {
-  const stalled = fault === 'encryption-debug-stall-openshift' ? stallUnderDebug() : undefined;
+function controllers(nodes: string[]): Controller[] {
   return [
     workloadController(nodes.length),
-    revisionController([requiredConfigMap('audit'), optionalSecret(ENCRYPTION_CONFIG)], { stalled }),
+    revisionController([requiredConfigMap('audit'), optionalSecret(ENCRYPTION_CONFIG)]),
     encryptionController({ resources: [{ Group: 'route.openshift.io', Resource: 'routes' }], replicas: nodes.length }),
     pruneController(),
     logLevelController(),
@@ -83,13 +100,10 @@ export function openShiftApiServerControllers({ fault, nodes }: LabSettings): Co
   ];
 }
 
-/** Only the first pod works. Later ones die before they can touch the Lease or the ClusterOperator. */
-export function unauthorizedAfterFirstPod(program: Program): Program {
-  let first: string | undefined;
-  return (run) => {
-    first ??= run.pod.metadata.uid;
-    if (run.pod.metadata.uid === first) return program(run);
-    run.log.klog('F', 'cmd.go:182', 'unable to load configmap based request-header-client-ca-file: Unauthorized');
-    return Promise.reject(new Error(''));
-  };
-}
+export const openShiftApiServerStandIn: StandIn = {
+  deployed: OPENSHIFT_APISERVER,
+  component: OPENSHIFT_APISERVER,
+  manifests: componentManifests(OPENSHIFT_APISERVER),
+  operandObjects: [accountManifest(OPERAND, `${NAME}-sa`)],
+  program: (setup) => operatorProgram(OPENSHIFT_APISERVER, setup, () => controllers(setup.nodes)),
+};

@@ -1,59 +1,81 @@
-import { configMaps, secrets } from '../../../helpers/kube/resources.js';
+import { createPrivateKey, X509Certificate } from 'node:crypto';
+import { configMaps, resource, secrets, type Resource } from '../../../helpers/kube/resources.js';
+import type { KubeObject, Secret } from '../../../helpers/kube/types.js';
 import type { LabApi } from '../../api/lab-api.js';
-import { COMPONENTS, CONTROLLER_MANAGER, NAMESPACES } from '../../api/names.js';
 import { SyncLoop, together } from '../../api/loop.js';
-import { configMap, secret } from '../../api/resources.js';
-import { tlsContent } from '../../api/values.js';
+import { secret, services } from '../../api/resources.js';
+import { decode, serviceCaAnnotation, servingSecretName, tlsContent } from '../../api/values.js';
 import { issue, type Certificate } from '../../control-plane/certificates.js';
 
-const BUNDLE = 'openshift-service-ca.crt';
+export const SERVICE_CA = 'service-ca';
 
-const SERVING = [
-  ...COMPONENTS.map(({ namespace, deployment }) => ({
-    namespace,
-    name: `${deployment}-serving-cert`,
-    service: 'metrics',
-  })),
-  { namespace: CONTROLLER_MANAGER.operandNamespace, name: 'serving-cert', service: CONTROLLER_MANAGER.name },
-];
+const ORIGIN = 'service.beta.openshift.io/originating-service-name';
+const apiServices = resource<KubeObject & { spec?: { caBundle?: string } }>('apiregistration.k8s.io/v1', 'APIService');
 
-/** Keeps the serving certificates, and the bundle that verifies them in each of OpenShift's namespaces. */
+const wantsBundle = (object: KubeObject) => serviceCaAnnotation(object, 'inject-cabundle') === 'true';
+
+/** Follows service-ca's annotations: a certificate for each Service that asks, and the bundle that verifies them. */
 export class ServiceCa {
+  /** Versions of Secrets that have been parsed already. */
+  private readonly sound = new WeakSet<Secret>();
+
   constructor(
     private readonly cluster: LabApi,
     private readonly authority: Certificate,
   ) {}
 
-  run(): Promise<void> {
-    const sync = () => this.sync();
-    const loop = new SyncLoop(
-      this.cluster,
-      sync,
-      (_, { metadata: { name } }) => name === BUNDLE || name.endsWith('-cert'),
-    );
-    return loop.run(this.cluster.signal);
+  async start(): Promise<void> {
+    await this.cluster.watch(apiServices);
+    await this.sync();
   }
 
-  sync(): Promise<void> {
+  run(): Promise<void> {
+    const concerns = (changed: Resource, object: KubeObject) =>
+      changed === services || wantsBundle(object) || object.metadata.annotations?.[ORIGIN] !== undefined;
+    return new SyncLoop(this.cluster, () => this.sync(), concerns).run(this.cluster.signal);
+  }
+
+  private sync(): Promise<void> {
+    const { cluster } = this;
+    const bundle = this.authority.cert;
+    const caBundle = Buffer.from(bundle).toString('base64');
     return together([
-      ...SERVING.map((one) => this.ensureCertificate(one)),
-      ...NAMESPACES.map((one) => this.ensureBundle(one)),
+      ...cluster.list(services).map((service) => this.ensureCertificate(service)),
+      ...cluster
+        .list(configMaps)
+        .filter((object) => wantsBundle(object) && object.data?.['service-ca.crt'] !== bundle)
+        .map((object) => cluster.replace(configMaps, { ...object, data: { 'service-ca.crt': bundle } })),
+      ...cluster
+        .list(apiServices)
+        .filter((object) => wantsBundle(object) && object.spec?.caBundle !== caBundle)
+        .map((object) => cluster.patch(apiServices, object, { spec: { caBundle } })),
     ]);
   }
 
-  private async ensureCertificate({ namespace, name, service }: (typeof SERVING)[number]): Promise<void> {
-    if (this.cluster.get(secret(namespace, name))) return;
-    const host = `${service}.${namespace}.svc`;
-    const certificate = await issue(host, { issuer: this.authority, hosts: [host] });
-    const annotations = { 'service.beta.openshift.io/originating-service-name': service };
-    await this.cluster.create(secrets, { metadata: { namespace, name, annotations }, ...tlsContent(certificate) });
+  private isSound(existing: Secret): boolean {
+    if (this.sound.has(existing)) return true;
+    try {
+      const key = createPrivateKey(decode(existing, 'tls.key') ?? '');
+      if (new X509Certificate(decode(existing, 'tls.crt') ?? '').checkPrivateKey(key)) this.sound.add(existing);
+    } catch {
+      // Garbage is replaced like a mismatch.
+    }
+    return this.sound.has(existing);
   }
 
-  private async ensureBundle(namespace: string): Promise<void> {
-    if (this.cluster.get(configMap(namespace, BUNDLE))) return;
-    await this.cluster.create(configMaps, {
-      metadata: { namespace, name: BUNDLE, annotations: { 'service.beta.openshift.io/inject-cabundle': 'true' } },
-      data: { 'service-ca.crt': this.authority.cert },
-    });
+  private async ensureCertificate(service: KubeObject): Promise<void> {
+    const { namespace = '', name: serviceName, uid = '' } = service.metadata;
+    const name = servingSecretName(service);
+    if (!name) return;
+    const existing = this.cluster.get(secret(namespace, name));
+    // The real one, too, refuses a Secret that it did not make for this Service.
+    if (existing && (existing.metadata.annotations?.[ORIGIN] !== serviceName || this.isSound(existing))) return;
+    const host = `${serviceName}.${namespace}.svc`;
+    const content = tlsContent(await issue(host, { issuer: this.authority, hosts: [host, `${host}.cluster.local`] }));
+    const ownerReferences = [{ apiVersion: 'v1', kind: 'Service', name: serviceName, uid }];
+    const metadata = { namespace, name, annotations: { [ORIGIN]: serviceName }, ownerReferences };
+    await (existing
+      ? this.cluster.replace(secrets, { ...existing, ...content })
+      : this.cluster.create(secrets, { metadata, ...content }));
   }
 }

@@ -1,0 +1,3 @@
+import { defineComponent } from '../../library-go/component.js';
+
+export const KUBE_APISERVER = defineComponent('kube-apiserver', 'openshift-kube-apiserver', 'KubeAPIServer');

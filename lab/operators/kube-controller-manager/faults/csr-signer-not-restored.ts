@@ -1,0 +1,6 @@
+import type { LabFault } from '../../../library-go/stand-in.js';
+import { CONTROLLER_MANAGER } from '../component.js';
+import { SIGNER } from '../stand-in.js';
+
+/** csr-signer is never recreated. */
+export const fault: LabFault = { playedBy: CONTROLLER_MANAGER.name, neglects: SIGNER };
