@@ -1,26 +1,33 @@
-import { Client } from '../helpers/kube/client.js';
+import { join } from 'node:path';
 import { InputError } from '../helpers/base/errors.js';
+import { Client } from '../helpers/kube/client.js';
 import type { Connection } from '../helpers/kube/transport.js';
+import { LabApi } from './api/lab-api.js';
 import { locateBinaries } from './binaries/locate.js';
 import type { Binaries } from './binaries/programs.js';
-import { LabApi } from './api/lab-api.js';
-import { DEPLOYED, programOf, userOf, type Deployed } from './api/names.js';
-import { issueCsrSigner } from './operators/kube-controller-manager/csr-signer.js';
-import { seedCluster } from './seed.js';
-import { untilSettled } from './settle.js';
 import { startBareControlPlane } from './control-plane/bare.js';
-import { HOUR } from './control-plane/certificates.js';
 import { ControllerManager } from './control-plane/controller-manager.js';
-import { ADMIN, connectionFor, kubeconfigFor } from './control-plane/credentials.js';
+import { ADMIN, connectionFor, kubeconfigFor, type LabCredentials } from './control-plane/credentials.js';
 import { Restarts } from './control-plane/restarts.js';
 import { Sandbox } from './host/sandbox.js';
+import { programOf, userOf, type Deployed } from './library-go/component.js';
+import { ContainerHost } from './node/isolation/container-host.js';
 import { Kubelet } from './node/kubelet.js';
 import { serveLogs } from './node/log-server.js';
-import type { LabOptions } from './options.js';
-import { settingsFor, type LabSettings } from './settings.js';
-import { programs } from './programs.js';
+import { followManifestFolders, STATIC_POD_FOLDER } from './node/manifest-folders.js';
+import type { Runtime } from './node/pod-worker.js';
+import { serveServiceNetwork } from './node/service-network.js';
+import { takeUpRevision } from './operators/kube-apiserver/operand.js';
 import { runMigrator } from './operators/migrator/stand-in.js';
-import { ServiceCa } from './operators/service-ca/stand-in.js';
+import { publishBundles, runBundlePublisher } from './operators/service-ca/bundle-publisher.js';
+import { SERVICE_CA, ServiceCa } from './operators/service-ca/stand-in.js';
+import type { LabOptions } from './options.js';
+import { CLUSTER_VERSION } from './payload/checkout.js';
+import { writeRelease } from './payload/release.js';
+import { programs } from './programs.js';
+import { payloadFiles, seedCluster } from './seed.js';
+import { realCheckout, settingsFor, type LabSettings } from './settings.js';
+import { Settling } from './settle.js';
 
 export interface Lab {
   /** YAML, with the authority and the token of the user `lab-admin` inline. */
@@ -53,54 +60,112 @@ interface Assembly {
 /** Long enough for a stand-in's request to ride through a restart of the API server. */
 const PATIENCE = { timeout: 15_000, retryFor: 60_000 };
 
+/** Gives the nodes an image for each checkout. The real cluster-version operator's is the release itself. */
+function containerHost(cluster: LabApi, sandbox: Sandbox, settings: LabSettings): ContainerHost {
+  const host = new ContainerHost(cluster, sandbox, Number(new URL(cluster.client.connection.server).port));
+  for (const { name, image, binary } of settings.checkouts) {
+    const isRelease = name === CLUSTER_VERSION;
+    host.addImage(
+      image,
+      binary,
+      isRelease ? writeRelease(join(sandbox.folder, 'release'), payloadFiles(settings)) : {},
+    );
+  }
+  return host;
+}
+
+/** Starts the controllers that run in no pod. Resolves once they have done what the first pods need. */
+async function startPodlessStandIns(
+  { settings, died }: Assembly,
+  { authority }: LabCredentials,
+  clusterAs: (program: string) => LabApi,
+): Promise<void> {
+  const publisher = clusterAs('kube-controller-manager');
+  const isWanted = (namespace: string) => settings.checkouts.length > 0 || namespace.startsWith('openshift-');
+  await publishBundles(publisher, isWanted);
+  const serviceCa = realCheckout(settings, SERVICE_CA)
+    ? undefined
+    : new ServiceCa(clusterAs('service-ca-operator'), authority);
+  // A serving certificate that came after the first revision would cause a second.
+  await serviceCa?.start();
+  Promise.all([runBundlePublisher(publisher, isWanted), serviceCa?.run(), runMigrator(clusterAs('migrator'))]).catch(
+    died,
+  );
+}
+
 async function assemble(assembly: Assembly): Promise<Omit<Lab, 'crashed' | 'stop'>> {
   const { settings, binaries, sandbox, progress, died } = assembly;
   const { signal } = sandbox;
+  const hostsPayload = settings.checkouts.length > 0;
   progress('Starting etcd and kube-apiserver');
-  const [plane, csrSigner] = await Promise.all([
-    startBareControlPlane(sandbox, binaries, {
-      auditLog: settings.auditLog,
-      operatorUsers: DEPLOYED.map(userOf),
-      died,
-    }),
-    // Backdated, because the operator leaves csr-signer alone for its first five minutes.
-    issueCsrSigner(HOUR),
-  ]);
+  const operatorUsers = settings.standIns.map(({ deployed }) => userOf(deployed));
+  const plane = await startBareControlPlane(sandbox, binaries, {
+    auditLog: settings.auditLog,
+    operatorUsers,
+    hostsPayload,
+    died,
+  });
   const { apiServer, credentials, etcdUrl } = plane;
   const clientFor = (user: string, program: string) => {
-    const opened = new Client(apiServer.patientConnection(user, program), PATIENCE);
-    signal.addEventListener('abort', () => opened.close());
-    return opened;
+    const client = new Client(apiServer.patientConnection(user, program), PATIENCE);
+    signal.addEventListener('abort', () => client.close());
+    return client;
   };
-  const client = clientFor('lab-stand-ins', 'lab');
+  const cluster = new LabApi(clientFor('lab-stand-ins', 'lab'), signal);
+  const clusterAs = (program: string) => cluster.through(clientFor('lab-stand-ins', program));
+  const clusterFor = (operator: Deployed) => cluster.through(clientFor(userOf(operator), programOf(operator)));
 
   progress('Starting kube-controller-manager, the nodes and the operators');
   const binary = binaries['kube-controller-manager'];
-  const electsLeader = settings.fault !== 'leader-lease-not-restored';
-  const controllerManager = new ControllerManager(sandbox, { binary, plane, client, electsLeader, died });
+  const electsLeader = !settings.fault?.withoutLeaderElection;
+  const controllerManager = new ControllerManager(sandbox, {
+    binary,
+    plane,
+    client: cluster.client,
+    electsLeader,
+    hostsPayload,
+    died,
+  });
   controllerManager.start();
   const restarts = new Restarts(apiServer, controllerManager, died);
-  const cluster = new LabApi(client, signal);
-  const clusterAs = (program: string) => cluster.through(clientFor('lab-stand-ins', program));
-  const clusterFor = (operator: Deployed) => cluster.through(clientFor(userOf(operator), programOf(operator)));
+  const host = containerHost(cluster, sandbox, settings);
   const kubelet = new Kubelet(clusterAs('kubelet'), settings.nodes);
   const logPort = await serveLogs(credentials, (...names) => kubelet.container(...names), signal);
-  await seedCluster(cluster, { settings, credentials, csrSigner, logPort, auditLog: apiServer.auditLog });
+  if (hostsPayload) await serveServiceNetwork(cluster, sandbox.folder, logPort);
+  const { auditLog } = apiServer;
+  const seeded = await seedCluster(cluster, clusterAs('cluster-version-operator'), {
+    settings,
+    credentials,
+    logPort,
+    auditLog,
+  });
+  await startPodlessStandIns(assembly, credentials, clusterAs);
 
-  const serviceCa = new ServiceCa(clusterAs('service-ca-operator'), credentials.authority);
-  // A serving certificate that came after the first revision would cause a second.
-  await serviceCa.sync();
+  const { payload } = seeded;
   const kubeconfigOf = (user: string) => kubeconfigFor(apiServer.url, credentials, user);
-  const real = { sandbox, kubeconfigOf, exited: assembly.operatorExited };
-  const programFor = programs(settings, { cluster, kubelet, restarts }, real, clusterFor);
-  Promise.all([kubelet.run(programFor), serviceCa.run(), runMigrator(clusterAs('migrator'))]).catch(died);
-  await untilSettled(cluster, settings, progress);
+  const lone = { sandbox, kubeconfigOf, exited: assembly.operatorExited };
+  const runtime: Runtime = {
+    programFor: programs({ settings, cluster, clusterFor, kubelet, host, payload, lone }),
+    beforeStaticPod: (mirror) => takeUpRevision(cluster, restarts, mirror),
+    release: (pod) => host.release(pod),
+  };
+  const folders = new Map(settings.nodes.map((node) => [node, host.pathOnNode(node, STATIC_POD_FOLDER)]));
+  Promise.all([kubelet.run(runtime), hostsPayload && followManifestFolders(cluster, kubelet, folders)]).catch(died);
+
+  const settling = new Settling(cluster, kubelet, settings, payload, progress);
+  const clusterVersion = realCheckout(settings, CLUSTER_VERSION);
+  await settling.until(settings.checkouts.filter((checkout) => checkout !== clusterVersion));
+  if (clusterVersion) {
+    await seeded.startClusterVersion();
+    await settling.until(settings.checkouts);
+  }
+  kubelet.installing = false;
 
   return {
-    kubeconfig: kubeconfigFor(apiServer.url, credentials, ADMIN),
+    kubeconfig: kubeconfigOf(ADMIN),
     connection: connectionFor(apiServer.url, credentials, ADMIN),
     etcdUrl,
-    auditLog: apiServer.auditLog,
+    auditLog,
     restartApiServer: () => restarts.restart(),
   };
 }
@@ -113,7 +178,7 @@ function deferred<T>(): [Promise<T>, (value: T) => void] {
 /** Starts a lab in this process. Resolves once it has settled or, with `empty-signing-key`, once it crash-loops. */
 export async function startLab(options: LabOptions = {}): Promise<Lab> {
   const { signal, progress = () => undefined } = options;
-  const settings = settingsFor(options);
+  const settings = await settingsFor(options);
   const binaries = await locateBinaries({ progress, signal });
   signal?.throwIfAborted();
 

@@ -1,56 +1,53 @@
-import { CLUSTER_VERSION, CONTROLLER_MANAGER, KUBE_APISERVER, NETWORK, OPENSHIFT_APISERVER } from './api/names.js';
 import type { LabApi } from './api/lab-api.js';
-import type { Component, Deployed } from './api/names.js';
-import { untilAborted, type Program } from './node/container.js';
-import { installer, type Installation } from './library-go/installer.js';
-import { idle, kubeApiServer } from './operators/kube-apiserver/operand.js';
-import type { ProgramFor } from './node/pod-worker.js';
-import { realOperator, type RealOperatorSetup } from './library-go/lone-binary.js';
-import { lead } from './library-go/leader.js';
-import { operator, type Controller } from './library-go/operator.js';
+import type { Deployed } from './library-go/component.js';
+import { installer } from './library-go/installer.js';
+import { loneBinary, type LoneBinarySetup } from './library-go/lone-binary.js';
+import type { StandIn } from './library-go/stand-in.js';
+import { idle, type Program } from './node/container.js';
+import type { ContainerHost } from './node/isolation/container-host.js';
+import type { Kubelet } from './node/kubelet.js';
+import type { Runtime } from './node/pod-worker.js';
+import { isMirror } from './node/static-pod.js';
+import { KUBE_APISERVER } from './operators/kube-apiserver/component.js';
+import { kubeApiServerOperand } from './operators/kube-apiserver/operand.js';
+import type { PayloadEntry } from './payload/installation.js';
 import type { LabSettings } from './settings.js';
-import { clusterVersionOperator } from './operators/cluster-version/stand-in.js';
-import { controllerManagerControllers } from './operators/kube-controller-manager/stand-in.js';
-import { kubeApiServerControllers } from './operators/kube-apiserver/stand-in.js';
-import { openShiftApiServerControllers, unauthorizedAfterFirstPod } from './operators/openshift-apiserver/stand-in.js';
 
-/** What each container runs. The lab has no images, so it goes by the container's name. */
-export function programs(
-  settings: LabSettings,
-  installation: Installation,
-  real: Omit<RealOperatorSetup, 'binary'>,
-  clusterFor: (operator: Deployed) => LabApi,
-): ProgramFor {
-  const { cluster } = installation;
-  const operatorOf = (component: Component, controllers: (settings: LabSettings) => Controller[], binary?: string) =>
-    binary
-      ? realOperator(component, { ...real, binary })
-      : operator(clusterFor(component), component, () => controllers(settings));
-  const network = clusterFor(NETWORK);
-  const openShift = operatorOf(OPENSHIFT_APISERVER, openShiftApiServerControllers);
+/** The parts of a lab that its containers' programs work with. */
+export interface ProgramSetup {
+  settings: LabSettings;
+  cluster: LabApi;
+  /** The API in an operator's own name. */
+  clusterFor: (operator: Deployed) => LabApi;
+  kubelet: Kubelet;
+  host: ContainerHost;
+  payload: PayloadEntry[];
+  lone: Omit<LoneBinarySetup, 'binary'>;
+}
 
-  const byContainer: Record<string, Program> = {
-    [CONTROLLER_MANAGER.deployment]: operatorOf(
-      CONTROLLER_MANAGER,
-      controllerManagerControllers,
-      settings.operators['kube-controller-manager'],
-    ),
-    [KUBE_APISERVER.deployment]: operatorOf(
-      KUBE_APISERVER,
-      kubeApiServerControllers,
-      settings.operators['kube-apiserver'],
-    ),
-    [OPENSHIFT_APISERVER.deployment]:
-      settings.fault === 'operator-unauthorized' ? unauthorizedAfterFirstPod(openShift) : openShift,
-    [CLUSTER_VERSION.deployment]: clusterVersionOperator(clusterFor(CLUSTER_VERSION), settings.fault),
-    [NETWORK.deployment]: (run) => lead(network, NETWORK, run, () => untilAborted(run.signal)),
-    [KUBE_APISERVER.name]: kubeApiServer(cluster),
-  };
+function standInProgram(standIn: StandIn, { settings, clusterFor, payload, lone }: ProgramSetup): Program {
+  const { deployed, component } = standIn;
+  const binary = settings.loneBinaries.get(deployed.name);
+  if (binary && component) return loneBinary(component, { ...lone, binary });
+  const fault = settings.fault?.playedBy === deployed.name ? settings.fault : undefined;
+  const healthy = standIn.program({ cluster: clusterFor(deployed), nodes: settings.nodes, payload, fault });
+  return fault?.program?.(healthy) ?? healthy;
+}
 
-  return ({ metadata: { namespace = '' } }, container) => {
-    const owner = [CONTROLLER_MANAGER, KUBE_APISERVER].find((one) => one.operandNamespace === namespace);
-    if (owner && container === 'installer') return installer(installation, owner);
-    const known = namespace.startsWith('openshift-') && Object.hasOwn(byContainer, container);
-    return (known && byContainer[container]) || idle(container);
+/** What each container runs: its image's binary if there is one, and else the stand-in for its namespace and name. */
+export function programs(setup: ProgramSetup): Runtime['programFor'] {
+  const { settings, cluster, kubelet, host } = setup;
+  const played = new Map([
+    [`${KUBE_APISERVER.operandNamespace}/${KUBE_APISERVER.name}`, kubeApiServerOperand(cluster)],
+  ]);
+  for (const standIn of settings.standIns) {
+    const { deployed, component } = standIn;
+    played.set(`${deployed.namespace}/${deployed.deployment}`, standInProgram(standIn, setup));
+    if (component) played.set(`${component.operandNamespace}/installer`, installer(cluster, kubelet, component));
+  }
+  return (pod, container) => {
+    // A static pod's sidecars serve, and sign in to, the operand beside them, which the lab does not have.
+    const real = isMirror(pod) ? undefined : host.programFor(container);
+    return real ?? played.get(`${pod.metadata.namespace}/${container.name}`) ?? idle(container.name);
   };
 }

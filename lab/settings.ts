@@ -1,38 +1,35 @@
 import { appendFileSync, existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { InputError, messageOf } from '../helpers/base/errors.js';
-import { nodeNames } from './api/names.js';
+import { NODES } from './api/names.js';
+import type { Manifest } from './api/resources.js';
+import { identifyBuild, type BuildIdentity } from './binaries/identity.js';
 import { isExecutable } from './host/executable.js';
-import { FAULTS, REAL_OPERATORS, TOPOLOGIES } from './options.js';
-import type { FaultName, LabOptions, RealOperator, Topology } from './options.js';
+import type { LabFault, StandIn } from './library-go/stand-in.js';
+import { requireNamespaces } from './node/isolation/namespaces.js';
+import { FAULTS, type FaultName } from './operators/faults.js';
+import { STAND_INS } from './operators/stand-ins.js';
+import { REAL_OPERATORS, TOPOLOGIES, type LabOptions, type RealBuild } from './options.js';
+import { readCheckout, type Checkout } from './payload/checkout.js';
+import { isFolder, manifestFilesIn, readManifests } from './payload/manifest-files.js';
 
-/** The options, checked, with their paths made absolute. */
-export interface LabSettings {
-  fault: FaultName | undefined;
-  topology: Topology;
-  nodes: string[];
-  operators: Partial<Record<RealOperator, string>>;
-  auditLog: string | undefined;
+export interface RealCheckout extends Checkout {
+  binary: string;
 }
 
-/** The faults that go when a real operator replaces the stand-in that plays them. */
-const PLAYED_BY: Record<RealOperator, FaultName[]> = {
-  'kube-controller-manager': [
-    'token-snapshot-race',
-    'token-guard-missing',
-    'revision-storm',
-    'csr-signer-hot-loop',
-    'csr-signer-not-restored',
-    'owned-config-not-restored',
-  ],
-  'kube-apiserver': [
-    'encryption-debug-stall',
-    'encryption-migration-stuck',
-    'encryption-rotation-ignored',
-    'empty-signing-key',
-    'rotation-publishes-empty-key',
-  ],
-};
+/** The options, checked, with their paths made absolute and their files read. */
+export interface LabSettings {
+  fault: LabFault | undefined;
+  nodes: string[];
+  /** Binaries that run in a stand-in's pod, by the operator's name. */
+  loneBinaries: Map<string, string>;
+  checkouts: RealCheckout[];
+  /** Those that no checkout replaces. */
+  standIns: StandIn[];
+  builds: BuildIdentity[];
+  inputs: Manifest[];
+  auditLog: string | undefined;
+}
 
 function oneOf<T extends string>(what: string, value: string, choices: readonly T[]): T {
   const choice = choices.find((one) => one === value);
@@ -40,19 +37,31 @@ function oneOf<T extends string>(what: string, value: string, choices: readonly 
   return choice;
 }
 
-function realOperators({ operators = {}, fault }: LabOptions): LabSettings['operators'] {
-  const checked: LabSettings['operators'] = {};
+function executable(path: string, what: string): string {
+  if (!existsSync(path)) throw new InputError(`${what} ${path} does not exist.`);
+  if (!isExecutable(path)) throw new InputError(`${what} ${path} is not an executable file.`);
+  return resolve(path);
+}
+
+function loneBinariesOf({ operators = {} }: LabOptions): Map<string, string> {
+  const checked = new Map<string, string>();
   for (const [given, path] of Object.entries(operators)) {
     if (path === undefined) continue;
     const name = oneOf('operator', given, REAL_OPERATORS);
-    if (fault && PLAYED_BY[name].includes(fault)) {
-      throw new InputError(`The fault ${fault} is played by the ${name} stand-in, which a real operator replaces.`);
-    }
-    if (!existsSync(path)) throw new InputError(`The ${name} operator binary ${path} does not exist.`);
-    if (!isExecutable(path)) throw new InputError(`The ${name} operator binary ${path} is not an executable file.`);
-    checked[name] = resolve(path);
+    checked.set(name, executable(path, `The ${name} operator binary`));
   }
   return checked;
+}
+
+function checkoutOf({ checkout, binary }: RealBuild): RealCheckout {
+  return { ...readCheckout(resolve(checkout), binary), binary: executable(binary, 'The binary') };
+}
+
+function inputsIn(folder: string): Manifest[] {
+  if (!isFolder(folder)) throw new InputError(`The inputs ${folder} are not a folder.`);
+  const files = manifestFilesIn(folder, true);
+  if (files.length === 0) throw new InputError(`The folder of inputs ${folder} holds no YAML or JSON file.`);
+  return files.flatMap((file) => readManifests(file));
 }
 
 function writableAuditLog(path: string): string {
@@ -64,13 +73,37 @@ function writableAuditLog(path: string): string {
   }
 }
 
-export function settingsFor(options: LabOptions): LabSettings {
+export async function settingsFor(options: LabOptions): Promise<LabSettings> {
   const topology = oneOf('topology', options.topology ?? 'ha', TOPOLOGIES);
+  const faultName = options.fault && oneOf('fault', options.fault, Object.keys(FAULTS) as FaultName[]);
+  const fault = faultName && (await FAULTS[faultName]()).fault;
+  const loneBinaries = loneBinariesOf(options);
+  const checkouts = (options.real ?? []).map(checkoutOf);
+  const real = [...loneBinaries.keys(), ...checkouts.map(({ name }) => name)];
+  const twice = real.find((name, index) => real.indexOf(name) !== index);
+  if (twice) throw new InputError(`The ${twice} operator is given twice. A lab runs one build of each operator.`);
+  if (fault?.playedBy && real.includes(fault.playedBy)) {
+    throw new InputError(
+      `The fault ${faultName} is played by the ${fault.playedBy} stand-in, which a real operator replaces.`,
+    );
+  }
+  const inputs = (options.inputs ?? []).flatMap(inputsIn);
+  if (checkouts.length > 0) await requireNamespaces();
   return {
-    fault: options.fault && oneOf('fault', options.fault, Object.keys(FAULTS) as FaultName[]),
-    topology,
-    nodes: nodeNames(topology),
-    operators: realOperators(options),
+    fault,
+    nodes: topology === 'single' ? NODES.slice(0, 1) : NODES,
+    loneBinaries,
+    checkouts,
+    standIns: STAND_INS.filter(({ deployed }) => !checkouts.some(({ name }) => name === deployed.name)),
+    builds: await Promise.all([
+      ...[...loneBinaries].map(([name, binary]) => identifyBuild(name, binary)),
+      ...checkouts.map(({ name, binary, folder }) => identifyBuild(name, binary, folder)),
+    ]),
+    inputs,
     auditLog: options.auditLog === undefined ? undefined : writableAuditLog(options.auditLog),
   };
+}
+
+export function realCheckout({ checkouts }: LabSettings, name: string): RealCheckout | undefined {
+  return checkouts.find((checkout) => checkout.name === name);
 }

@@ -1,84 +1,150 @@
+import { InputError } from '../helpers/base/errors.js';
 import { pause } from '../helpers/base/pause.js';
-import { configMaps, deployments, leases, pods } from '../helpers/kube/resources.js';
-import type { LabSettings } from './settings.js';
+import { quote } from '../helpers/base/text.js';
 import type { LabApi } from './api/lab-api.js';
-import { COMPONENTS, KUBE_APISERVER, type Component } from './api/names.js';
-import { clusterOperators } from './api/resources.js';
-import { isTrue } from './api/values.js';
+import type { Manifest, OperatorResource } from './api/resources.js';
+import type { StandIn } from './library-go/stand-in.js';
+import type { Kubelet } from './node/kubelet.js';
+import { CLUSTER_VERSION, type Checkout } from './payload/checkout.js';
+import type { PayloadEntry } from './payload/installation.js';
+import { clusterVersionObstacles, crashOf, obstaclesOf, unbuiltRevision, wordsOf } from './readiness.js';
+import type { LabSettings } from './settings.js';
 
 /** In milliseconds. A real operator often cuts one more revision some seconds after all looks done. */
-const STAND_INS = { calm: 200, limit: 120_000 };
-const REAL = { calm: 20_000, limit: 1_200_000 };
+const CALM = { standIns: 200, real: 3000, withRevisions: 20_000 };
+/** How long the same obstacles may stand, and how long all may take. */
+const LIMITS = { standstill: 180_000, whole: 1_200_000 };
 const REPORT_EVERY = 15_000;
+const SHOWN = 12;
 
-function unsettledOperator(cluster: LabApi, { name, config, operandNamespace }: Component): string | undefined {
-  const status = cluster.get({ resource: config, name: 'cluster' })?.status ?? {};
-  const { latestAvailableRevision: latest = 0, nodeStatuses = [], conditions = [] } = status;
-  const trouble = conditions.filter((one) => one.status === 'True' && /(Degraded|Progressing)$/.test(one.type));
-  if (trouble.length > 0) return trouble.map(({ type, message }) => `${name} ${type}: ${message}`).join('; ');
-  if (latest === 0) return `${name} has no revision yet`;
-  if (nodeStatuses.some((node) => node.currentRevision !== latest)) return `${name} is rolling out revision ${latest}`;
-  const next = cluster.get({
-    resource: configMaps,
-    namespace: operandNamespace,
-    name: `revision-status-${latest + 1}`,
-  });
-  if (next) return `${name} is building revision ${latest + 1}`;
-  const summary = cluster.get({ resource: clusterOperators, name });
-  const healthy = isTrue(summary, 'Available') && !isTrue(summary, 'Progressing') && !isTrue(summary, 'Degraded');
-  return healthy ? undefined : `ClusterOperator ${name} is not healthy yet`;
+interface Holdup {
+  operator: string;
+  obstacles: string[];
+  /** The image of a real operator, whose pods may say more. */
+  image?: string;
 }
 
-function unsettledDeployment(cluster: LabApi): string | undefined {
-  const late = cluster.list(deployments).find(({ spec, status }) => status?.availableReplicas !== spec?.replicas);
-  return late && `Deployment ${late.metadata.name} is not available yet`;
-}
+/** Waits for a lab's operators, and says what they are waiting for. */
+export class Settling {
+  constructor(
+    private readonly cluster: LabApi,
+    private readonly kubelet: Kubelet,
+    private readonly settings: LabSettings,
+    private readonly payload: PayloadEntry[],
+    private readonly progress: (line: string) => void,
+  ) {}
 
-function missingCrashLoop(cluster: LabApi): string | undefined {
-  const shows = cluster
-    .list(pods, KUBE_APISERVER.operandNamespace)
-    .flatMap((pod) => pod.status?.containerStatuses ?? [])
-    .some(({ restartCount, state }) => restartCount >= 3 && state?.waiting !== undefined);
-  return shows ? undefined : 'kube-apiserver is still starting';
-}
-
-function unsettled(cluster: LabApi, { fault }: LabSettings): string | undefined {
-  const operators = COMPONENTS.map((component) =>
-    component === KUBE_APISERVER && fault === 'empty-signing-key'
-      ? missingCrashLoop(cluster)
-      : unsettledOperator(cluster, component),
-  );
-  return unsettledDeployment(cluster) ?? operators.find(Boolean);
-}
-
-/** Resolves once every operator has rolled out its latest revision, and its operand has been left alone for a while. */
-export async function untilSettled(
-  cluster: LabApi,
-  settings: LabSettings,
-  progress: (line: string) => void,
-): Promise<void> {
-  const real = COMPONENTS.filter(({ name }) => name in settings.operators);
-  const { calm, limit } = real.length > 0 ? REAL : STAND_INS;
-  const began = Date.now();
-  let [stirred, reported] = [began, began];
-  const done = new AbortController();
-  cluster.subscribe((resource, { metadata }) => {
-    if (resource !== leases && real.some((one) => one.operandNamespace === metadata.namespace)) stirred = Date.now();
-  }, done.signal);
-  try {
-    for (; ; await pause(50, cluster.signal)) {
-      cluster.signal.throwIfAborted();
-      const reason = unsettled(cluster, settings);
-      const now = Date.now();
-      if (reason) stirred = now;
-      else if (now - stirred >= calm) return;
-      const why = reason ?? 'an operator may have more to do';
-      if (now - began > limit) throw new Error(`The lab did not settle within ${limit / 60_000} minutes: ${why}`);
-      if (now - reported < REPORT_EVERY) continue;
-      reported = now;
-      progress(`Waiting: ${why.replaceAll(/\s+/g, ' ').slice(0, 200)}`);
+  /** Resolves once these checkouts and all stand-ins are healthy, and their operands have been left alone for a while. */
+  async until(checkouts: Checkout[]): Promise<void> {
+    const { cluster } = this;
+    const began = Date.now();
+    let [stirred, reported, advanced] = [began, began, began];
+    const seen = new Set<string>();
+    const done = new AbortController();
+    cluster.subscribe((_, { metadata }) => {
+      if (this.settings.builds.length > 0 && /^(revision-status|installer)-/.test(metadata.name)) stirred = Date.now();
+    }, done.signal);
+    try {
+      for (; ; await pause(this.settings.builds.length > 0 ? 250 : 50, cluster.signal)) {
+        cluster.signal.throwIfAborted();
+        this.refuseCrashes(checkouts);
+        const holdups = this.holdups(checkouts);
+        const now = Date.now();
+        if (holdups.length > 0) stirred = now;
+        else if (now - stirred >= this.calm(checkouts)) return;
+        // Only a message of progress counts in full. Others quote times and counts, which change while nothing moves.
+        const marks = holdups.flatMap(({ operator, obstacles }) =>
+          obstacles.map((text) => operator + (/^\w*Progressing=/.test(text) ? text : text.split(':')[0])),
+        );
+        if (holdups.length === 0 || marks.some((mark) => !seen.has(mark))) advanced = now;
+        for (const mark of marks) seen.add(mark);
+        if (now - advanced > LIMITS.standstill)
+          throw this.failure(holdups, `Nothing has moved for ${LIMITS.standstill / 60_000} minutes`);
+        if (now - began > LIMITS.whole) throw this.failure(holdups, `It has had ${LIMITS.whole / 60_000} minutes`);
+        if (now - reported < REPORT_EVERY) continue;
+        reported = now;
+        for (const holdup of holdups)
+          this.progress(`Waiting for the ${holdup.operator} operator: ${this.summary(holdup)}`);
+        if (holdups.length === 0) this.progress('Waiting to see whether an operator has more to do');
+      }
+    } finally {
+      done.abort();
     }
-  } finally {
-    done.abort();
+  }
+
+  private entriesOf(manifests: Manifest[]): PayloadEntry[] {
+    const names = new Set(manifests.map(({ kind, metadata }) => `${kind}/${metadata.name}`));
+    return this.payload.filter(({ manifest }) => names.has(`${manifest.kind}/${manifest.metadata.name}`));
+  }
+
+  private holdups(checkouts: Checkout[]): Holdup[] {
+    const {
+      cluster,
+      settings: { standIns, fault },
+    } = this;
+    const ofStandIn = ({ deployed, component, manifests }: StandIn): string[] => {
+      if (fault?.awaited && fault.playedBy === deployed.name) return [fault.awaited(cluster) ?? []].flat();
+      const obstacles = obstaclesOf(cluster, this.entriesOf(manifests));
+      return obstacles.length === 0 && component ? unbuiltRevision(cluster, component) : obstacles;
+    };
+    const ofCheckout = ({ name, manifests }: Checkout): string[] => {
+      const obstacles = obstaclesOf(cluster, this.entriesOf(manifests));
+      return obstacles.length === 0 && name === CLUSTER_VERSION ? clusterVersionObstacles(cluster) : obstacles;
+    };
+    return [
+      ...checkouts.map((checkout) => ({
+        operator: checkout.name,
+        obstacles: ofCheckout(checkout),
+        image: checkout.image,
+      })),
+      ...standIns.map((standIn) => ({ operator: standIn.deployed.name, obstacles: ofStandIn(standIn) })),
+    ].filter(({ obstacles }) => obstacles.length > 0);
+  }
+
+  private calm(checkouts: Checkout[]): number {
+    const { cluster, settings } = this;
+    const hasRevisions = ({ resource, manifest: { metadata } }: PayloadEntry) =>
+      Boolean(
+        (cluster.get({ resource, name: metadata.name }) as OperatorResource | undefined)?.status
+          ?.latestAvailableRevision,
+      );
+    if (checkouts.some(({ manifests }) => this.entriesOf(manifests).some(hasRevisions))) return CALM.withRevisions;
+    if (settings.loneBinaries.size > 0) return CALM.withRevisions;
+    return checkouts.length > 0 ? CALM.real : CALM.standIns;
+  }
+
+  private refuseCrashes(checkouts: Checkout[]): void {
+    for (const checkout of checkouts) {
+      const crash = crashOf(this.kubelet.podWorkers, checkout);
+      if (crash) throw new InputError(`The ${checkout.name} operator did not come up: ${crash}`);
+    }
+  }
+
+  private words({ image }: Holdup): string[] {
+    return image === undefined ? [] : wordsOf(this.kubelet.podWorkers, image);
+  }
+
+  private summary(holdup: Holdup): string {
+    const obstacles = holdup.obstacles.slice(0, 3).map((text) => quote(text));
+    return [
+      ...obstacles,
+      ...this.words(holdup)
+        .slice(0, 1)
+        .map((text) => quote(text, 400)),
+    ].join('; ');
+  }
+
+  private failure(holdups: Holdup[], why: string): Error {
+    const parts = holdups.map((holdup) => {
+      const lines = [...holdup.obstacles.slice(0, SHOWN), ...this.words(holdup).slice(0, SHOWN)].map(
+        (text) => `\n  ${quote(text, 700)}`,
+      );
+      return `\nThe ${holdup.operator} operator did not come up. It says:${lines.join('')}`;
+    });
+    const message = `The lab did not settle. ${why}.${parts.join('')}`;
+    if (this.settings.builds.length === 0) return new Error(message);
+    return new InputError(
+      `${message}\nIf it lacks something that another operator would supply, put that in a folder and add --inputs DIR.`,
+    );
   }
 }

@@ -18,11 +18,13 @@ async function outOf({ out }: Flags): Promise<string> {
   return out === undefined ? (await import('../owner/layout.js')).defaultOut() : resolve(out);
 }
 
-function labOf({ fault, topology, operator, auditLog }: Flags, terminal: Terminal): LabOptions {
+function labOf({ fault, topology, operator, real, inputs, auditLog }: Flags, terminal: Terminal): LabOptions {
   return {
     fault,
     topology,
     operators: operator,
+    real,
+    inputs,
     auditLog: auditLog && resolve(auditLog),
     progress: (line) => terminal.log(line),
   };
@@ -30,7 +32,9 @@ function labOf({ fault, topology, operator, auditLog }: Flags, terminal: Termina
 
 export async function run(names: string[], flags: Flags, terminal: Terminal): Promise<number> {
   const signal = interruption();
-  const stray = (['fault', 'operator', 'topology'] as const).find((flag) => flags[flag] !== undefined);
+  const stray = (['fault', 'operator', 'real', 'inputs', 'topology'] as const).find(
+    (flag) => flags[flag] !== undefined,
+  );
   if (stray && !flags.lab) throw new InputError(`--${stray} describes the lab, so it needs --lab.`);
   const config = await configOf(flags);
   const [{ loadCatalog }, { select }] = await Promise.all([

@@ -36,6 +36,8 @@ function createProgram(terminal: Terminal, finish: (code: number) => void): Comm
     'lab',
     'fault',
     'operator',
+    'real',
+    'inputs',
     'topology',
     'exclude',
     'out',
@@ -69,6 +71,8 @@ function createProgram(terminal: Terminal, finish: (code: number) => void): Comm
     'kubeconfigOut',
     'fault',
     'operator',
+    'real',
+    'inputs',
     'topology',
     'auditLog',
   ]).action(async (flags: Flags) => finish(await commands.labUp(flags, terminal)));

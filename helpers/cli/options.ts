@@ -1,6 +1,7 @@
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { InvalidArgumentError, Option } from 'commander';
-import { FAULTS, REAL_OPERATORS, TOPOLOGIES, type LabOptions } from '../../lab/options.js';
+import { FAULTS, REAL_OPERATORS, TOPOLOGIES, type LabOptions, type RealBuild } from '../../lab/options.js';
 import { messageOf } from '../base/errors.js';
 import { PACES } from '../openshift/deadlines.js';
 import { parseDuration } from '../base/durations.js';
@@ -22,6 +23,22 @@ function operator(value: string, earlier: LabOptions['operators'] = {}): LabOpti
   if (!REAL_OPERATORS.some((each) => each === name))
     throw new InvalidArgumentError(`The choices are ${REAL_OPERATORS.map((each) => `${each}=BINARY`).join(', ')}.`);
   return { ...earlier, [name]: resolve(binary) };
+}
+
+function real(value: string, earlier: RealBuild[] = []): RealBuild[] {
+  // Either path may hold an equals sign, so prefer the split whose left side is a folder.
+  const splits = [...value.matchAll(/=/g)].map(({ index }) => ({
+    checkout: value.slice(0, index),
+    binary: value.slice(index + 1),
+  }));
+  const split = splits.find(({ checkout }) => existsSync(checkout)) ?? splits[0];
+  if (!split?.checkout || !split.binary)
+    throw new InvalidArgumentError("Write it as CHECKOUT=BINARY: an operator's source folder, and a build of it.");
+  return [...earlier, { checkout: resolve(split.checkout), binary: resolve(split.binary) }];
+}
+
+function folders(value: string, earlier: string[] = []): string[] {
+  return [...earlier, resolve(value)];
 }
 
 function shard(value: string): Shard {
@@ -60,6 +77,12 @@ export const FLAGS = {
   fault: () => new Option('--fault <name>', 'a bug for the lab to play').choices(Object.keys(FAULTS)),
   operator: () =>
     new Option('--operator <name=binary>', 'run your own operator build in place of a stand-in').argParser(operator),
+  real: () =>
+    new Option('--real <checkout=binary>', 'run any operator from its own manifests; repeat it for several').argParser(
+      real,
+    ),
+  inputs: () =>
+    new Option('--inputs <dir>', 'manifests of what absent operators would have supplied').argParser(folders),
   topology: () =>
     new Option('--topology <topology>', "the lab's control-plane nodes: three or one").choices(TOPOLOGIES),
   kubeconfigOut: () => new Option('--kubeconfig-out <file>', 'written once the lab has settled').makeOptionMandatory(),
@@ -69,7 +92,7 @@ export const FLAGS = {
 };
 
 /** What commander makes of them. */
-export interface Flags extends Pick<LabOptions, 'fault' | 'topology' | 'auditLog'> {
+export interface Flags extends Pick<LabOptions, 'fault' | 'topology' | 'auditLog' | 'real' | 'inputs'> {
   kubeconfig?: string;
   context?: string;
   confirm?: string;

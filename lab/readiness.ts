@@ -1,0 +1,124 @@
+import { deployments, describeRef, groupOf, type Ref } from '../helpers/kube/resources.js';
+import type { Condition, KubeObject } from '../helpers/kube/types.js';
+import type { LabApi } from './api/lab-api.js';
+import {
+  clusterOperators,
+  clusterVersions,
+  configMap,
+  type OperatorResource,
+  type PublishedStatus,
+} from './api/resources.js';
+import { isTrue } from './api/values.js';
+import type { Component } from './library-go/component.js';
+import type { ContainerLogLine } from './node/container-log.js';
+import type { PodWorker } from './node/pod-worker.js';
+import { isMirror } from './node/static-pod.js';
+import type { Checkout } from './payload/checkout.js';
+import type { PayloadEntry } from './payload/installation.js';
+
+/** An operator's container that has failed this often will not come up. */
+const HOPELESS_RESTARTS = 7;
+const LAST_LINES = { crashed: 12, running: 3 };
+
+function troubleIn(conditions: Condition[] = []): string[] {
+  const isBad = ({ type, status }: Condition) =>
+    status === 'True'
+      ? /(Degraded|Progressing|Failing)$/.test(type)
+      : status === 'False' && /(Available|ReleaseAccepted)$/.test(type);
+  return conditions
+    .filter(isBad)
+    .map(({ type, status, reason, message }) => `${type}=${status}: ${message || reason || ''}`);
+}
+
+/** From an operator's own resource, which shows at once what its ClusterOperator hides for minutes. */
+function unfinishedWork(cluster: LabApi, config: Ref<OperatorResource>): string[] {
+  const { latestAvailableRevision: latest, nodeStatuses = [], conditions } = cluster.get(config)?.status ?? {};
+  const trouble = troubleIn(conditions);
+  if (trouble.length > 0) return trouble;
+  return nodeStatuses.some((node) => node.currentRevision !== latest) ? [`it is rolling out revision ${latest}`] : [];
+}
+
+function unhealthy(cluster: LabApi, ref: Ref<PublishedStatus>): string[] {
+  const object = cluster.get(ref);
+  const trouble = troubleIn(object?.status?.conditions);
+  return trouble.length > 0 || isTrue(object, 'Available') ? trouble : [`${describeRef(ref)} is not Available yet`];
+}
+
+function unavailable(cluster: LabApi, { metadata: { namespace, name } }: KubeObject): string[] {
+  const { metadata, spec, status = {} } = cluster.get({ resource: deployments, namespace, name }) ?? {};
+  const counts = [status.replicas, status.updatedReplicas, status.availableReplicas];
+  if (
+    metadata &&
+    status.observedGeneration === metadata.generation &&
+    counts.every((count = 0) => count === spec?.replicas)
+  )
+    return [];
+  const refusal = status.conditions?.find(({ type }) => type === 'ReplicaFailure')?.message;
+  return [`Deployment ${namespace}/${name} is not available yet${refusal ? `: ${refusal}` : ''}`];
+}
+
+/** What keeps an operator from being settled, as far as its manifests tell where to look. Empty once it is. */
+export function obstaclesOf(cluster: LabApi, entries: PayloadEntry[]): string[] {
+  const ofKind = (kind: string) =>
+    entries.filter(({ resource }) => resource.kind === kind).map(({ manifest }) => manifest);
+  const down = ofKind('Deployment').flatMap((manifest) => unavailable(cluster, manifest));
+  if (down.length > 0) return down;
+  const work = entries
+    .filter(({ resource }) => groupOf(resource.apiVersion).endsWith('operator.openshift.io'))
+    .flatMap(({ resource, manifest: { metadata } }) =>
+      unfinishedWork(cluster, { resource, namespace: metadata.namespace, name: metadata.name }),
+    );
+  if (work.length > 0) return work;
+  return ofKind('ClusterOperator').flatMap(({ metadata }) =>
+    unhealthy(cluster, { resource: clusterOperators, name: metadata.name }),
+  );
+}
+
+export function clusterVersionObstacles(cluster: LabApi): string[] {
+  return unhealthy(cluster, { resource: clusterVersions, name: 'version' });
+}
+
+/** Stand-ins are so quick that a lab could be called settled between a revision's start and its announcement. */
+export function unbuiltRevision(cluster: LabApi, { config, operandNamespace }: Component): string[] {
+  const latest = cluster.get({ resource: config, name: 'cluster' })?.status?.latestAvailableRevision ?? 0;
+  if (latest === 0) return ['it has no revision yet'];
+  return cluster.get(configMap(operandNamespace, `revision-status-${latest + 1}`))
+    ? [`it is building revision ${latest + 1}`]
+    : [];
+}
+
+const textOf = (lines: ContainerLogLine[] = []) => lines.map(({ text }) => text.slice(0, 600));
+
+/** The last words of a container of this pod and image that keeps dying. */
+export function crashOf(workers: PodWorker[], { deployment, image }: Checkout): string | undefined {
+  const container = workers
+    .filter(({ pod }) => pod.metadata.namespace === deployment.metadata.namespace)
+    .flatMap(({ containers, initContainers }) => [...initContainers, ...containers])
+    .find(
+      ({ spec, status }) => spec.image === image && status.restartCount >= HOPELESS_RESTARTS && status.state?.waiting,
+    );
+  if (!container) return undefined;
+  const all = textOf(container.previousLog?.lines);
+  // A Go program's stack trace follows its last words.
+  const cause = all.findLastIndex((line) => /^(F\d{4} |panic: |Error: )/.test(line));
+  const words = cause < 0 ? all.slice(-LAST_LINES.crashed) : all.slice(cause, cause + LAST_LINES.crashed);
+  const code = container.status.lastState?.terminated?.exitCode;
+  return `its container ${container.spec.name} keeps exiting, with code ${code}. Its last words:\n  ${words.join('\n  ')}`;
+}
+
+/** What the pods of an operator's image say: the volumes that hold them back, and their latest complaints. */
+export function wordsOf(workers: PodWorker[], image: string): string[] {
+  const isComplaint = (line: string) => /^[WEF]\d{4} |\b(error|waiting|fail)/i.test(line);
+  return workers.toReversed().flatMap(({ pod, missing, containers }) => {
+    const own = containers.filter(({ spec }) => spec.image === image);
+    if (own.length === 0 || isMirror(pod)) return [];
+    const logged = own
+      .filter(({ status }) => status.state?.terminated?.exitCode !== 0)
+      .flatMap(({ log }) => {
+        const lines = textOf(log?.lines.slice(-200));
+        const complaints = lines.filter(isComplaint);
+        return complaints.length > 0 ? complaints.slice(-LAST_LINES.running) : lines.slice(-1);
+      });
+    return [...missing, ...logged].map((line) => `pod ${pod.metadata.name}: ${line}`);
+  });
+}
