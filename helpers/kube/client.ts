@@ -30,6 +30,12 @@ interface Page<T> {
 
 const PAGE_SIZE = 250;
 
+/**
+ * A server whose authenticator is away answers 401, as it does for a bad token. On OpenShift that lasts for as long as
+ * a single node's oauth-apiserver rolls, which takes a minute or two.
+ */
+const LONGEST_PASSING_REFUSAL = 300_000;
+
 function withQuery(path: string, query: RequestOptions['query'] = {}): string {
   const pairs = Object.entries(query).flatMap(([key, value]) => (value === undefined ? [] : [[key, String(value)]]));
   return pairs.length > 0 ? `${path}?${new URLSearchParams(pairs).toString()}` : path;
@@ -58,6 +64,9 @@ async function refusal({ method, path }: Exchange, response: IncomingMessage): P
 export class Client {
   /** The server's clock minus ours, in milliseconds; zero while the two agree to within the Date header's precision. */
   skew = 0;
+  /** The server has accepted these credentials before, so a 401 is not taken as final at once. */
+  wasAccepted = false;
+  private refusedSince: number | undefined;
   private readonly transport: Transport;
 
   constructor(
@@ -145,7 +154,7 @@ export class Client {
           return await this.attempt(request, options);
         } catch (error) {
           if (error instanceof ApiError) error.afterLostReply = replyLost;
-          replyLost ||= isTransient(error) && !hasStatus(error, 429);
+          replyLost ||= isTransient(error) && !hasStatus(error, 401, 429);
           throw error;
         }
       },
@@ -204,8 +213,19 @@ export class Client {
 
   private async open(exchange: Exchange): Promise<IncomingMessage> {
     const response = await this.transport.send(exchange);
-    if ((response.statusCode ?? 0) >= 300) throw await refusal(exchange, response);
-    return response;
+    const status = response.statusCode ?? 0;
+    if (status < 300 || status === 404) {
+      this.wasAccepted = true;
+      this.refusedSince = undefined;
+    }
+    if (status < 300) return response;
+    const error = await refusal(exchange, response);
+    if (status === 401) {
+      this.refusedSince ??= Date.now();
+      const limit = Math.min(this.patience.retryFor, LONGEST_PASSING_REFUSAL);
+      error.mayPass = this.wasAccepted && Date.now() - this.refusedSince < limit;
+    }
+    throw error;
   }
 
   /** p-retry cannot end a hung attempt, so each attempt carries its own timer. */

@@ -6,6 +6,7 @@ import { InputError, messageOf } from '../base/errors.js';
 import { selectFromKubeconfig, type KubeconfigOptions, type KubeconfigChoice, type UserEntry } from './kubeconfig.js';
 import { pause } from '../base/pause.js';
 import { proxyFor } from './proxy.js';
+import { systemAuthorities } from './system-trust.js';
 import type { Connection, Credentials } from './transport.js';
 
 const PLUGIN_TIMEOUT = 60_000;
@@ -107,10 +108,13 @@ export function connectionFromKubeconfig(
 ): Connection {
   const selection = selectFromKubeconfig(options, env);
   const { server, 'proxy-url': proxyUrl } = selection.cluster;
+  let system: string | undefined;
   const credentials = caching(async () => {
     const loaded = await loadOrExplain(selection);
     onLoad(loaded);
-    return loaded;
+    if (loaded.ca || !loaded.rejectUnauthorized) return loaded;
+    system ??= systemAuthorities(env);
+    return { ...loaded, ca: system };
   });
   return { server, proxy: proxyFor(server, proxyUrl, env), credentials };
 }

@@ -2,6 +2,8 @@
 export class ApiError extends Error {
   /** An earlier attempt at this request got no clear answer, and may have taken effect. */
   afterLostReply = false;
+  /** A 401 for credentials that worked a moment ago, and may well work again. */
+  mayPass = false;
 
   constructor(
     readonly status: number,
@@ -37,5 +39,6 @@ export function ignoring(...statuses: number[]): (error: unknown) => undefined {
 /** The one list of errors that are worth another attempt. A certificate does not mend itself. */
 export function isTransient(error: unknown): boolean {
   if (error instanceof ConnectionError) return !/CERT|SIGNATURE|ISSUER|OSSL|EPROTO/.test(error.code);
+  if (hasStatus(error, 401)) return error.mayPass;
   return hasStatus(error, 429, 500, 502, 503, 504);
 }

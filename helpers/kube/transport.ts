@@ -1,5 +1,6 @@
 import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
+import { createSecureContext, type SecureContext } from 'node:tls';
 import { ConnectionError } from './errors.js';
 
 /** What one request needs to trust the server and to be trusted by it. PEM throughout. */
@@ -47,6 +48,8 @@ export class Transport {
   private pooled: Promise<http.Agent> | undefined;
   private streaming: Promise<http.Agent> | undefined;
   private refused = false;
+  private trust:
+    { ca: string | undefined; cert: string | undefined; key: string | undefined; context: SecureContext } | undefined;
 
   constructor(private readonly connection: Connection) {
     this.url = new URL(connection.server);
@@ -54,7 +57,7 @@ export class Transport {
 
   /** Resolves when the reply's headers have come. */
   async send({ method, path, body, contentType, accept, stream, signal }: Exchange): Promise<IncomingMessage> {
-    const { headers, ...tls } = await this.connection.credentials(this.refused);
+    const { headers, ca, ...tls } = await this.connection.credentials(this.refused);
     this.refused = false;
     const agent = await (stream
       ? (this.streaming ??= createAgent(this.connection, false))
@@ -62,6 +65,7 @@ export class Transport {
     return new Promise((resolve, reject) => {
       const request = (this.url.protocol === 'https:' ? https : http).request(this.url, {
         ...tls,
+        ...(this.url.protocol === 'https:' && { secureContext: this.contextFor(ca, tls.cert, tls.key) }),
         agent,
         method,
         path: this.url.pathname.replace(/\/$/, '') + path,
@@ -92,6 +96,14 @@ export class Transport {
       });
       request.end(body);
     });
+  }
+
+  /** Parsing a system's whole trust store for each connection would take longer than the request. */
+  private contextFor(ca: string | undefined, cert: string | undefined, key: string | undefined): SecureContext {
+    const { trust } = this;
+    if (trust && trust.ca === ca && trust.cert === cert && trust.key === key) return trust.context;
+    this.trust = { ca, cert, key, context: createSecureContext({ ca, cert, key }) };
+    return this.trust.context;
   }
 
   /** When one connection turns out to be dead, its idle neighbours usually are too. */
