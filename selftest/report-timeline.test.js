@@ -17,7 +17,7 @@ function operator(t, latest, current, conditions = []) {
   return change(t, t ? 'MODIFIED' : 'ADDED', 'kubeapiservers', 'cluster', {
     kind: 'KubeAPIServer',
     status,
-    metadata: { generation: 1 },
+    metadata: { generation: 1, namespace: undefined },
   });
 }
 
@@ -78,7 +78,9 @@ test('noise is left out, and numbered copies are folded', () => {
     token(0, 'ADDED', 'untouched', 'a'),
     token(0, 'ADDED', 'token', 'a'),
     change(1, 'MODIFIED', 'leases', 'operator'),
-    change(2, 'MODIFIED', 'configmaps', 'operator-lock'),
+    change(2, 'MODIFIED', 'configmaps', 'operator-lock', {
+      metadata: { annotations: { 'control-plane.alpha.kubernetes.io/leader': '{}' } },
+    }),
     change(3, 'ADDED', 'pods', 'installer-4-master-0'),
     change(4, 'ADDED', 'pods', 'revision-pruner-4-master-0'),
     token(5, 'MODIFIED', 'token', ''),

@@ -3,7 +3,18 @@ import type { Verdict } from '../base/verdict.js';
 import { bugLink } from './bugs.js';
 import { shortfall } from './outcome.js';
 import type { Results, ScenarioResult } from './results.js';
-import { beside, CLEANUP_WORDS, elapsedMs, factsOf, labNotice, partsOf, ranOn, verdictAndReason } from './wording.js';
+import {
+  beside,
+  CLEANUP_WORDS,
+  elapsedMs,
+  factsOf,
+  labNotice,
+  partsOf,
+  proofOf,
+  ranOn,
+  rateOf,
+  verdictAndReason,
+} from './wording.js';
 
 const SUITE = 'ocp-recovery';
 
@@ -41,6 +52,8 @@ function outputOf(scenario: ScenarioResult, results: Results): string {
   const lines = [
     labNotice(results.cluster),
     cluster && `Ran on ${cluster}`,
+    scenario.rounds && `Rounds: ${rateOf(scenario)}`,
+    scenario.tags?.length && `Tags: ${scenario.tags.join(', ')}`,
     ...scenario.bugs.map(bugLink).map(({ name, url }) => url ?? name),
     ...scenario.steps.flatMap((step, index) => [
       `${index + 1}. ${step.title}: ${step.outcome}${measure(step)}`,
@@ -60,7 +73,7 @@ function casesOf(scenario: ScenarioResult, results: Results): TestCase[] {
     ms: scenario.durationMs,
     element: ELEMENTS[verdict],
     type: verdict,
-    text: verdict === 'failed' ? reason : verdictAndReason(scenario),
+    text: verdict === 'failed' ? [reason, ...proofOf(scenario)].join('\n') : verdictAndReason(scenario),
     output: outputOf(scenario, results),
   };
   if (scenario.cleanup !== 'failed') return [main];

@@ -29,3 +29,19 @@ export function codeBlock(language: 'sh' | 'text', text: string): string {
   const body = language === 'text' ? plain(text).replace(/^(?= {0,3}```)/gm, '    ') : plain(text);
   return `${fence}${language}\n${body.replace(/\n+$/, '')}\n${fence}`;
 }
+
+export type Block = string | false | undefined;
+
+/** Every item starts with a word of ours, so that the cluster's text never starts a line. */
+export function items(pairs: [name: string, value: Block][]): string {
+  return pairs.flatMap(([name, value]) => (value ? [`- ${name}: ${inline(value)}`] : [])).join('\n');
+}
+
+/** Nothing at all when it would be empty. */
+export function part(heading: string, ...blocks: Block[]): Block[] {
+  return blocks.some(Boolean) ? [`### ${heading}`, ...blocks] : [];
+}
+
+export function joined(blocks: Block[]): string {
+  return `${blocks.filter(Boolean).join('\n\n')}\n`;
+}

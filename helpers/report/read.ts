@@ -26,6 +26,7 @@ const cluster = z.looseObject({
   id: text.optional(),
   standIns: texts.optional(),
   realOperators: texts.optional(),
+  builds: texts.optional(),
 });
 
 const step = z.looseObject({
@@ -37,6 +38,7 @@ const step = z.looseObject({
   command: text.optional(),
   departure: text.optional(),
   observed: text.optional(),
+  pausedMs: ms.optional(),
   ...measure,
 });
 
@@ -55,14 +57,18 @@ const timeline = z.looseObject({
 });
 
 const scenario = name.extend({
+  tags: texts.optional(),
+  rounds: z.array(z.looseObject({ verdict, reason: text, durationMs: ms, recording: text.optional() })).optional(),
   verdict,
   reason: text,
   cleanup: z.enum(['clean', 'repaired', 'failed']),
   cleanupNotes: texts,
-  findings: z.array(z.looseObject({ check: text, verdict, message: text, at: ms.optional(), ...measure })),
+  findings: z.array(
+    z.looseObject({ check: text, verdict, message: text, at: ms.optional(), proof: texts.optional(), ...measure }),
+  ),
   warnings: texts,
   steps: z.array(step),
-  recoveries: z.array(z.looseObject({ object: text, ms, limitMs: ms })),
+  recoveries: z.array(z.looseObject({ object: text, ms, limitMs: ms, pausedMs: ms.optional() })),
   evidence: z.array(z.looseObject({ name: text, text })),
   startedAt: time.optional(),
   durationMs: ms,

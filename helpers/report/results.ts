@@ -14,6 +14,8 @@ export interface ClusterSummary {
   /** In a lab: the parts that stand-ins played, and the operators that were the user's own builds. */
   standIns?: string[] | undefined;
   realOperators?: string[] | undefined;
+  /** In a lab that the run started: its operator binaries and its fault. */
+  builds?: string[] | undefined;
 }
 
 /** Something that a scenario did or awaited. Times are milliseconds since the scenario began. */

@@ -1,20 +1,40 @@
 import { firstLine } from '../base/text.js';
 import { formatDuration } from '../base/durations.js';
 import { bugLink } from './bugs.js';
-import { codeBlock, inline } from './markdown.js';
+import { codeBlock, inline, items, joined, part, type Block } from './markdown.js';
 import { worstFirst } from './outcome.js';
 import type { Results, ScenarioResult, Step } from './results.js';
-import { beside, CLEANUP_WORDS, factsOf, labNotice, partsOf, ranOn, tally, utc, VERDICT_WORDS } from './wording.js';
+import {
+  beside,
+  CLEANUP_WORDS,
+  factsOf,
+  labNotice,
+  limitOfRecovery,
+  partsOf,
+  proofOf,
+  ranOn,
+  rateOf,
+  tally,
+  utc,
+  VERDICT_WORDS,
+} from './wording.js';
 
-type Block = string | false | undefined;
-
-/** Every item starts with a word of ours, so that the cluster's text never starts a line. */
-function items(pairs: [name: string, value: Block][]): string {
-  return pairs.flatMap(([name, value]) => (value ? [`- ${name}: ${inline(value)}`] : [])).join('\n');
+export function bugsInMarkdown(bugs: ScenarioResult['bugs']): string {
+  return bugs
+    .map(bugLink)
+    .map(({ name, url }) => (url ? `[${name}](${url})` : inline(name)))
+    .join(', ');
 }
 
-function part(heading: string, ...blocks: Block[]): Block[] {
-  return blocks.some(Boolean) ? [`### ${heading}`, ...blocks] : [];
+/** The reason for a scenario's verdict, and the log lines that prove a failure. `lead` must be words of our own. */
+export function causeBlocks(lead: string, scenario: ScenarioResult): Block[] {
+  const { reason } = scenario;
+  const proof = proofOf(scenario);
+  return [
+    `**${lead}** ${inline(firstLine(reason))}`,
+    reason.trim().includes('\n') && codeBlock('text', reason.slice(firstLine(reason).length + 1)),
+    ...(proof.length > 0 ? ['The log says:', codeBlock('text', proof.join('\n'))] : []),
+  ];
 }
 
 /** Steps are paragraphs, not list items, so that commands start in the first column and here-documents work. */
@@ -36,14 +56,16 @@ function stepBlocks(step: Step, index: number): Block[] {
 
 /** Each scenario's section stands alone, since it is pasted into a bug of its own. */
 function scenarioBlocks(scenario: ScenarioResult, results: Results): Block[] {
-  const { verdict, reason, startedAt, findings, recoveries, warnings, cleanup, cleanupNotes } = scenario;
+  const { verdict, startedAt, findings, recoveries, warnings, cleanup, cleanupNotes } = scenario;
   const cluster = results.parts?.find(({ scenarios }) => scenarios.includes(scenario.id))?.cluster ?? results.cluster;
-  const bugs = scenario.bugs.map(bugLink).map(({ name, url }) => (url ? `[${name}](${url})` : inline(name)));
   const facts = items([
     ['Payload', cluster.version],
+    ['Build', cluster.builds?.join('; ')],
     ['Platform', `${cluster.platform}, ${cluster.topology}`],
     ['Cluster', ranOn(results, scenario) ?? cluster.name],
     ['Ran', startedAt ? `${utc(startedAt)} to ${utc(startedAt, scenario.durationMs)}` : 'never started'],
+    ['Rounds', rateOf(scenario)],
+    ['Tags', scenario.tags?.join(', ')],
     ['Suite', `ocp-recovery ${results.suiteVersion}, ${results.pace} pace`],
     ['**Lab**', labNotice(cluster)],
   ]);
@@ -51,16 +73,24 @@ function scenarioBlocks(scenario: ScenarioResult, results: Results): Block[] {
     VERDICT_WORDS[finding.verdict].name,
     `${finding.check}: ${firstLine(finding.message)}${beside(finding) && ` (${beside(finding)})`}`,
   ]);
-  const times = recoveries.map(({ object, ms, limitMs }): [string, string] => [
-    `Back after ${formatDuration(ms)} (limit ${formatDuration(limitMs)})`,
-    object,
+  const times = recoveries.map((recovery): [string, string] => [
+    `Back after ${formatDuration(recovery.ms)} (limit ${limitOfRecovery(recovery)})`,
+    recovery.object,
   ]);
   const cleaned = startedAt !== undefined || cleanup !== 'clean';
   return [
     `## ${inline(`${scenario.id}: ${scenario.title}`)}`,
-    `**Verdict: ${verdict}.** ${inline(firstLine(reason))}`,
-    reason.trim().includes('\n') && codeBlock('text', reason.slice(firstLine(reason).length + 1)),
-    bugs.length > 0 ? `- Bugs: ${bugs.join(', ')}\n${facts}` : facts,
+    ...causeBlocks(`Verdict: ${verdict}.`, scenario),
+    scenario.bugs.length > 0 ? `- Bugs: ${bugsInMarkdown(scenario.bugs)}\n${facts}` : facts,
+    ...part(
+      'Rounds',
+      items(
+        (scenario.rounds ?? []).map((round, index) => [
+          `Round ${index + 1}, ${round.verdict}`,
+          firstLine(round.reason),
+        ]),
+      ),
+    ),
     ...part('Steps', ...scenario.steps.flatMap(stepBlocks)),
     ...part('Checks', items(checks)),
     ...part('Recovery times', items(times)),
@@ -83,5 +113,5 @@ export function verificationText(results: Results): string {
     ]),
     ...results.scenarios.flatMap((scenario) => scenarioBlocks(scenario, results)),
   ];
-  return `${blocks.filter(Boolean).join('\n\n')}\n`;
+  return joined(blocks);
 }

@@ -1,6 +1,7 @@
 import { VERDICTS, type Verdict } from '../base/verdict.js';
+import { count } from '../base/text.js';
 import { formatDuration } from '../base/durations.js';
-import type { ClusterSummary, Results, ScenarioResult } from './results.js';
+import type { ClusterSummary, Results, ScenarioResult, Step } from './results.js';
 
 /** The words that all reports share, so that none can say something else than the others. */
 export const VERDICT_WORDS: Record<Verdict, { name: string; meaning: string }> = {
@@ -60,6 +61,7 @@ export function factsOf(results: Results): [name: string, value: string][] {
   const facts: [string, string | undefined][] = [
     ['Cluster', cluster.name],
     ['Version', cluster.version],
+    ['Build', cluster.builds?.join('; ')],
     ['Platform', cluster.platform],
     ['Topology', cluster.topology],
     ['Started', utc(results.startedAt)],
@@ -85,7 +87,44 @@ export function ranOn({ parts = [] }: Results, { id }: ScenarioResult): string |
   return part && `${describeCluster(part.cluster)}${part.shard === undefined ? '' : `, shard ${part.shard}`}`;
 }
 
+type Measure = Pick<Step, 'measured' | 'limit' | 'pausedMs'>;
+type Recovery = ScenarioResult['recoveries'][number];
+
+/** "2 min", or "2 min plus a pause of 97 s" if the deadline stood still. */
+export function limitOf({ limit, pausedMs }: Measure): string | undefined {
+  return limit && pausedMs ? `${limit} plus a pause of ${formatDuration(pausedMs)}` : limit;
+}
+
 /** "measured 7 rewrites; limit 2", or as much of that as is known. */
-export function beside({ measured, limit }: { measured?: string | undefined; limit?: string | undefined }): string {
-  return [measured && `measured ${measured}`, limit && `limit ${limit}`].filter(Boolean).join('; ');
+export function beside(item: Measure): string {
+  return [item.measured && `measured ${item.measured}`, item.limit && `limit ${limitOf(item)}`]
+    .filter(Boolean)
+    .join('; ');
+}
+
+export function limitOfRecovery({ limitMs, pausedMs }: Recovery): string {
+  const limit = formatDuration(limitMs);
+  return pausedMs ? `${formatDuration(limitMs + pausedMs)}: ${limitOf({ limit, pausedMs })}` : limit;
+}
+
+export function isLate({ ms, limitMs, pausedMs = 0 }: Recovery): boolean {
+  return ms > limitMs + pausedMs;
+}
+
+/** How long the last object took to come back. */
+export function slowestRecovery({ recoveries }: ScenarioResult): string | undefined {
+  return recoveries.length > 0 ? formatDuration(Math.max(...recoveries.map(({ ms }) => ms))) : undefined;
+}
+
+/** "failed in 2 of 5 rounds (40%)", counting the rounds that have the scenario's verdict, which is the worst. */
+export function rateOf({ verdict, rounds = [] }: ScenarioResult): string | undefined {
+  if (rounds.length === 0) return undefined;
+  const amount = rounds.filter((round) => round.verdict === verdict).length;
+  const share = Math.round((100 * amount) / rounds.length);
+  return `${VERDICT_WORDS[verdict].name.toLowerCase()} in ${amount} of ${count(rounds.length, 'round')} (${share}%)`;
+}
+
+/** The log lines that prove what failed. */
+export function proofOf({ findings }: ScenarioResult): string[] {
+  return [...new Set(findings.flatMap(({ verdict, proof = [] }) => (verdict === 'failed' ? proof : [])))];
 }

@@ -8,6 +8,7 @@ import { OUTPUT, replaceFile } from './output.js';
 import { refuseForeignFiles } from './own-files.js';
 import { readResults } from './read.js';
 import type { Results } from './results.js';
+import type { FileLink } from './summary/links.js';
 import { summaryPage } from './summary/page.js';
 import { verificationText } from './verification.js';
 
@@ -29,6 +30,13 @@ export const REPORT_FILES = [
   OUTPUT.allureHistory,
 ];
 
+const LINKED: FileLink[] = [
+  ['Allure report', OUTPUT.allure],
+  ['Text for the bug', OUTPUT.verification],
+  ['JUnit', OUTPUT.junit],
+  ['results.json', OUTPUT.results],
+];
+
 const RECORDING = new RegExp(`^${OUTPUT.recordings}/[^/\\\\]+\\.jsonl\\.gz$`);
 
 /** Writes every report, the cheapest first in case we are killed. One that fails does not stop the others. */
@@ -40,7 +48,7 @@ export async function writeReports(results: Results, { out, allureResults, scrat
     [OUTPUT.results, text(resultsJson)],
     [OUTPUT.junit, text(junitXml)],
     [OUTPUT.verification, text(verificationText)],
-    [OUTPUT.summary, text(summaryPage)],
+    [OUTPUT.summary, text(() => summaryPage(results, LINKED))],
     [OUTPUT.allure, () => writeAllure(results, out, allureResults, scratch)],
   ];
   const problems: string[] = [];

@@ -18,7 +18,7 @@ const ALLURE_STATUSES = {
   passed: 'passed',
   failed: 'failed',
   inconclusive: 'broken',
-  blocked: 'unknown',
+  blocked: 'broken',
   'not-applicable': 'skipped',
 };
 
@@ -99,14 +99,14 @@ async function assertSummary(frame, results) {
   shows(header, plain(results.reason));
   shows(header, plain(results.cluster.name));
   assert.equal(header.includes('no verdict on OpenShift itself'), results.cluster.lab);
-  assert.equal(await frame.locator('script, img, a:not([target=_blank])').count(), 0);
+  assert.equal(await frame.locator('script, img, a[href*=":"]:not([target=_blank])').count(), 0);
 
   const sections = await frame.locator('section.scenario').evaluateAll((all) =>
     all.map((section) => ({
       id: section.querySelector('code').textContent,
       verdict: section.querySelector('h2 .chip').textContent,
       text: section.textContent,
-      pictureWidth: section.querySelector('svg')?.getBoundingClientRect().width ?? 0,
+      pictureWidth: section.querySelector('svg')?.viewBox.baseVal.width ?? 0,
     })),
   );
   assert.equal(sections.length, results.scenarios.length);
@@ -128,8 +128,8 @@ async function assertAllure(page, file, results) {
     assert.equal(tests[id]?.status, status, `Allure's status of ${id}`);
     await page.getByTestId('tree-leaf').getByText(tests[id].name, { exact: true }).click();
     await page.getByTestId(`test-result-status-${status}`).first().waitFor();
-    // Allure shows no message for these two, so their reason is in the description, which has a frame of its own.
-    const holder = status === 'passed' || status === 'unknown' ? page.frameLocator('iframe') : page;
+    // Allure shows no message for a pass, so its reason is in the description, which has a frame of its own.
+    const holder = status === 'passed' ? page.frameLocator('iframe') : page;
     await holder
       .getByText(plain(firstLine(reason)))
       .first()

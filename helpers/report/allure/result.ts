@@ -9,18 +9,29 @@ import { markup } from '../markup.js';
 import { worstFirst } from '../outcome.js';
 import type { Results, ScenarioResult, Step } from '../results.js';
 import { drawTimeline } from '../timeline/svg.js';
-import { beside, CLEANUP_WORDS, labNotice, ranOn, VERDICT_WORDS, verdictAndReason } from '../wording.js';
+import {
+  beside,
+  CLEANUP_WORDS,
+  isLate,
+  labNotice,
+  limitOfRecovery,
+  proofOf,
+  ranOn,
+  rateOf,
+  VERDICT_WORDS,
+  verdictAndReason,
+} from '../wording.js';
 
-/** Allure shows a result without a status as "unknown", which is neither green, red nor yellow. */
-const STATUSES: Record<Verdict, Status | undefined> = {
+/** Allure leaves what is skipped or unknown out of its rate of success, so a blocked scenario has to be broken. */
+const STATUSES: Record<Verdict, Status> = {
   passed: Status.PASSED,
   failed: Status.FAILED,
   inconclusive: Status.BROKEN,
-  blocked: undefined,
+  blocked: Status.BROKEN,
   'not-applicable': Status.SKIPPED,
 };
 
-const STEP_VERDICTS: Record<Step['outcome'], Verdict> = { done: 'passed', failed: 'failed', stopped: 'inconclusive' };
+const STEP_VERDICTS: Record<Step['outcome'], Verdict> = { done: 'passed', failed: 'failed', stopped: 'not-applicable' };
 
 type Details = Record<string, string | undefined>;
 
@@ -43,7 +54,10 @@ function stepsOf(scenario: ScenarioResult, start: number): StepResult[] {
   const { cleanup, cleanupNotes, startedAt } = scenario;
   const steps = scenario.steps.map((step) =>
     allureStep(
-      titled(`${step.kind === 'cleanup' ? 'Cleanup: ' : ''}${step.title}`, step),
+      titled(
+        `${step.kind === 'cleanup' ? 'Cleanup: ' : ''}${step.title}${step.outcome === 'stopped' ? ', stopped' : ''}`,
+        step,
+      ),
       STEP_VERDICTS[step.outcome],
       { command: step.command, 'departs from the bug report': step.departure, observed: step.observed },
       { start: start + Math.round(step.start), stop: start + Math.round(step.end) },
@@ -56,9 +70,9 @@ function stepsOf(scenario: ScenarioResult, start: number): StepResult[] {
       ? allureStep(name, finding.verdict, {}, { statusDetails: { message: plain(finding.message) } })
       : allureStep(name, finding.verdict, { [finding.verdict]: finding.message });
   });
-  const recoveries = scenario.recoveries.map(({ object, ms, limitMs }) => {
-    const name = `${object} was back after ${formatDuration(ms)} (limit ${formatDuration(limitMs)})`;
-    return allureStep(name, ms > limitMs ? 'failed' : 'passed', {});
+  const recoveries = scenario.recoveries.map((recovery) => {
+    const name = `${recovery.object} was back after ${formatDuration(recovery.ms)} (limit ${limitOfRecovery(recovery)})`;
+    return allureStep(name, isLate(recovery) ? 'failed' : 'passed', {});
   });
   const cleaned = allureStep(`Cleanup. ${CLEANUP_WORDS[cleanup]}`, cleanup === 'failed' ? 'failed' : 'passed', {
     notes: cleanupNotes.join('\n'),
@@ -100,13 +114,15 @@ export function allureFiles(scenario: ScenarioResult, results: Results, extras: 
 
   const cluster = ranOn(results, scenario);
   const notes = [
-    // Allure shows no message for these two statuses.
-    (verdict === 'passed' || verdict === 'blocked') && verdictAndReason(scenario),
+    // Allure shows no message for a pass.
+    verdict === 'passed' && verdictAndReason(scenario),
+    scenario.rounds && `Rounds: ${rateOf(scenario)}.`,
     labNotice(results.cluster),
     cluster && `Ran on ${cluster}.`,
     ...scenario.warnings.map((warning) => `Warning: ${warning}`),
   ];
   const bugs = scenario.bugs.map(bugLink).flatMap(({ name, url }) => (url ? [{ name, url, type: 'issue' }] : []));
+  const tags = (scenario.tags ?? []).map(plain).filter((tag) => !extras.labels.some(({ value }) => value === tag));
   const category = categoryOf(scenario);
   const unclean = cleanup === 'failed' ? `\nCleanup failed: ${scenario.cleanupNotes.join(' ')}` : '';
   const start = Date.parse(scenario.startedAt ?? results.startedAt) || 0;
@@ -121,7 +137,9 @@ export function allureFiles(scenario: ScenarioResult, results: Results, extras: 
     historyId: `ocp-recovery/${id}`,
     parameters: [],
     status: STATUSES[unclean && verdict !== 'failed' ? 'inconclusive' : verdict],
-    statusDetails: category ? { message: plain(verdictAndReason(scenario) + unclean) } : {},
+    statusDetails: category
+      ? { message: plain([verdictAndReason(scenario) + unclean, ...proofOf(scenario)].join('\n')) }
+      : {},
     stage: Stage.FINISHED,
     start,
     stop: start + Math.round(scenario.durationMs),
@@ -131,6 +149,7 @@ export function allureFiles(scenario: ScenarioResult, results: Results, extras: 
       { name: 'verdict', value: verdict },
       ...(category ? [{ name: 'cause', value: category }] : []),
       ...extras.labels,
+      ...tags.map((value) => ({ name: 'tag', value })),
     ],
     links: [...bugs, ...extras.links.filter(({ url }) => !bugs.some((bug) => bug.url === url))],
     steps: stepsOf(scenario, start),

@@ -42,7 +42,7 @@ function partsIn({ parts, shard, cluster, verdict, reason, scenarios }: Results)
 function clusterOf(clusters: ClusterSummary[]): ClusterSummary {
   const all = (key: 'name' | 'version' | 'platform' | 'topology') =>
     distinct(clusters.map((one) => one[key])).join(', ');
-  const union = (key: 'standIns' | 'realOperators') => distinct(clusters.flatMap((one) => one[key] ?? []));
+  const union = (key: 'standIns' | 'realOperators' | 'builds') => distinct(clusters.flatMap((one) => one[key] ?? []));
   const [id, ...otherIds] = distinct(clusters.map((one) => one.id));
   const lab = clusters.some((one) => one.lab);
   return {
@@ -53,6 +53,7 @@ function clusterOf(clusters: ClusterSummary[]): ClusterSummary {
     topology: all('topology'),
     id: otherIds.length === 0 ? id : undefined,
     lab,
+    ...(union('builds').length > 0 && { builds: union('builds') }),
     ...(lab ? { standIns: union('standIns'), realOperators: union('realOperators') } : {}),
   };
 }

@@ -6,14 +6,19 @@ import { InputError, messageOf } from '../../base/errors.js';
 import { combine, type MergeInput } from './combine.js';
 import { OUTPUT, replaceFile } from '../output.js';
 import { readResults } from '../read.js';
-import type { Results, ScenarioResult } from '../results.js';
+import type { Results } from '../results.js';
 import { refuseForeignFiles } from '../own-files.js';
 import { REPORT_FILES, writeReports } from '../write.js';
 
 export { readResults };
 
 /** Results may come from anywhere, so neither an id nor a recording's path may lead out of its folder. */
-async function copyRecording({ id, recording }: ScenarioResult, dir: string, out: string): Promise<string | undefined> {
+async function copyRecording(
+  id: string,
+  recording: string | undefined,
+  dir: string,
+  out: string,
+): Promise<string | undefined> {
   const source = recording && (await realpath(resolve(dir, recording)).catch(() => undefined));
   if (!source || !source.startsWith((await realpath(dir)) + sep) || !(await stat(source)).isFile()) return undefined;
   const name = `${OUTPUT.recordings}/${encodeURIComponent(plain(id))}.jsonl.gz`;
@@ -37,7 +42,13 @@ export async function mergeInto(dirs: string[], out: string): Promise<Results> {
   try {
     for (const scenario of results.scenarios) {
       const dir = origins.get(scenario.id);
-      if (dir !== undefined) scenario.recording = await copyRecording(scenario, dir, out);
+      if (dir === undefined) continue;
+      const { id, recording, rounds = [] } = scenario;
+      for (const [index, round] of rounds.entries()) {
+        const isShown = round.recording === recording;
+        round.recording = await copyRecording(isShown ? id : `${id}.round-${index + 1}`, round.recording, dir, out);
+      }
+      scenario.recording = await copyRecording(id, recording, dir, out);
     }
     await writeReports(results, { out, allureResults: dirs.map((dir) => join(dir, OUTPUT.allureResults)), scratch });
   } finally {

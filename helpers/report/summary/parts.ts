@@ -2,7 +2,8 @@ import { firstLine } from '../../base/text.js';
 import type { Verdict } from '../../base/verdict.js';
 import { bugLink } from '../bugs.js';
 import { markup, type Content, type Markup } from '../markup.js';
-import { VERDICT_WORDS } from '../wording.js';
+import type { ScenarioResult, Step } from '../results.js';
+import { proofOf, VERDICT_WORDS } from '../wording.js';
 
 export const SIGNS: Record<Verdict, string> = {
   passed: '✓',
@@ -34,11 +35,46 @@ export function message(text: string): Markup {
 /** Nothing at all when there are no rows. */
 export function table(heading: string, columns: string[], rows: Markup[]): Content {
   if (rows.length === 0) return undefined;
-  return markup`${heading && markup`<h3>${heading}</h3>`}<div class="scroll"><table>
+  return markup`${heading && markup`<h3>${heading}</h3>`}<table>
 <thead><tr>${columns.map((name) => markup`<th>${name}</th>`)}</tr></thead>
-<tbody>${rows.map((row) => markup`<tr>${row}</tr>\n`)}</tbody></table></div>`;
+<tbody>${rows.map((row) => markup`<tr>${row}</tr>\n`)}</tbody></table>`;
 }
 
 export function list(items: Content[]): Content {
   return items.length > 0 && markup`<ul>${items.map((item) => markup`<li>${item}</li>`)}</ul>`;
+}
+
+/** On a phone a table has no head, so the cell says what it is. `label` must be words of our own. */
+export function cell(classes: string, label: string, content: Content): Markup {
+  return markup`<td class="${classes}" data-label="${label}">${content}</td>`;
+}
+
+export function factList(pairs: string[][]): Content {
+  return (
+    pairs.length > 0 &&
+    markup`<dl class="facts">${pairs.map(([name, value]) => markup`<div><dt>${name}</dt><dd>${value}</dd></div>`)}</dl>`
+  );
+}
+
+export function proof(lines: string[] = []): Content {
+  return (
+    lines.length > 0 && markup`<div class="proof"><p class="dim">The log says:</p><pre>${lines.join('\n')}</pre></div>`
+  );
+}
+
+/** Why a scenario has its verdict, with the log lines that prove a failure. */
+export function cause(scenario: ScenarioResult): Markup {
+  return markup`<div class="cause v-${scenario.verdict}">${message(scenario.reason)}${proof(proofOf(scenario))}</div>`;
+}
+
+export function stepChip({ outcome }: Step): Markup {
+  if (outcome === 'stopped') return chip('not-applicable', 'Stopped');
+  return outcome === 'failed' ? chip('failed') : chip('passed', 'Done');
+}
+
+export function stepDetails({ command, departure }: Step): Content {
+  return [
+    command && markup`<pre class="command">${command}</pre>`,
+    departure && markup`<p class="departure"><b>Departs from the bug report:</b> ${departure}</p>`,
+  ];
 }

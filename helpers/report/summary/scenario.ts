@@ -1,61 +1,91 @@
-import { firstLine } from '../../base/text.js';
+import { count, firstLine } from '../../base/text.js';
 import type { Finding } from '../../base/verdict.js';
 import { formatDuration } from '../../base/durations.js';
 import { markup, type Content, type Markup } from '../markup.js';
 import { worstFirst } from '../outcome.js';
 import type { Results, ScenarioResult, Step } from '../results.js';
-import { bugLinks, chip, list, message, table } from './parts.js';
-import { drawTimeline } from '../timeline/svg.js';
-import { CLEANUP_WORDS, ranOn, utc } from '../wording.js';
+import { anchorOf, fileLink } from './links.js';
+import { bugLinks, cause, cell, chip, list, message, proof, stepChip, stepDetails, table } from './parts.js';
+import { timelinePictures } from '../timeline/svg.js';
+import { CLEANUP_WORDS, isLate, limitOf, limitOfRecovery, ranOn, rateOf, utc } from '../wording.js';
 
-function values(measured: Content, limit: Content, over: boolean): Markup {
-  return markup`<td class="value${over && ' over'}">${measured}</td><td class="value">${limit}</td>`;
+const CHECK_COLUMNS = ['Verdict', 'Check', 'Finding', 'Measured', 'Limit'];
+
+function values(measured: Content, limit: Content, isOver: boolean): Markup {
+  return markup`${cell(isOver ? 'value over' : 'value', 'Measured', measured)}${cell('value', 'Limit', limit)}`;
 }
 
-export function findingRow({ check, verdict, message: text, measured, limit }: Finding, reason: string): Markup {
-  const said = message(text === reason ? firstLine(text) : text);
-  return markup`<td class="tight">${chip(verdict)}</td><td class="tight"><code>${check}</code></td>
+/** `reason` is the cause that stands above the table in full, with the proof of every failure. */
+export function findingRow(finding: Finding, reason: string): Markup {
+  const { check, verdict, message: text, measured, limit } = finding;
+  const said = [
+    message(text === reason ? firstLine(text) : text),
+    !(verdict === 'failed' && reason) && proof(finding.proof),
+  ];
+  return markup`<td class="tight">${chip(verdict)}</td><td class="name"><code>${check}</code></td>
 <td class="wide">${said}</td>${values(measured, limit, verdict === 'failed')}`;
 }
 
+function checks({ findings, reason, verdict }: ScenarioResult): Content {
+  const isQuiet = (finding: Finding) => finding.verdict === 'passed' || finding.verdict === 'not-applicable';
+  const rows = (some: Finding[]) => worstFirst(some).map((finding) => findingRow(finding, reason));
+  const quiet = findings.filter(isQuiet);
+  if (verdict === 'passed' || quiet.length === 0) return table('Checks', CHECK_COLUMNS, rows(findings));
+  return markup`<h3>Checks</h3>${table('', CHECK_COLUMNS, rows(findings.filter((finding) => !isQuiet(finding))))}
+<details><summary>${count(quiet.length, 'check')} that passed or did not apply</summary>${table('', CHECK_COLUMNS, rows(quiet))}</details>`;
+}
+
 function stepRow(step: Step, index: number): Markup {
-  const outcome = { done: undefined, failed: chip('failed'), stopped: chip('inconclusive', 'Stopped') }[step.outcome];
-  const details = [
-    step.command && markup`<pre class="command">${step.command}</pre>`,
-    step.departure && markup`<p class="departure"><b>Departs from the bug report:</b> ${step.departure}</p>`,
-    step.observed && markup`<div class="dim">${message(step.observed)}</div>`,
-  ];
   return markup`<td class="tight">${index + 1}</td><td class="tight dim">+${formatDuration(step.start)}</td>
-<td class="wide">${step.kind === 'cleanup' && markup`<span class="dim">Cleanup: </span>`}${step.title} ${outcome}${details}</td>
-${values(step.measured, step.limit, step.outcome === 'failed')}`;
+<td class="wide">${step.kind === 'cleanup' && markup`<span class="dim">Cleanup: </span>`}${step.title} ${
+    step.outcome !== 'done' && stepChip(step)
+  }${stepDetails(step)}${step.observed && markup`<div class="dim">${message(step.observed)}</div>`}</td>
+${values(step.measured, limitOf(step), step.outcome === 'failed')}`;
 }
 
-function recoveryRow({ object, ms, limitMs }: ScenarioResult['recoveries'][number]): Markup {
-  return markup`<td class="wide">${object}</td>${values(formatDuration(ms), formatDuration(limitMs), ms > limitMs)}`;
+function recoveryRow(recovery: ScenarioResult['recoveries'][number]): Markup {
+  return markup`<td class="wide">${recovery.object}</td>${values(formatDuration(recovery.ms), limitOfRecovery(recovery), isLate(recovery))}`;
 }
 
+function roundRow(
+  { verdict, reason, durationMs, recording }: NonNullable<ScenarioResult['rounds']>[number],
+  index: number,
+): Markup {
+  return markup`<td class="tight">${index + 1}</td><td class="tight">${chip(verdict)}</td><td class="wide">${firstLine(reason)}</td>
+${cell('tight', 'Took', formatDuration(durationMs))}<td class="tight">${recording && fileLink(['Recording', recording])}</td>`;
+}
+
+function evidence({ evidence: exhibits, recording }: ScenarioResult): Content {
+  const files = exhibits.map(
+    ({ name, text }) => markup`<details class="evidence"><summary>${name}</summary><pre>${text}</pre></details>`,
+  );
+  const replay =
+    recording &&
+    markup`<p class="dim">To judge it again: <code>ocp-recovery check ${fileLink([recording, recording])}</code></p>`;
+  return (files.length > 0 || replay) && markup`<h3>Evidence</h3>${files}${replay}`;
+}
+
+/** What passed is folded. A browser unfolds it for a link to anything inside, so that is where the anchor is. */
 export function scenarioSection(scenario: ScenarioResult, results: Results): Markup {
-  const { verdict, reason, startedAt, warnings, cleanup, cleanupNotes, evidence, recording } = scenario;
+  const { id, verdict, startedAt, warnings, cleanup, cleanupNotes, tags = [], rounds = [] } = scenario;
   const cluster = ranOn(results, scenario);
   const about = [
     scenario.bugs.length > 0 && bugLinks(scenario.bugs),
     startedAt ? `${utc(startedAt)}, for ${formatDuration(scenario.durationMs)}` : 'not started',
     cluster && `on ${cluster}`,
+    tags.length > 0 && `tags: ${tags.join(', ')}`,
   ].filter(Boolean);
-  const timeline = drawTimeline(scenario);
-  const findings = worstFirst(scenario.findings).map((finding) => findingRow(finding, reason));
-  const files = evidence.map(
-    ({ name, text }) => markup`<details><summary>${name}</summary><pre>${text}</pre></details>`,
-  );
-  const replay =
-    recording && markup`<p class="dim">To judge it again: <code>ocp-recovery check ${recording}</code></p>`;
+  const timeline = timelinePictures(scenario);
+  const isFolded =
+    (verdict === 'passed' || verdict === 'not-applicable') && cleanup !== 'failed' && results.scenarios.length > 1;
 
-  return markup`<section class="card scenario v-${verdict}">
-<h2>${chip(verdict)}${scenario.title}</h2>
-<p class="dim"><code>${scenario.id}</code>${about.map((item) => [' · ', item])}</p>
-<div class="cause">${message(reason)}</div>
-${timeline && markup`<h3>Timeline</h3><div class="scroll">${timeline}</div>`}
-${table('Checks', ['Verdict', 'Check', 'Finding', 'Measured', 'Limit'], findings)}
+  return markup`<section class="card scenario v-${verdict}"><details${!isFolded && ' open'}>
+<summary><h2>${chip(verdict)}${scenario.title}</h2></summary>
+<p class="dim" id="${anchorOf(id)}"><code>${id}</code>${about.map((item) => [' · ', item])}<span class="up"> · <a href="#top">to the top</a></span></p>
+${cause(scenario)}
+${table(`Rounds: ${rateOf(scenario)}`, ['#', 'Verdict', 'Cause', 'Took', ''], rounds.map(roundRow))}
+${timeline && markup`<h3>Timeline</h3>${timeline}`}
+${checks(scenario)}
 ${table('Steps', ['#', 'At', 'Step', 'Measured', 'Limit'], scenario.steps.map(stepRow))}
 ${table('Recovery times', ['Object', 'Back after', 'Limit'], scenario.recoveries.map(recoveryRow))}
 ${warnings.length > 0 && markup`<h3>Warnings</h3>${list(warnings.map(message))}`}
@@ -63,7 +93,7 @@ ${
   (startedAt || cleanup !== 'clean') &&
   markup`<h3>Cleanup</h3><p class="${cleanup === 'failed' && 'over'}">${CLEANUP_WORDS[cleanup]}</p>${list(cleanupNotes)}`
 }
-${(files.length > 0 || replay) && markup`<h3>Evidence</h3>${files}${replay}`}
-</section>
+${evidence(scenario)}
+</details></section>
 `;
 }

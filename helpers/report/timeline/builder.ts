@@ -1,4 +1,5 @@
 import type { Entry, Header } from '../../history/entries.js';
+import { OperatorIndex } from '../../openshift/operators/operator-index.js';
 import { EventRows } from './events.js';
 import { ObjectRows } from './objects.js';
 import { OperatorRows } from './operators.js';
@@ -39,7 +40,8 @@ export class TimelineBuilder {
     else if ('write' in entry) this.#objects.write(t, entry.write);
     else if ('outage' in entry) this.#outages.enter(t, entry.outage ? 'bad' : undefined, 'down');
     else if ('gap' in entry) this.#gaps.span(entry.gap.from, t, 'unseen', entry.gap.resource);
-    else if ('startedAt' in entry) this.#operators.disturbed = entry.scenario?.operators;
+    else if ('startedAt' in entry) this.#begin(entry);
+    else if ('involve' in entry) this.#operators.disturbed?.push(entry.involve);
     else if ('logRead' in entry) {
       // By namespace, so that a pod's successor takes its place.
       if (entry.logRead.whole) this.#unread.delete(entry.logRead.namespace);
@@ -64,5 +66,12 @@ export class TimelineBuilder {
         ...view.filter(({ spans }) => spans.length > 0),
       ],
     };
+  }
+
+  #begin({ operators, scenario }: Header): void {
+    const index = new OperatorIndex(operators);
+    this.#operators.index = index;
+    this.#objects.index = index;
+    this.#operators.disturbed = scenario && [...scenario.operators];
   }
 }

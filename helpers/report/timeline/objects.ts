@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { ObjectEntry, Write } from '../../history/entries.js';
 import type { KubeObject, Pod, Secret } from '../../kube/types.js';
+import { OperatorIndex } from '../../openshift/operators/operator-index.js';
 import { foldRows, Track, type Row, type State } from './track.js';
 
 const MOST_KNOWN = 20_000;
@@ -28,6 +29,8 @@ interface Tracked {
   /** Shown ahead of the rest: a pod that cannot start, or a copy that is awaited. */
   urgent?: boolean;
   rewrites: number;
+  /** An operator's own pod. */
+  isOperator?: boolean;
 }
 
 function lookOf(resource: string, object: KubeObject): Look {
@@ -40,22 +43,23 @@ function lookOf(resource: string, object: KubeObject): Look {
     if (stuck) return { state: 'bad', text: stuck, content: '', restarts };
     return { state: ready ? 'steady' : 'busy', text: ready ? '' : 'not Ready', content: '', restarts };
   }
-  const { data, immutable, metadata } = object as Secret;
+  const { data, immutable, metadata, contentDigest } = object as Secret & { contentDigest?: string };
   const content =
     metadata.generation?.toString() ??
     createHash('sha1')
-      .update(JSON.stringify([data, immutable, metadata.annotations]))
+      .update(JSON.stringify([data, immutable, contentDigest, metadata.annotations]))
       .digest('base64');
   const empty = resource === 'secrets' && data?.token === '';
   return { state: empty ? 'bad' : 'steady', text: empty ? 'token empty' : '', content, restarts: 0 };
 }
 
-function isLock(resource: string, { name, annotations }: KubeObject['metadata']): boolean {
-  return resource === 'leases' || name.endsWith('-lock') || !!annotations?.['control-plane.alpha.kubernetes.io/leader'];
+function isLock(resource: string, { annotations }: KubeObject['metadata']): boolean {
+  return resource === 'leases' || !!annotations?.['control-plane.alpha.kubernetes.io/leader'];
 }
 
 /** The lifetimes of the objects that changed, or that we wrote to. */
 export class ObjectRows {
+  index = new OperatorIndex();
   readonly #known = new Map<string, Look>();
   readonly #tracked = new Map<string, Tracked>();
   readonly #overflow = new Track('', '');
@@ -96,6 +100,7 @@ export class ObjectRows {
 
     const { track } = tracked;
     if (stuck) tracked.urgent = true;
+    if (resource === 'pods') tracked.isOperator = this.#runsOperator(namespace, name);
     if (initial) return track.enter(0, now.state, now.text);
     if (type !== 'MODIFIED') track.mark(type === 'ADDED' ? 'created' : 'deleted', t);
     else if (changed || holdsData) track.mark('changed', t);
@@ -127,8 +132,14 @@ export class ObjectRows {
     return others.marks.changed ? [...rows, others] : rows;
   }
 
+  #runsOperator(namespace: string | undefined, pod: string): boolean {
+    return this.index
+      .allIn(namespace)
+      .some(({ home, deployment }) => home === namespace && pod.startsWith(`${deployment}-`));
+  }
+
   /** 0 is not worth a row, as with the copies that every revision brings, or a storage migration's one rewrite. */
-  #rank({ track, source, urgent, rewrites }: Tracked): number {
+  #rank({ track, source, urgent, rewrites, isOperator }: Tracked): number {
     if (track.total('fault') > 0 || urgent) return 6;
     if (track.total('write') > 0) return 5;
     if (source !== undefined) {
@@ -138,7 +149,7 @@ export class ObjectRows {
     }
     if (track.subject === ALWAYS_COPIED || track.total('changed') >= 10) return 4;
     // Operand pods come and go with each rollout, which the rows of revisions already show.
-    if (track.label.startsWith('Pod ')) return track.section.endsWith('-operator') ? 3 : 1;
+    if (track.label.startsWith('Pod ')) return isOperator ? 3 : 1;
     if (track.total('created', 'deleted') > 0) return 3;
     return track.total('changed') > rewrites || rewrites > 2 ? 2 : 0;
   }

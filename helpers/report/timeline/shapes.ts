@@ -1,30 +1,11 @@
 import { plain } from '../../base/text.js';
 import { formatDuration } from '../../base/durations.js';
-import { Markup, markup } from '../markup.js';
+import { markup, type Markup } from '../markup.js';
 import type { Axis } from './axis.js';
 import type { Burst, Mark, Span, State } from './track.js';
 
 /** A generous width for one character, since text cannot be measured without a browser. */
 export const CHARACTER = 6.3;
-
-/** Each state has a texture and each mark a shape of its own, so that the picture also reads in black and white. */
-export const DEFINITIONS = new Markup(`<style>
-.tl text{font:11.5px system-ui,-apple-system,'Segoe UI',Helvetica,Arial,sans-serif;fill:#1f2933}
-.tl .section{font-weight:700;font-size:11px;fill:#52606d}.tl .dim{fill:#52606d;font-size:10.5px}
-.tl .on{font-size:10.5px;paint-order:stroke;stroke:#fff;stroke-width:3px;stroke-linejoin:round}
-.tl .blamed{font-weight:700;fill:#b3261e}.tl .flag{font-weight:700;fill:#fff}
-.tl .steady{fill:#dbe7f3;stroke:#7f9db9}.tl .absent{fill:#fff;stroke:#52606d;stroke-dasharray:3 2}
-.tl .busy{fill:url(#tl-busy);stroke:#b7791f}.tl .bad{fill:url(#tl-bad);stroke:#b3261e}
-.tl .unseen{fill:url(#tl-unseen);stroke:#52606d}.tl .mixed{fill:url(#tl-mixed);stroke:#6b46a8}
-.tl .write{fill:#0b5cad}.tl .created{fill:#17703c;stroke:#fff;stroke-width:.6}.tl .event{fill:#6b46a8;stroke:#fff;stroke-width:.6}
-.tl .changed,.tl .logged{stroke:#1f2933;stroke-width:1.5}.tl .deleted{stroke:#1f2933;stroke-width:2}
-.tl .fault{fill:#b3261e;stroke:#fff;stroke-width:.6}.tl .hot .logged,.tl .hot .changed{stroke:#b3261e;stroke-width:2.5}
-</style><defs>
-<pattern id="tl-busy" width="6" height="6" patternUnits="userSpaceOnUse"><path d="M0 0h6v6H0z" fill="#fdf0d0"/><path d="M0 6L6 0" stroke="#d9a441"/></pattern>
-<pattern id="tl-bad" width="6" height="6" patternUnits="userSpaceOnUse"><path d="M0 0h6v6H0z" fill="#fbdcd9"/><path d="M0 6L6 0M0 0L6 6" stroke="#d9736b"/></pattern>
-<pattern id="tl-unseen" width="4" height="4" patternUnits="userSpaceOnUse"><path d="M0 0h4v4H0z" fill="#eef1f4"/><circle cx="2" cy="2" r=".9" fill="#7b8794"/></pattern>
-<pattern id="tl-mixed" width="4" height="4" patternUnits="userSpaceOnUse"><path d="M0 0h4v4H0z" fill="#eee7f8"/><path d="M0 2h4" stroke="#9f86cc"/></pattern>
-</defs>`);
 
 export const MARK_SHAPES: Record<Mark, { legend: string; path: string; width: number }> = {
   write: { legend: 'our write', path: 'm-4 -10h8l-4 7z', width: 4 },
@@ -52,6 +33,23 @@ export function fit(text: string, width: number, keepEnd = true): string {
   if (characters.length <= room) return characters.join('');
   const tail = keepEnd ? Math.floor(room * 0.55) : 0;
   return `${characters.slice(0, room - tail - 1).join('')}…${characters.slice(characters.length - tail).join('')}`;
+}
+
+/** Lines of at most `width` pixels, broken between words and after hyphens. If they are too many, the middle goes. */
+export function wrap(text: string, width: number, mostLines: number): string[] {
+  const room = Math.floor(width / CHARACTER);
+  const pieces =
+    plain(text)
+      .replace(/\s+/g, ' ')
+      .match(new RegExp(`[^ /-]{1,${room - 1}}[ /-]?|[ /-]`, 'gu')) ?? [];
+  const lines = [''];
+  for (const piece of pieces) {
+    const last = lines.at(-1) ?? '';
+    if ((last + piece).trimEnd().length > room) lines.push(piece);
+    else lines[lines.length - 1] = last + piece;
+  }
+  const rest = lines.splice(mostLines - 1).join('');
+  return [...lines, ...(rest ? [fit(rest, width)] : [])].map((line) => line.trim());
 }
 
 export function drawMark(kind: Mark, xs: number[], y: number): Markup {
