@@ -87,6 +87,10 @@ export async function report(dirs: string[], flags: Flags, terminal: Terminal): 
   return exitCode(results);
 }
 
+export async function compare(before: string, after: string, flags: Flags, terminal: Terminal): Promise<number> {
+  return (await import('./compare-command.js')).compareRuns(before, after, await outOf(flags), terminal);
+}
+
 export async function labUp(flags: Flags, terminal: Terminal): Promise<number> {
   const signal = interruption();
   return (await import('./lab-command.js')).labUp(

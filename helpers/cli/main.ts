@@ -67,6 +67,11 @@ function createProgram(terminal: Terminal, finish: (code: number) => void): Comm
   add(program, 'report <dir...>', 'merge the results of shards into one report', ['out']).action(
     async (dirs: string[], flags: Flags) => finish(await commands.report(dirs, flags, terminal)),
   );
+  add(program, 'compare <before> <after>', 'verify a fix: what failed in one run or sweep must pass in the other', [
+    'out',
+  ]).action(async (before: string, after: string, flags: Flags) =>
+    finish(await commands.compare(before, after, flags, terminal)),
+  );
   add(program.command('lab').description('the embedded cluster'), 'up', 'start a lab, and keep it until Ctrl-C', [
     'kubeconfigOut',
     'fault',

@@ -13,6 +13,7 @@ import { clearReports, REPORT_FILES, writeReports } from '../report/write.js';
 import { serveOwner } from './channel.js';
 import type { Definition } from '../scenario/api/definition.js';
 import { admit } from './admission.js';
+import { buildsOf } from './builds.js';
 import { Coordinator } from './coordinator.js';
 import { ClusterLock } from './cluster-lock.js';
 import { createScratch } from './scratch.js';
@@ -39,6 +40,7 @@ export class Run {
   private readonly startedAt = new Date().toISOString();
   private readonly scrubber = new Scrubber();
   private target: Target | undefined;
+  private builds: string[] | undefined;
   private lock: ClusterLock | undefined;
   private coordinator: Coordinator | undefined;
   private closeChannel = () => {};
@@ -70,6 +72,7 @@ export class Run {
     const lock = (this.lock = new ClusterLock(target));
     terminal.log(`Cluster ${describeCluster(target.cluster)}, at the ${target.pace} pace`);
     void target.lab?.crashed.then(({ message }) => terminal.log(`The lab has crashed: ${message}`));
+    this.builds = options.lab && (await buildsOf(options.lab));
     const consent = target.lab !== undefined || hasConsent(target.cluster, options.confirm);
     const admissions = await admit(target, lock.lease, definitions, { ...options, consent });
 
@@ -134,7 +137,7 @@ export class Run {
     return {
       format: RESULTS_FORMAT,
       ...overall(scenarios, interrupted),
-      cluster: { ...cluster, lab: cluster.lab || this.options.lab !== undefined },
+      cluster: { ...cluster, lab: cluster.lab || this.options.lab !== undefined, builds: this.builds },
       suiteVersion: VERSION,
       pace: this.target?.pace ?? this.options.pace ?? 'cluster',
       startedAt: this.startedAt,

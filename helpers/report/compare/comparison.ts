@@ -1,0 +1,138 @@
+import { count, firstLine } from '../../base/text.js';
+import type { Verdict } from '../../base/verdict.js';
+import { overall } from '../outcome.js';
+import type { Results, ScenarioResult } from '../results.js';
+import { pairSteps } from './steps.js';
+
+/** What became of one scenario, from the most telling to the least. */
+export const CHANGES = ['still failing', 'newly failing', 'not judged after', 'fixed', 'no failure'] as const;
+export type ScenarioChange = (typeof CHANGES)[number];
+
+export interface ScenarioPair {
+  /** The later of the two, for its id, title and bugs. */
+  named: ScenarioResult;
+  before: ScenarioResult | undefined;
+  after: ScenarioResult | undefined;
+  change: ScenarioChange;
+}
+
+export interface Comparison {
+  before: Results;
+  after: Results;
+  /** `passed` is "verified". */
+  verdict: Extract<Verdict, 'passed' | 'failed' | 'inconclusive'>;
+  reason: string;
+  pairs: ScenarioPair[];
+  /** What makes the two runs less than alike, or too much so. */
+  cautions: string[];
+}
+
+export const COMPARISON_NAMES: Record<Comparison['verdict'], string> = {
+  passed: 'Verified',
+  failed: 'Fails after',
+  inconclusive: 'Cannot tell',
+};
+
+const MOST_NAMED = 3;
+
+/** A sweep's case is what it did to which object, whatever its id. */
+function keyOf(scenario: ScenarioResult): string {
+  const { id, object, disturbance } = scenario as ScenarioResult & { object?: unknown; disturbance?: unknown };
+  return typeof object === 'string' && typeof disturbance === 'string' ? JSON.stringify([object, disturbance]) : id;
+}
+
+function byKey({ scenarios }: Results): Map<string, ScenarioResult> {
+  const keyed = new Map<string, ScenarioResult>();
+  for (const scenario of scenarios) {
+    let key = keyOf(scenario);
+    while (keyed.has(key)) key += ' again';
+    keyed.set(key, scenario);
+  }
+  return keyed;
+}
+
+function changeOf(before: Verdict | undefined, after: Verdict | undefined): ScenarioChange {
+  if (after === 'failed') return before === 'failed' ? 'still failing' : 'newly failing';
+  if (before === 'failed') return after === 'passed' ? 'fixed' : 'not judged after';
+  return after === 'inconclusive' || after === 'blocked' ? 'not judged after' : 'no failure';
+}
+
+function pairsOf(before: Results, after: Results): ScenarioPair[] {
+  const [earlier, later] = [byKey(before), byKey(after)];
+  const pairs = [...new Map([...earlier, ...later])].map(([key, named]) => {
+    const [was, is] = [earlier.get(key), later.get(key)];
+    return { named, before: was, after: is, change: changeOf(was?.verdict, is?.verdict) };
+  });
+  return pairs.sort((a, b) => CHANGES.indexOf(a.change) - CHANGES.indexOf(b.change));
+}
+
+function idsOf(pairs: ScenarioPair[]): string {
+  const ids = pairs.slice(0, MOST_NAMED).map(({ named }) => named.id);
+  return ids.join(', ') + (pairs.length > ids.length ? ` and ${pairs.length - ids.length} more` : '');
+}
+
+/** A run has judged nothing for sure if it was cut short, left a mess or lacks a shard, whatever its scenarios say. */
+function whyUnjudged(results: Results): string | undefined {
+  const outcome = results.verdict === 'passed' ? overall(results.scenarios, results.interrupted) : results;
+  return outcome.verdict === 'passed' ? undefined : firstLine(outcome.reason);
+}
+
+function outcomeOf(before: Results, after: Results, pairs: ScenarioPair[]): Pick<Comparison, 'verdict' | 'reason'> {
+  const failing = pairs.filter((pair) => pair.after?.verdict === 'failed');
+  const [worst] = failing;
+  if (worst?.after) {
+    const verb = failing.length > 1 ? 'fail' : 'fails';
+    return { verdict: 'failed', reason: `${idsOf(failing)} ${verb} after. ${firstLine(worst.after.reason)}` };
+  }
+  const cannotTell = (reason: string) => ({ verdict: 'inconclusive', reason }) as const;
+  const failed = pairs.filter((pair) => pair.before?.verdict === 'failed');
+  if (failed.length === 0) {
+    const why = whyUnjudged(before);
+    return cannotTell(why ? `The run before was not judged. ${why}` : 'Nothing failed before, so no fix is shown.');
+  }
+  const open = failed.filter(({ change }) => change !== 'fixed');
+  if (open.length > 0) {
+    const why = open[0]?.after ? firstLine(open[0].after.reason) : 'The run after does not have it.';
+    return cannotTell(`${idsOf(open)} failed before, and did not pass after. ${why}`);
+  }
+  const why = whyUnjudged(after);
+  if (why) return cannotTell(`The run after was not judged. ${why}`);
+  return {
+    verdict: 'passed',
+    reason: `${idsOf(failed)} failed before, and ${failed.length > 1 ? 'pass' : 'passes'} after.`,
+  };
+}
+
+function cautionsOf(before: Results, after: Results, pairs: ScenarioPair[]): string[] {
+  const buildOf = ({ cluster }: Results) => JSON.stringify([cluster.version, cluster.builds, cluster.lab]);
+  const fixed = pairs.filter(({ change }) => change === 'fixed');
+  const otherSteps = fixed.filter((pair) =>
+    pairSteps(pair).some((steps) => steps.before?.kind === 'action' && !steps.after),
+  );
+  const fewerRounds = fixed.filter((pair) => (pair.after?.rounds?.length ?? 1) < (pair.before?.rounds?.length ?? 1));
+  const cautions = [
+    buildOf(before) === buildOf(after) && 'Both runs name the same version and build. Say in the bug what was changed.',
+    before.cluster.lab !== after.cluster.lab && 'One run was in the lab, and the other on a cluster.',
+    before.cluster.topology !== after.cluster.topology && 'The topologies differ.',
+    before.pace !== after.pace && 'The runs had different paces, and so different limits.',
+    Date.parse(before.startedAt) > Date.parse(after.startedAt) && 'The run given as "before" started later.',
+    otherSteps.length > 0 && `The run after did not take every step of the run before, in ${idsOf(otherSteps)}.`,
+    fewerRounds.length > 0 && `The run after had fewer rounds, in ${idsOf(fewerRounds)}.`,
+  ];
+  return cautions.filter((caution) => typeof caution === 'string');
+}
+
+/** Verified means that something failed before, that all of that passes after, and that the run after has passed. */
+export function compare(before: Results, after: Results): Comparison {
+  const pairs = pairsOf(before, after);
+  return { before, after, pairs, ...outcomeOf(before, after, pairs), cautions: cautionsOf(before, after, pairs) };
+}
+
+/** "1 fixed, 6 with no failure". */
+export function tallyOfChanges({ pairs }: Comparison): string {
+  return CHANGES.flatMap((change) => {
+    const amount = pairs.filter((pair) => pair.change === change).length;
+    if (amount === 0) return [];
+    return change === 'no failure' ? `${count(amount, 'other')} with no failure` : `${amount} ${change}`;
+  }).join(', ');
+}

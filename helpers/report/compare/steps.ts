@@ -1,0 +1,43 @@
+import type { Finding } from '../../base/verdict.js';
+import type { ScenarioResult, Step } from '../results.js';
+
+type Sides = Record<'before' | 'after', ScenarioResult | undefined>;
+
+/** The same step or check in both runs. `named` is whichever of them is there. */
+export interface Twins<T> {
+  named: T;
+  before: T | undefined;
+  after: T | undefined;
+}
+
+/** Keeps the order of both lists. An item that only one of them has stays in its place. */
+function pairUp<T>(before: T[], after: T[], keyOf: (item: T) => string): Twins<T>[] {
+  const twins: Twins<T>[] = [];
+  const rest = [...after];
+  const takeAlone = (amount: number) =>
+    twins.push(...rest.splice(0, amount).map((named) => ({ named, before: undefined, after: named })));
+  for (const item of before) {
+    const index = rest.findIndex((other) => keyOf(other) === keyOf(item));
+    takeAlone(Math.max(0, index));
+    const twin = index < 0 ? undefined : rest.shift();
+    twins.push({ named: twin ?? item, before: item, after: twin });
+  }
+  takeAlone(rest.length);
+  return twins;
+}
+
+/** Cleanup is left out, as it depends on what went wrong. Numbers in a title, such as a revision's, may differ. */
+export function pairSteps({ before, after }: Sides): Twins<Step>[] {
+  const stepsOf = (scenario: ScenarioResult | undefined) =>
+    scenario?.steps.filter(({ kind }) => kind !== 'cleanup') ?? [];
+  return pairUp(stepsOf(before), stepsOf(after), ({ title }) => title.replace(/\d+/g, 'N'));
+}
+
+/** The checks that failed in either run. */
+export function pairFailedChecks({ before, after }: Sides): Twins<Finding>[] {
+  const findingsOf = (scenario: ScenarioResult | undefined) =>
+    scenario?.findings.toSorted((a, b) => a.check.localeCompare(b.check, 'en')) ?? [];
+  return pairUp(findingsOf(before), findingsOf(after), ({ check }) => check).filter(
+    (twins) => twins.before?.verdict === 'failed' || twins.after?.verdict === 'failed',
+  );
+}

@@ -1,0 +1,30 @@
+import type { Results } from '../results.js';
+import { labNotice, tally, utc } from '../wording.js';
+import type { Comparison } from './comparison.js';
+
+export const SIDES = [
+  ['before', 'Before'],
+  ['after', 'After'],
+] as const;
+
+/** What tells one run from the other. */
+export function buildFacts(results: Results): [name: string, value: string][] {
+  const { name, version, platform, topology, builds } = results.cluster;
+  const facts: [string, string | undefined][] = [
+    ['Payload', version],
+    ['Build', builds?.join('; ')],
+    ['Cluster', `${name} (${platform}, ${topology})`],
+    ['Ran', utc(results.startedAt)],
+    ['Suite', `ocp-recovery ${results.suiteVersion}, ${results.pace} pace`],
+    ['Scenarios', tally(results)],
+  ];
+  return facts.flatMap(([term, value]) => (value ? [[term, value]] : []));
+}
+
+export function noticesOf({ before, after, cautions }: Comparison): [name: string, value: string][] {
+  const labs = new Set([before, after].flatMap(({ cluster }) => labNotice(cluster) ?? []));
+  return [
+    ...cautions.map((caution): [string, string] => ['Caution', caution]),
+    ...[...labs].map((notice): [string, string] => ['Lab', notice]),
+  ];
+}
