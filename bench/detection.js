@@ -6,7 +6,8 @@ import { tokenCopiesFilled } from '../dist/helpers/checks/token-copies-filled.js
 import { Scrubber } from '../dist/helpers/history/scrubber.js';
 import { secrets } from '../dist/helpers/kube/resources.js';
 import { deadlinesFor } from '../dist/helpers/openshift/deadlines.js';
-import { controllerManager, scopesOf } from '../dist/helpers/openshift/operators/known.js';
+import { controllerManager } from '../dist/helpers/openshift/operators/overrides.js';
+import { scopesOf } from '../dist/helpers/openshift/operators/scopes.js';
 import { Monitor } from '../dist/helpers/scenario/worker/monitor.js';
 import { scratch } from '../selftest/support/scratch.js';
 import { OPERAND, secret } from '../selftest/support/test-lab.js';

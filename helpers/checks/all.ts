@@ -2,9 +2,11 @@ import { controllerManagerUp } from './controller-manager-up.js';
 import { encryptionProgresses } from './encryption-progresses.js';
 import { noCrashLoop } from './no-crash-loop.js';
 import { noHotLoop } from './no-hot-loop.js';
+import { noPanic } from './no-panic.js';
 import { noRevisionStorm } from './no-revision-storm.js';
 import { operatorsHealthy } from './operators-healthy.js';
 import { rolloutProgresses } from './rollout-progresses.js';
+import { signingKeyOrder } from './signing-key-order.js';
 import { signingKeysParse } from './signing-keys-parse.js';
 import { tokenCopiesFilled } from './token-copies-filled.js';
 import { tokenCopiesInert } from './token-copies-inert.js';
@@ -18,6 +20,8 @@ export const CHECKS = [
   encryptionProgresses,
   rolloutProgresses,
   signingKeysParse,
+  signingKeyOrder,
+  noPanic,
   noCrashLoop,
   controllerManagerUp,
   operatorsHealthy,

@@ -1,7 +1,8 @@
 import type { Allowances, Entry } from '../history/entries.js';
 import type { Finding } from '../base/verdict.js';
 import type { Deadlines } from '../openshift/deadlines.js';
-import type { Operator } from '../openshift/operators/known.js';
+import type { OperatorIndex } from '../openshift/operators/operator-index.js';
+import type { Operator } from '../openshift/operators/operator.js';
 import type { OperatorConfig } from '../openshift/resources.js';
 
 /** Something wrong with the cluster. */
@@ -14,8 +15,14 @@ export interface Problem {
   operator?: string | undefined;
   /** When it began. In a scenario, it counts only if that was after the baseline. */
   since: number;
+  /** "Secret namespace/name", if it is about one object. */
+  object?: string | undefined;
+  /** It is worth a word, and fails nothing. */
+  isWarning?: boolean | undefined;
   measured?: string;
   limit?: string;
+  /** The log lines that prove it. */
+  proof?: string[] | undefined;
 }
 
 export interface CheckContext {
@@ -25,18 +32,26 @@ export interface CheckContext {
   /** What timestamps tell of the time before the history counts too: in a dump, and when a live cluster is checked. */
   readonly judgesPast: boolean;
   readonly allow: Allowances;
+  readonly operators: OperatorIndex;
   fail(problem: Problem): void;
   /**
    * Fails with what `judge` returns, once a tick shows that `limit` ms of progress time have passed since `since`.
    * With a limit of zero it waits only until the other watches have caught up. A pending `key` keeps its first `since`.
+   * The time stands still while the API is down, and while `operator` is changing leader.
    */
   failAfter(
     key: string,
     since: number,
     limit: number,
     judge: (elapsed: number) => Omit<Problem, 'key'> | undefined,
+    operator?: string,
   ): void;
+  /** What is pending under this key is over. */
   cancel(key: string): void;
+  /** What has failed under this key turns out to have been expected. */
+  withdraw(key: string): void;
+  /** Something may be beginning, so a quiet period must not end before `until`. */
+  keepWatching(until: number, operator?: string): void;
   /** A timestamp on the history's axis. */
   timeOf(timestamp: string | null | undefined): number | undefined;
   /** A time, as a finding should show it. */
@@ -52,7 +67,8 @@ export type Conclusion = Pick<Finding, 'message' | 'measured' | 'limit'> & {
 /** A reducer over a history. It has no clock and does no I/O, so it judges a live run, a recording and a dump alike. */
 export interface Check<Id extends string = string> {
   id: Id;
-  start(context: CheckContext): { observe(entry: Entry): void; finish(): Conclusion };
+  /** `real` is the entry before redaction. The built-in checks go by `entry`, so that a recording gives the same findings. */
+  start(context: CheckContext): { observe(entry: Entry, real?: Entry): void; finish(): Conclusion };
 }
 
 /** When the state in an entry began, as far as blame goes: what we found was there before we came. */

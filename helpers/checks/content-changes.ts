@@ -1,73 +1,104 @@
-import { isDeepStrictEqual } from 'node:util';
+import { hash } from 'node:crypto';
 import type { ObjectEntry } from '../history/entries.js';
+import { configMaps, events, leases, pods, secrets } from '../kube/resources.js';
 import type { KubeObject } from '../kube/types.js';
+import { LEADER_ANNOTATION } from '../openshift/leader-record.js';
 import type { CheckContext } from './check.js';
 
-interface Version {
+/** One content that an object has had. */
+export interface ContentVersion {
   t: number;
-  object: KubeObject;
+  digest: string;
+  /** It had had this content before. */
+  isReturn: boolean;
+  /** The field manager that wrote it, if the object says. */
+  writer: string | undefined;
 }
 
-/** Enough to see a value come round again. */
-const VERSIONS_KEPT = 8;
-const KINDS: Record<string, string | undefined> = {
-  secrets: 'Secret',
-  configmaps: 'ConfigMap',
-  deployments: 'Deployment',
-};
+/** Enough to count a burst, and to see a value come round again. */
+const VERSIONS_KEPT = 32;
 /** A deleted object is remembered, so that its identical successor is no change; but not without bound. */
 const MOST_DELETED = 200;
+/** These change all the time by design. */
+const RESTLESS = new Set([events.id, leases.id, 'endpoints', 'endpointslices.discovery.k8s.io']);
+/** A plain recording may leave out an object's kind. */
+const KINDS = new Map([secrets, configMaps, pods].map(({ id, kind }) => [id, kind]));
 
-function contentOf(object: KubeObject): unknown {
+/** "Secret namespace/name", as findings name an object. */
+export function nameOf({ resource, object: { kind, metadata } }: ObjectEntry): string {
+  const { namespace, name } = metadata;
+  return `${kind ?? KINDS.get(resource) ?? resource} ${namespace ? `${namespace}/` : ''}${name}`;
+}
+
+function digestOf(object: KubeObject): string {
   const {
     metadata,
     status: _status,
-    apiVersion: _apiVersion,
+    apiVersion: _version,
     kind: _kind,
     ...content
   } = object as KubeObject & { status?: unknown };
-  return [content, metadata.labels, metadata.annotations, metadata.ownerReferences, metadata.finalizers];
+  const { labels, annotations, ownerReferences, finalizers } = metadata;
+  return hash('sha1', JSON.stringify([content, labels, annotations, ownerReferences, finalizers]), 'base64');
 }
 
-/** The recent versions of the objects that operators write. They are compared only when someone asks. */
+/** A write that changes nothing leaves managedFields as they are, so this tells of the last real one. */
+function lastWriteOf({ metadata }: KubeObject): { time?: string; manager?: string } | undefined {
+  const writes = metadata.managedFields?.filter(({ subresource }) => !subresource) ?? [];
+  return writes.toSorted((a, b) => (a.time ?? '').localeCompare(b.time ?? '')).at(-1);
+}
+
+/** What objects have held of late, apart from their status. */
 export class ContentChanges {
-  private readonly versions = new Map<string, Version[]>();
+  private readonly versions = new Map<string, ContentVersion[]>();
   private readonly deleted = new Set<string>();
 
   constructor(private readonly timeOf: CheckContext['timeOf']) {}
 
-  observe({ t, resource, type, object, initial }: ObjectEntry): void {
-    const kind = KINDS[resource];
-    if (!kind) return;
-    const name = `${kind} ${object.metadata.namespace}/${object.metadata.name}`;
-    if (type === 'DELETED') return this.bury(name);
-    if (type === 'ADDED') this.deleted.delete(name);
-    // A write that changes nothing leaves managedFields as they are.
-    const version = { t: initial ? (this.timeOf(object.metadata.managedFields?.[0]?.time) ?? -Infinity) : t, object };
-    const versions = this.versions.get(name);
-    if (!versions) this.versions.set(name, [version]);
-    else if (versions.push(version) > VERSIONS_KEPT) versions.shift();
-  }
-
-  knows(name: string): boolean {
-    return this.versions.has(name);
-  }
-
-  /** When it last took on content that it had not had just before, and whether it has gone back and forth since. */
-  lastRealChange(name: string): { t: number; flips: boolean } {
+  /** Returns whether the entry shows a change of content, or the object made anew. */
+  observe(entry: ObjectEntry): boolean {
+    const { t, resource, type, object, initial } = entry;
+    if (RESTLESS.has(resource) || object.metadata.annotations?.[LEADER_ANNOTATION] !== undefined) return false;
+    const name = nameOf(entry);
+    if (type === 'DELETED') {
+      this.forgetLater(name);
+      return false;
+    }
+    const wasDeleted = this.deleted.delete(name);
     const versions = this.versions.get(name) ?? [];
-    const contents = versions.map(({ object }) => contentOf(object));
-    const last = contents.findLastIndex(
-      (content, index) => !contents.slice(0, index).some((earlier) => isDeepStrictEqual(earlier, content)),
-    );
-    const flips = contents.slice(last + 1).some((content) => !isDeepStrictEqual(content, contents[last]));
+    const digest = digestOf(object);
+    // Static pods, guards and the pods of a StatefulSet keep their names through each rollout.
+    if (wasDeleted && resource === pods.id) versions.length = 0;
+    if (versions.at(-1)?.digest === digest && !wasDeleted) return false;
+    const write = lastWriteOf(object);
+    versions.push({
+      t: initial ? (this.timeOf(write?.time) ?? -Infinity) : t,
+      digest,
+      isReturn: versions.some((earlier) => earlier.digest === digest),
+      writer: write?.manager,
+    });
+    if (versions.length > VERSIONS_KEPT) versions.shift();
+    this.versions.set(name, versions);
+    return !initial && versions.length > 1;
+  }
+
+  /** Oldest first. There are none for an object that is not watched. */
+  of(name: string): ContentVersion[] {
+    return this.versions.get(name) ?? [];
+  }
+
+  /** When it last took on content that it had not had before, and whether it has gone back and forth since. */
+  lastRealChange(name: string): { t: number; flips: boolean } {
+    const versions = this.of(name);
+    const last = versions.findLastIndex(({ isReturn }) => !isReturn);
+    const flips = versions.slice(last + 1).some(({ digest }) => digest !== versions[last]?.digest);
     return { t: versions[last]?.t ?? -Infinity, flips };
   }
 
-  private bury(name: string): void {
+  private forgetLater(name: string): void {
     this.deleted.add(name);
-    const [oldest] = this.deleted.size > MOST_DELETED ? this.deleted : [];
-    if (oldest === undefined) return;
+    if (this.deleted.size <= MOST_DELETED) return;
+    const [oldest = ''] = this.deleted;
     this.deleted.delete(oldest);
     this.versions.delete(oldest);
   }

@@ -2,7 +2,7 @@ import { isObject } from '../history/entries.js';
 import { pods } from '../kube/resources.js';
 import type { Pod } from '../kube/types.js';
 import { formatDuration } from '../base/durations.js';
-import { controllerManager } from '../openshift/operators/known.js';
+import { controllerManager } from '../openshift/operators/overrides.js';
 import { containersOf, isOperand, isReady } from '../openshift/pods.js';
 import { nodesOf } from '../openshift/revisions.js';
 import { notCollected, type Check } from './check.js';
@@ -46,8 +46,12 @@ export const controllerManagerUp: Check<'controller-manager-up'> = {
       if (!isSingle || (context.snapshot && !isRolling))
         context.fail({ key: 'down', ...problem(`at ${context.when(t)}`) });
       else
-        context.failAfter('down', t, grace, (elapsed) =>
-          problem(`for ${formatDuration(elapsed)}, longer than a single node takes to roll`),
+        context.failAfter(
+          'down',
+          t,
+          grace,
+          (elapsed) => problem(`for ${formatDuration(elapsed)}, longer than a single node takes to roll`),
+          controllerManager.name,
         );
     }
 

@@ -4,7 +4,7 @@ import { secrets } from '../kube/resources.js';
 import type { Secret } from '../kube/types.js';
 import { formatDuration } from '../base/durations.js';
 import { ENCRYPTION_CONFIG, revisionOfCopy } from '../openshift/names.js';
-import { operatorIn, type Operator } from '../openshift/operators/known.js';
+import { logCommandOf, type Operator } from '../openshift/operators/operator.js';
 import { notCollected, onsetOf, type Check } from './check.js';
 
 interface Chain {
@@ -40,26 +40,33 @@ export const encryptionProgresses: Check<'encryption-progresses'> = {
       }
       const written = writtenAt(config.entry, copies.size === 0);
       const since = (chain.aheadSince = now.initial ? written : (chain.aheadSince ?? written));
-      context.failAfter(operator.name, since, limit, (elapsed) => {
-        const level = context.configOf(operator)?.spec?.operatorLogLevel || 'Normal';
-        return {
-          operator: operator.name,
-          since: Math.min(since, onsetOf(config.entry)),
-          message:
-            `Secret ${operator.namespace}/${ENCRYPTION_CONFIG} changed at ${context.when(since)}, and the ${operator.name} operator (log level ${level}) ` +
-            `cut no revision with it in ${formatDuration(elapsed)}; expected an ${ENCRYPTION_CONFIG}-N within ${formatDuration(limit)}.\n` +
-            `  see    oc logs deploy/${operator.deployment} -n ${operator.home}`,
-          measured: `none in ${formatDuration(elapsed)}`,
-          limit: formatDuration(limit),
-        };
-      });
+      context.failAfter(
+        operator.name,
+        since,
+        limit,
+        (elapsed) => {
+          const level = context.configOf(operator)?.spec?.operatorLogLevel || 'Normal';
+          return {
+            operator: operator.name,
+            object: `Secret ${operator.namespace}/${ENCRYPTION_CONFIG}`,
+            since: Math.min(since, onsetOf(config.entry)),
+            message:
+              `Secret ${operator.namespace}/${ENCRYPTION_CONFIG} changed at ${context.when(since)}, and the ${operator.name} operator (log level ${level}) ` +
+              `cut no revision with it in ${formatDuration(elapsed)}; expected an ${ENCRYPTION_CONFIG}-N within ${formatDuration(limit)}.\n` +
+              `  see    ${logCommandOf(operator)}`,
+            measured: `none in ${formatDuration(elapsed)}`,
+            limit: formatDuration(limit),
+          };
+        },
+        operator.name,
+      );
     }
 
     return {
       observe(entry) {
         if (!isObject(entry, secrets)) return;
         const { name, namespace } = entry.object.metadata;
-        const operator = operatorIn(namespace);
+        const operator = context.operators.in(namespace);
         if (!operator?.encrypts.length || namespace !== operator.namespace) return;
         sawSecrets = true;
         const revision = revisionOfCopy(name, ENCRYPTION_CONFIG);

@@ -1,10 +1,10 @@
-import { ProgressClock } from '../history/clock.js';
-import type { Entry, Header } from '../history/entries.js';
+import { formatDuration } from '../base/durations.js';
 import { firstLine } from '../base/text.js';
 import type { Finding } from '../base/verdict.js';
+import { ProgressClock } from '../history/clock.js';
+import type { Entry, Header } from '../history/entries.js';
 import { deadlinesFor } from '../openshift/deadlines.js';
-import { formatDuration } from '../base/durations.js';
-import { operatorConfiguredBy, type Operator } from '../openshift/operators/known.js';
+import { OperatorIndex } from '../openshift/operators/operator-index.js';
 import type { OperatorConfig } from '../openshift/resources.js';
 import type { Check, CheckContext, Problem } from './check.js';
 
@@ -12,6 +12,7 @@ interface Timer {
   since: number;
   limit: number;
   judge: Parameters<CheckContext['failAfter']>[3];
+  operator: string | undefined;
 }
 
 interface Running {
@@ -21,18 +22,30 @@ interface Running {
   timers: Map<string, Timer>;
 }
 
+/** A problem as the judge has weighed it. One that does not count is a warning. */
+export interface JudgedProblem extends Problem {
+  check: string;
+  counts: boolean;
+  /** When it was found. */
+  at: number;
+}
+
 /** Per check. A storm can have a problem for each of thousands of revisions. */
 const MOST_PROBLEMS = 50;
 
 /** Runs checks over one history, and decides which of their problems count. */
 export class Judge {
+  readonly operators: OperatorIndex;
   readonly clock: ProgressClock;
   /** The checks on which a scenario's verdict rests. */
   readonly kept = new Set<string>();
-  /** Called whenever a problem is found. */
+  /** The operators that a scenario answers for. */
+  readonly involved: Set<string>;
+  /** Called whenever a problem is found, or may have come to count. */
   onProblem: () => void = () => undefined;
   private readonly running: Running[];
-  private readonly configs = new Map<Operator, OperatorConfig>();
+  private readonly configs = new Map<string, OperatorConfig>();
+  private readonly watchUntil = new Map<string | undefined, number>();
   private baseline = Infinity;
   private now = 0;
   private isOver = false;
@@ -44,7 +57,9 @@ export class Judge {
     const startedAt = Date.parse(header.startedAt);
     const deadlines = deadlinesFor('cluster', header.deadlines);
     const snapshot = header.snapshot ?? false;
-    this.clock = new ProgressClock(deadlines.leaderTakeover);
+    this.operators = new OperatorIndex(header.operators);
+    this.involved = new Set(header.operators ? [] : header.scenario?.operators);
+    this.clock = new ProgressClock(this.operators, deadlines.leaderTakeover);
     this.running = checks.map((check) => {
       const problems: Running['problems'] = new Map();
       const timers: Running['timers'] = new Map();
@@ -53,38 +68,62 @@ export class Judge {
         snapshot,
         judgesPast: header.format !== undefined && !header.scenario,
         allow: header.scenario?.allow ?? {},
+        operators: this.operators,
         fail: (problem) => this.record(check.id, problems, problem),
-        failAfter: (key, since, limit, judge) =>
-          void timers.set(key, { since: timers.get(key)?.since ?? since, limit, judge }),
-        cancel: (key) => void timers.delete(key),
+        failAfter: (key, since, limit, judge, operator) =>
+          void timers.set(key, { since: timers.get(key)?.since ?? since, limit, judge, operator }),
+        cancel: (key) => {
+          timers.delete(key);
+          // What came and went before the baseline has no bearing on the scenario.
+          if (header.scenario && this.baseline === Infinity) problems.delete(key);
+        },
+        withdraw: (key) => void problems.delete(key),
+        keepWatching: (until, operator) =>
+          void this.watchUntil.set(operator, Math.max(until, this.watchUntil.get(operator) ?? 0)),
         timeOf: (timestamp) => (timestamp && Date.parse(timestamp) ? Date.parse(timestamp) - startedAt : undefined),
         when: (t) =>
           snapshot || t < 0 ? new Date(startedAt + t).toISOString().replace(/\.\d+/, '') : `+${formatDuration(t)}`,
-        configOf: (operator) => this.configs.get(operator),
+        configOf: ({ name }) => this.configs.get(name),
       });
       return { id: check.id, reducer, problems, timers };
     });
   }
 
-  observe(entry: Entry): void {
+  /** `real` is the entry before it was redacted, where we have that. */
+  observe(entry: Entry, real: Entry = entry): void {
     // The verdict is fixed before cleanup, so our own repair counts neither for nor against the cluster.
     this.isOver ||= 'phase' in entry && entry.phase === 'evidence';
     if (this.isOver) return;
     this.now = entry.t;
     this.clock.observe(entry);
     if ('resource' in entry) {
-      const operator = operatorConfiguredBy(entry.resource);
-      if (operator && entry.type !== 'DELETED') this.configs.set(operator, entry.object);
+      const operator = this.operators.configuredBy(entry.resource, entry.object.metadata);
+      if (operator && entry.type !== 'DELETED') this.configs.set(operator.name, entry.object);
     } else if ('phase' in entry && entry.phase === 'baseline') this.baseline = entry.t;
     else if ('keep' in entry) for (const id of entry.keep) this.kept.add(id);
+    else if ('involve' in entry) this.involved.add(entry.involve);
 
-    for (const { reducer } of this.running) reducer.observe(entry);
+    for (const { reducer } of this.running) reducer.observe(entry, real);
     if ('tick' in entry) this.expire(entry.tick);
+    if ('involve' in entry) this.onProblem();
   }
 
   /** Whether a tick at `now` would settle a pending question. */
   wantsTick(now: number): boolean {
     return this.running.some(({ timers }) => [...timers.values()].some((timer) => this.isDue(timer, now)));
+  }
+
+  /** Until when a check needs to go on watching, to tell a burst from a loop. */
+  undecidedUntil(): number {
+    const ours = [...this.watchUntil].filter(([operator]) => operator === undefined || this.involved.has(operator));
+    return Math.max(0, ...ours.map(([, until]) => until));
+  }
+
+  /** Every problem so far, in the order of the checks. */
+  problems(): JudgedProblem[] {
+    return this.running.flatMap(({ id, problems }) =>
+      [...problems.values()].map((problem) => ({ ...problem, check: id, counts: this.counts(id, problem) })),
+    );
   }
 
   /** The failure that came first. */
@@ -98,22 +137,17 @@ export class Judge {
       const failure = this.failureOf(each);
       if (failure) return failure;
       if (conclusion.verdict !== 'passed' || each.problems.size === 0) return { check: each.id, ...conclusion };
-      return {
-        check: each.id,
-        verdict: 'passed',
-        message: 'Nothing went wrong that this scenario answers for. See the warnings.',
-      };
+      const what = this.header.scenario ? 'that this scenario answers for' : 'that counts as a failure';
+      return { check: each.id, verdict: 'passed', message: `Nothing went wrong ${what}. See the warnings.` };
     });
-    const warnings = this.running.flatMap(({ id, problems }) =>
-      [...problems.values()]
-        .filter((problem) => !this.counts(id, problem))
-        .map(({ message }) => `${id}: ${firstLine(message)}`),
-    );
+    const warnings = this.problems()
+      .filter(({ counts }) => !counts)
+      .map(({ check, message }) => `${check}: ${firstLine(message)}`);
     return { findings, warnings };
   }
 
-  private isDue({ since, limit }: Timer, now: number): boolean {
-    return now >= since && (limit === 0 || this.clock.elapsed(since, now) >= limit);
+  private isDue({ since, limit, operator }: Timer, now: number): boolean {
+    return now >= since && (limit === 0 || this.clock.elapsed(since, now, operator ? [operator] : []) >= limit);
   }
 
   private expire(tick: number): void {
@@ -138,10 +172,11 @@ export class Judge {
     this.onProblem();
   }
 
-  private counts(id: string, { operator, since }: Problem): boolean {
+  private counts(id: string, { operator, since, isWarning }: Problem): boolean {
     const { scenario } = this.header;
+    if (isWarning) return false;
     if (!scenario) return true;
-    if (operator !== undefined && !scenario.operators.includes(operator)) return false;
+    if (operator !== undefined && !this.involved.has(operator)) return false;
     return scenario.readOnly ? this.kept.has(id) : since >= this.baseline;
   }
 
@@ -156,6 +191,7 @@ export class Judge {
       measured: first.measured,
       limit: first.limit,
       at: this.header.snapshot ? undefined : first.at,
+      proof: first.proof,
     };
   }
 }

@@ -2,7 +2,7 @@ import { isObject, type ObjectEntry } from '../history/entries.js';
 import { count, quote } from '../base/text.js';
 import { pods } from '../kube/resources.js';
 import type { Pod } from '../kube/types.js';
-import { operatorIn, type Operator } from '../openshift/operators/known.js';
+import type { Operator } from '../openshift/operators/operator.js';
 import { containersOf, type ContainerStatus } from '../openshift/pods.js';
 import { notCollected, type Check } from './check.js';
 
@@ -73,6 +73,8 @@ export const noCrashLoop: Check<'no-crash-loop'> = {
         const words = lastWordsIn(exit?.message ?? '') ?? fromLog?.fatal ?? fromLog?.last;
         return {
           operator: operator.name,
+          object: `Pod ${namespace}/${pod}`,
+          proof: words ? [words] : undefined,
           since: seen.wasLooping ? -Infinity : entry.t,
           message:
             `Container ${status.name} of pod ${namespace}/${pod} is crash-looping (${count(status.restartCount, 'restart')}${entry.initial ? '' : ` by ${context.when(entry.t)}`}); ` +
@@ -103,7 +105,7 @@ export const noCrashLoop: Check<'no-crash-loop'> = {
         }
         if (!isObject(entry, pods)) return;
         const { name, namespace } = entry.object.metadata;
-        const operator = operatorIn(namespace);
+        const operator = context.operators.of(entry.object);
         if (!operator) return;
         const known = containers.get(`${namespace}/${name}`) ?? new Map<string, Seen>();
         if (entry.type === 'DELETED') {
@@ -118,7 +120,7 @@ export const noCrashLoop: Check<'no-crash-loop'> = {
         }
       },
       finish() {
-        if (inspected === 0) return notCollected("the control plane's container statuses");
+        if (inspected === 0) return notCollected("the operators' container statuses");
         const message = `None of ${count(inspected, 'container')} is crash-looping.`;
         return {
           verdict: 'passed',

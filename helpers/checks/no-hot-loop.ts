@@ -1,47 +1,60 @@
 import type { Entry } from '../history/entries.js';
 import { events } from '../kube/resources.js';
 import { formatDuration } from '../base/durations.js';
+import { logCommandOf } from '../openshift/operators/operator.js';
+import { clusterVersionOperator } from '../openshift/operators/overrides.js';
 import { notCollected, type Check, type CheckContext, type Conclusion, type Problem } from './check.js';
 import { ContentChanges } from './content-changes.js';
 import { UpdateReports, type UpdateReport } from './update-reports.js';
+import { WatchedLoops } from './watched-loops.js';
 
 /** Where we see the object. A stale cache can make an operator write twice; the bug wrote 7 times in 65 s. */
 const SEEN = { times: 4, within: 5 * 60_000 };
 /** Where we cannot tell a real change from none, as in a dump. OpenShift's own CI allows an Event 20 repeats. */
 const UNSEEN = { times: 21, within: 10 * 60_000 };
+/** The cluster-version operator makes a pass every 2 to 4 min, and writes only what differs from the release. */
+const EACH_PASS = { times: 4, within: 20 * 60_000 };
 /** How long after a real change its report may come. */
 const LAG = 2000;
 const MOST_REPORTS = 64;
 const MOST_OBJECTS = 1000;
+const PROOF_LINES = 4;
 
 class HotLoops {
   private readonly updates: UpdateReports;
   private readonly changes: ContentChanges;
   /** Report times per channel and object. The log and the Events tell of the same updates, so they are never added up. */
   private readonly reports = new Map<string, number[]>();
+  private readonly lines = new Map<string, string[]>();
+  private readonly watched: WatchedLoops;
   private readonly ourWrites = new Map<string, number>();
   private readonly loopedBefore = new Set<string>();
   private readonly unreadLogs = new Map<string, string>();
   private baseline = 0;
   private logLines = 0;
   private sawEvents = false;
+  private hasReadLog = false;
   private most = 0;
 
   constructor(private readonly context: CheckContext) {
     this.updates = new UpdateReports(context);
     this.changes = new ContentChanges((timestamp) => context.timeOf(timestamp));
+    this.watched = new WatchedLoops(context, this.changes, (object) => this.ourWrites.has(object));
   }
 
   observe(entry: Entry): void {
+    this.watched.observe(entry);
     if ('resource' in entry) {
       this.sawEvents ||= entry.resource === events.id;
-      if (!this.context.snapshot) this.changes.observe(entry);
+      if (!this.context.snapshot && this.changes.observe(entry)) this.watched.judge(entry);
     } else if ('log' in entry) this.logLines++;
-    else if ('write' in entry)
-      this.ourWrites.set(`${entry.write.kind} ${entry.write.namespace}/${entry.write.name}`, entry.t);
-    else if ('phase' in entry && entry.phase === 'baseline') this.baseline = entry.t;
+    else if ('write' in entry) {
+      const { kind, namespace, name } = entry.write;
+      this.ourWrites.set(`${kind} ${namespace ? `${namespace}/` : ''}${name}`, entry.t);
+    } else if ('phase' in entry && entry.phase === 'baseline') this.baseline = entry.t;
     else if ('logRead' in entry) {
       const { pod, whole, error = '' } = entry.logRead;
+      this.hasReadLog ||= whole;
       if (whole) this.unreadLogs.delete(pod);
       else this.unreadLogs.set(pod, error);
     }
@@ -57,7 +70,7 @@ class HotLoops {
         message: `The log of pod ${unread[0]} could not be read (${unread[1]}), and Events alone can miss a hot loop.`,
       };
     if (this.logLines === 0 && !this.sawEvents) return notCollected("the operators' logs and Events");
-    if (this.logLines === 0 && this.ourWrites.size > 0)
+    if (this.logLines === 0 && this.ourWrites.size > 0 && !this.hasReadLog)
       return { verdict: 'inconclusive', message: 'No operator log was read, and Events alone can miss a hot loop.' };
     const sources = [this.logLines > 0 && `${this.logLines} log lines`, this.sawEvents && 'the Events']
       .filter(Boolean)
@@ -66,7 +79,7 @@ class HotLoops {
     return {
       verdict: 'passed',
       message: `No run of needless updates in ${sources}.`,
-      measured: `at most ${this.most} of one object`,
+      measured: `at most ${Math.max(this.most, this.watched.most)} of one object`,
       limit: `${limit}`,
     };
   }
@@ -80,8 +93,11 @@ class HotLoops {
     for (let back = Math.min(times, MOST_REPORTS) - 1; back >= 0; back--) known.push(to - back * step);
     this.reports.delete(key);
     this.reports.set(key, known.slice(-MOST_REPORTS));
-    const [stalest] = this.reports.size > MOST_OBJECTS ? this.reports.keys() : [];
-    if (stalest !== undefined) this.reports.delete(stalest);
+    if (report.line) this.lines.set(object, [...(this.lines.get(object) ?? []), report.line].slice(-PROOF_LINES));
+    for (const kept of [this.reports, this.lines]) {
+      const [stalest = ''] = kept.keys();
+      if (kept.size > MOST_OBJECTS) kept.delete(stalest);
+    }
 
     if (this.context.snapshot) {
       const problem = this.judge(report, key);
@@ -92,6 +108,9 @@ class HotLoops {
     if (isPast && known.length >= SEEN.times) this.loopedBefore.add(object);
     // An old Event's count says nothing of now, but the log's last minutes do.
     if (isPast && (channel === 'Events' || to < -SEEN.within)) return;
+    // Reports in quick succession may be the start of a loop, so a quiet period waits for their end.
+    const isBurst = to - (known.at(-2) ?? -Infinity) < LAG && known.length < MOST_REPORTS;
+    if (isBurst && !isPast) this.context.keepWatching(now + LAG, report.operator?.name);
     // The change that would explain these reports may still be on its way.
     if (this.judge(report, key)) this.context.failAfter(object, now, 0, () => this.judge(report, key));
   }
@@ -99,7 +118,8 @@ class HotLoops {
   private judge({ object, operator, channel, to }: UpdateReport, key: string): Omit<Problem, 'key'> | undefined {
     const { context } = this;
     const change = this.changes.lastRealChange(object);
-    const rule = this.changes.knows(object) && (to >= 0 || Number.isFinite(change.t)) ? SEEN : UNSEEN;
+    const isSeen = this.changes.of(object).length > 0 && (to >= 0 || Number.isFinite(change.t));
+    const rule = channel === 'cluster-version log' ? EACH_PASS : isSeen ? SEEN : UNSEEN;
     // Putting back what we ourselves flipped is the operator's job.
     const cause = Math.max(change.t, change.flips ? (this.ourWrites.get(object) ?? -Infinity) : -Infinity) + LAG;
     const earliest = Math.max(
@@ -113,18 +133,26 @@ class HotLoops {
 
     const first = Math.min(...needless);
     const tally = `${needless.length} times in ${formatDuration(to - first)}`;
-    const how =
-      rule === UNSEEN
-        ? `${tally}; expected ${rule.times - 1} at most`
-        : `${tally} ${change.flips ? 'between the same values' : 'with no change'}; expected none`;
+    const how = isSeen ? (change.flips ? ' between the same values' : ' with no change') : '';
+    const words = channel === 'cluster-version log' ? 'Updating' : `${object.split(' ')[0]}Updated`;
     const lines = [
-      `${object} was rewritten ${how}.`,
-      `  first  ${context.when(first)}  ${channel}: ${object.split(' ')[0]}Updated`,
+      `${object} was rewritten ${tally}${how}; expected ${rule.times - 1} at most.`,
+      `  first  ${context.when(first)}  ${channel}: ${words}`,
     ];
-    if (operator) lines.push(`  see    oc logs deploy/${operator.deployment} -n ${operator.home}`);
+    const writer = channel === 'cluster-version log' ? clusterVersionOperator : operator;
+    const see = writer && logCommandOf(writer);
+    if (see) lines.push(`  see    ${see}`);
     // A loop that was turning before we came is ours to judge only if its object is the one under test.
     const since = this.loopedBefore.has(object) && !this.ourWrites.has(object) ? -Infinity : first;
-    return { operator: operator?.name, since, message: lines.join('\n'), measured: tally, limit: `${rule.times - 1}` };
+    return {
+      operator: operator?.name,
+      object,
+      since,
+      proof: this.lines.get(object),
+      message: lines.join('\n'),
+      measured: tally,
+      limit: `${rule.times - 1}`,
+    };
   }
 }
 

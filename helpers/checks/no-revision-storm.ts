@@ -5,7 +5,7 @@ import { configMaps, events, secrets } from '../kube/resources.js';
 import type { Secret } from '../kube/types.js';
 import { formatDuration } from '../base/durations.js';
 import { isLeaderLock, RECOVERY_TOKEN, REVISION_STATUS, revisionOfCopy } from '../openshift/names.js';
-import { operatorConfiguredBy, operatorIn, type Operator } from '../openshift/operators/known.js';
+import type { Operator } from '../openshift/operators/operator.js';
 import { latestRevision } from '../openshift/revisions.js';
 import { notCollected, type Check, type CheckContext, type Conclusion } from './check.js';
 
@@ -39,7 +39,11 @@ class RevisionStorms {
     if ('resource' in entry) this.observeObject(entry);
     else if ('write' in entry) for (const revisions of this.operators.values()) revisions.cutAt.clear();
     else if ('log' in entry && this.context.judgesPast && entry.log.includes('new revision')) {
-      this.observeTrigger(operatorIn(entry.namespace), announcementIn(entry.log)?.message, entry.at);
+      this.observeTrigger(
+        this.context.operators.in(entry.namespace, entry.pod),
+        announcementIn(entry.log)?.message,
+        entry.at,
+      );
     }
   }
 
@@ -65,17 +69,19 @@ class RevisionStorms {
   }
 
   private observeObject(entry: ObjectEntry): void {
-    const configured = operatorConfiguredBy(entry.resource);
-    if (configured) return this.observeLatest(configured, entry);
+    const configured = this.context.operators.configuredBy(entry.resource, entry.object.metadata);
+    if (configured && (configured.revisions || latestRevision(entry.object) > 0))
+      return this.observeLatest(configured, entry);
     const { name, namespace, creationTimestamp } = entry.object.metadata;
-    const operator = operatorIn(namespace);
+    const operator = this.context.operators.of(entry.object);
     if (!operator) return;
     if (isObject(entry, events)) {
       const { message, firstTimestamp, lastTimestamp } = entry.object;
       const stamp = message?.startsWith('(combined') ? lastTimestamp : (firstTimestamp ?? lastTimestamp);
       return this.observeTrigger(operator, message, this.context.timeOf(stamp));
     }
-    if (namespace !== operator.namespace || (entry.resource !== secrets.id && entry.resource !== configMaps.id)) return;
+    const isOperands = namespace !== operator.home || namespace === operator.namespace;
+    if (!isOperands || (entry.resource !== secrets.id && entry.resource !== configMaps.id)) return;
     const revisions = this.of(operator);
     if (/-\d+$/.test(name)) {
       if (this.context.judgesPast)

@@ -1,8 +1,8 @@
-import { isObject, type ObjectEntry } from '../history/entries.js';
+import { isObject, type ObjectEntry, type Symptom } from '../history/entries.js';
 import { count } from '../base/text.js';
 import type { Condition } from '../kube/types.js';
 import { formatDuration } from '../base/durations.js';
-import { isOperatorGroup, operatorConfiguredBy, OPERATORS } from '../openshift/operators/known.js';
+import { isOperatorGroup } from '../openshift/known-resources.js';
 import {
   ailmentsOf,
   clusterOperators,
@@ -26,6 +26,12 @@ function isInRollout(config: OperatorConfig | undefined): boolean {
   return nodesBehind(config).length > 0 || conditionOf(config, 'APIServerDeploymentProgressing')?.status === 'True';
 }
 
+/** A ClusterOperator's message has a line for each of the operator's conditions, which begins with its type. */
+function isOnlyAbout(message: string, types: string[]): boolean {
+  const lines = message.split('\n').filter((line) => line.trim() !== '');
+  return lines.length > 0 && lines.every((line) => types.some((type) => line.startsWith(`${type}:`)));
+}
+
 /** A ClusterOperator hides trouble for two minutes, or ten, so the operator's own conditions are read as well. */
 export const operatorsHealthy: Check<'operators-healthy'> = {
   id: 'operators-healthy',
@@ -35,27 +41,35 @@ export const operatorsHealthy: Check<'operators-healthy'> = {
     const allowed = context.allow.conditions ?? [];
     /** A dump may give a ClusterOperator before the node statuses that excuse it. */
     const found: (() => void)[] = [];
+    /** What the scenario has caused in each operator, and expects for now. */
+    const expected = new Map<string, Symptom[]>();
+    /** The latest entry of each status, to be judged again when that changes. */
+    const latest = new Map<string, { operator: string; entry: ObjectEntry }>();
     let rolledAt = -Infinity;
     let longest = 0;
 
-    const configs = () => OPERATORS.map((operator) => context.configOf(operator));
+    const configs = () => context.operators.all.map((operator) => context.configOf(operator));
+    const configuredBy = ({ resource, object }: ObjectEntry) =>
+      context.operators.configuredBy(resource, object.metadata);
     const isSingleNode = () => configs().some((config) => nodesOf(config).length === 1);
     const isRolling = () => configs().some(isInRollout);
 
-    /** A ClusterOperator's message has a line for each of the operator's conditions that it sums up. */
-    function isAllowed({ type, message = '' }: Condition): boolean {
-      return allowed.some((each) => type === each || (type === 'Degraded' && message.includes(`${each}:`)));
+    function isAllowed(operator: string, { type, message = '' }: Condition): boolean {
+      if (expected.get(operator)?.includes(type === 'Available' ? 'unavailable' : 'Degraded')) return true;
+      return allowed.includes(type) || (type === 'Degraded' && isOnlyAbout(message, allowed));
     }
 
     function track(
       entry: ObjectEntry,
+      operator: string,
       subject: string,
       bad: Condition[],
       judge: (key: string, condition: Condition, spell: Spell) => void,
     ): void {
+      if (!context.snapshot) latest.set(subject, { operator, entry });
       const before = spells.get(subject) ?? new Map<string, Spell>();
       const now = new Map<string, Spell>();
-      for (const condition of entry.type === 'DELETED' ? [] : bad.filter((each) => !isAllowed(each))) {
+      for (const condition of entry.type === 'DELETED' ? [] : bad.filter((each) => !isAllowed(operator, each))) {
         const began = entry.initial
           ? (context.timeOf(condition.lastTransitionTime) ?? (context.snapshot ? Infinity : entry.t))
           : entry.t;
@@ -74,10 +88,11 @@ export const operatorsHealthy: Check<'operators-healthy'> = {
     function observeClusterOperator(entry: ObjectEntry<WithConditions>): void {
       const { name } = entry.object.metadata;
       const subject = `ClusterOperator ${name}`;
-      track(entry, subject, ailmentsOf(entry.object), (key, condition, { began, onset }) => {
+      track(entry, name, subject, ailmentsOf(entry.object), (key, condition, { began, onset }) => {
         const since = Number.isFinite(began) ? ` since ${context.when(began)}` : '';
         const problem = {
           operator: name,
+          object: subject,
           since: onset,
           message: `${subject} is ${describeCondition(condition)}${since}; expected Available and not Degraded.`,
         };
@@ -98,29 +113,48 @@ export const operatorsHealthy: Check<'operators-healthy'> = {
 
     function observeConfig(entry: ObjectEntry<WithConditions>): void {
       const { kind = entry.resource, metadata } = entry.object;
-      const subject = `${kind} ${metadata.name}`;
-      const operator = operatorConfiguredBy(entry.resource)?.name ?? kind.toLowerCase();
+      const subject = `${kind} ${metadata.namespace ? `${metadata.namespace}/` : ''}${metadata.name}`;
+      const operator = (configuredBy(entry) ?? context.operators.of(entry.object))?.name ?? kind.toLowerCase();
       if (!context.snapshot && isRolling()) rolledAt = entry.t;
-      track(entry, subject, degradedConditions(entry.object), (key, condition, { began, onset }) =>
-        context.failAfter(key, began, degraded, (elapsed) => ({
+      track(entry, operator, subject, degradedConditions(entry.object), (key, condition, { began, onset }) =>
+        context.failAfter(
+          key,
+          began,
+          degraded,
+          (elapsed) => ({
+            operator,
+            object: subject,
+            since: onset,
+            message: `${subject} has been ${describeCondition(condition)} for ${formatDuration(elapsed)}, since ${context.when(began)}; expected it to clear within ${formatDuration(degraded)}.`,
+            measured: formatDuration(elapsed),
+            limit: formatDuration(degraded),
+          }),
           operator,
-          since: onset,
-          message: `${subject} has been ${describeCondition(condition)} for ${formatDuration(elapsed)}, since ${context.when(began)}; expected it to clear within ${formatDuration(degraded)}.`,
-          measured: formatDuration(elapsed),
-          limit: formatDuration(degraded),
-        })),
+        ),
       );
+    }
+
+    function observeStatus(entry: ObjectEntry): void {
+      if (isObject(entry, clusterOperators)) observeClusterOperator(entry);
+      else if (configuredBy(entry) || isOperatorGroup(entry.object.apiVersion)) observeConfig(entry);
+    }
+
+    /** An operator may turn Degraded before the scenario has had the time to say that it should. */
+    function observeExpectation(t: number, operator: string, symptoms: Symptom[]): void {
+      expected.set(operator, symptoms);
+      for (const [subject, status] of latest) {
+        if (status.operator !== operator) continue;
+        if (symptoms.includes('Degraded')) context.withdraw(`${subject} Degraded`);
+        if (symptoms.includes('unavailable')) context.withdraw(`${subject} Available`);
+        observeStatus({ ...status.entry, t, initial: false });
+      }
     }
 
     return {
       observe(entry) {
         if ('tick' in entry) for (const judge of found.splice(0)) judge();
-        else if (isObject(entry, clusterOperators)) observeClusterOperator(entry);
-        else if (
-          'resource' in entry &&
-          (operatorConfiguredBy(entry.resource) || isOperatorGroup(entry.object.apiVersion))
-        )
-          observeConfig(entry);
+        else if ('resource' in entry) observeStatus(entry);
+        else if ('expects' in entry) observeExpectation(entry.t, entry.expects.operator, entry.expects.symptoms);
       },
       finish() {
         if (spells.size === 0) return notCollected('the ClusterOperators and operator conditions');

@@ -4,7 +4,7 @@ import { configMaps, deployments } from '../kube/resources.js';
 import type { Deployment } from '../kube/types.js';
 import { formatDuration } from '../base/durations.js';
 import { REVISION_STATUS } from '../openshift/names.js';
-import { operatorConfiguredBy, operatorIn, type Operator } from '../openshift/operators/known.js';
+import type { Operator } from '../openshift/operators/operator.js';
 import { conditionOf, describeCondition, type OperatorConfig } from '../openshift/resources.js';
 import { latestRevision, nodesBehind, nodesOf } from '../openshift/revisions.js';
 import { notCollected, onsetOf, type Check } from './check.js';
@@ -53,7 +53,8 @@ export const rolloutProgresses: Check<'rollout-progresses'> = {
       const onset = onsetOf(entry);
       rollouts.set(operator, { positions, waitingSince: isRolling ? entry.t : undefined });
       context.cancel(operator.name);
-      if (isRolling) context.failAfter(operator.name, entry.t, limit, (elapsed) => stuck(operator, elapsed, onset));
+      if (isRolling)
+        context.failAfter(operator.name, entry.t, limit, (elapsed) => stuck(operator, elapsed, onset), operator.name);
     }
 
     /** Of the past we know only when the rollout began. Progressing may span several, so it gets three times as long. */
@@ -67,8 +68,12 @@ export const rolloutProgresses: Check<'rollout-progresses'> = {
       const since = Math.max(cut ?? -Infinity, began ?? -Infinity);
       if (!Number.isFinite(since)) return;
       context.cancel(operator.name);
-      context.failAfter(operator.name, since, cut === undefined ? limit * 3 : limit, (elapsed) =>
-        stuck(operator, elapsed, since),
+      context.failAfter(
+        operator.name,
+        since,
+        cut === undefined ? limit * 3 : limit,
+        (elapsed) => stuck(operator, elapsed, since),
+        operator.name,
       );
     }
 
@@ -76,11 +81,12 @@ export const rolloutProgresses: Check<'rollout-progresses'> = {
     function observeDeployment(operator: Operator, entry: ObjectEntry<Deployment>): void {
       inspected.add(operator);
       const progressing = conditionOf(entry.object, 'Progressing');
-      if (progressing?.status !== 'False') return;
-      const name = `Deployment ${operator.namespace}/${entry.object.metadata.name}`;
+      const name = `Deployment ${entry.object.metadata.namespace}/${entry.object.metadata.name}`;
+      if (progressing?.status !== 'False') return context.cancel(name);
       const since = Math.min(onsetOf(entry), context.timeOf(progressing.lastTransitionTime) ?? Infinity);
       context.fail({
         key: name,
+        object: name,
         operator: operator.name,
         since,
         message: `${name} is ${describeCondition(progressing)}; expected its rollout to finish.`,
@@ -95,17 +101,17 @@ export const rolloutProgresses: Check<'rollout-progresses'> = {
         }
         if (!('resource' in entry) || entry.type === 'DELETED') return;
         const { name, namespace, creationTimestamp } = entry.object.metadata;
-        const configured = operatorConfiguredBy(entry.resource);
+        const configured = context.operators.configuredBy(entry.resource, entry.object.metadata);
         if (configured) observeNodes(configured, entry);
         else if (owesPast && isObject(entry, configMaps))
           cutAt.set(`${namespace}/${name}`, context.timeOf(creationTimestamp));
         else if (isObject(entry, deployments)) {
-          const operator = operatorIn(namespace);
-          if (operator && operator.namespace === namespace) observeDeployment(operator, entry);
+          const operator = context.operators.of(entry.object);
+          if (operator) observeDeployment(operator, entry);
         }
       },
       finish() {
-        if (inspected.size === 0) return notCollected("the operators' node statuses");
+        if (inspected.size === 0) return notCollected("the operators' node statuses and Deployments");
         const message = `No rollout is stuck, in ${count(inspected.size, 'operator')}.`;
         return {
           verdict: 'passed',

@@ -4,7 +4,7 @@ import { signingKeyState } from '../history/redact.js';
 import { configMaps } from '../kube/resources.js';
 import type { ConfigMap } from '../kube/types.js';
 import { isSigningKeyMap } from '../openshift/names.js';
-import { kubeApiServer } from '../openshift/operators/known.js';
+import { kubeApiServer } from '../openshift/operators/overrides.js';
 import { revisionsInUse } from '../openshift/revisions.js';
 import { notCollected, onsetOf, type Check } from './check.js';
 
@@ -33,6 +33,7 @@ export const signingKeysParse: Check<'signing-keys-parse'> = {
         context.fail({
           key: `${name} ${file}`,
           operator: kubeApiServer.name,
+          object: `ConfigMap ${namespace}/${name}`,
           since,
           message: `Signing key ${file} in ConfigMap ${namespace}/${name} ${what}${Number.isFinite(since) ? ` (since ${context.when(since)})` : ''}; expected a public key, without which kube-apiserver cannot start.`,
         });
@@ -60,7 +61,7 @@ export const signingKeysParse: Check<'signing-keys-parse'> = {
           verdict: 'passed',
           message: `Every signing key parses, in ${count(judged.size, 'ConfigMap')}.`,
           measured: `0 bad of ${count(seen.length, 'key')}`,
-          limit: 'none',
+          limit: '0',
         };
       },
     };

@@ -13,7 +13,7 @@ export const tokenCopiesFilled: Check<'token-copies-filled'> = {
     let missed: string | undefined;
     return {
       observe(each) {
-        const copy = tokenCopyIn(each);
+        const copy = tokenCopyIn(each, context.operators);
         if (!copy) return;
         const { entry, name, operator } = copy;
         if (entry.type === 'DELETED') {
@@ -30,11 +30,12 @@ export const tokenCopiesFilled: Check<'token-copies-filled'> = {
         empty++;
         context.fail({
           key: name,
+          object: name,
           operator: operator.name,
           since: foundEmpty.has(name) ? -Infinity : onsetOf(entry),
           message: `${name} had an empty token ${entry.initial ? 'when first seen' : `at ${context.when(entry.t)}`}; expected every revision's copy to be filled.`,
           measured: `${count(empty, 'sighting')} of an empty copy`,
-          limit: 'none',
+          limit: '0',
         });
       },
       finish() {
@@ -48,7 +49,7 @@ export const tokenCopiesFilled: Check<'token-copies-filled'> = {
           verdict: 'passed',
           message: `No copy of the recovery token was empty.`,
           measured: `0 empty of ${count(inspected, 'copy', 'copies')}`,
-          limit: 'none',
+          limit: '0',
         };
       },
     };

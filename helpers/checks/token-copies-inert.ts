@@ -1,6 +1,6 @@
 import { count } from '../base/text.js';
 import { TOKEN_TYPE } from '../openshift/names.js';
-import { operatorConfiguredBy, type Operator } from '../openshift/operators/known.js';
+import type { Operator } from '../openshift/operators/operator.js';
 import { revisionsInUse } from '../openshift/revisions.js';
 import { notCollected, onsetOf, type Check } from './check.js';
 import { tokenCopyIn } from './token-copy.js';
@@ -32,6 +32,7 @@ export const tokenCopiesInert: Check<'token-copies-inert'> = {
       const cut = Number.isFinite(since) ? `, cut at ${context.when(since)},` : '';
       context.fail({
         key: name,
+        object: name,
         operator: operator.name,
         since,
         message: `${name}${cut} is still of type ${TOKEN_TYPE}, and revision ${revision} is in use; expected an inert, Opaque copy.`,
@@ -41,8 +42,9 @@ export const tokenCopiesInert: Check<'token-copies-inert'> = {
     return {
       observe(entry) {
         if (!('resource' in entry)) return;
-        if (operatorConfiguredBy(entry.resource)) for (const [name, copy] of copies) judge(name, copy);
-        const found = tokenCopyIn(entry);
+        if (context.operators.configuredBy(entry.resource, entry.object.metadata))
+          for (const [name, copy] of copies) judge(name, copy);
+        const found = tokenCopyIn(entry, context.operators);
         if (!found) return;
         const { name, operator, revision } = found;
         const isLive = found.entry.object.type === TOKEN_TYPE;
@@ -59,7 +61,7 @@ export const tokenCopiesInert: Check<'token-copies-inert'> = {
           verdict: 'passed',
           message: 'The token copy of each revision in use is inert.',
           measured: `0 live of ${count(inspected, 'copy', 'copies')}`,
-          limit: 'none',
+          limit: '0',
         };
       },
     };

@@ -2,7 +2,8 @@ import { isObject, type Entry, type ObjectEntry } from '../history/entries.js';
 import { secrets } from '../kube/resources.js';
 import type { Secret } from '../kube/types.js';
 import { RECOVERY_TOKEN, REVISION_STATUS, revisionOfCopy } from '../openshift/names.js';
-import { operatorIn, type Operator } from '../openshift/operators/known.js';
+import type { OperatorIndex } from '../openshift/operators/operator-index.js';
+import type { Operator } from '../openshift/operators/operator.js';
 
 export interface TokenCopy {
   entry: ObjectEntry<Secret>;
@@ -13,11 +14,11 @@ export interface TokenCopy {
 }
 
 /** The entry as a revision's copy of the recovery token, if it is one. */
-export function tokenCopyIn(entry: Entry): TokenCopy | undefined {
+export function tokenCopyIn(entry: Entry, operators: OperatorIndex): TokenCopy | undefined {
   if (!isObject(entry, secrets)) return undefined;
   const { name, namespace, ownerReferences } = entry.object.metadata;
   const revision = revisionOfCopy(name, RECOVERY_TOKEN);
-  const operator = revision === undefined ? undefined : operatorIn(namespace);
+  const operator = revision === undefined ? undefined : operators.in(namespace);
   if (revision === undefined || !operator) return undefined;
   // Kubernetes names tokens of its own like this, with five random characters that may all be digits.
   const isOwned = ownerReferences?.some((owner) => owner.name === `${REVISION_STATUS}-${revision}`);

@@ -3,7 +3,8 @@ import { isObject, type Entry, type LogEntry, type ObjectEntry } from '../histor
 import { events } from '../kube/resources.js';
 import type { KubeEvent } from '../kube/types.js';
 import { isLeaderLock } from '../openshift/names.js';
-import { operatorIn, type Operator } from '../openshift/operators/known.js';
+import type { Operator } from '../openshift/operators/operator.js';
+import { clusterVersionOperator } from '../openshift/operators/overrides.js';
 import type { CheckContext } from './check.js';
 
 /** An operator's word that it has updated an object, `times` times between `from` and `to`. */
@@ -11,7 +12,9 @@ export interface UpdateReport {
   /** "Secret namespace/name" */
   object: string;
   operator: Operator | undefined;
-  channel: 'operator log' | 'Events';
+  channel: 'operator log' | 'cluster-version log' | 'Events';
+  /** The log line that says so. */
+  line?: string;
   times: number;
   from: number;
   to: number;
@@ -19,6 +22,8 @@ export interface UpdateReport {
 
 const UPDATED =
   /^(\(combined from similar events\): )?Updated (\w+)[\w.]*\/([^\s:]\S*?)(?: -n ([a-z0-9-]+))?(?::?$|:?\s|:\\n)/;
+/** The cluster-version operator emits no Event for a write, and logs it in words of its own. */
+const RECONCILED = /\] Updating (\w+) (\S+) (?:due to diff|with empty diff)/;
 const LOGGED_NAMESPACE = /Namespace:"([a-z0-9-]+)"/;
 
 function updatedIn(reason: string | undefined, message: string | undefined) {
@@ -34,21 +39,33 @@ export class UpdateReports {
   constructor(private readonly context: CheckContext) {}
 
   in(entry: Entry): UpdateReport | undefined {
-    if ('log' in entry) return entry.log.includes('Updated') ? this.inLog(entry) : undefined;
+    if ('log' in entry)
+      return entry.log.includes('Updat') ? (this.inLog(entry) ?? this.inVersionLog(entry)) : undefined;
     return isObject(entry, events) ? this.inEvent(entry) : undefined;
   }
 
-  private inLog({ t, at = t, log, namespace }: LogEntry): UpdateReport | undefined {
+  private inLog({ t, at = t, log, namespace, pod }: LogEntry): UpdateReport | undefined {
     const { reason, message } = announcementIn(log) ?? {};
     const updated = updatedIn(reason, message);
     if (!updated || Number.isNaN(at)) return undefined;
-    const operator = operatorIn(namespace ?? LOGGED_NAMESPACE.exec(log)?.[1]);
-    return { object: updated.object, operator, channel: 'operator log', times: 1, from: at, to: at };
+    const operator = this.context.operators.in(namespace ?? LOGGED_NAMESPACE.exec(log)?.[1], pod);
+    return { object: updated.object, operator, channel: 'operator log', line: log, times: 1, from: at, to: at };
+  }
+
+  private inVersionLog({ t, at = t, log, namespace }: LogEntry): UpdateReport | undefined {
+    const [, kind, path] = RECONCILED.exec(log) ?? [];
+    if (!path || Number.isNaN(at) || (namespace ?? clusterVersionOperator.home) !== clusterVersionOperator.home)
+      return undefined;
+    const { operators } = this.context;
+    const [name, within] = path.split('/').reverse();
+    const operator = operators.in(within, name) ?? operators.named(clusterVersionOperator.name);
+    const object = `${kind === 'CRD' ? 'CustomResourceDefinition' : kind} ${path.replace(/^\//, '')}`;
+    return { object, operator, channel: 'cluster-version log', line: log, times: 1, from: at, to: at };
   }
 
   private inEvent({ t, type, initial, object: event }: ObjectEntry<KubeEvent>): UpdateReport | undefined {
     const updated = updatedIn(event.reason, event.message);
-    const { uid = event.metadata.name, namespace } = event.metadata;
+    const { uid = event.metadata.name } = event.metadata;
     if (type === 'DELETED') this.counts.delete(uid);
     if (!updated || type === 'DELETED') return undefined;
     const count = event.count ?? 1;
@@ -61,6 +78,6 @@ export class UpdateReports {
     const times = Math.min(count - (before?.count ?? 0), updated.combined ? 1 : Infinity);
     if (times <= 0) return undefined;
     const from = times === 1 ? to : Math.min(to, before?.at ?? this.context.timeOf(event.firstTimestamp) ?? to);
-    return { object: updated.object, operator: operatorIn(namespace), channel: 'Events', times, from, to };
+    return { object: updated.object, operator: this.context.operators.of(event), channel: 'Events', times, from, to };
   }
 }

@@ -3,7 +3,6 @@ import type { Judge } from '../checks/judge.js';
 import type { Scrubber } from '../history/scrubber.js';
 import { Stop } from '../base/verdict.js';
 import { pause } from '../base/pause.js';
-import { OPERATORS, scopesOf } from '../openshift/operators/known.js';
 import { clusterOperators } from '../openshift/resources.js';
 import { Monitor } from '../scenario/worker/monitor.js';
 import { aborted } from '../owner/signals.js';
@@ -18,7 +17,10 @@ export async function checkLive(
   onFailure: (judge: Judge) => void,
 ): Promise<{ judge: Judge; unseen?: Stop }> {
   const target = await openTarget(options, scrubber, signal);
-  const monitor = new Monitor(target.client, scrubber, target.deadlines, CHECKS);
+  const monitor = new Monitor(target.client, scrubber, target.deadlines, CHECKS, {
+    operators: target.operators.found,
+    keepsView: false,
+  });
   const { judge, stopping, recorder } = monitor;
   void aborted(signal).then(() => stopping.abort(signal.reason));
   judge.onProblem = () => onFailure(judge);
@@ -29,7 +31,8 @@ export async function checkLive(
         'not-applicable',
         `This is ${target.cluster.foreign}, which has none of the control-plane operators under test.`,
       );
-    await monitor.unlessStopped(recorder.watch([{ resource: clusterOperators }, ...OPERATORS.flatMap(scopesOf)]));
+    await monitor.unlessStopped(recorder.watch([{ resource: clusterOperators }]));
+    for (const operator of judge.operators.all) await monitor.watchOperator(operator);
     monitor.history.note({ tick: 0 });
     await pause(lasting, stopping.signal);
     await monitor.catchUp();

@@ -1,38 +1,52 @@
 import { configMaps, leases, pods } from '../kube/resources.js';
-import { leaderIn } from '../openshift/leader.js';
-import { operatorIn, type Operator } from '../openshift/operators/known.js';
-import { containersOf, isOperatorPod } from '../openshift/pods.js';
+import type { Pod } from '../kube/types.js';
+import { leaderIn } from '../openshift/leader-record.js';
+import type { OperatorIndex } from '../openshift/operators/operator-index.js';
+import type { Operator } from '../openshift/operators/operator.js';
+import { containersOf, isOperatorPod, isReady } from '../openshift/pods.js';
 import { isObject, type Entry, type ObjectEntry } from './entries.js';
 
 interface Pause {
   from: number;
   to: number;
+  /** Whose deadlines stand still. In an outage of the API, everyone's do. */
+  operator: string | undefined;
 }
 
-/** Time as a progress deadline counts it: it stands still while the API is down or an operator is changing leader. */
+/** Time as a deadline counts it: it stands still while the API is down, or the operator concerned is changing leader. */
 export class ProgressClock {
   private readonly pauses: Pause[] = [];
-  private readonly open = new Map<Operator | 'outage', Pause>();
-  private readonly restarts = new Map<Operator, number>();
+  private readonly open = new Map<string | undefined, Pause>();
+  private readonly restarts = new Map<string, number>();
+  private readonly readyPods = new Map<string, Set<string>>();
 
-  /** A change of leader counts for `takeover` ms at most, or a dead operator would stop the clock for good. */
-  constructor(private readonly takeover: number) {}
+  constructor(
+    private readonly operators: OperatorIndex,
+    /** A change of leader counts for this many ms at most, or a dead operator would stop its clock for good. */
+    private readonly takeover: number,
+  ) {}
 
   observe(entry: Entry): void {
-    if ('resource' in entry) {
-      const operator = operatorIn(entry.object.metadata.namespace);
-      if (operator && operator.home === entry.object.metadata.namespace) this.observeOperator(entry, operator);
-    } else if ('outage' in entry) {
-      if (entry.outage) this.begin('outage', entry.t, Infinity);
-      else this.end('outage', entry.t);
+    if ('outage' in entry) {
+      if (entry.outage) this.begin(undefined, entry.t, Infinity);
+      else this.end(undefined, entry.t);
+    }
+    if (!('resource' in entry)) return;
+    const { namespace, name } = entry.object.metadata;
+    for (const operator of this.operators.allIn(namespace)) {
+      if (operator.home !== namespace) continue;
+      if (isObject(entry, pods) && isOperatorPod(entry.object, operator)) this.observePod(entry, operator);
+      else if (name === operator.lock && [leases.id, configMaps.id].includes(entry.resource))
+        this.observeLock(entry, operator);
     }
   }
 
-  /** How much of the time between `from` and `to` counts. */
-  elapsed(from: number, to: number): number {
+  /** How much of the time between `from` and `to` counts, for a deadline that these operators are to meet. */
+  elapsed(from: number, to: number, operators: readonly string[] = []): number {
     let paused = 0;
     let counted = from;
     for (const pause of this.pauses) {
+      if (pause.operator !== undefined && !operators.includes(pause.operator)) continue;
       const end = Math.min(pause.to, to);
       paused += Math.max(0, end - Math.max(pause.from, counted));
       counted = Math.max(counted, end);
@@ -40,34 +54,37 @@ export class ProgressClock {
     return to - from - paused;
   }
 
-  private observeOperator(entry: ObjectEntry, operator: Operator): void {
-    const { t, type, initial, object } = entry;
-    if (isObject(entry, pods) && isOperatorPod(object, operator)) {
-      const restarts = containersOf(entry.object).reduce((sum, container) => sum + container.restartCount, 0);
-      if (!initial && (type !== 'MODIFIED' || restarts > (this.restarts.get(operator) ?? 0)))
-        this.begin(operator, t, t + this.takeover);
-      this.restarts.set(operator, restarts);
-    } else if (
-      !initial &&
-      object.metadata.name === operator.lock &&
-      [leases.id, configMaps.id].includes(entry.resource)
-    ) {
-      // Any write by a holder, a renewal too, shows that someone leads.
-      if (type !== 'DELETED' && leaderIn(object)?.holderIdentity) this.end(operator, t);
-      else this.begin(operator, t, t + this.takeover);
-    }
+  private observePod({ t, type, initial, object: pod }: ObjectEntry<Pod>, { name, lock }: Operator): void {
+    const restarts = containersOf(pod).reduce((sum, container) => sum + container.restartCount, 0);
+    const hasRestarted = restarts > (this.restarts.get(name) ?? 0);
+    this.restarts.set(name, restarts);
+    const ready = this.readyPods.get(name) ?? new Set();
+    this.readyPods.set(name, ready);
+    if (type !== 'DELETED' && isReady(pod) && !pod.metadata.deletionTimestamp) ready.add(pod.metadata.name);
+    else ready.delete(pod.metadata.name);
+    if (initial) return;
+    // Without a lock, an operator is at work whenever a pod of its is Ready.
+    if (!lock && ready.size > 0) this.end(name, t);
+    else if (!lock || type !== 'MODIFIED' || hasRestarted) this.begin(name, t, t + this.takeover);
   }
 
-  private begin(cause: Operator | 'outage', from: number, to: number): void {
-    if (this.open.has(cause)) return;
-    const pause = { from, to };
+  private observeLock({ t, type, initial, object }: ObjectEntry, { name }: Operator): void {
+    if (initial) return;
+    // Any write by a holder, a renewal too, shows that someone leads.
+    if (type !== 'DELETED' && leaderIn(object)?.holderIdentity) this.end(name, t);
+    else this.begin(name, t, t + this.takeover);
+  }
+
+  private begin(operator: string | undefined, from: number, to: number): void {
+    if (this.open.has(operator)) return;
+    const pause = { from, to, operator };
     this.pauses.push(pause);
-    this.open.set(cause, pause);
+    this.open.set(operator, pause);
   }
 
-  private end(cause: Operator | 'outage', t: number): void {
-    const pause = this.open.get(cause);
+  private end(operator: string | undefined, t: number): void {
+    const pause = this.open.get(operator);
     if (pause) pause.to = Math.min(pause.to, t);
-    this.open.delete(cause);
+    this.open.delete(operator);
   }
 }

@@ -51,6 +51,10 @@ export class View implements ClusterState {
     if (!objects) this.scopes.set(key, (objects = new Map()));
     const before = objects.get(name);
     if (type === 'DELETED') objects.delete(name);
-    else objects.set(name, { object, since: before && before.object.metadata.uid === uid ? before.since : t });
+    else
+      objects.set(name, {
+        object,
+        since: before && before.object.metadata.uid === uid ? before.since : t,
+      });
   }
 }

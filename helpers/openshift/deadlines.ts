@@ -34,6 +34,8 @@ const TABLE = {
   quiet: ['90s', '4s'],
   /** A ClusterOperator hides a Degraded condition for 2 min; healthy ones flicker for up to 14 s. */
   degraded: ['2m', '20s'],
+  /** A ClusterOperator hides some conditions for 10 min, and an operator may retry for as long before it gives up. */
+  turnDegraded: ['12m', '30s'],
   /** A single node has been seen to roll in 124 s, during which its operators are unavailable. */
   singleNodeGrace: ['5m', '20s'],
   /** The operator leaves csr-signer alone, hot loop or not, until its source is 5 min 10 s old. */

@@ -1,10 +1,10 @@
 import { secrets } from '../kube/resources.js';
 import type { Secret } from '../kube/types.js';
 import { CONFIG_MANAGED, ENCRYPTION_CONFIG } from './names.js';
-import type { Operator } from './operators/known.js';
+import type { Operator } from './operators/operator.js';
 import { conditionOf, describeCondition } from './resources.js';
 import { latestRevision } from './revisions.js';
-import type { ClusterState, Observation } from './state.js';
+import { configIn, type ClusterState, type Observation } from './state.js';
 
 const PREFIX = 'encryption.apiserver.operator.openshift.io/';
 
@@ -40,10 +40,10 @@ export function hasNewKey(now: ClusterState, before: ClusterState, operator: Ope
 }
 
 export function hasEncryptionRevision(now: ClusterState, before: ClusterState, operator: Operator): Observation {
-  const latest = latestRevision(now.get(operator.config));
+  const latest = latestRevision(configIn(now, operator));
   const name = `${ENCRYPTION_CONFIG}-${latest}`;
   const copy = now.get({ resource: secrets, namespace: operator.namespace, name });
-  const isNew = latest > latestRevision(before.get(operator.config));
+  const isNew = latest > latestRevision(configIn(before, operator));
   return {
     holds: isNew && copy !== undefined,
     seen: `its latest revision is ${isNew ? '' : 'still '}${latest}, ${copy ? 'with' : 'without'} ${name}`,
@@ -55,7 +55,7 @@ export function isMigrated(state: ClusterState, operator: Operator): Observation
   const key = newestKey(state, operator);
   if (!key) return { holds: false, seen: 'it has no key Secret' };
   const migrated = migratedResources(key);
-  const encrypted = conditionOf(state.get(operator.config), 'Encrypted');
+  const encrypted = conditionOf(configIn(state, operator), 'Encrypted');
   return {
     holds: operator.encrypts.every((each) => migrated.includes(each)) && encrypted?.status === 'True',
     seen: `Secret ${CONFIG_MANAGED}/${key.metadata.name} lists ${migrated.join(' and ') || 'nothing'} as migrated; ${encrypted ? describeCondition(encrypted) : 'no Encrypted condition'}`,

@@ -1,28 +1,25 @@
 import { configMaps, secrets } from '../kube/resources.js';
-import { BOUND_SIGNING_KEYS } from './names.js';
-import { kubeApiServer } from './operators/known.js';
-import { nodesOf } from './revisions.js';
+import type { Secret } from '../kube/types.js';
+import { ACTIVE_SIGNING_KEY, BOUND_SIGNING_KEYS, PUBLIC_KEY } from './names.js';
+import { kubeApiServer } from './operators/overrides.js';
 import type { ClusterState, Observation } from './state.js';
 
-const { namespace, home, config } = kubeApiServer;
-const PUBLIC_KEY = 'service-account.pub';
+const { namespace, home } = kubeApiServer;
 
-/** Recorded values are digests, and a ConfigMap's may have a note after it. */
 function keysIn(state: ClusterState, name: string): [string, string][] {
-  const { data = {} } = state.get({ resource: configMaps, namespace, name }) ?? {};
-  return Object.entries(data).map(([file, value]) => [file, value.split(' ')[0] ?? '']);
+  return Object.entries(state.get({ resource: configMaps, namespace, name })?.data ?? {});
+}
+
+function publicKeyOf(secret: Secret | undefined): string | undefined {
+  return Buffer.from(secret?.data?.[PUBLIC_KEY] ?? '', 'base64').toString() || undefined;
 }
 
 function nextKey(state: ClusterState): string | undefined {
-  return (
-    state.get({ resource: secrets, namespace: home, name: 'next-bound-service-account-signing-key' })?.data?.[
-      PUBLIC_KEY
-    ] || undefined
-  );
+  return publicKeyOf(state.get({ resource: secrets, namespace: home, name: `next-${ACTIVE_SIGNING_KEY}` }));
 }
 
 function activeKey(state: ClusterState): string | undefined {
-  return state.get({ resource: secrets, namespace, name: 'bound-service-account-signing-key' })?.data?.[PUBLIC_KEY];
+  return publicKeyOf(state.get({ resource: secrets, namespace, name: ACTIVE_SIGNING_KEY }));
 }
 
 /** The new public key stands beside the old ones, which tokens in use still need. */
@@ -40,18 +37,4 @@ export function nextKeyIsPublished(now: ClusterState, before: ClusterState): Obs
 export function nextKeyIsActive(now: ClusterState, before: ClusterState): Observation {
   const holds = activeKey(now) !== activeKey(before) && activeKey(now) === nextKey(now);
   return { holds, seen: `Secret bound-service-account-signing-key ${holds ? 'holds' : 'does not hold'} the new key` };
-}
-
-/** A token signed with a key that some node lacks is refused by that node. */
-export function everyNodeHasActiveKey(now: ClusterState): Observation {
-  const lacking = nodesOf(now.get(config)).find(
-    ({ currentRevision }) =>
-      !keysIn(now, `${BOUND_SIGNING_KEYS}-${currentRevision}`).some(([, key]) => key === activeKey(now)),
-  );
-  return {
-    holds: !lacking,
-    seen: lacking
-      ? `node ${lacking.nodeName} is on revision ${lacking.currentRevision}, which lacks the key in use`
-      : 'every node has the key in use',
-  };
 }

@@ -1,23 +1,15 @@
+import { formatDuration } from '../base/durations.js';
 import { configMaps, leases, pods } from '../kube/resources.js';
-import type { Lease, Pod } from '../kube/types.js';
-import type { Operator } from './operators/known.js';
+import type { Pod } from '../kube/types.js';
+import { leaderIn, type LeaderRecord } from './leader-record.js';
+import type { Operator } from './operators/operator.js';
 import { describePod, isOperatorPod, isReady } from './pods.js';
 import type { ClusterState, Observation } from './state.js';
 
-type LeaderRecord = NonNullable<Lease['spec']>;
-
-/** The lock is a ConfigMap up to 4.9, a Lease from 4.13, and both in between. */
-export function leaderIn(lock: Lease | undefined): LeaderRecord | undefined {
-  const annotation = lock?.metadata.annotations?.['control-plane.alpha.kubernetes.io/leader'];
-  if (annotation === undefined) return lock?.spec;
-  try {
-    return JSON.parse(annotation) as LeaderRecord;
-  } catch {
-    return undefined;
-  }
-}
+const isNamed = (holder: string, pod: string) => `${holder}_`.startsWith(`${pod}_`);
 
 function leaderOf(state: ClusterState, operator: Operator): LeaderRecord | undefined {
+  if (!operator.lock) return undefined;
   const lock = { namespace: operator.home, name: operator.lock };
   return leaderIn(state.get({ resource: leases, ...lock }) ?? state.get({ resource: configMaps, ...lock }));
 }
@@ -39,12 +31,31 @@ export function leadsFromNewPod(now: ClusterState, before: ClusterState, operato
   if (!holder) return { holds: false, seen: `nobody holds ${operator.lock}` };
   // Early releases name the holder by a bare UUID, and then only the time ties it to a pod.
   const isHolder = ({ metadata }: Pod) =>
-    holder.startsWith(operator.deployment)
-      ? holder.startsWith(`${metadata.name}_`)
+    holder.startsWith(`${operator.deployment}-`)
+      ? isNamed(holder, metadata.name)
       : holder !== leaderOf(before, operator)?.holderIdentity &&
         Date.parse(acquireTime) >= Date.parse(metadata.creationTimestamp ?? '');
   return {
     holds: newPods(now, before, operator).filter(isReady).some(isHolder),
     seen: `${operator.lock} is held by ${holder}`,
   };
+}
+
+/** Why the operator is not at work at `time` (epoch ms), if it is not. A dead operator's status stays as it left it. */
+export function whyNotAtWork(state: ClusterState, operator: Operator, time: number): string | undefined {
+  const own = state.list({ resource: pods, namespace: operator.home }).filter((pod) => isOperatorPod(pod, operator));
+  const ready = own.filter((pod) => isReady(pod) && !pod.metadata.deletionTimestamp);
+  if (ready.length === 0)
+    return `it is not running: ${own.map(describePod).join('; ') || `Deployment ${operator.deployment} has no pod`}`;
+
+  const record = leaderOf(state, operator);
+  if (!record) return undefined;
+  const { holderIdentity: holder, renewTime = '', leaseDurationSeconds = Infinity } = record;
+  if (!holder) return `nobody holds its lock ${operator.lock}`;
+  if (holder.startsWith(`${operator.deployment}-`) && !ready.some(({ metadata }) => isNamed(holder, metadata.name)))
+    return `its lock ${operator.lock} is held by ${holder}, which is not a Ready pod`;
+  const idle = time - Date.parse(renewTime);
+  return idle > leaseDurationSeconds * 1000
+    ? `it has not renewed its lock ${operator.lock} for ${formatDuration(idle)}`
+    : undefined;
 }

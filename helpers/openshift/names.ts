@@ -4,6 +4,8 @@ export const TOKEN_TYPE = 'kubernetes.io/service-account-token';
 export const ENCRYPTION_CONFIG = 'encryption-config';
 export const REVISION_STATUS = 'revision-status';
 export const BOUND_SIGNING_KEYS = 'bound-sa-token-signing-certs';
+export const ACTIVE_SIGNING_KEY = 'bound-service-account-signing-key';
+export const PUBLIC_KEY = 'service-account.pub';
 
 /** kube-apiserver loads every entry of these ConfigMaps as a token verification key. */
 export const SIGNING_KEY_MAPS = [BOUND_SIGNING_KEYS, 'sa-token-signing-certs'];

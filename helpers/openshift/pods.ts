@@ -1,5 +1,5 @@
 import type { Pod } from '../kube/types.js';
-import type { Operator } from './operators/known.js';
+import type { Operator } from './operators/operator.js';
 
 export type ContainerStatus = NonNullable<NonNullable<Pod['status']>['containerStatuses']>[number];
 
@@ -16,12 +16,16 @@ export function isSpent({ status }: Pod): boolean {
   return status?.phase === 'Failed' || status?.phase === 'Succeeded';
 }
 
-export function isOperand({ metadata }: Pod, { namespace, operandLabel: [label, value] }: Operator): boolean {
-  return metadata.namespace === namespace && metadata.labels?.[label] === value;
+export function isOperand({ metadata }: Pod, { namespace, operandLabel }: Operator): boolean {
+  if (!operandLabel || metadata.namespace !== namespace) return false;
+  const [label, value] = operandLabel;
+  return metadata.labels?.[label] === value;
 }
 
-export function isOperatorPod({ metadata }: Pod, operator: Operator): boolean {
-  return metadata.namespace === operator.home && metadata.name.startsWith(`${operator.deployment}-`);
+export function isOperatorPod({ metadata }: Pod, { home, deployment, podLabels = {} }: Operator): boolean {
+  if (metadata.namespace !== home || !deployment || !metadata.name.startsWith(`${deployment}-`)) return false;
+  // A pod whose deletion we missed is known by its name alone.
+  return !metadata.labels || Object.entries(podLabels).every(([label, value]) => metadata.labels?.[label] === value);
 }
 
 /** As the STATUS column of `oc get pods` would put it. */

@@ -1,5 +1,5 @@
 import type { Condition } from '../kube/types.js';
-import { controllerManager, kubeApiServer, openshiftApiServer } from './operators/known.js';
+import { controllerManager, kubeApiServer, openshiftApiServer } from './operators/overrides.js';
 import {
   ailmentsOf,
   clusterOperators,

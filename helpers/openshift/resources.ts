@@ -2,7 +2,7 @@ import { resource } from '../kube/resources.js';
 import type { Condition, KubeObject } from '../kube/types.js';
 
 export interface WithConditions extends KubeObject {
-  status?: { conditions?: Condition[] };
+  status?: { conditions?: Condition[]; observedGeneration?: number };
 }
 
 export interface NodeStatus {
@@ -15,7 +15,12 @@ export interface NodeStatus {
 /** The object named "cluster" through which an operator is configured and reports. */
 export interface OperatorConfig extends KubeObject {
   spec?: { managementState?: string; operatorLogLevel?: string };
-  status?: { conditions?: Condition[]; latestAvailableRevision?: number; nodeStatuses?: NodeStatus[] };
+  status?: {
+    conditions?: Condition[];
+    observedGeneration?: number;
+    latestAvailableRevision?: number;
+    nodeStatuses?: NodeStatus[];
+  };
 }
 
 export interface ClusterVersion extends KubeObject {

@@ -1,11 +1,12 @@
-import { configMaps, deployments, pods } from '../kube/resources.js';
-import type { Deployment } from '../kube/types.js';
+import { configMaps, daemonSets, deployments, pods } from '../kube/resources.js';
+import type { DaemonSet, Deployment, KubeObject } from '../kube/types.js';
+import { whyNotAtWork } from './leader.js';
 import { REVISION_STATUS, revisionOfCopy } from './names.js';
-import type { Operator } from './operators/known.js';
+import type { Operator } from './operators/operator.js';
 import { describePod, isOperand, isReady, isSpent } from './pods.js';
-import { degradedConditions, describeCondition } from './resources.js';
+import { ailmentsOf, clusterOperators, conditionOf, degradedConditions, describeCondition } from './resources.js';
 import { latestRevision, nodesBehind, nodesOf } from './revisions.js';
-import type { ClusterState, Observation } from './state.js';
+import { configIn, type ClusterState, type Observation } from './state.js';
 
 export function unfinishedRollout({ metadata, spec, status = {} }: Deployment): string | undefined {
   const { replicas = 0, updatedReplicas = 0, availableReplicas = 0, observedGeneration = 0 } = status;
@@ -18,14 +19,36 @@ export function unfinishedRollout({ metadata, spec, status = {} }: Deployment): 
     : `Deployment ${metadata.name} has ${updatedReplicas} updated and ${availableReplicas} available of ${wanted}`;
 }
 
-function whatStirs(state: ClusterState, operator: Operator): string | undefined {
-  const config = state.get(operator.config);
+function unfinishedDaemonSet({ metadata, status }: DaemonSet): string | undefined {
+  // Its controller has not seen it yet. The quiet period starts again when it has.
+  if (status?.observedGeneration === undefined) return undefined;
+  const { desiredNumberScheduled: wanted, updatedNumberScheduled = 0, numberAvailable = 0 } = status;
+  const done =
+    status.observedGeneration >= (metadata.generation ?? 0) &&
+    updatedNumberScheduled >= wanted &&
+    numberAvailable >= wanted;
+  return done
+    ? undefined
+    : `DaemonSet ${metadata.name} has ${updatedNumberScheduled} updated and ${numberAvailable} available of ${wanted}`;
+}
+
+function unfinishedWorkload(state: ClusterState, { namespaces }: Operator): string | undefined {
+  return namespaces
+    .flatMap((namespace) => [
+      ...state.list({ resource: deployments, namespace }).map(unfinishedRollout),
+      ...state.list({ resource: daemonSets, namespace }).map(unfinishedDaemonSet),
+    ])
+    .find(Boolean);
+}
+
+/** Why the operand does not run on the latest revision everywhere, if it does not. */
+export function unfinishedRevision(state: ClusterState, operator: Operator): string | undefined {
+  const config = configIn(state, operator);
   const latest = latestRevision(config);
   if (latest === 0) return 'it has no revision yet';
-  const [degraded] = degradedConditions(config);
-  if (degraded) return describeCondition(degraded);
   const [behind] = nodesBehind(config);
   if (behind) return `node ${behind.nodeName} is on revision ${behind.currentRevision ?? 0} of ${latest}`;
+  if (!operator.operandLabel) return undefined;
 
   const operands = state
     .list({ resource: pods, namespace: operator.namespace })
@@ -33,24 +56,55 @@ function whatStirs(state: ClusterState, operator: Operator): string | undefined 
   const lagging = operands.find((pod) => !isReady(pod) || pod.metadata.labels?.revision !== String(latest));
   if (lagging) return `${describePod(lagging)} on revision ${lagging.metadata.labels?.revision} of ${latest}`;
   const wanted = Math.max(1, nodesOf(config).length);
-  if (operands.length < wanted) return `only ${operands.length} of ${wanted} pods exist`;
-  if (operator.staticPods) return undefined;
-  return state.list({ resource: deployments, namespace: operator.namespace }).map(unfinishedRollout).find(Boolean);
+  return operands.length < wanted ? `only ${operands.length} of ${wanted} pods exist` : undefined;
+}
+
+function unseenSpec(state: ClusterState, operator: Operator): string | undefined {
+  const config = configIn(state, operator);
+  const mode = config?.spec?.managementState;
+  if (mode === 'Unmanaged') return 'it is Unmanaged, and so acts on nothing';
+  // Many operators never report a generation.
+  const [generation = 0, observed] = [config?.metadata.generation, config?.status?.observedGeneration];
+  return observed && observed < generation
+    ? `it has seen generation ${observed} of its spec, not ${generation}`
+    : undefined;
+}
+
+function reportedTrouble(state: ClusterState, operator: Operator): string | undefined {
+  const summary = state.get({ resource: clusterOperators, name: operator.name });
+  const [trouble] = [...degradedConditions(configIn(state, operator)), ...(summary ? ailmentsOf(summary) : [])];
+  if (trouble) return describeCondition(trouble);
+  // With revisions, the nodes and pods say more, and sooner.
+  const progressing = operator.revisions ? undefined : conditionOf(summary, 'Progressing');
+  return progressing?.status === 'True' ? describeCondition(progressing) : undefined;
 }
 
 /**
- * Every pod is Ready on the latest revision, and nothing is Degraded. Progressing stays False while a revision is
- * being built, so this means little until it has held for a quiet period.
+ * The operator is at work on its latest spec, nothing is Degraded, and its operand is rolled out. Progressing stays
+ * False while a revision is being built, so this means little until it has held for a quiet period. `time` is epoch ms.
  */
-export function settled(state: ClusterState, operator: Operator): Observation {
-  const stirring = whatStirs(state, operator);
-  const latest = latestRevision(state.get(operator.config));
+export function settled(state: ClusterState, operator: Operator, time: number): Observation {
+  const stirring =
+    (operator.deployment && whyNotAtWork(state, operator, time)) ??
+    unseenSpec(state, operator) ??
+    reportedTrouble(state, operator) ??
+    (operator.revisions ? unfinishedRevision(state, operator) : undefined) ??
+    unfinishedWorkload(state, operator);
+  const config = configIn(state, operator);
+  const latest = latestRevision(config);
   const begun = state
     .list({ resource: configMaps, namespace: operator.namespace })
     .map(({ metadata }) => revisionOfCopy(metadata.name, REVISION_STATUS) ?? 0);
+  const generations = operator.namespaces
+    .flatMap((namespace) =>
+      [deployments, daemonSets].flatMap((resource) => state.list<KubeObject>({ resource, namespace })),
+    )
+    .map(({ metadata }) => metadata.generation);
   return {
     holds: !stirring,
-    seen: stirring ?? `every pod is Ready on revision ${latest}`,
-    mark: `${latest}/${Math.max(0, ...begun)}`,
+    seen:
+      stirring ??
+      (operator.revisions ? `every pod is Ready on revision ${latest}` : 'it is running, healthy and rolled out'),
+    mark: [latest, Math.max(0, ...begun), config?.metadata.generation, ...generations].join(),
   };
 }

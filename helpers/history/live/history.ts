@@ -4,17 +4,22 @@ import { View } from '../view.js';
 
 type Unstamped<E> = E extends Entry ? Omit<E, 't'> : never;
 
-/** A live, append-only history. It keeps only the latest state; whoever wants the entries listens. */
+/** `entry` is redacted, and safe to record. `real` is the same as the cluster has it, and must not leave the process. */
+type Listener = (entry: Entry, real: Entry) => void;
+
+/** A live, append-only history. Its view has the latest state of the real objects; whoever wants the entries listens. */
 export class History {
   readonly view = new View();
   /** Epoch ms, by the cluster's clock, so that an object's timestamps can be placed on our axis. */
   readonly startedAt: number;
   private readonly origin = performance.now();
-  private readonly listeners = new Set<(entry: Entry) => void>();
+  private readonly listeners = new Set<Listener>();
 
   constructor(
     readonly scrubber: Scrubber,
     skew: number,
+    /** The checks need no view, and a whole cluster's would be large. */
+    private readonly keepsView = true,
   ) {
     this.startedAt = Date.now() + skew;
   }
@@ -24,14 +29,14 @@ export class History {
   }
 
   /** Returns the function that stops listening. */
-  listen(listener: (entry: Entry) => void): () => void {
+  listen(listener: Listener): () => void {
     this.listeners.add(listener);
     return () => void this.listeners.delete(listener);
   }
 
-  append(entry: Entry): void {
-    this.view.observe(entry);
-    for (const listener of this.listeners) listener(entry);
+  append(entry: Entry, real: Entry = entry): void {
+    if (this.keepsView) this.view.observe(real);
+    for (const listener of this.listeners) listener(entry, real);
   }
 
   note(entry: Unstamped<Entry>): void {

@@ -2,8 +2,9 @@ import type { Client } from '../../kube/client.js';
 import { messageOf } from '../../base/errors.js';
 import { LogFollower, type Container } from '../../kube/log.js';
 import { pods } from '../../kube/resources.js';
-import { operatorIn } from '../../openshift/operators/known.js';
-import { isOperatorPod } from '../../openshift/pods.js';
+import type { Pod } from '../../kube/types.js';
+import type { OperatorIndex } from '../../openshift/operators/operator-index.js';
+import { containersOf, isOperatorPod } from '../../openshift/pods.js';
 import { isObject, type Entry } from '../entries.js';
 import type { History } from './history.js';
 
@@ -11,30 +12,50 @@ import type { History } from './history.js';
 const SIDECAR = 'kube-controller-manager-recovery-controller';
 const LONGEST_LINE = 4000;
 
+/** The containers in which an operator itself runs, without the proxies that guard its metrics. */
+function ownContainers(pod: Pod): string[] {
+  const names = pod.spec?.containers.map(({ name }) => name) ?? [];
+  const own = names.filter((name) => !name.endsWith('-proxy'));
+  return own.length > 0 ? own : names;
+}
+
 /** Follows the log of each operator pod that a history shows, into that history. */
 export class OperatorLogs {
-  private readonly followers = new Map<string, LogFollower>();
+  private readonly followers = new Map<string, LogFollower[]>();
   private starting: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly client: Client,
     private readonly history: History,
+    private readonly operators: OperatorIndex,
     private readonly renewAfter: number,
   ) {}
 
   observe(entry: Entry): void {
     if (!isObject(entry, pods)) return;
-    const { namespace = '', name: pod, uid = '' } = entry.object.metadata;
+    const pod = entry.object;
+    const { namespace, uid = '' } = pod.metadata;
     if (entry.type === 'DELETED') {
-      this.followers.get(uid)?.stop();
+      for (const follower of this.followers.get(uid) ?? []) follower.stop();
       this.followers.delete(uid);
       return;
     }
-    const operator = operatorIn(namespace);
-    if (!operator || this.followers.has(uid) || entry.object.status?.phase !== 'Running') return;
-    const isOperator = isOperatorPod(entry.object, operator);
-    const container = entry.object.spec?.containers.find(({ name }) => isOperator || name === SIDECAR)?.name;
-    if (container) this.follow(uid, { namespace, pod, container }, isOperator);
+    const hasRun = pod.status?.phase === 'Running' || containersOf(pod).some(({ restartCount }) => restartCount > 0);
+    if (this.followers.has(uid) || !hasRun) return;
+    const operators = this.operators.allIn(namespace);
+    if (operators.some((operator) => isOperatorPod(pod, operator))) this.followPod(pod, ownContainers(pod), true);
+    else if (operators.length > 0 && pod.spec?.containers.some(({ name }) => name === SIDECAR))
+      this.followPod(pod, [SIDECAR], false);
+  }
+
+  /** `needed` says that a hole in these logs leaves the checks blind. */
+  followPod({ metadata }: Pod, containers: string[], needed: boolean): void {
+    const { namespace = '', name: pod, uid = '' } = metadata;
+    if (this.followers.has(uid)) return;
+    this.followers.set(
+      uid,
+      containers.map((container) => this.follow({ namespace, pod, container }, needed)),
+    );
   }
 
   /** Resolves once the recent past of every log so far has been read. */
@@ -43,21 +64,22 @@ export class OperatorLogs {
   }
 
   async catchUp(): Promise<void> {
-    await Promise.all([...this.followers.values()].map((follower) => follower.catchUp()));
+    await Promise.all([...this.followers.values()].flat().map((follower) => follower.catchUp()));
   }
 
   stop(): void {
-    for (const follower of this.followers.values()) follower.stop();
+    for (const follower of [...this.followers.values()].flat()) follower.stop();
   }
 
-  private follow(uid: string, source: Container, needed: boolean): void {
+  private follow(source: Container, needed: boolean): LogFollower {
     const { history } = this;
     const { namespace, pod, container } = source;
     let wasWhole: boolean | undefined;
     const line = (text: string, at: number) => {
       const log = history.scrubber.scrub(text).slice(0, LONGEST_LINE);
       const t = history.now();
-      history.append({ t, log, at: Math.min(t, at - history.startedAt), from: container, namespace, pod });
+      const entry = { t, log, at: Math.min(t, at - history.startedAt), from: container, namespace, pod };
+      history.append(entry, { ...entry, log: text });
     };
     const broken = (error: unknown) => {
       const whole = error === undefined;
@@ -68,7 +90,7 @@ export class OperatorLogs {
       });
     };
     const follower = new LogFollower(this.client, source, { line, broken }, this.renewAfter);
-    this.followers.set(uid, follower);
     this.starting = Promise.all([this.starting, follower.start()]).then(() => undefined);
+    return follower;
   }
 }

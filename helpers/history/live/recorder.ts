@@ -2,11 +2,12 @@ import type { Client } from '../../kube/client.js';
 import { messageOf } from '../../base/errors.js';
 import { hasStatus } from '../../kube/errors.js';
 import { pause } from '../../base/pause.js';
-import { describeScope, secrets, type Scope } from '../../kube/resources.js';
+import { describeScope, secrets, type Ref, type Scope } from '../../kube/resources.js';
 import type { KubeObject } from '../../kube/types.js';
 import { Watch, type Watcher } from '../../kube/watch.js';
 import type { Deadlines } from '../../openshift/deadlines.js';
 import { formatDuration } from '../../base/durations.js';
+import type { OperatorIndex } from '../../openshift/operators/operator-index.js';
 import type { History } from './history.js';
 import { OperatorLogs } from './operator-logs.js';
 import { learnSecret, redact } from '../redact.js';
@@ -19,11 +20,16 @@ interface Watched {
   started: Promise<void>;
 }
 
+function keyOf(scope: Scope | Ref): string {
+  return scopeKey(scope.resource.id, scope.namespace) + ('name' in scope ? ` ${scope.name}` : '');
+}
+
 /** Feeds a history from a live cluster's watches and operator logs, redacting as it captures. */
 export class Recorder {
+  readonly logs: OperatorLogs;
   private readonly watched = new Map<string, Watched>();
+  private readonly tried = new Set<string>();
   private readonly broken = new Map<Scope, unknown>();
-  private readonly logs: OperatorLogs;
   private readonly stopping = new AbortController();
   private listing: Promise<void> = Promise.resolve();
 
@@ -31,8 +37,9 @@ export class Recorder {
     private readonly client: Client,
     private readonly history: History,
     private readonly deadlines: Deadlines,
+    operators: OperatorIndex,
   ) {
-    this.logs = new OperatorLogs(client, history, deadlines.watchRenewal);
+    this.logs = new OperatorLogs(client, history, operators, deadlines.watchRenewal);
     history.listen((entry) => this.logs.observe(entry));
   }
 
@@ -43,6 +50,24 @@ export class Recorder {
     return (this.listing = this.listing.then(() => this.list(scopes)));
   }
 
+  /** As `watch`, but a scope that we may not read is passed over. */
+  watchIfAllowed(scopes: Scope[]): Promise<void> {
+    const fresh = scopes.filter(({ resource, namespace }) => !this.tried.has(scopeKey(resource.id, namespace)));
+    if (fresh.length === 0) return this.listing;
+    for (const { resource, namespace } of fresh) this.tried.add(scopeKey(resource.id, namespace));
+    const listAll = () =>
+      Promise.all(fresh.map(({ resource, namespace }) => this.ensureIfAllowed({ resource, namespace })));
+    return (this.listing = this.listing
+      .then(listAll)
+      .then(() => this.logs.started())
+      .then(() => undefined));
+  }
+
+  /** Watches one object, unless its whole scope is watched or we may not read it. */
+  watchObject(ref: Ref): Promise<void> {
+    return this.watched.has(scopeKey(ref.resource.id, ref.namespace)) ? Promise.resolve() : this.ensureIfAllowed(ref);
+  }
+
   /** Makes sure that nothing up to now is still on its way, then says so with a tick. */
   async catchUp(): Promise<void> {
     await this.listing;
@@ -50,7 +75,11 @@ export class Recorder {
     const behind = new Set(this.watched.values());
     const done = new AbortController();
     const caughtUp = [...behind].map(async (each) => {
-      await each.watch.catchUp();
+      // One that could not begin has told its caller so.
+      await each.started.then(
+        () => each.watch.catchUp(),
+        () => undefined,
+      );
       behind.delete(each);
     });
     const limit = pause(this.deadlines.outage, AbortSignal.any([done.signal, this.stopping.signal]));
@@ -75,23 +104,32 @@ export class Recorder {
   }
 
   private async list(scopes: Scope[]): Promise<void> {
-    const start = (batch: Scope[]) => Promise.all(batch.map((scope) => this.ensure(scope)));
+    const start = (batch: Scope[]) =>
+      Promise.all(batch.map(({ resource, namespace }) => this.ensure({ resource, namespace })));
     // Secrets come first, so that their values are known by the time anything else might quote them.
     await start(scopes.filter(({ resource }) => resource.id === secrets.id));
     await start(scopes);
     await this.logs.started();
   }
 
-  private ensure({ resource, namespace }: Scope): Promise<void> {
-    const key = scopeKey(resource.id, namespace);
+  private ensure(scope: Scope | Ref): Promise<void> {
+    const key = keyOf(scope);
     let watched = this.watched.get(key);
     if (!watched) {
       this.stopping.signal.throwIfAborted();
-      const scope = { resource, namespace };
       const watch = new Watch(this.client, scope, this.watcherOf(scope), this.deadlines.watchRenewal);
       this.watched.set(key, (watched = { scope, watch, started: watch.start() }));
     }
     return watched.started;
+  }
+
+  private async ensureIfAllowed(scope: Scope | Ref): Promise<void> {
+    try {
+      await this.ensure(scope);
+    } catch (error) {
+      this.watched.delete(keyOf(scope));
+      if (!hasStatus(error, 403, 405)) throw error;
+    }
   }
 
   private watcherOf(scope: Scope): Watcher<KubeObject> {
@@ -101,15 +139,17 @@ export class Recorder {
       listed: (objects) => {
         if (resource === secrets.id) for (const secret of objects) learnSecret(secret, history.scrubber);
       },
-      change: (type, object, origin) =>
-        history.append({
+      change: (type, object, origin) => {
+        const real = {
           t: history.now(),
           resource,
           type,
-          object: redact(object, history.scrubber),
+          object,
           ...(origin === 'initial' && { initial: true }),
           ...(origin === 'relist' && { afterGap: true }),
-        }),
+        };
+        history.append({ ...real, object: redact(object, history.scrubber) }, real);
+      },
       gap: (since) =>
         history.note({
           gap: { resource, namespace: scope.namespace, from: Math.max(0, history.now() - (Date.now() - since)) },

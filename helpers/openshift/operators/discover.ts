@@ -51,7 +51,7 @@ function ownNamespaces(operator: Operator, all: Operator[]): string[] {
 function operandNamespace({ name, home, namespaces }: Operator): string | undefined {
   const others = namespaces.filter((namespace) => namespace !== home);
   const namesake = others.find((namespace) => stemOf(namespace) === stemOf(name) && !namespace.endsWith('-operator'));
-  const isHomeOfOperand = home !== undefined && !home.endsWith('-operator');
+  const isHomeOfOperand = home !== undefined && (!home.endsWith('-operator') || others.length > 1);
   return namesake ?? (isHomeOfOperand ? home : (others[0] ?? home));
 }
 

@@ -1,0 +1,111 @@
+import { count, quote } from '../base/text.js';
+import { isObject, type LogEntry } from '../history/entries.js';
+import { pods } from '../kube/resources.js';
+import { logCommandOf } from '../openshift/operators/operator.js';
+import { containersOf } from '../openshift/pods.js';
+import { notCollected, type Check } from './check.js';
+
+const PANIC = /Observed a panic|^panic: |^fatal error: /;
+/** Go's HTTP server panics on purpose, to end a request that has timed out. */
+const DELIBERATE = /abort Handler|killing connection\/stream/;
+/** Some healthy builds panic once while their controllers start, and never again. */
+const START_UP = 15_000;
+/** The panic, and the first lines of its stack. */
+const PROOF_LINES = 12;
+
+interface Panics {
+  first: LogEntry;
+  times: number[];
+  proof: string[];
+}
+
+/** library-go logs a panic and carries on, so no restart and no condition shows one. */
+export const noPanic: Check<'no-panic'> = {
+  id: 'no-panic',
+  start(context) {
+    const panics = new Map<string, Panics>();
+    /** When each container was started. */
+    const starts = new Map<string, Set<number>>();
+    const unread = new Map<string, string>();
+    let baseline = Infinity;
+    let lines = 0;
+
+    function problemOf(container: string, { first, times, proof }: Panics) {
+      const [since = 0] = times;
+      const operator = context.operators.in(first.namespace, first.pod);
+      const startedAt = [...(starts.get(container) ?? [])].find((t) => since >= t && since - t <= START_UP);
+      // A process that was up before we came has not panicked for being new, but for what we did.
+      const isAtStartUp =
+        startedAt !== undefined && times.length === 1 && (since < baseline || startedAt > baseline - 1000);
+      const isSurvived = first.log.includes('Observed a panic');
+      const who = first.pod ? `Pod ${first.namespace}/${first.pod}` : 'The operator';
+      const see = operator && logCommandOf(operator);
+      const words = first.log.slice(first.log.search(PANIC));
+      return {
+        operator: operator?.name,
+        object: first.pod && `Pod ${first.namespace}/${first.pod}`,
+        since,
+        isWarning: isAtStartUp && isSurvived,
+        message:
+          `${who} logged ${count(times.length, 'panic')}, ${isAtStartUp ? 'while it started,' : 'the first'} at ${context.when(since)}; ` +
+          `expected none: ${quote(words)}${see ? `\n  see    ${see}` : ''}`,
+        measured: count(times.length, 'panic'),
+        limit: '0',
+        proof,
+      };
+    }
+
+    function observeLine(entry: LogEntry): void {
+      lines++;
+      const at = entry.at === undefined || Number.isNaN(entry.at) ? entry.t : entry.at;
+      const container = `${entry.namespace}/${entry.pod} ${entry.from}`;
+      // What came before the baseline is told apart, so that it cannot excuse what comes after.
+      const key = `${container} ${at >= baseline}`;
+      const known = panics.get(key);
+      if (!PANIC.test(entry.log) || DELIBERATE.test(entry.log)) {
+        const isOfStack = /^(\t|goroutine \d|[\w./-]+[.(])/.test(entry.log) && !/^[IWEF]\d{4} /.test(entry.log);
+        if (known?.times.length === 1 && isOfStack && known.proof.length < PROOF_LINES) known.proof.push(entry.log);
+        return;
+      }
+      const found = known ?? { first: entry, times: [], proof: [entry.log] };
+      panics.set(key, found);
+      found.times.push(at);
+      // The stack, and in a dump the pod, may be yet to come.
+      context.failAfter(key, Math.min(at, entry.t), 0, () => problemOf(container, found));
+    }
+
+    return {
+      observe(entry) {
+        if ('log' in entry) observeLine(entry);
+        else if ('phase' in entry && entry.phase === 'baseline') baseline = entry.t;
+        else if ('logRead' in entry) {
+          const { pod, whole, error = '' } = entry.logRead;
+          if (whole) unread.delete(pod);
+          else unread.set(pod, error);
+        } else if (isObject(entry, pods)) {
+          const { namespace, name } = entry.object.metadata;
+          if (context.operators.allIn(namespace).length === 0) return;
+          for (const status of containersOf(entry.object)) {
+            const container = `${namespace}/${name} ${status.name}`;
+            const times = [status.state?.running?.startedAt, status.lastState?.terminated?.startedAt];
+            const known = [...(starts.get(container) ?? []), ...times.flatMap((time) => context.timeOf(time) ?? [])];
+            if (entry.type === 'DELETED' && panics.size === 0) starts.delete(container);
+            else starts.set(container, new Set(known));
+          }
+        }
+      },
+      finish() {
+        const [blind] = unread;
+        if (blind)
+          return { verdict: 'inconclusive', message: `The log of pod ${blind[0]} could not be read (${blind[1]}).` };
+        if (lines === 0) return notCollected("the operators' logs");
+        return {
+          verdict: 'passed',
+          message: `No panic in ${count(lines, 'log line')}.`,
+          measured: '0 panics',
+          limit: '0',
+        };
+      },
+    };
+  },
+};
