@@ -1,0 +1,15 @@
+// What `disrupt` can do. Each write needs consent, is journalled before it is sent, and is undone afterwards.
+export { copyData } from './copy-data.js';
+export { create } from './create.js';
+export { deleteAll } from './delete-all.js';
+export { deleteObject as delete } from './delete.js';
+export { edit } from './edit.js';
+export { hold } from './hold.js';
+export { patchStatus } from './patch-status.js';
+export { patch } from './patch.js';
+export { provokeSyncs } from './provoke-syncs.js';
+export { repeat } from './repeat.js';
+export { restart } from './restart.js';
+export { setLogLevel } from './set-log-level.js';
+export { undo } from './undo.js';
+export { wouldAccept } from './would-accept.js';
