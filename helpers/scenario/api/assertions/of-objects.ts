@@ -1,0 +1,8 @@
+// What can be expected of one object.
+export * from './of-collections.js';
+export { toBeOlderThan } from './to-be-older-than.js';
+export { toBeRecreated } from './to-be-recreated.js';
+export { toBeRestored } from './to-be-restored.js';
+export { toHaveCondition } from './to-have-condition.js';
+export { toHaveValue } from './to-have-value.js';
+export { toHoldValidCertificate } from './to-hold-valid-certificate.js';
