@@ -1,9 +1,7 @@
-import type { CheckId } from '../../checks/all.js';
 import type { KubeObject } from '../../kube/types.js';
 import { isEncryptionKey } from '../../openshift/encryption.js';
 import type { ClusterIdentity } from '../../openshift/identify.js';
 import { CONFIG_MANAGED } from '../../openshift/names.js';
-import { controllerManager, kubeApiServer, openshiftApiServer } from '../../openshift/operators/known.js';
 import {
   apiServers,
   authentications,
@@ -11,10 +9,14 @@ import {
   conditionOf,
   type ApiServerConfig,
 } from '../../openshift/resources.js';
+import * as ofCluster from './assertions/of-cluster.js';
+import { asAnswer } from './assertions/predicate.js';
+import { bindAssertions } from './bind.js';
 import { Collection, ObjectHandle } from './handles.js';
 import { NamespaceHandle, OperatorHandle } from './places.js';
 import type { Driver } from './driver.js';
-import { EXPECTATIONS } from './subject.js';
+import { resolveOperator } from './resolver.js';
+import { EXPECTATIONS, type OnCluster } from './subject.js';
 
 interface Where {
   apiVersion: string;
@@ -29,11 +31,6 @@ export type AnyObject = KubeObject & {
   data?: Record<string, string>;
 };
 
-export interface ClusterExpectations {
-  /** The verdict rests on these checks: each must inspect something and hold, through a quiet period. */
-  toKeep(...checks: (CheckId | (string & {}))[]): Promise<void>;
-}
-
 /** The cluster under test, for naming things and asking about it. It cannot write. */
 export class Cluster {
   readonly identity: ClusterIdentity;
@@ -47,10 +44,15 @@ export class Cluster {
 
   constructor(private readonly driver: Driver) {
     ({ cluster: this.identity, runId: this.runId } = driver);
-    this.controllerManager = new OperatorHandle(driver, controllerManager);
-    this.kubeApiServer = new OperatorHandle(driver, kubeApiServer);
-    this.openshiftApiServer = new OperatorHandle(driver, openshiftApiServer);
+    this.controllerManager = this.operator('kube-controller-manager');
+    this.kubeApiServer = this.operator('kube-apiserver');
+    this.openshiftApiServer = this.operator('openshift-apiserver');
     this.apiServerConfig = new ObjectHandle(driver, apiServers, undefined, 'cluster');
+  }
+
+  /** Any operator, by the name that `ocp-recovery operators` prints. */
+  operator(name: string): OperatorHandle {
+    return new OperatorHandle(this.driver, resolveOperator(this.driver.operators, name));
   }
 
   namespace(name: string): NamespaceHandle {
@@ -89,11 +91,11 @@ export class Cluster {
   }
 
   notApplicableIf(condition: boolean, reason: string): void {
-    if (condition) this.driver.decline('not-applicable', reason);
+    if (asAnswer(condition)) this.driver.decline('not-applicable', reason);
   }
 
   blockedIf(condition: boolean, reason: string): void {
-    if (condition) this.driver.decline('blocked', reason);
+    if (asAnswer(condition)) this.driver.decline('blocked', reason);
   }
 
   /** Keys stay when encryption is turned off. */
@@ -130,8 +132,8 @@ export class Cluster {
     );
   }
 
-  [EXPECTATIONS](): ClusterExpectations {
-    return { toKeep: (...checks) => this.driver.keep(checks) };
+  [EXPECTATIONS](): typeof ofCluster & OnCluster {
+    return bindAssertions(ofCluster, { driver: this.driver });
   }
 
   private async wantsEncryption(): Promise<boolean> {

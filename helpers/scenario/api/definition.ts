@@ -2,18 +2,24 @@ import type { Check } from '../../checks/check.js';
 import type { Allowances } from '../../history/entries.js';
 import type { Duration } from '../../openshift/deadlines.js';
 import type { Cluster } from './cluster.js';
-import type { Disrupt } from './disrupt.js';
+import type { OnCluster } from './subject.js';
+import type * as verbs from './verbs/all.js';
+
+/** A scenario's writes. Each needs consent, is journalled before it is sent, and is undone afterwards. */
+export type Disrupt = typeof verbs & OnCluster;
 
 export interface ScenarioOptions {
   /** What is true of a cluster that passes. */
   title: string;
   /** Each id of the bug: Bugzilla numbers, Jira keys, errata. `run` selects by any of them. */
   bugs?: (number | string)[];
+  /** Words by which `run --tag` selects it. The names of the operators that it disturbs are tags too. */
+  tags?: string[];
   /** It writes nothing, so it needs no consent and runs on an unhealthy cluster too. */
   readOnly?: boolean;
   /** What stays changed for good. The scenario then needs `--irreversible`, and runs after the others. */
   irreversible?: string;
-  /** ClusterOperators to hold to the standing checks, besides those whose objects it writes to. */
+  /** Operators to hold to the standing checks, besides those whose objects it writes to. */
   disturbs?: string[];
   /** Symptoms that the disturbance causes on a healthy cluster. */
   allow?: Allowances;
@@ -25,7 +31,7 @@ export interface ScenarioOptions {
   limit?: Duration;
 }
 
-export type ScenarioBody = (tools: { cluster: Cluster; disrupt: Disrupt }) => Promise<void>;
+export type ScenarioBody = (tools: { cluster: Cluster; disrupt: Disrupt }) => Promise<unknown>;
 
 export interface Definition extends ScenarioOptions {
   id: string;
@@ -33,15 +39,15 @@ export interface Definition extends ScenarioOptions {
   expected: Duration;
   limit: Duration;
   body: ScenarioBody;
+  /** The spec file that declares it. */
+  file?: string;
 }
 
-/**
- * What the process that owns a run shares with the spec files that it loads. It hangs on globalThis because a spec may
- * come with a second copy of this module.
- */
-export const loading = ((globalThis as { ocpRecovery?: object }).ocpRecovery ??= {}) as {
-  /** While set, `scenario()` adds to this instead of declaring a Playwright test. */
-  definitions?: Definition[] | undefined;
-  /** While true, assertions on plain values are passed over. */
-  rehearsing?: boolean;
-};
+/** Its own tags, the names of its operators, and how far it changes the cluster. */
+export function tagsOf(
+  { tags = [], disturbs = [], readOnly, irreversible }: Definition,
+  operators: string[] = [],
+): string[] {
+  const reach = readOnly ? 'read-only' : irreversible ? 'irreversible' : 'reversible';
+  return [...new Set([...tags, ...disturbs, ...operators, reach])];
+}

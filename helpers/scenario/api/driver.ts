@@ -1,22 +1,36 @@
 import type { Action } from '../../disrupt/action.js';
-import type { Entry } from '../../history/entries.js';
-import type { Scrubber } from '../../history/scrubber.js';
+import type { Entry, Symptom } from '../../history/entries.js';
 import { describeRef, type Ref, type Resource, type Scope } from '../../kube/resources.js';
+import type { KubeObject } from '../../kube/types.js';
 import type { Duration } from '../../openshift/deadlines.js';
 import type { ClusterIdentity } from '../../openshift/identify.js';
+import type { OperatorIndex } from '../../openshift/operators/operator-index.js';
+import type { Operator } from '../../openshift/operators/operator.js';
 import type { ClusterState, Observation } from '../../openshift/state.js';
+import type { Calls } from './calls.js';
+import type { HiddenValues } from './hidden-values.js';
 
-/** What a condition can go by. */
+/** What an assertion can go by. Its objects are the real ones, so their text must be scrubbed before it is shown. */
 export interface ScenarioState {
   now: ClusterState;
-  /** The state at the baseline. */
+  /** The state at the baseline: after the preflight, and before the first write. */
   before: ClusterState;
+  /** The state before the latest run of writes with no assertion between them. */
+  beforeDisturbance: ClusterState;
   /** Epoch ms, by the cluster's clock. */
   time: number;
   /** The UID of the object that this scenario last deleted under that name. */
   deletedUid(ref: Ref): string | undefined;
+  /** The object as it was before this scenario first wrote to it, or else at the baseline. */
+  original(ref: Ref): KubeObject | undefined;
+  /** The latest versions of all that this scope has held since it was first watched, deleted objects included. */
+  everSeen(scope: Scope): KubeObject[];
   /** What was announced in this namespace, by log or Event, since our last write to `after`. */
   announced(namespace: string, after: Ref): string[];
+  /** What the operator has logged since the latest run of writes began. `hole` says why that may not be all. */
+  logged(operator: Operator): { lines: string[]; hole?: string | undefined };
+  /** The symptoms that the scenario expects of the operator for now. */
+  expected(operator: Operator): Symptom[];
 }
 
 interface Expectation {
@@ -25,6 +39,12 @@ interface Expectation {
   /** "to be recreated" */
   expected: string;
   scopes: Scope[];
+  /** The one object that it is about, if so. */
+  only?: Ref | undefined;
+  /** The operator that it is about, if so. The scenario answers for it from then on. */
+  operator?: Operator | undefined;
+  /** Asked at the end, either way. It says why the outcome proves nothing, if it does not. */
+  doubt?: ((state: ScenarioState) => string | undefined) | undefined;
 }
 
 /** Something that has to become true. */
@@ -35,20 +55,18 @@ export interface Wait extends Expectation {
   steadyFor?: Duration;
   /** The verdict if it does not, where that is no fault of the cluster. Such a deadline never pauses. */
   otherwise?: 'inconclusive' | 'blocked';
-  /** It is this object's return from our deletion, which the report tabulates. */
-  recoveryOf?: Ref;
+  /** The deadline runs from our write to `only`, and not from the start of this step. */
+  sinceWrite?: boolean;
 }
 
-/** Something that has to stay true. */
+/** Something that has to stay true. A gap in the watch matters if `only` changed in it; without one, any gap does. */
 export interface Invariant extends Expectation {
   /** Called at the start, and then with each entry. */
   test(state: ScenarioState, entry?: Entry): Observation;
-  /** A gap matters only if this object changed in it. Without one, any gap in `scopes` matters. */
-  only?: Ref;
   /** Begins when `during` has finished. */
   lasting: Duration;
-  during?: (() => Promise<void>) | undefined;
-  limit?: string;
+  during?: (() => Promise<unknown>) | undefined;
+  limit?: string | undefined;
 }
 
 export interface StepOptions {
@@ -56,6 +74,11 @@ export interface StepOptions {
   title?: string | undefined;
   /** How this step departs from the bug report's own steps. */
   departure?: string | undefined;
+}
+
+export interface ActionOptions extends StepOptions {
+  /** This write has no undo. The scenario must be declared irreversible too. */
+  irreversible?: boolean;
 }
 
 export interface RepeatOptions extends StepOptions {
@@ -69,34 +92,49 @@ export interface RepeatOptions extends StepOptions {
   within?: Duration;
 }
 
-/** What a scenario's body acts on: the live cluster, or a rehearsal that only takes notes. */
+/** Works out a write. `read` gives the object as the server has it now, and refuses one that does not exist. */
+export type MakeAction = (read: <T extends KubeObject>(ref: Ref<T>) => Promise<T>) => Promise<Action>;
+
+/** What verbs and assertions are made of. It acts on the live cluster or, in a rehearsal, only takes notes. */
 export interface Driver {
   readonly cluster: ClusterIdentity;
+  readonly operators: OperatorIndex;
   readonly runId: string;
-  readonly scrubber: Scrubber;
   readonly state: ScenarioState;
+  readonly calls: Calls;
+  readonly hidden: HiddenValues;
   ms(duration: Duration): number;
   resolve(apiVersion: string, kind: string, namespace: string | undefined): Promise<Resource>;
   /** Makes `state` hold these scopes. */
   look(scopes: Scope[]): Promise<void>;
-  /** Puts an operator under the standing checks. */
-  involve(operator: string): void;
+  /** Resolves once `state` shows every write that was begun before this call. */
+  caughtUp(): Promise<void>;
   decline(verdict: 'not-applicable' | 'blocked', reason: string): void;
-  act(action: Action, options: StepOptions): Promise<void>;
-  deleteAll(
-    scope: Scope,
-    selector: string | undefined,
-    options: StepOptions & { irreversible?: boolean | undefined },
-  ): Promise<void>;
+  act(make: MakeAction, options: StepOptions): Promise<void>;
+  deleteAll(scope: Promise<Scope>, selector: string | undefined, options: ActionOptions): Promise<void>;
+  undo(refs: Promise<Ref[]>, options: StepOptions): Promise<void>;
   accepts(ref: Ref, patch: object): Promise<boolean>;
-  repeat(round: () => Promise<void>, options: RepeatOptions): Promise<void>;
+  repeat(round: () => Promise<unknown>, options: RepeatOptions): Promise<void>;
   wait(wait: Wait): Promise<void>;
   invariant(invariant: Invariant): Promise<void>;
-  keep(checks: string[]): Promise<void>;
+  /** Rests the verdict on these checks, after a quiet period unless `atOnce`. */
+  keep(checks: string[], atOnce?: boolean): Promise<void>;
+  /** From now on the operator is expected to show these symptoms, and no others. */
+  expectSymptoms(operator: Operator, symptoms: Symptom[]): void;
+  /** Carries out one of Playwright's assertions on a plain value. A `soft` one fails the scenario only at its end. */
+  assertValue(assertion: () => unknown, soft: boolean): unknown;
 }
 
-export function titleOfAction({ verb, ref }: Action, { title }: StepOptions): string {
-  return title ?? `${verb.replace(/^./, (letter) => letter.toUpperCase())} ${describeRef(ref)}`;
+export function titleOfAction(action: Action, { title }: StepOptions): string {
+  const { verb, ref } = action;
+  if (title !== undefined) return title;
+  if (verb === 'patch' && action.hold) return `Hold a fault in ${describeRef(ref)}`;
+  const part = verb === 'patch' && action.subresource ? `the ${action.subresource} of ` : '';
+  return `${verb.replace(/^./, (letter) => letter.toUpperCase())} ${part}${describeRef(ref)}`;
+}
+
+export function titleOfUndo(refs: Ref[], { title }: StepOptions): string {
+  return title ?? `Undo what was done to ${refs.map(describeRef).join(', ')}`;
 }
 
 export function titleOfExpectation({ subject, expected }: Expectation): string {

@@ -1,8 +1,10 @@
-import type { Ref, Resource, Scope } from '../../kube/resources.js';
+import { describeRef, describeScope, type Ref, type Resource, type Scope } from '../../kube/resources.js';
 import type { KubeObject } from '../../kube/types.js';
-import { CollectionExpectations, ObjectExpectations } from './object-expectations.js';
+import * as ofCollections from './assertions/of-collections.js';
+import * as ofObjects from './assertions/of-objects.js';
+import { bindAssertions } from './bind.js';
 import type { Driver } from './driver.js';
-import { EXPECTATIONS } from './subject.js';
+import { EXPECTATIONS, type OnObject, type OnValue } from './subject.js';
 
 /** A resource that we know, or the apiVersion and kind of one that the server must be asked about. */
 export type Kind<T extends KubeObject> = Resource<T> | { apiVersion: string; kind: string };
@@ -14,6 +16,12 @@ async function scopeOf<T extends KubeObject>(
 ): Promise<Scope<T>> {
   const resource = 'plural' in kind ? kind : await driver.resolve(kind.apiVersion, kind.kind, namespace);
   return { resource: resource as Resource<T>, namespace };
+}
+
+/** A copy that the scenario may change as it likes. */
+function handOver<T extends KubeObject>(driver: Driver, object: T): T {
+  driver.hidden.learn(object);
+  return structuredClone(object);
 }
 
 /** Names one object, which need not exist. */
@@ -29,19 +37,37 @@ export class ObjectHandle<T extends KubeObject = KubeObject> {
     return { ...(await scopeOf(this.driver, this.kind, this.namespace)), name: this.name };
   }
 
-  /** Its latest state, redacted: a Secret's values are digests. */
-  async read(): Promise<T | undefined> {
+  /** Its latest state, with its real values. */
+  read(): Promise<T | undefined> {
+    return this.driver.calls.track('read', async () => {
+      const object = await this.latest();
+      return object && handOver(this.driver, object);
+    });
+  }
+
+  exists(): Promise<boolean> {
+    return this.driver.calls.track('exists', async () => (await this.latest()) !== undefined);
+  }
+
+  [EXPECTATIONS](): typeof ofObjects & OnObject<T> {
+    const watched: OnObject<T>['watched'] = async () => {
+      const ref = await this.ref();
+      return {
+        subject: describeRef(ref),
+        scope: ref,
+        only: ref,
+        valueIn: (state) => state.get(ref),
+        includes: ({ metadata }) => metadata.name === ref.name && metadata.namespace === ref.namespace,
+      };
+    };
+    return bindAssertions(ofObjects, { driver: this.driver, watched });
+  }
+
+  private async latest(): Promise<T | undefined> {
+    await this.driver.caughtUp();
     const ref = await this.ref();
     await this.driver.look([ref]);
     return this.driver.state.now.get(ref);
-  }
-
-  async exists(): Promise<boolean> {
-    return (await this.read()) !== undefined;
-  }
-
-  [EXPECTATIONS](): ObjectExpectations<T> {
-    return new ObjectExpectations(this.driver, this);
   }
 }
 
@@ -55,11 +81,8 @@ export class Collection<T extends KubeObject = KubeObject> {
   ) {}
 
   get selector(): string | undefined {
-    return (
-      Object.entries(this.labels)
-        .map(([key, value]) => `${key}=${value}`)
-        .join() || undefined
-    );
+    const terms = Object.entries(this.labels).map(([key, value]) => `${key}=${value}`);
+    return terms.join() || undefined;
   }
 
   scope(): Promise<Scope<T>> {
@@ -73,13 +96,28 @@ export class Collection<T extends KubeObject = KubeObject> {
     );
   }
 
-  async read(): Promise<T[]> {
-    const scope = await this.scope();
-    await this.driver.look([scope]);
-    return this.driver.state.now.list(scope).filter((object) => this.includes(object));
+  read(): Promise<T[]> {
+    const { driver } = this;
+    return driver.calls.track('read', async () => {
+      await driver.caughtUp();
+      const scope = await this.scope();
+      await driver.look([scope]);
+      const members = driver.state.now.list(scope).filter((object) => this.includes(object));
+      return members.map((object) => handOver(driver, object));
+    });
   }
 
-  [EXPECTATIONS](): CollectionExpectations<T> {
-    return new CollectionExpectations(this.driver, this);
+  [EXPECTATIONS](): typeof ofCollections & OnValue<T[]> {
+    const includes = (object: KubeObject) => this.includes(object);
+    const watched: OnValue<T[]>['watched'] = async () => {
+      const scope = await this.scope();
+      return {
+        subject: `the ${describeScope(scope)}${this.selector ? ` with ${this.selector}` : ''}`,
+        scope,
+        valueIn: (state) => state.list(scope).filter(includes),
+        includes,
+      };
+    };
+    return bindAssertions(ofCollections, { driver: this.driver, watched });
   }
 }

@@ -1,19 +1,30 @@
-import { configMaps, deployments, leases, pods, secrets } from '../../kube/resources.js';
-import type { ConfigMap, Deployment, Lease, Pod, Secret } from '../../kube/types.js';
-import type { Operator } from '../../openshift/operators/known.js';
-import type { OperatorConfig } from '../../openshift/resources.js';
+import { Stop } from '../../base/verdict.js';
+import { configMaps, daemonSets, deployments, leases, pods, secrets, services } from '../../kube/resources.js';
+import type { ConfigMap, DaemonSet, Deployment, Lease, Pod, Secret, Service } from '../../kube/types.js';
+import type { Operator } from '../../openshift/operators/operator.js';
+import { clusterOperators, type OperatorConfig, type WithConditions } from '../../openshift/resources.js';
 import { latestRevision } from '../../openshift/revisions.js';
-import { Collection, ObjectHandle } from './handles.js';
-import { OperatorExpectations } from './operator-expectations.js';
+import { configIn } from '../../openshift/state.js';
+import * as ofOperators from './assertions/of-operators.js';
+import { bindAssertions } from './bind.js';
 import type { Driver } from './driver.js';
-import { EXPECTATIONS } from './subject.js';
+import { Collection, ObjectHandle } from './handles.js';
+import { EXPECTATIONS, type OnOperator } from './subject.js';
+import { notDiscovered } from './undiscovered.js';
 
 /** The common objects of one namespace. */
 export class NamespaceHandle {
   constructor(
     protected readonly driver: Driver,
-    readonly namespace: string,
+    private readonly place: string | undefined,
+    private readonly lack = () => new Stop('inconclusive', 'A namespace needs a name.'),
   ) {}
+
+  /** Without a name, a collection would be that of the whole cluster. */
+  get namespace(): string {
+    if (!this.place) throw this.lack();
+    return this.place;
+  }
 
   get secrets(): Collection<Secret> {
     return new Collection(this.driver, secrets, this.namespace);
@@ -39,36 +50,63 @@ export class NamespaceHandle {
     return new ObjectHandle(this.driver, deployments, this.namespace, name);
   }
 
+  daemonSet(name: string): ObjectHandle<DaemonSet> {
+    return new ObjectHandle(this.driver, daemonSets, this.namespace, name);
+  }
+
+  service(name: string): ObjectHandle<Service> {
+    return new ObjectHandle(this.driver, services, this.namespace, name);
+  }
+
   lease(name: string): ObjectHandle<Lease> {
     return new ObjectHandle(this.driver, leases, this.namespace, name);
   }
 }
 
-/** A control-plane operator. As a namespace, it is that of its operand. */
+/** An operator. As a namespace, it is that of its operand. */
 export class OperatorHandle extends NamespaceHandle {
+  readonly name: string;
   /** The namespace in which the operator itself runs. */
   readonly home: NamespaceHandle;
-  /** Its custom resource, named "cluster". */
-  readonly config: ObjectHandle<OperatorConfig>;
-  readonly name: string;
+  readonly clusterOperator: ObjectHandle<WithConditions>;
 
   constructor(
     driver: Driver,
-    private readonly operator: Operator,
+    /** What was discovered of it. */
+    readonly discovered: Operator,
   ) {
-    super(driver, operator.namespace);
-    this.name = operator.name;
-    this.home = new NamespaceHandle(driver, operator.home);
-    this.config = new ObjectHandle(driver, operator.config.resource, undefined, operator.config.name);
+    super(driver, discovered.namespace, () => notDiscovered(discovered, 'namespace'));
+    this.name = discovered.name;
+    this.home = new NamespaceHandle(driver, discovered.home, () => notDiscovered(discovered, 'Deployment'));
+    this.clusterOperator = new ObjectHandle(driver, clusterOperators, undefined, discovered.name);
+  }
+
+  /** The custom resource through which it is configured. */
+  get config(): ObjectHandle<OperatorConfig> {
+    const { config } = this.discovered;
+    if (!config) throw notDiscovered(this.discovered, 'configuration resource');
+    return new ObjectHandle(this.driver, config.resource, config.namespace, config.name);
+  }
+
+  /** The Deployment that runs the operator itself. */
+  get ownDeployment(): ObjectHandle<Deployment> {
+    if (!this.discovered.deployment) throw notDiscovered(this.discovered, 'Deployment');
+    return this.home.deployment(this.discovered.deployment);
+  }
+
+  /** The pods of that Deployment. */
+  get ownPods(): Collection<Pod> {
+    if (!this.discovered.podLabels) throw notDiscovered(this.discovered, 'Deployment');
+    return new Collection(this.driver, pods, this.home.namespace, this.discovered.podLabels);
   }
 
   /** Whether it has cut a revision since the baseline. */
   hasNewRevision(): boolean {
     const { now, before } = this.driver.state;
-    return latestRevision(now.get(this.operator.config)) > latestRevision(before.get(this.operator.config));
+    return latestRevision(configIn(now, this.discovered)) > latestRevision(configIn(before, this.discovered));
   }
 
-  [EXPECTATIONS](): OperatorExpectations {
-    return new OperatorExpectations(this.driver, this.operator);
+  [EXPECTATIONS](): typeof ofOperators & OnOperator {
+    return bindAssertions(ofOperators, { driver: this.driver, operator: this.discovered });
   }
 }

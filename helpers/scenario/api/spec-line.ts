@@ -1,0 +1,20 @@
+import { basename, isAbsolute, join, relative } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+const HELPERS = fileURLToPath(new URL('../..', import.meta.url));
+/** A source map leads from the compiled files to their source. */
+const OUR_FOLDERS = [HELPERS, join(HELPERS, '../../helpers/')];
+const FRAME = /^\s+at (?:.*? \(|async )?(.+?):(\d+):\d+\)?$/;
+
+/** "file:line" of the place in a spec from which an error's stack comes. A report is no place for a home folder. */
+export function specLineOf(error: unknown): string | undefined {
+  for (const frame of error instanceof Error ? (error.stack ?? '').split('\n') : []) {
+    const [, place = '', line] = FRAME.exec(frame) ?? [];
+    const file = place.startsWith('file:') ? fileURLToPath(place) : place;
+    const isOurs = OUR_FOLDERS.some((folder) => file.startsWith(folder));
+    if (!isAbsolute(file) || isOurs || /[/\\]node_modules[/\\](@?playwright|jiti)/.test(file)) continue;
+    const fromHere = relative('.', file);
+    return `${fromHere.startsWith('..') ? basename(file) : fromHere}:${line}`;
+  }
+  return undefined;
+}
