@@ -8,7 +8,8 @@ import { InputError } from '../base/errors.js';
 import { describeRef } from '../kube/resources.js';
 import { describeCluster } from '../openshift/identify.js';
 import type { Definition } from '../scenario/api/definition.js';
-import { Rehearsal, type Plan } from '../scenario/plan/rehearsal.js';
+import type { Plan } from '../scenario/plan/plan.js';
+import { Rehearser } from '../scenario/plan/rehearser.js';
 import type { Target } from './target.js';
 
 export interface Consent {
@@ -76,11 +77,11 @@ export async function admit(
       ),
     }));
 
-  const rehearsal = new Rehearsal(target);
+  const rehearser = new Rehearser(target);
   const reviews = new AccessReviews(target.client, target.signal);
   const admissions: Admission[] = [];
   for (const definition of definitions) {
-    const plan = await rehearsal.rehearse(definition);
+    const plan = await rehearser.rehearse(definition);
     const ignored = definition.readOnly
       ? undefined
       : plan.operators.find((name) => leave.ignoredOperators.includes(name));

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { firstLine } from '../base/text.js';
 import { InputError, messageOf } from '../base/errors.js';
-import { loading, type Definition } from '../scenario/api/definition.js';
+import type { Definition } from '../scenario/api/definition.js';
+import { processState } from '../scenario/api/process-state.js';
 import { BUILT_IN, SPEC_FILE } from './layout.js';
 
 function specsIn(folder: string): string[] {
@@ -31,22 +32,28 @@ async function loadOwn(file: string): Promise<void> {
 
 /** Loads the built-in scenarios and those in `folders`, in running order, without declaring them as Playwright tests. */
 export async function loadCatalog(folders: string[]): Promise<Definition[]> {
-  const definitions: Definition[] = (loading.definitions = []);
+  const definitions: Definition[] = [];
+  const collectFrom = (file: string) =>
+    (processState.collect = (definition) => void definitions.push({ ...(definition as Definition), file }));
   const files = specsIn(BUILT_IN);
   try {
     // The query keeps this out of the module cache, where it would hide the file from Playwright in the same process.
-    for (const file of files) await import(`${pathToFileURL(file).href}?catalog`);
+    for (const file of files) {
+      collectFrom(file);
+      await import(`${pathToFileURL(file).href}?catalog`);
+    }
     for (const folder of folders) {
       const specs = specsIn(realpathSync(folder));
       if (specs.length === 0)
         throw new InputError(`"scenarios" names ${folder}, which holds no *.spec.ts or *.spec.js file.`);
       for (const file of specs.filter((each) => !files.includes(each))) {
         files.push(file);
+        collectFrom(file);
         await loadOwn(file);
       }
     }
   } finally {
-    loading.definitions = undefined;
+    processState.collect = undefined;
   }
   const twice = definitions.find(({ id }, index) => definitions.findIndex((other) => other.id === id) !== index);
   if (twice) throw new InputError(`Two scenarios have the id "${twice.id}".`);

@@ -4,6 +4,8 @@ import { CORE_SCHEMA, load, YAMLException } from 'js-yaml';
 import { InputError, messageOf } from '../base/errors.js';
 import { decodeText } from '../base/decode.js';
 import { DEADLINE_NAMES, type DeadlineName, type Deadlines } from '../openshift/deadlines.js';
+import type { OperatorDescription } from '../openshift/operators/operator.js';
+import { SHARED_NAMESPACES } from '../openshift/operators/overrides.js';
 import { parseDuration } from '../base/durations.js';
 
 export interface Config {
@@ -11,6 +13,7 @@ export interface Config {
   scenarios: string[];
   deadlines: Partial<Deadlines>;
   ignoreOperators: string[];
+  operators?: OperatorDescription[];
 }
 
 /** With none of these, a run would only spin or give up at once. */
@@ -50,6 +53,49 @@ function folder(name: string, file: string): string {
   return path;
 }
 
+function name(value: unknown, key: string): string {
+  if (typeof value !== 'string' || !/^\S+$/.test(value)) throw new Error(`"${key}" must be a name.`);
+  return value;
+}
+
+function operator(value: unknown, index: number): OperatorDescription {
+  const key = `operators[${index}]`;
+  const given = mapping(value, key, ['name', 'namespaces', 'deployment', 'config', 'lock']);
+  const described: OperatorDescription = { name: name(given.name, `${key}.name`) };
+  if (given.namespaces) described.namespaces = names(given.namespaces, `${key}.namespaces`);
+  if (given.lock) described.lock = name(given.lock, `${key}.lock`);
+  if (given.deployment) {
+    const deployment = mapping(given.deployment, `${key}.deployment`, ['namespace', 'name']);
+    described.deployment = {
+      namespace: name(deployment.namespace, `${key}.deployment.namespace`),
+      name: name(deployment.name, `${key}.deployment.name`),
+    };
+  }
+  if (given.config) {
+    const config = mapping(given.config, `${key}.config`, ['apiVersion', 'kind', 'namespace', 'name']);
+    described.config = {
+      apiVersion: name(config.apiVersion, `${key}.config.apiVersion`),
+      kind: name(config.kind, `${key}.config.kind`),
+      namespace: config.namespace ? name(config.namespace, `${key}.config.namespace`) : undefined,
+      name: name(config.name, `${key}.config.name`),
+    };
+  }
+  const shared = described.namespaces?.find((namespace) => SHARED_NAMESPACES.includes(namespace));
+  if (shared) throw new Error(`"${key}.namespaces" names ${shared}, which the whole cluster shares.`);
+  if (Object.keys(described).length === 1)
+    throw new Error(`"${key}" needs a deployment, namespaces, a config or a lock.`);
+  return described;
+}
+
+function operators(value: unknown): OperatorDescription[] {
+  if (value === undefined || value === null) return [];
+  if (!Array.isArray(value)) throw new Error('"operators" must be a list, each entry with a name and a deployment.');
+  const described = value.map(operator);
+  const twice = described.find((each, index) => described.findIndex((other) => other.name === each.name) !== index);
+  if (twice) throw new Error(`"operators" has two entries named "${twice.name}".`);
+  return described;
+}
+
 /** The file of `--config`: YAML or JSON. */
 export function readConfig(file: string | undefined): Config {
   if (file === undefined) return { scenarios: [], deadlines: {}, ignoreOperators: [] };
@@ -58,6 +104,7 @@ export function readConfig(file: string | undefined): Config {
       'scenarios',
       'deadlines',
       'ignoreOperators',
+      'operators',
     ]);
     return {
       scenarios: names(document.scenarios, 'scenarios').map((name) => folder(name, file)),
@@ -65,6 +112,7 @@ export function readConfig(file: string | undefined): Config {
         Object.entries(mapping(document.deadlines, 'deadlines', DEADLINE_NAMES)).map(deadline),
       ),
       ignoreOperators: names(document.ignoreOperators, 'ignoreOperators'),
+      operators: operators(document.operators),
     };
   } catch (error) {
     if (error instanceof YAMLException)

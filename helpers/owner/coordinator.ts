@@ -3,6 +3,9 @@ import type { Undone } from '../disrupt/undo.js';
 import { Stop } from '../base/verdict.js';
 import { messageOf } from '../base/errors.js';
 import type { Credentials } from '../kube/transport.js';
+import { firstLine } from '../base/text.js';
+import { tagsOf } from '../scenario/api/definition.js';
+import { describeRate, ofRounds } from './rounds.js';
 import { unstarted } from '../report/outcome.js';
 import type { ScenarioResult } from '../report/results.js';
 import { summarizeCleanup } from '../scenario/worker/cleanup.js';
@@ -18,8 +21,11 @@ export class Coordinator implements Owner {
   readonly results = new Map<string, ScenarioResult>();
   /** Aborts when no scenario may go on: at a signal, or on losing the Lease. */
   private readonly stopped: AbortSignal;
+  /** Under `--repeat`, the results so far of the scenario that is being repeated. */
+  private readonly rounds = new Map<string, ScenarioResult[]>();
   private current: Admission | undefined;
   private blocksRest: string | undefined;
+  private blocksAfterRounds: string | undefined;
   private wasQuiet = false;
   private acquiring: Promise<void> | undefined;
   private onIdle = () => {};
@@ -28,7 +34,7 @@ export class Coordinator implements Owner {
     private readonly target: Target,
     private readonly lock: ClusterLock,
     private readonly admissions: Admission[],
-    private readonly settings: Pick<Assignment, 'out' | 'ignoredOperators'>,
+    private readonly settings: Pick<Assignment, 'out' | 'ignoredOperators'> & { repeat?: number | undefined },
     private readonly terminal: Terminal,
   ) {
     this.stopped = AbortSignal.any([target.signal, lock.lease.lost.signal]);
@@ -45,12 +51,16 @@ export class Coordinator implements Owner {
       return { declined: `${verdict}: ${reason}` };
     }
     this.current = admission;
-    this.terminal.log(`${id}  begins  ${admission.definition.title}`);
+    const { repeat = 1, ...settings } = this.settings;
+    const done = this.rounds.get(id) ?? [];
+    this.terminal.log(
+      `${id}  begins  ${repeat > 1 ? `round ${done.length + 1} of ${repeat}` : admission.definition.title}`,
+    );
     const { client, cluster, deadlines, runId, scrubber } = this.target;
     const { server, proxy } = client.connection;
-    const { operators, scopes } = admission.plan;
+    const { operators: expectedOperators, scopes, incomplete } = admission.plan;
     return {
-      ...this.settings,
+      ...settings,
       runId,
       server,
       proxy,
@@ -58,8 +68,11 @@ export class Coordinator implements Owner {
       salt: scrubber.salt,
       cluster,
       deadlines,
-      operators,
+      operators: this.target.operators.found,
+      expectedOperators,
       scopes,
+      incomplete,
+      round: done.length + 1,
       wasQuiet: this.wasQuiet,
     };
   }
@@ -94,14 +107,21 @@ export class Coordinator implements Owner {
     return this.current?.definition.readOnly ? [] : this.lock.undo();
   }
 
-  end({ result, blocksRest }: Parameters<Owner['end']>[0]): Promise<void> {
-    this.blocksRest ??= blocksRest;
+  end({ result, blocksRest }: Parameters<Owner['end']>[0]): Promise<boolean> {
+    const done = [...(this.rounds.get(result.id) ?? []), result];
+    // A failure is what a race is repeated for. The undo has repaired it, and the next preflight waits for the rest.
+    const canGoOn = ['passed', 'failed', 'inconclusive'].includes(result.verdict) && result.cleanup !== 'failed';
+    const isRepeated = canGoOn && done.length < (this.settings.repeat ?? 1) && !this.stopped.aborted;
+    this.blocksAfterRounds ??= blocksRest;
     if (!this.current?.definition.readOnly && result.verdict !== 'not-applicable')
       this.wasQuiet = result.verdict === 'passed';
     this.current = undefined;
-    this.record(result);
+    if (isRepeated) {
+      this.rounds.set(result.id, done);
+      this.terminal.log(`${result.id}  ${result.verdict}  ${firstLine(result.reason)}`);
+    } else this.record(result);
     this.onIdle();
-    return Promise.resolve();
+    return Promise.resolve(isRepeated);
   }
 
   /** Gives its verdict at once to each scenario that may not start, so that the user hears of it before any write. */
@@ -162,10 +182,17 @@ export class Coordinator implements Owner {
     });
   }
 
-  private record(result: ScenarioResult): ScenarioResult {
-    if (this.results.has(result.id)) return result;
+  private record(last: ScenarioResult): ScenarioResult {
+    if (this.results.has(last.id)) return last;
+    this.blocksRest ??= this.blocksAfterRounds;
+    const { definition, plan } = this.admissions.find((each) => each.definition.id === last.id) ?? {};
+    const rounds = [...(this.rounds.get(last.id) ?? []), last];
+    const isRepeated = this.settings.repeat !== undefined && rounds[0]?.startedAt !== undefined;
+    const result = isRepeated ? ofRounds(rounds, last) : last;
+    result.tags ??= definition && tagsOf(definition, plan?.operators);
     this.results.set(result.id, result);
     this.terminal.verdict(result.verdict, result.id, result.reason);
+    if (result.rounds) this.terminal.say(`  ${describeRate(result.rounds)}`);
     for (const warning of result.warnings) this.terminal.say(`  warning: ${warning}`);
     if (result.cleanup === 'failed')
       for (const note of result.cleanupNotes) this.terminal.say(`  cleanup failed: ${note}`);

@@ -46,12 +46,12 @@ async function ownRun(out: string): Promise<Teardown> {
     process.on(name, () => interrupted.signal.aborted || process.kill(process.pid, 'SIGINT'));
 
   const terminal = new Terminal();
-  const { scenarios, deadlines, ignoreOperators } = readConfig(OCP_RECOVERY_CONFIG);
+  const { scenarios, deadlines, ignoreOperators, operators } = readConfig(OCP_RECOVERY_CONFIG);
   const definitions = await loadCatalog(scenarios);
   const lab = kubeconfig ? undefined : { progress: (line: string) => terminal.log(line) };
   const irreversible = !kubeconfig || OCP_RECOVERY_IRREVERSIBLE === 'true';
   const owned = new Run(
-    { kubeconfig, confirm, lab, irreversible, deadlines, ignoredOperators: ignoreOperators, out },
+    { kubeconfig, confirm, lab, irreversible, deadlines, operators, ignoredOperators: ignoreOperators, out },
     terminal,
     interrupted.signal,
   );

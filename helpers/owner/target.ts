@@ -10,7 +10,10 @@ import { hasStatus } from '../kube/errors.js';
 import type { KubeconfigOptions } from '../kube/kubeconfig.js';
 import { deadlinesFor, type Deadlines, type Pace } from '../openshift/deadlines.js';
 import { describeCluster, identify } from '../openshift/identify.js';
-import type { ReachedCluster } from '../scenario/plan/rehearsal.js';
+import { discoverLiveOperators } from '../openshift/operators/discover-live.js';
+import { OperatorIndex } from '../openshift/operators/operator-index.js';
+import type { OperatorDescription } from '../openshift/operators/operator.js';
+import type { ReachedCluster } from '../scenario/plan/plan.js';
 import { aborted } from './signals.js';
 
 export interface TargetOptions extends KubeconfigOptions {
@@ -18,6 +21,8 @@ export interface TargetOptions extends KubeconfigOptions {
   lab?: LabOptions | undefined;
   pace?: Pace | undefined;
   deadlines?: Partial<Deadlines>;
+  /** What the config file says of operators. */
+  operators?: OperatorDescription[] | undefined;
 }
 
 /** A cluster that we have reached and identified. */
@@ -52,6 +57,7 @@ export async function openTarget(options: TargetOptions, scrubber: Scrubber, sig
     return {
       client,
       cluster,
+      operators: new OperatorIndex(await discoverLiveOperators(client, options.operators ?? [], signal)),
       pace,
       deadlines,
       scrubber,

@@ -1,164 +1,118 @@
-import { remedyFor, type Action } from '../../disrupt/action.js';
-import { commandFor, commandToDeleteAll, commandToRepeat } from '../../disrupt/oc.js';
-import { TO_KEEP_A_JOURNAL, toPerform, toReadLogs, toWatch, type Permission } from '../../disrupt/permissions.js';
-import { redact } from '../../history/redact.js';
-import type { Scrubber } from '../../history/scrubber.js';
-import { Stop } from '../../base/verdict.js';
-import { scopeKey, View } from '../../history/view.js';
-import type { Client } from '../../kube/client.js';
-import { InputError, messageOf } from '../../base/errors.js';
-import { ConnectionError, ignoring } from '../../kube/errors.js';
-import { describeScope, type Ref, type Scope } from '../../kube/resources.js';
-import { resolveDuration, type Deadlines, type Duration } from '../../openshift/deadlines.js';
 import { formatDuration } from '../../base/durations.js';
+import { remedyFor, type Action } from '../../disrupt/action.js';
+import { Vanished } from '../../disrupt/disruptor.js';
+import { commandFor, commandToDeleteAll, commandToRepeat } from '../../disrupt/oc.js';
+import { toPerform } from '../../disrupt/permissions.js';
+import type { View } from '../../history/view.js';
+import { describeScope, type Ref, type Scope } from '../../kube/resources.js';
+import type { KubeObject } from '../../kube/types.js';
+import { resolveDuration, type Duration } from '../../openshift/deadlines.js';
 import type { ClusterIdentity } from '../../openshift/identify.js';
-import { operatorConfiguredBy, operatorIn, OPERATORS, scopesOf } from '../../openshift/operators/known.js';
-import { READINESS_SCOPES } from '../../openshift/readiness.js';
-import { clusterOperators } from '../../openshift/resources.js';
-import { Cluster } from '../api/cluster.js';
-import { loading, type Definition } from '../api/definition.js';
-import { Disrupt } from '../api/disrupt.js';
-import { Resolver } from '../api/resolver.js';
-import { titleOfAction, titleOfExpectation, titleOfKeep } from '../api/driver.js';
-import type { RepeatOptions, ScenarioState, Driver, StepOptions, Invariant, Wait } from '../api/driver.js';
+import type { OperatorIndex } from '../../openshift/operators/operator-index.js';
+import type { Operator } from '../../openshift/operators/operator.js';
+import { Calls } from '../api/calls.js';
+import type { Definition } from '../api/definition.js';
+import { titleOfAction, titleOfExpectation, titleOfKeep, titleOfUndo } from '../api/driver.js';
+import type {
+  ActionOptions,
+  Driver,
+  Invariant,
+  MakeAction,
+  RepeatOptions,
+  ScenarioState,
+  StepOptions,
+  Wait,
+} from '../api/driver.js';
+import { HiddenValues } from '../api/hidden-values.js';
+import type { Resolver } from '../api/resolver.js';
 import { refuseUndeclared, refuseUnknownChecks } from '../api/undeclared.js';
+import type { Plan, ReachedCluster } from './plan.js';
 
-/** What a scenario would do, as far as running it without writes or waits can tell. */
-export interface Plan {
-  steps: {
-    title: string;
-    command?: string;
-    limit?: string;
-    irreversible?: boolean | undefined;
-    departure?: string | undefined;
-  }[];
-  operators: string[];
-  scopes: Scope[];
-  permissions: Permission[];
-  /** Why it would not run as things stand. An earlier scenario may change that. */
-  declined?: string;
-  /** Why the rehearsal ended early. */
-  incomplete?: string;
+/** What all rehearsals of a run have read of the cluster. */
+interface Reads {
+  view: View;
+  resolver: Resolver;
+  list(scope: Scope): Promise<void>;
 }
 
-export interface ReachedCluster {
-  client: Client;
-  cluster: ClusterIdentity;
-  deadlines: Deadlines;
-  scrubber: Scrubber;
-  runId: string;
-  signal: AbortSignal;
-}
-
-/** Runs bodies against the cluster as it is, so that steps and permissions are known before the first write. */
+/** The driver of one rehearsal: reads are real, writes are only noted, and assertions pass at once. */
 export class Rehearsal implements Driver {
   readonly cluster: ClusterIdentity;
+  readonly operators: OperatorIndex;
   readonly runId: string;
-  readonly scrubber: Scrubber;
   readonly state: ScenarioState;
-  private readonly view = new View();
-  private readonly listed = new Set<string>();
-  private readonly resolver: Resolver;
-  private plan: Plan = { steps: [], operators: [], scopes: [], permissions: [] };
-  private definition: Definition | undefined;
+  readonly calls = new Calls();
+  readonly hidden: HiddenValues;
+  readonly plan: Plan = { steps: [], operators: [], scopes: [], permissions: [] };
 
-  constructor(private readonly reached: ReachedCluster) {
-    ({ cluster: this.cluster, runId: this.runId, scrubber: this.scrubber } = reached);
-    this.resolver = new Resolver(reached.client);
+  constructor(
+    private readonly definition: Definition,
+    private readonly reached: ReachedCluster,
+    private readonly reads: Reads,
+  ) {
+    ({ cluster: this.cluster, operators: this.operators, runId: this.runId } = reached);
+    this.hidden = new HiddenValues(reached.scrubber);
+    const { view } = reads;
     this.state = {
-      now: this.view,
-      before: this.view,
+      now: view,
+      before: view,
+      beforeDisturbance: view,
       time: Date.now(),
       deletedUid: () => undefined,
+      original: (ref) => view.get(ref),
+      everSeen: (scope) => view.list(scope),
       announced: () => [],
+      logged: () => ({ lines: [] }),
+      expected: () => [],
     };
   }
 
-  async rehearse(definition: Definition): Promise<Plan> {
-    this.definition = definition;
-    const plan: Plan = (this.plan = {
-      steps: [],
-      operators: [...(definition.disturbs ?? [])],
-      scopes: [],
-      permissions: [],
-    });
-    loading.rehearsing = true;
-    try {
-      await definition.body({ cluster: new Cluster(this), disrupt: new Disrupt(this) });
-    } catch (error) {
-      this.reached.signal.throwIfAborted();
-      if (error instanceof InputError) throw new InputError(`Scenario "${definition.id}": ${error.message}`);
-      if (error instanceof ConnectionError) throw error;
-      plan[error instanceof Stop ? 'declined' : 'incomplete'] ??= this.scrubber.scrub(messageOf(error));
-    } finally {
-      loading.rehearsing = false;
-    }
-    const operators = OPERATORS.filter(({ name }) => plan.operators.includes(name));
-    const always = definition.readOnly ? [{ resource: clusterOperators }] : READINESS_SCOPES;
-    const scopes = [...always, ...operators.flatMap(scopesOf), ...plan.scopes].map(
-      ({ resource, namespace }: Scope) => ({ resource, namespace }),
-    );
-    plan.scopes = [...new Map(scopes.map((scope) => [scopeKey(scope.resource.id, scope.namespace), scope])).values()];
-    plan.permissions.push(...plan.scopes.flatMap(toWatch));
-    if (!definition.readOnly)
-      plan.permissions.push(...operators.flatMap(({ home }) => toReadLogs(home)), ...TO_KEEP_A_JOURNAL);
-    return plan;
-  }
+  readonly resolve: Driver['resolve'] = (...names) => this.reads.resolver.resolve(...names);
+  readonly caughtUp = () => Promise.resolve();
+  readonly expectSymptoms = () => undefined;
+  /** Nothing has happened, so no value can be judged. */
+  readonly assertValue = () => undefined;
 
   ms(duration: Duration): number {
     return resolveDuration(duration, this.reached.deadlines);
   }
 
-  resolve(apiVersion: string, kind: string, namespace: string | undefined): ReturnType<Driver['resolve']> {
-    return this.resolver.resolve(apiVersion, kind, namespace);
-  }
-
   async look(scopes: Scope[]): Promise<void> {
     this.plan.scopes.push(...scopes);
-    for (const scope of scopes) {
-      const key = scopeKey(scope.resource.id, scope.namespace);
-      if (this.listed.has(key)) continue;
-      this.listed.add(key);
-      // What we may not list is reported with the other missing permissions.
-      const list = await this.reached.client.list(scope, { signal: this.reached.signal }).catch(ignoring(403, 404));
-      for (const item of list?.items ?? [])
-        this.view.observe({ t: 0, resource: scope.resource.id, type: 'ADDED', object: redact(item, this.scrubber) });
-    }
+    for (const scope of scopes) await this.reads.list(scope);
   }
 
-  involve(operator: string): void {
-    if (!this.plan.operators.includes(operator)) this.plan.operators.push(operator);
+  involve({ name }: Operator): void {
+    if (!this.plan.operators.includes(name)) this.plan.operators.push(name);
   }
 
   decline(verdict: 'not-applicable' | 'blocked', reason: string): void {
     this.plan.declined ??= `${verdict}: ${reason}`;
   }
 
-  async act(action: Action, options: StepOptions): Promise<void> {
+  async act(make: MakeAction, options: StepOptions): Promise<void> {
+    const { scrubber } = this.reached;
+    const action = await make((ref) => this.read(ref));
     await this.note(action);
     this.plan.steps.push({
       title: titleOfAction(action, options),
-      command: this.scrubber.scrubCommand(commandFor(action, this.scrubber)),
+      command: scrubber.scrubCommand(commandFor(this.hidden.scrubAction(action), scrubber)),
       irreversible: action.irreversible,
       departure: options.departure,
     });
   }
 
-  async deleteAll(
-    scope: Scope,
-    selector: string | undefined,
-    { title, departure, irreversible }: Parameters<Driver['deleteAll']>[2],
-  ): Promise<void> {
+  async deleteAll(finding: Promise<Scope>, selector: string | undefined, options: ActionOptions): Promise<void> {
+    const scope = await finding;
+    const { title = `Delete all ${describeScope(scope)}`, departure, irreversible } = options;
     await this.note({ verb: 'delete', ref: { ...scope, name: '*' }, irreversible });
-    for (const { metadata } of this.view.list(scope)) {
-      if (!selector) await this.note({ verb: 'delete', ref: { ...scope, name: metadata.name }, irreversible });
-    }
-    this.plan.steps.push({
-      title: title ?? `Delete all ${describeScope(scope)}`,
-      command: commandToDeleteAll(scope, selector),
-      irreversible,
-      departure,
-    });
+    for (const { metadata } of selector ? [] : this.reads.view.list(scope))
+      await this.note({ verb: 'delete', ref: { ...scope, name: metadata.name }, irreversible });
+    this.plan.steps.push({ title, command: commandToDeleteAll(scope, selector), irreversible, departure });
+  }
+
+  async undo(refs: Promise<Ref[]>, options: StepOptions): Promise<void> {
+    this.plan.steps.push({ title: titleOfUndo(await refs, options), departure: options.departure });
   }
 
   async accepts(ref: Ref): Promise<boolean> {
@@ -166,21 +120,16 @@ export class Rehearsal implements Driver {
     return true;
   }
 
-  async repeat(
-    round: () => Promise<void>,
-    { times, until, title, departure, every = 'repeatInterval', within = 'repeat' }: RepeatOptions,
-  ): Promise<void> {
+  async repeat(round: () => Promise<unknown>, options: RepeatOptions): Promise<void> {
+    const { times, until, title, departure, every = 'repeatInterval', within = 'repeat' } = options;
     const { steps } = this.plan;
     const from = steps.length;
     await round();
     const inner = steps.splice(from);
+    const commands = inner.flatMap(({ command }) => command ?? []);
     steps.push({
       title: title ?? `${inner[0]?.title ?? 'Repeat'}, ${until ? 'at least ' : ''}${times} times`,
-      command: commandToRepeat(
-        inner.flatMap(({ command }) => command ?? []),
-        times,
-        this.ms(every),
-      ),
+      command: commandToRepeat(commands, times, this.ms(every)),
       limit: formatDuration(this.ms(within)),
       irreversible: inner.some((step) => step.irreversible),
       departure,
@@ -188,13 +137,13 @@ export class Rehearsal implements Driver {
   }
 
   wait(wait: Wait): Promise<void> {
-    this.plan.scopes.push(...wait.scopes);
+    this.noteSubject(wait);
     this.plan.steps.push({ title: titleOfExpectation(wait), limit: formatDuration(this.ms(wait.within)) });
     return Promise.resolve();
   }
 
   async invariant(invariant: Invariant): Promise<void> {
-    this.plan.scopes.push(...invariant.scopes);
+    this.noteSubject(invariant);
     await invariant.during?.();
     this.plan.steps.push({
       title: `${titleOfExpectation(invariant)}, for ${formatDuration(this.ms(invariant.lasting))}`,
@@ -202,17 +151,30 @@ export class Rehearsal implements Driver {
   }
 
   keep(checks: string[]): Promise<void> {
-    if (this.definition) refuseUnknownChecks(this.definition, checks);
+    refuseUnknownChecks(this.definition, checks);
     this.plan.steps.push({ title: titleOfKeep(checks) });
     return Promise.resolve();
   }
 
+  private noteSubject({ scopes, operator }: Wait | Invariant): void {
+    this.plan.scopes.push(...scopes);
+    if (operator) this.involve(operator);
+  }
+
+  private async read<T extends KubeObject>(ref: Ref<T>): Promise<T> {
+    await this.look([ref]);
+    const object = this.reads.view.get(ref);
+    if (!object) throw new Vanished(ref);
+    this.hidden.learn(object);
+    return structuredClone(object);
+  }
+
   private async note(action: Action): Promise<void> {
     const { ref } = action;
-    if (this.definition) refuseUndeclared(this.definition, action);
+    refuseUndeclared(this.definition, action);
     await this.look([ref]);
-    const operator = operatorIn(ref.namespace) ?? operatorConfiguredBy(ref.resource.id);
-    if (operator) this.involve(operator.name);
-    this.plan.permissions.push(...toPerform(action, remedyFor(action, this.view.get(ref))));
+    const object = this.reads.view.get(ref);
+    for (const operator of this.operators.disturbedBy(ref, object)) this.involve(operator);
+    this.plan.permissions.push(...toPerform(action, remedyFor(action, object)));
   }
 }

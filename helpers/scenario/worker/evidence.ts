@@ -2,44 +2,47 @@ import type { History } from '../../history/live/history.js';
 import type { Client } from '../../kube/client.js';
 import { messageOf } from '../../base/errors.js';
 import { readLog } from '../../kube/log.js';
-import { events, pods } from '../../kube/resources.js';
+import { describeRef, events, pods } from '../../kube/resources.js';
 import type { Pod } from '../../kube/types.js';
-import { OPERATORS, type Operator } from '../../openshift/operators/known.js';
+import type { Operator } from '../../openshift/operators/operator.js';
 import { containersOf, describePod, isOperatorPod } from '../../openshift/pods.js';
-import { clusterOperators, describeCondition } from '../../openshift/resources.js';
+import { clusterOperators, describeCondition, type WithConditions } from '../../openshift/resources.js';
 import { latestRevision, nodesOf } from '../../openshift/revisions.js';
+import { configIn } from '../../openshift/state.js';
 import type { ScenarioResult } from '../../report/results.js';
 
 type Exhibit = ScenarioResult['evidence'][number];
 
 const MOST = { characters: 48_000, events: 80, logLines: 200, logBytes: 1_000_000, logs: 8 };
 
-function statusOf({ view }: History, name: string, operator: Operator | undefined): string[] {
-  const summary = view.get({ resource: clusterOperators, name })?.status?.conditions ?? [];
-  const lines = [`ClusterOperator ${name}`, ...summary.map((condition) => `  ${describeCondition(condition)}`)];
-  if (!operator) return lines;
-  const config = view.get(operator.config);
-  return [
-    ...lines,
-    `${operator.config.resource.kind} cluster: latest revision ${latestRevision(config)}, log level "${config?.spec?.operatorLogLevel ?? ''}"`,
-    ...nodesOf(config).map(
-      (node) =>
-        `  node ${node.nodeName}: revision ${node.currentRevision ?? 0}, target ${node.targetRevision || 'none'}`,
-    ),
-    ...(config?.status?.conditions ?? []).map((condition) => `  ${describeCondition(condition)}`),
-    'Pods',
-    ...podsOf(view, operator)
-      .filter((pod) => pod.status?.phase !== 'Succeeded')
-      .map((pod) => `  ${describePod(pod)}`),
-  ];
+function statusOf({ view }: History, operator: Operator): string[] {
+  const { name, revisions } = operator;
+  const conditionsOf = (object: WithConditions | undefined) =>
+    (object?.status?.conditions ?? []).map((condition) => `  ${describeCondition(condition)}`);
+  const summary = view.get({ resource: clusterOperators, name });
+  const config = configIn(view, operator);
+  const lines = summary ? [`ClusterOperator ${name}`, ...conditionsOf(summary)] : [];
+  if (operator.config) {
+    const revision = revisions ? `latest revision ${latestRevision(config)}, ` : '';
+    lines.push(
+      `${describeRef(operator.config)}: ${revision}log level "${config?.spec?.operatorLogLevel ?? ''}"`,
+      ...nodesOf(config).map(
+        (node) =>
+          `  node ${node.nodeName}: revision ${node.currentRevision ?? 0}, target ${node.targetRevision || 'none'}`,
+      ),
+      ...conditionsOf(config),
+    );
+  }
+  const running = podsOf(view, operator).filter((pod) => pod.status?.phase !== 'Succeeded');
+  return [...lines, 'Pods', ...running.map((pod) => `  ${describePod(pod)}`)];
 }
 
-function podsOf(view: History['view'], { home, namespace }: Operator): Pod[] {
-  return [home, namespace].flatMap((each) => view.list({ resource: pods, namespace: each }));
+function podsOf(view: History['view'], { namespaces }: Operator): Pod[] {
+  return namespaces.flatMap((each) => view.list({ resource: pods, namespace: each }));
 }
 
-function eventsOf({ view, startedAt }: History, { home, namespace }: Operator): string[] {
-  const all = [home, namespace].flatMap((each) => view.list({ resource: events, namespace: each }));
+function eventsOf({ view, startedAt }: History, { namespaces }: Operator): string[] {
+  const all = namespaces.flatMap((each) => view.list({ resource: events, namespace: each }));
   // Timestamps are cut to whole seconds.
   const recent = all.filter(({ lastTimestamp }) => Date.parse(lastTimestamp ?? '') > startedAt - 1000);
   return recent
@@ -50,7 +53,9 @@ function eventsOf({ view, startedAt }: History, { home, namespace }: Operator): 
 
 /** The operator's own log, and that of any container that has restarted or is not ready. */
 function logsOf(client: Client, { view }: History, operator: Operator, signal: AbortSignal): Promise<Exhibit>[] {
-  const wanted = podsOf(view, operator).flatMap((pod) =>
+  const isOwn = (pod: Pod) => Number(isOperatorPod(pod, operator));
+  const ownFirst = podsOf(view, operator).sort((a, b) => isOwn(b) - isOwn(a));
+  const wanted = ownFirst.flatMap((pod) =>
     containersOf(pod).flatMap(({ name: container, ready, restartCount }) => {
       const source = { namespace: pod.metadata.namespace ?? '', pod: pod.metadata.name, container };
       if (!isOperatorPod(pod, operator) && (ready || pod.status?.phase !== 'Running')) return [];
@@ -70,19 +75,14 @@ function logsOf(client: Client, { view }: History, operator: Operator, signal: A
 export async function gatherEvidence(
   client: Client,
   history: History,
-  names: string[],
+  operators: Operator[],
   signal: AbortSignal,
 ): Promise<Exhibit[]> {
-  const exhibits = names.flatMap((name): (Exhibit | Promise<Exhibit>)[] => {
-    const operator = OPERATORS.find((each) => each.name === name);
-    const status = { name: `Status of ${name}`, text: statusOf(history, name, operator).join('\n') };
-    if (!operator) return [status];
-    return [
-      status,
-      { name: `Events of ${name}`, text: eventsOf(history, operator).join('\n') },
-      ...logsOf(client, history, operator, signal),
-    ];
-  });
+  const exhibits = operators.flatMap((operator): (Exhibit | Promise<Exhibit>)[] => [
+    { name: `Status of ${operator.name}`, text: statusOf(history, operator).join('\n') },
+    { name: `Events of ${operator.name}`, text: eventsOf(history, operator).join('\n') },
+    ...logsOf(client, history, operator, signal),
+  ]);
   const gathered = await Promise.all(exhibits.map((exhibit) => Promise.resolve(exhibit)));
   return gathered
     .filter(({ text }) => text)

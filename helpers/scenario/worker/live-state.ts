@@ -1,57 +1,190 @@
+import type { Receipt } from '../../disrupt/disruptor.js';
 import { announcementIn } from '../../history/announcements.js';
-import { isObject, type Entry } from '../../history/entries.js';
+import { isObject, type Entry, type LogEntry, type ObjectEntry, type Symptom } from '../../history/entries.js';
 import type { History } from '../../history/live/history.js';
-import type { View } from '../../history/view.js';
-import { events, pathOf, type Ref } from '../../kube/resources.js';
+import { scopeKey, type View } from '../../history/view.js';
+import { events, isAtLeast, pathOf, type Ref, type Scope } from '../../kube/resources.js';
+import type { KubeObject } from '../../kube/types.js';
+import type { Operator } from '../../openshift/operators/operator.js';
 import type { ScenarioState } from '../api/driver.js';
 
 const ANNOUNCEMENTS_KEPT = 500;
+const VERSIONS_KEPT = 50;
+const MOST_DELETED = 2000;
+const MOST_LINES = 20_000;
+/** A node's clock, which dates its logs, may be this far behind the API server's. */
+const SKEW = 2000;
+
+/** Our latest write to one object. */
+export interface OwnWrite {
+  sentAt: number;
+  resourceVersion: string | undefined;
+  deletedUid: string | undefined;
+  original: KubeObject | undefined;
+}
+
+type Sighted = Pick<ObjectEntry, 't' | 'object'>;
+
+const keyOf = (resourceId: string, { namespace, name }: { namespace?: string | undefined; name: string }) =>
+  `${scopeKey(resourceId, namespace)} ${name}`;
+
+interface Log {
+  lines: string[];
+  isCut: boolean;
+}
 
 /** What a scenario has seen and done so far. */
 export class LiveState implements ScenarioState {
   readonly now: View;
   before: View;
-  private readonly writes = new Map<string, { sentAt: number; landedAt: number; deletedUid?: string | undefined }>();
+  beforeDisturbance: View;
+  /** When we last sent a write. */
+  lastWriteAt: number | undefined;
+  private disturbanceAt = 0;
+  /** For each object that we write to: when we last did, and its latest versions. */
+  private readonly written = new Map<string, { sentAt: number; versions: Sighted[] }>();
+  private readonly writes = new Map<string, OwnWrite>();
+  private readonly deleted = new Map<string, { scope: string; object: KubeObject }>();
   private readonly announcements: { t: number; namespace: string | undefined; message: string }[] = [];
+  /** By namespace and pod. */
+  private readonly unreadLogs = new Map<string, string | undefined>();
+  private logs = new Map<string, Log>();
+  private readonly symptoms = new Map<string, Symptom[]>();
 
-  constructor(private readonly history: History) {
-    this.now = this.before = history.view;
-    history.listen((entry) => this.observe(entry));
+  constructor(
+    private readonly history: History,
+    private readonly operators: Operator[],
+  ) {
+    this.now = this.before = this.beforeDisturbance = history.view;
+    history.listen((_, real) => this.observe(real));
   }
 
   get time(): number {
     return this.history.startedAt + this.history.now();
   }
 
-  takeBaseline(): void {
-    this.before = this.now.copy();
+  noteWrite({ ref, uid, resourceVersion, before }: Receipt): void {
+    const earlier = this.lastWriteTo(ref);
+    this.writes.set(pathOf(ref), {
+      sentAt: this.written.get(keyOf(ref.resource.id, ref))?.sentAt ?? this.history.now(),
+      resourceVersion,
+      deletedUid: resourceVersion === undefined ? uid : earlier?.deletedUid,
+      original: earlier ? earlier.original : before,
+    });
   }
 
-  noteWrite(ref: Ref, sentAt: number, landedAt: number, deletedUid: string | undefined): void {
-    this.writes.set(pathOf(ref), { sentAt, landedAt, deletedUid: deletedUid ?? this.deletedUid(ref) });
+  /** The versions that others have made of an object since this write of ours, oldest first. */
+  versionsAfter(ref: Ref, { sentAt, resourceVersion, deletedUid }: OwnWrite): Sighted[] {
+    const versions = (this.written.get(keyOf(ref.resource.id, ref))?.versions ?? []).filter(({ t }) => t >= sentAt);
+    return versions.filter(({ object: { metadata } }) =>
+      resourceVersion ? !isAtLeast(resourceVersion, metadata.resourceVersion) : metadata.uid !== deletedUid,
+    );
   }
 
-  landedAt(ref: Ref): number | undefined {
-    return this.writes.get(pathOf(ref))?.landedAt;
+  /** The state as it would be with this version of one object. */
+  with(ref: Ref, object: KubeObject): ScenarioState {
+    const get = (other: Ref) => (pathOf(other) === pathOf(ref) ? object : this.now.get(other));
+    return Object.create(this, {
+      now: { value: { get, list: (scope: Scope) => this.now.list(scope) } },
+    }) as ScenarioState;
+  }
+
+  sawDeletionOf(uid: string): boolean {
+    return this.deleted.has(uid);
+  }
+
+  lastWriteTo(ref: Ref): OwnWrite | undefined {
+    return this.writes.get(pathOf(ref));
   }
 
   deletedUid(ref: Ref): string | undefined {
-    return this.writes.get(pathOf(ref))?.deletedUid;
+    return this.lastWriteTo(ref)?.deletedUid;
+  }
+
+  original(ref: Ref): KubeObject | undefined {
+    return this.lastWriteTo(ref)?.original ?? this.before.get(ref);
+  }
+
+  everSeen(scope: Scope): KubeObject[] {
+    const key = scopeKey(scope.resource.id, scope.namespace);
+    const gone = [...this.deleted.values()].filter((each) => each.scope === key).map(({ object }) => object);
+    return [...this.now.list(scope), ...this.before.list(scope), ...gone];
   }
 
   announced(namespace: string, after: Ref): string[] {
-    const since = this.writes.get(pathOf(after))?.sentAt ?? 0;
+    const since = this.lastWriteTo(after)?.sentAt ?? 0;
     return this.announcements
       .filter((each) => each.t >= since && each.namespace === namespace)
       .map(({ message }) => message);
   }
 
+  logged(operator: Operator): ReturnType<ScenarioState['logged']> {
+    const { lines, isCut } = this.logOf(operator);
+    const reads = [...this.unreadLogs].filter(([pod]) => pod.startsWith(`${operator.home}/${operator.deployment}-`));
+    const error = reads.find(([, each]) => each !== undefined)?.[1];
+    if (reads.length === 0 || error !== undefined)
+      return {
+        lines,
+        hole: `The log of the ${operator.name} operator could not be read${error ? ` (${error})` : ''}.`,
+      };
+    return {
+      lines,
+      hole: isCut ? `Only ${MOST_LINES} lines of the ${operator.name} operator's log were kept.` : undefined,
+    };
+  }
+
+  expected({ name }: Operator): Symptom[] {
+    return this.symptoms.get(name) ?? [];
+  }
+
+  private logOf({ name }: Operator): Log {
+    const log = this.logs.get(name) ?? { lines: [], isCut: false };
+    this.logs.set(name, log);
+    return log;
+  }
+
   private observe(entry: Entry): void {
-    // A scope that is first watched after the baseline brings its own.
-    if ('resource' in entry && entry.initial) return this.before.observe(entry);
-    if ('log' in entry) this.announce(entry.t, entry.namespace, announcementIn(entry.log)?.message);
-    else if (isObject(entry, events) && entry.type !== 'DELETED')
-      this.announce(entry.t, entry.object.metadata.namespace, entry.object.message);
+    if ('resource' in entry) {
+      const { namespace, name, labels, uid = '' } = entry.object.metadata;
+      // A scope that is first watched after the baseline brings its own.
+      if (entry.initial) for (const view of [this.before, this.beforeDisturbance]) view.observe(entry);
+      else if (isObject(entry, events) && entry.type !== 'DELETED')
+        this.announce(entry.t, namespace, entry.object.message);
+      if (entry.type !== 'DELETED') {
+        const versions = this.written.get(keyOf(entry.resource, entry.object.metadata))?.versions ?? [];
+        if (versions.push(entry) > VERSIONS_KEPT) versions.shift();
+        return;
+      }
+      this.deleted.set(uid, {
+        scope: scopeKey(entry.resource, namespace),
+        object: { metadata: { namespace, name, labels } },
+      });
+      const [oldest = ''] = this.deleted.keys();
+      if (this.deleted.size > MOST_DELETED) this.deleted.delete(oldest);
+    } else if ('log' in entry) this.observeLine(entry);
+    else if ('logRead' in entry)
+      this.unreadLogs.set(`${entry.logRead.namespace}/${entry.logRead.pod}`, entry.logRead.error);
+    else if ('expects' in entry) this.symptoms.set(entry.expects.operator, entry.expects.symptoms);
+    else if ('write' in entry) {
+      this.written.set(keyOf(entry.write.resource, entry.write), { sentAt: entry.t, versions: [] });
+      this.lastWriteAt = entry.t;
+    } else if ('phase' in entry && (entry.phase === 'baseline' || entry.phase === 'disturbance')) {
+      this.beforeDisturbance = this.now.copy();
+      if (entry.phase === 'baseline') this.before = this.beforeDisturbance;
+      this.disturbanceAt = entry.t;
+      this.logs = new Map();
+    }
+  }
+
+  private observeLine({ t, at = t, log: line, namespace, pod = '' }: LogEntry): void {
+    this.announce(t, namespace, announcementIn(line)?.message);
+    const operator = this.operators.find(
+      ({ home, deployment }) => home === namespace && pod.startsWith(`${deployment}-`),
+    );
+    if (!operator || at < this.disturbanceAt - SKEW) return;
+    const log = this.logOf(operator);
+    if (log.lines.length < MOST_LINES) log.lines.push(line);
+    else log.isCut = true;
   }
 
   private announce(t: number, namespace: string | undefined, message: string | undefined): void {

@@ -4,15 +4,23 @@ import { Judge } from '../../checks/judge.js';
 import { RECORDING_FORMAT, type Header, type Phase } from '../../history/entries.js';
 import { History } from '../../history/live/history.js';
 import { Recorder } from '../../history/live/recorder.js';
+import { UpdatedObjects } from '../../history/live/updated-objects.js';
 import type { Scrubber } from '../../history/scrubber.js';
 import { Stop } from '../../base/verdict.js';
 import type { Client } from '../../kube/client.js';
 import { sharedAbort } from '../../base/pause.js';
 import type { Deadlines } from '../../openshift/deadlines.js';
+import type { Operator } from '../../openshift/operators/operator.js';
+import { furtherScopesOf, scopesOf } from '../../openshift/operators/scopes.js';
 import { formatDuration } from '../../base/durations.js';
 
 /** How often we look at our own timers. It costs the API server nothing. */
 export const GLANCE = 100;
+
+export interface MonitorOptions extends Pick<Header, 'operators' | 'scenario'> {
+  /** Whether `history.view` is needed. The checks do without. */
+  keepsView?: boolean;
+}
 
 /** A live history, with the checks judging it as it grows. */
 export class Monitor {
@@ -32,34 +40,49 @@ export class Monitor {
     scrubber: Scrubber,
     readonly deadlines: Deadlines,
     checks: Check[],
-    scenario?: Header['scenario'],
+    { operators, scenario, keepsView = true }: MonitorOptions = {},
   ) {
     // We keep some 50 MB however long we watch, but on a large machine V8 lets garbage pile up to four times that.
     setFlagsFromString('--heap-growing-percent=40');
-    this.history = new History(scrubber, client.skew);
+    this.history = new History(scrubber, client.skew, keepsView);
     this.header = {
       t: 0,
       startedAt: new Date(this.history.startedAt).toISOString(),
       format: RECORDING_FORMAT,
       deadlines,
+      operators,
       scenario,
     };
     this.judge = new Judge(this.header, checks);
-    this.history.listen((entry) => {
+    this.history.listen((entry, real) => {
       if ('outage' in entry) this.downSince = entry.outage ? entry.t : undefined;
       // A check of the user's may throw, and the watch would take that for a broken connection.
       try {
-        this.judge.observe(entry);
+        this.judge.observe(entry, real);
       } catch (error) {
         this.stopping.abort(error);
       }
     });
-    this.recorder = new Recorder(client, this.history, deadlines);
+    this.recorder = new Recorder(client, this.history, deadlines, this.judge.operators);
+    const updated = new UpdatedObjects(client, this.recorder, this.stopping.signal);
+    this.history.listen((entry) => updated.observe(entry));
     this.timer = setInterval(() => this.glance(), GLANCE);
   }
 
   enter(phase: Phase): void {
     if (phase !== this.phase) this.history.note({ phase: (this.phase = phase) });
+  }
+
+  /** Records all that is an operator's. */
+  async watchOperator(operator: Operator): Promise<void> {
+    await this.unlessStopped(this.recorder.watch(scopesOf(operator)));
+    await this.unlessStopped(this.recorder.watchIfAllowed(furtherScopesOf(operator)));
+  }
+
+  /** Records an operator, and from now on counts its problems. */
+  async involve(operator: Operator): Promise<void> {
+    await this.watchOperator(operator);
+    if (!this.judge.involved.has(operator.name)) this.history.note({ involve: operator.name });
   }
 
   /** The work's result, or the reason for stopping if that comes first. */

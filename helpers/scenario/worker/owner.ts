@@ -3,6 +3,7 @@ import type { Credentials } from '../../kube/transport.js';
 import type { Scope } from '../../kube/resources.js';
 import type { Deadlines } from '../../openshift/deadlines.js';
 import type { ClusterIdentity } from '../../openshift/identify.js';
+import type { Operator } from '../../openshift/operators/operator.js';
 import type { ScenarioResult, Step } from '../../report/results.js';
 
 /** All that a worker needs to run one scenario. */
@@ -15,9 +16,15 @@ export interface Assignment {
   cluster: ClusterIdentity;
   deadlines: Deadlines;
   out: string;
-  /** From the rehearsal. */
-  operators: string[];
+  /** The index. */
+  operators: Operator[];
+  /** What the rehearsal touched. These are watched from the start, but the live steps decide who is judged. */
+  expectedOperators: string[];
   scopes: Scope[];
+  /** Why the rehearsal ended early, if it did. */
+  incomplete?: string | undefined;
+  /** From 1, under `--repeat`. */
+  round: number;
   ignoredOperators: string[];
   /** The scenario before this one has just seen the cluster quiet. */
   wasQuiet: boolean;
@@ -41,6 +48,6 @@ export interface Owner {
   mayWrite(): Promise<void>;
   progress(progress: Progress): Promise<void>;
   cleanUp(): Promise<Undone[]>;
-  /** `blocksRest` says why no further disruptive scenario may start. */
-  end(ending: { result: ScenarioResult; blocksRest: string | undefined }): Promise<void>;
+  /** `blocksRest` says why no further disruptive scenario may start. Resolves with whether another round is due. */
+  end(ending: { result: ScenarioResult; blocksRest: string | undefined }): Promise<boolean>;
 }

@@ -1,6 +1,6 @@
 import { Stop } from '../../base/verdict.js';
 import { describeCluster } from '../../openshift/identify.js';
-import type { Operator } from '../../openshift/operators/known.js';
+import type { Operator } from '../../openshift/operators/operator.js';
 import { obstaclesIn } from '../../openshift/readiness.js';
 import { settled } from '../../openshift/settled.js';
 import type { Assignment } from './owner.js';
@@ -24,7 +24,7 @@ export function preflight({ cluster, deadlines, ignoredOperators, wasQuiet }: As
       if (obstacles.some(({ since = time }) => time - since > deadlines.preflight))
         throw new Stop('blocked', `Cluster ${describeCluster(cluster)} must not be disturbed now: ${seen}`);
       if (obstacles.length > 0) return { holds: false, seen };
-      const states = operators.map((operator) => ({ name: operator.name, ...settled(now, operator) }));
+      const states = operators.map((operator) => ({ name: operator.name, ...settled(now, operator, time) }));
       const stirring = states.find(({ holds }) => !holds);
       if (stirring) return { holds: false, seen: `${stirring.name} has not settled: ${stirring.seen}` };
       return {

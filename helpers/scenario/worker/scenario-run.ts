@@ -1,41 +1,51 @@
 import { join } from 'node:path';
-import { stripVTControlCharacters } from 'node:util';
-import { CHECKS } from '../../checks/all.js';
 import { Disruptor } from '../../disrupt/disruptor.js';
 import type { Undone } from '../../disrupt/undo.js';
 import { plain } from '../../base/text.js';
 import { RecordingWriter } from '../../history/recording/writer.js';
 import { learnCredentials } from '../../history/redact.js';
 import { Scrubber } from '../../history/scrubber.js';
-import { Stop, type Finding } from '../../base/verdict.js';
+import { Stop } from '../../base/verdict.js';
 import { caching } from '../../kube/caching.js';
 import { Client } from '../../kube/client.js';
-import { messageOf } from '../../base/errors.js';
-import { ApiError, ConnectionError, hasStatus } from '../../kube/errors.js';
 import { pause } from '../../base/pause.js';
 import { formatDuration } from '../../base/durations.js';
-import { OPERATORS } from '../../openshift/operators/known.js';
 import type { ScenarioResult } from '../../report/results.js';
 import { TimelineBuilder } from '../../report/timeline/builder.js';
 import { summarizeCleanup } from './cleanup.js';
-import { Cluster } from '../api/cluster.js';
-import type { Definition } from '../api/definition.js';
-import { Disrupt } from '../api/disrupt.js';
+import { tagsOf, type Definition } from '../api/definition.js';
+import { HiddenValues } from '../api/hidden-values.js';
+import { resolveOperator } from '../api/resolver.js';
+import { runBody, scrubOutput } from '../api/run-body.js';
+import { decide } from './decision.js';
+import { withOwnChecks } from './own-checks.js';
 import { gatherEvidence } from './evidence.js';
 import { LiveDriver } from './live-driver.js';
 import { Monitor } from './monitor.js';
 import type { Assignment, Owner } from './owner.js';
 import { preflight } from './preflight.js';
-import { StepLog, type StepRunner } from './step-log.js';
-
-type Decision = Pick<ScenarioResult, 'verdict' | 'reason'>;
+import { CheckFailed, StepLog, type StepRunner } from './step-log.js';
 
 /** Once the run has been told to stop, this is all the time there is for a write in flight, and again for logs. */
 const HURRY = 1000;
 
+/** Relative to the output folder. */
+export function recordingOf(id: string, round: number): string {
+  return `recordings/${id}${round > 1 ? `.round-${round}` : ''}.jsonl.gz`;
+}
+
+function rehearsalWarning({ incomplete }: Assignment): string[] {
+  if (incomplete === undefined) return [];
+  return [
+    `The rehearsal ended early, so the permissions for the later steps were not checked beforehand: ${incomplete}`,
+  ];
+}
+
 /** One scenario, from preflight to cleanup. */
 export class ScenarioRun {
   readonly result: Promise<ScenarioResult>;
+  /** Once it has its result: whether another round is due. */
+  isRepeated = false;
   private readonly client: Client;
   private readonly monitor: Monitor;
   private readonly disruptor: Disruptor;
@@ -63,11 +73,10 @@ export class ScenarioRun {
       { timeout: deadlines.request, retryFor: deadlines.outage },
     );
     this.client.skew = assignment.skew;
-    this.monitor = new Monitor(this.client, scrubber, deadlines, [...CHECKS, ...checks], {
-      id,
+    const hidden = new HiddenValues(scrubber);
+    this.monitor = new Monitor(this.client, scrubber, deadlines, withOwnChecks(checks, hidden), {
       operators,
-      readOnly,
-      allow,
+      scenario: { id, operators: assignment.expectedOperators, readOnly, allow },
     });
     const { history, stopping } = this.monitor;
     this.disruptor = new Disruptor(this.client, history, runId, async () => {
@@ -76,7 +85,7 @@ export class ScenarioRun {
       stopping.signal.throwIfAborted();
     });
     this.steps = new StepLog(history, runner, (progress) => void owner.progress(progress).catch(() => undefined));
-    this.driver = new LiveDriver(definition, assignment, this.client, this.monitor, this.disruptor, this.steps);
+    this.driver = new LiveDriver(definition, assignment, this.client, this.monitor, this.disruptor, this.steps, hidden);
     history.listen((entry) => (this.hasWritten ||= 'write' in entry));
     owner.untilStopped().catch((reason: unknown) => this.stop(reason));
     this.result = this.execute();
@@ -96,7 +105,7 @@ export class ScenarioRun {
   private async execute(): Promise<ScenarioResult> {
     const { monitor, definition, assignment, steps } = this;
     const { history, judge, stopping } = monitor;
-    const recording = `recordings/${definition.id}.jsonl.gz`;
+    const recording = recordingOf(definition.id, assignment.round);
     const writer = new RecordingWriter(join(assignment.out, recording), monitor.header);
     const timeline = new TimelineBuilder();
     timeline.observe(monitor.header);
@@ -104,43 +113,54 @@ export class ScenarioRun {
       writer.observe(entry);
       timeline.observe(entry);
     });
-    judge.onProblem = () => {
-      const failure = judge.failure();
-      if (failure) stopping.abort(new Stop('failed', failure.message));
-    };
+    this.stopAtFailure();
+    const restoreOutput = scrubOutput((text) => this.driver.hidden.scrub(text));
 
     const ending = await monitor.unlessStopped(this.perform()).then(
       () => undefined,
       (error: unknown) => ({ error }),
     );
     const { findings, warnings } = judge.finish();
-    const outcome = this.decide(ending, findings);
-    const wasRefused = monitor.phase === 'preflight' && outcome.verdict === 'blocked';
+    const failure = judge.failure();
     stopping.abort(new Stop('inconclusive', 'The scenario is over.'));
     await steps.drain();
+    const { driver, hasWritten } = this;
+    const outcome = decide({ definition, driver, ending, failure, findings, kept: judge.kept, hasWritten });
+    const wasRefused = monitor.phase === 'preflight' && outcome.verdict === 'blocked';
 
     monitor.enter('evidence');
+    const names = [...judge.involved, ...assignment.expectedOperators];
+    const ofInterest = judge.operators.all.filter(({ name }) => names.includes(name));
     const forLogs = AbortSignal.any([this.hurrying.signal, AbortSignal.timeout(assignment.deadlines.request)]);
-    const evidence = await gatherEvidence(this.client, history, assignment.operators, forLogs);
+    const evidence = await gatherEvidence(this.client, history, ofInterest, forLogs);
     const undone = await this.cleanUp();
     monitor.close();
     unlisten();
     writer.close();
     this.client.close();
+    restoreOutput();
 
     const clean = (text: string) => plain(history.scrubber.scrub(text));
     const result: ScenarioResult = {
       id: definition.id,
       title: definition.title,
       bugs: definition.bugs,
+      tags: tagsOf(
+        definition,
+        ofInterest.map(({ name }) => name),
+      ),
       verdict: outcome.verdict,
       reason: clean(outcome.reason),
       ...summarizeCleanup(undone),
       // Checks that saw no disturbance have not passed anything.
       findings: ['blocked', 'not-applicable'].includes(outcome.verdict)
         ? []
-        : findings.map((finding) => ({ ...finding, message: clean(finding.message) })),
-      warnings: warnings.map(clean),
+        : findings.map((finding) => ({
+            ...finding,
+            message: clean(finding.message),
+            proof: finding.proof?.map(clean),
+          })),
+      warnings: [...warnings, ...rehearsalWarning(assignment)].map(clean),
       steps: steps.steps,
       recoveries: this.driver.waiter.recoveries,
       evidence,
@@ -149,22 +169,41 @@ export class ScenarioRun {
       timeline: timeline.finish(),
       recording,
     };
-    await this.owner.end({ result, blocksRest: wasRefused ? result.reason : this.whyBlockRest(result) });
+    this.isRepeated = await this.owner.end({
+      result,
+      blocksRest: wasRefused ? result.reason : this.whyBlockRest(result),
+    });
     return result;
+  }
+
+  /** The first failure ends the scenario. One of an operator's health waits a little, as it may be about to be expected. */
+  private stopAtFailure(): void {
+    const { judge, history, stopping, deadlines } = this.monitor;
+    const stop = () => {
+      const failure = judge.failure();
+      if (failure) stopping.abort(new CheckFailed(failure.message));
+    };
+    judge.onProblem = () => {
+      const mayBeExpected = this.monitor.phase === 'disturbance' && judge.failure()?.check === 'operators-healthy';
+      if (mayBeExpected) setTimeout(stop, deadlines.request).unref();
+      else stop();
+    };
+    history.listen((entry) => 'phase' in entry && entry.phase !== 'disturbance' && stop());
   }
 
   private async perform(): Promise<void> {
     const { monitor, definition, assignment, driver } = this;
-    const operators = OPERATORS.filter(({ name }) => assignment.operators.includes(name));
+    const find = (name: string) => resolveOperator(driver.operators, name);
+    const declared = definition.disturbs?.map(find) ?? [];
+    const expected = assignment.expectedOperators.map(find);
     monitor.enter('preflight');
     await driver.look(assignment.scopes);
-    const absent = operators.find(({ config }) => !driver.state.now.get(config));
-    if (absent) throw new Stop('not-applicable', `This cluster has no ${absent.name} operator.`);
-    if (!definition.readOnly) await driver.wait(preflight(assignment, operators));
+    for (const operator of expected) await driver.watchOperator(operator);
+    if (!definition.readOnly) await driver.wait(preflight(assignment, expected));
     // The checks judge a list at the next tick, and what they find then must not count as new.
     monitor.history.note({ tick: 0 });
-    driver.state.takeBaseline();
     monitor.enter('baseline');
+    for (const operator of declared) await driver.involve(operator);
 
     const limit = driver.ms(definition.limit);
     void pause(limit, monitor.stopping.signal).then(() =>
@@ -172,44 +211,24 @@ export class ScenarioRun {
         new Stop('inconclusive', `The scenario reached its overall limit of ${formatDuration(limit)}.`),
       ),
     );
-    await definition.body({ cluster: new Cluster(driver), disrupt: new Disrupt(driver) });
+    await runBody(definition, driver);
     await this.steps.settle();
+    if (driver.softFailures.length > 0) return;
+    const forgotten = driver.calls.forgotten();
+    if (forgotten) throw new Stop('inconclusive', forgotten);
     const own = definition.checks?.map(({ id }) => id) ?? [];
-    if (!definition.readOnly && driver.landed === 0)
+    if (!definition.readOnly && driver.writes.landed === 0)
       throw new Stop('inconclusive', 'The scenario disturbed nothing, so it proves nothing.');
     if (driver.asserted + own.length === 0)
       throw new Stop('inconclusive', 'The scenario expected nothing of the cluster, so it proves nothing.');
+    const uncleared = driver.operators.all.find((operator) => driver.state.expected(operator).length > 0);
+    if (uncleared)
+      throw new Stop(
+        'inconclusive',
+        `The scenario turned the ${uncleared.name} operator Degraded, and did not see it recover. End it with toClearDegraded().`,
+      );
     const owesQuiet = !definition.readOnly && monitor.phase !== 'quiet';
     if (owesQuiet || own.length > 0) await driver.keep(own);
-  }
-
-  /** Evidence of a failure outranks everything, and missing evidence outranks a pass. */
-  private decide(ending: { error: unknown } | undefined, findings: Finding[]): Decision {
-    const { judge } = this.monitor;
-    const failure = judge.failure();
-    if (failure) return { verdict: 'failed', reason: failure.message };
-    if (ending) return this.outcomeOf(ending.error);
-    const unproven = findings.find(({ check, verdict }) => judge.kept.has(check) && verdict !== 'passed');
-    if (unproven)
-      return { verdict: 'inconclusive', reason: `${unproven.check} could not be judged. ${unproven.message}` };
-    const held = findings.filter(({ verdict }) => verdict === 'passed').length;
-    const what = this.definition.readOnly
-      ? 'Every expectation was met'
-      : 'The disturbance landed, the cluster recovered in time';
-    return { verdict: 'passed', reason: `${what}, and ${held} checks held.` };
-  }
-
-  private outcomeOf(error: unknown): Decision {
-    const reason = messageOf(error);
-    const unstarted = !this.hasWritten;
-    if (error instanceof Stop)
-      return { verdict: unstarted || error.verdict === 'failed' ? error.verdict : 'inconclusive', reason };
-    // One of Playwright's own matchers, on a plain value.
-    if (error instanceof Error && 'matcherResult' in error)
-      return { verdict: 'failed', reason: stripVTControlCharacters(reason) };
-    if (hasStatus(error, 401, 403) && this.driver.landed === 0) return { verdict: 'blocked', reason };
-    const isOurs = error instanceof ApiError || error instanceof ConnectionError;
-    return { verdict: 'inconclusive', reason: isOurs ? reason : `The scenario's own code threw: ${reason}` };
   }
 
   private async cleanUp(): Promise<Undone[]> {
@@ -236,7 +255,7 @@ export class ScenarioRun {
   private whyBlockRest({ id, verdict, cleanup }: ScenarioResult): string | undefined {
     if (cleanup === 'failed') return `The cleanup of ${id} failed, so nothing more is disturbed.`;
     return verdict === 'failed' && !this.definition.readOnly
-      ? `The cluster did not recover in ${id}, so nothing more is disturbed.`
+      ? `${id} failed, so nothing more is disturbed.`
       : undefined;
   }
 }

@@ -1,8 +1,11 @@
 import { test as base } from '@playwright/test';
 import { InputError } from '../../base/errors.js';
+import { worstOf } from '../../base/verdict.js';
+import type { ScenarioResult } from '../../report/results.js';
 import { deadlinesFor, resolveDuration, type Duration } from '../../openshift/deadlines.js';
 import { connectToOwner } from './channel.js';
-import { loading, type Definition, type ScenarioBody, type ScenarioOptions } from '../api/definition.js';
+import { processState } from '../api/process-state.js';
+import { tagsOf, type Definition, type ScenarioBody, type ScenarioOptions } from '../api/definition.js';
 import type { Owner } from './owner.js';
 import { ScenarioRun } from './scenario-run.js';
 
@@ -37,6 +40,9 @@ function define(id: string, options: ScenarioOptions, body: ScenarioBody): Defin
   if (unknown) throw refuse(`there is no option "${unknown}"; the options are ${OPTIONS.join(', ')}`);
   if (typeof options.title !== 'string' || !options.title) throw refuse('it needs a title');
   if (options.readOnly && options.irreversible) throw refuse('it cannot be both readOnly and irreversible');
+  const badTag = options.tags?.find((tag) => !/^[\w.-]+$/.test(tag) || /^(id-|(ir)?reversible$|read-only$)/.test(tag));
+  if (badTag !== undefined)
+    throw refuse(`"${badTag}" cannot be a tag; a tag is one word, and not one that ocp-recovery gives itself`);
   const { bugs = [], expected = '5m', limit = 'scenario' } = options;
   for (const duration of [expected, limit] satisfies Duration[]) resolveDuration(duration, deadlinesFor('cluster'));
   return { ...options, id, bugs, expected, limit, body };
@@ -45,6 +51,7 @@ function define(id: string, options: ScenarioOptions, body: ScenarioBody): Defin
 const OPTIONS: string[] = [
   'title',
   'bugs',
+  'tags',
   'readOnly',
   'irreversible',
   'disturbs',
@@ -57,16 +64,25 @@ const OPTIONS: string[] = [
 /** Declares a scenario. Its body runs twice: first as a rehearsal that writes nothing, to learn its steps. */
 export function scenario(id: string, options: ScenarioOptions, body: ScenarioBody): void {
   const definition = define(id, options, body);
-  if (loading.definitions) return void loading.definitions.push(definition);
+  if (processState.collect) return processState.collect(definition);
 
-  const tag = [`@id-${id}`, ...(options.irreversible ? ['@irreversible'] : [])];
+  const tag = [`@id-${id}`, ...tagsOf(definition).map((each) => `@${each}`)];
   test(`${id}: ${options.title}`, { tag }, async ({ owner, runs }) => {
-    const assignment = await owner.begin(id);
-    // The owner has the verdict already, and sets the exit code. A failure here would only cost a new worker.
-    if ('declined' in assignment) return test.skip(true, assignment.declined);
-    const run = new ScenarioRun(definition, assignment, owner, (title, work) => test.step(title, work));
-    runs.push(run);
-    const { verdict, reason } = await run.result;
+    const results: ScenarioResult[] = [];
+    for (let isDue = true; isDue;) {
+      const assignment = await owner.begin(id);
+      if ('declined' in assignment) {
+        // The owner has the verdict already, and sets the exit code. A failure here would only cost a new worker.
+        if (results.length === 0) return test.skip(true, assignment.declined);
+        break;
+      }
+      const run = new ScenarioRun(definition, assignment, owner, (title, work) => test.step(title, work));
+      runs.push(run);
+      results.push(await run.result);
+      isDue = run.isRepeated;
+    }
+    const verdict = worstOf(results.map((result) => result.verdict));
+    const reason = results.find((result) => result.verdict === verdict)?.reason;
     test.skip(verdict === 'blocked' || verdict === 'not-applicable', `${verdict}: ${reason}`);
     if (verdict !== 'passed') throw new Error(`${verdict}: ${reason}`);
   });

@@ -9,6 +9,13 @@ export type StepRunner = (title: string, work: () => Promise<void>) => Promise<v
 
 const PROGRESS_EVERY = 500;
 
+/** A check has failed. Whatever step that cuts short is stopped, and has not failed itself. */
+export class CheckFailed extends Stop {
+  constructor(message: string) {
+    super('failed', message);
+  }
+}
+
 /** Keeps a scenario's steps for the report, and tells the terminal and Playwright of them. */
 export class StepLog {
   readonly steps: Step[] = [];
@@ -33,7 +40,8 @@ export class StepLog {
         step.outcome = 'done';
       } catch (error) {
         failure = { error };
-        if (error instanceof Stop && error.verdict === 'failed') step.outcome = 'failed';
+        if (error instanceof Stop && error.verdict === 'failed' && !(error instanceof CheckFailed))
+          step.outcome = 'failed';
       }
       step.end = this.history.now();
       this.tell({ finished: this.clean(step) });
@@ -51,7 +59,7 @@ export class StepLog {
     return running;
   }
 
-  /** Waits for steps that the spec did not await, and fails if any step did, even one whose error the spec caught. */
+  /** Fails if any step did, even one whose error the spec caught. */
   async settle(): Promise<void> {
     while (this.running.size > 0) await Promise.all(this.running);
   }

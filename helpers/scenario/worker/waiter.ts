@@ -1,12 +1,13 @@
 import type { Entry } from '../../history/entries.js';
 import { Stop } from '../../base/verdict.js';
 import { pause } from '../../base/pause.js';
-import { describeRef, describeScope } from '../../kube/resources.js';
+import { describeRef, describeScope, type Ref } from '../../kube/resources.js';
+import type { KubeObject } from '../../kube/types.js';
 import { resolveDuration } from '../../openshift/deadlines.js';
 import { formatDuration } from '../../base/durations.js';
 import type { Observation } from '../../openshift/state.js';
 import type { ScenarioResult, Step } from '../../report/results.js';
-import type { LiveState } from './live-state.js';
+import type { LiveState, OwnWrite } from './live-state.js';
 import { GLANCE, type Monitor } from './monitor.js';
 import type { Invariant, Wait } from '../api/driver.js';
 import type { StepLog } from './step-log.js';
@@ -16,6 +17,7 @@ export class Waiter {
   readonly recoveries: ScenarioResult['recoveries'] = [];
   /** When we last wrote, or saw the last of a recovery. */
   stirredAt = 0;
+  private readonly recovered = new WeakSet<OwnWrite>();
 
   constructor(
     private readonly monitor: Monitor,
@@ -28,8 +30,11 @@ export class Waiter {
     const { history, deadlines, judge } = monitor;
     const within = resolveDuration(wait.within, deadlines);
     const steadyFor = resolveDuration(wait.steadyFor ?? '0s', deadlines);
-    const start = (wait.recoveryOf && state.landedAt(wait.recoveryOf)) ?? history.now();
-    const elapsed = (to = history.now()) => (wait.otherwise ? to - start : judge.clock.elapsed(start, to));
+    const write = wait.only && state.lastWriteTo(wait.only);
+    const start = wait.sinceWrite && write ? write.sentAt : history.now();
+    const concerned = this.concernedBy(wait);
+    const elapsed = (to = history.now()) => (wait.otherwise ? to - start : judge.clock.elapsed(start, to, concerned));
+    const notePause = (to: number) => (step.pausedMs = Math.max(0, to - start - elapsed(to)) || undefined);
     step.limit = within > 0 ? formatDuration(within) : undefined;
 
     let last = wait.test(state);
@@ -48,9 +53,11 @@ export class Waiter {
       let stretched = wait.otherwise ? within : undefined;
       while (!isMet()) {
         const held = heldSince;
-        const quietLeft = held === undefined ? Infinity : steadyFor - judge.clock.elapsed(held, history.now());
+        const quietLeft =
+          held === undefined ? Infinity : steadyFor - judge.clock.elapsed(held, history.now(), concerned);
         if (elapsed(held) > (stretched ?? within)) {
-          if (stretched !== undefined) throw this.missed(wait, step, last);
+          notePause(history.now());
+          if (stretched !== undefined) throw this.doubtOf(wait) ?? this.missed(wait, step, last);
           await monitor.catchUp();
           stretched = elapsed();
         } else if (quietLeft <= 0) {
@@ -64,13 +71,30 @@ export class Waiter {
         }
       }
     });
-
-    const reached = (wait.recoveryOf && state.now.seenSince(wait.recoveryOf)) ?? heldSince ?? history.now();
-    const took = Math.max(0, elapsed(reached));
-    step.measured = reached === heldAtFirst && !wait.recoveryOf ? 'no wait' : formatDuration(took);
+    const doubt = this.doubtOf(wait);
+    if (doubt) throw doubt;
     if (steadyFor > 0) step.observed = `${last.seen}, and stayed so for ${formatDuration(steadyFor)}`;
-    if (wait.recoveryOf) this.recoveries.push({ object: describeRef(wait.recoveryOf), ms: took, limitMs: within });
-    this.stirredAt = Math.max(this.stirredAt, reached);
+
+    const waited = heldSince === heldAtFirst ? undefined : heldSince;
+    const repairedAt = this.repairedAt(wait);
+    const reached = repairedAt ?? waited;
+    this.stirredAt = Math.max(this.stirredAt, reached ?? heldSince ?? 0);
+    if (reached === undefined) return void (step.measured = 'no wait');
+    const disturbedAt = wait.otherwise ? start : (write?.sentAt ?? Math.min(start, state.lastWriteAt ?? start));
+    step.measured = formatDuration(Math.max(0, reached - disturbedAt));
+    const pausedMs = notePause(Math.max(start, reached));
+    // The time is from the disturbance, and so must be the limit that stands beside it.
+    const limitMs = within + start - disturbedAt;
+    if (start - disturbedAt >= 1000) step.limit = formatDuration(limitMs);
+    if (!wait.only || !write || repairedAt === undefined) return;
+    if (wait.sinceWrite && waited === undefined && elapsed(Math.min(repairedAt, this.storedAt(wait.only))) > within)
+      throw new Stop(
+        'failed',
+        `Expected ${wait.subject} ${wait.expected} within ${step.limit}, but that took ${step.measured}.`,
+      );
+    if (this.recovered.has(write)) return;
+    this.recovered.add(write);
+    this.recoveries.push({ object: describeRef(wait.only), ms: reached - disturbedAt, limitMs, pausedMs });
   }
 
   async invariant(invariant: Invariant, step: Step): Promise<void> {
@@ -86,33 +110,36 @@ export class Waiter {
       step.observed = seen;
       if (invariant.limit) step.measured = seen;
       if (entry) blind ??= this.blindness(invariant, entry);
-      if (!holds)
-        throw new Stop(
-          'failed',
-          `Expected ${invariant.subject} ${invariant.expected}, but at +${formatDuration(history.now())} ${seen}.`,
-        );
+      if (holds) return;
+      const message = `Expected ${invariant.subject} ${invariant.expected}, but at +${formatDuration(history.now())} ${seen}.`;
+      throw this.doubtOf(invariant) ?? new Stop('failed', message);
     };
     await this.listening(look, async () => {
       await invariant.during?.();
-      await this.sit(step.title, history.now(), lasting);
+      const since = history.now();
+      await this.sit(
+        step.title,
+        () => lasting - monitor.judge.clock.elapsed(since, history.now(), this.concernedBy(invariant)),
+      );
     });
     if (blind)
       throw new Stop(
         'inconclusive',
         `Expected ${invariant.subject} ${invariant.expected}, but changes to ${blind} were missed in a gap in the watch.`,
       );
+    const doubt = this.doubtOf(invariant);
+    if (doubt) throw doubt;
     step.measured ??= `held for ${formatDuration(history.now() - start)}`;
   }
 
-  /** Lets `lasting` ms pass from `since`, with the checks looking on. */
-  async sit(title: string, since: number, lasting: number): Promise<void> {
-    const { history, judge, stopping } = this.monitor;
-    for (let left; (left = lasting - judge.clock.elapsed(since, history.now())) > 0;) {
-      this.steps.awaiting(title, 'nothing amiss so far', left);
-      await pause(Math.min(left, GLANCE), stopping.signal);
-      stopping.signal.throwIfAborted();
-    }
-    await this.monitor.catchUp();
+  /** Lets `lasting` ms pass since anything last stirred, and longer while a check cannot tell a burst from a loop. */
+  async keepQuiet(title: string, lasting: number): Promise<void> {
+    const { history, judge, deadlines } = this.monitor;
+    const latest = history.now() + lasting + deadlines.degraded;
+    const undecidedFor = () => (lasting > 0 ? Math.min(judge.undecidedUntil(), latest) - history.now() : 0);
+    const left = () => lasting - judge.clock.elapsed(this.stirredAt, history.now(), [...judge.involved]);
+    do await this.sit(title, () => Math.max(left(), undecidedFor()));
+    while (undecidedFor() > 0);
   }
 
   /** Resolves when the history shows what `test` looks for, or has caught up without showing it. */
@@ -128,8 +155,58 @@ export class Waiter {
     if (!test()) await this.monitor.catchUp();
   }
 
-  private missed({ subject, expected, otherwise }: Wait, { limit }: Step, { holds, seen }: Observation): Stop {
-    const deadline = limit ? ` within ${limit}` : '';
+  /** Lets time pass until none is left, with the checks looking on. */
+  private async sit(title: string, timeLeft: () => number): Promise<void> {
+    const { stopping } = this.monitor;
+    for (let left = timeLeft(); left > 0; left = timeLeft()) {
+      this.steps.awaiting(title, 'nothing amiss so far', left);
+      await pause(Math.min(left, GLANCE), stopping.signal);
+      stopping.signal.throwIfAborted();
+    }
+    await this.monitor.catchUp();
+  }
+
+  /** The operators whose change of leader stops this deadline. */
+  private concernedBy({ operator, only, scopes }: Wait | Invariant): string[] {
+    const { operators } = this.monitor.judge;
+    if (operator) return [operator.name];
+    const all = only
+      ? operators.disturbedBy(only, this.state.original(only))
+      : scopes.flatMap(({ namespace }) => operators.allIn(namespace));
+    return all.map(({ name }) => name);
+  }
+
+  /** When someone else put right the object that a wait is about, after our write to it. */
+  private repairedAt(wait: Wait): number | undefined {
+    const { only, otherwise } = wait;
+    const write = only && this.state.lastWriteTo(only);
+    if (!only || !write || otherwise) return undefined;
+    // It may have been right for a while, and have changed in other ways since.
+    const versions = this.state.versionsAfter(only, write);
+    const isRight = (object: KubeObject) => wait.test(this.state.with(only, object)).holds;
+    const lastWrong = versions.findLastIndex(({ object }) => !isRight(object));
+    return versions[lastWrong + 1]?.t ?? versions.at(-1)?.t;
+  }
+
+  /** When the server says that the object was last written. A slow watch may have shown that much later. */
+  private storedAt(ref: Ref): number {
+    const { creationTimestamp, managedFields = [] } = this.state.now.get(ref)?.metadata ?? {};
+    const stamps = [creationTimestamp, ...managedFields.map(({ time }) => time)];
+    return Math.max(...stamps.map((stamp) => Date.parse(stamp ?? '') || 0)) - this.monitor.history.startedAt;
+  }
+
+  private doubtOf({ subject, expected, doubt }: Wait | Invariant): Stop | undefined {
+    const why = doubt?.(this.state);
+    return why === undefined ? undefined : new Stop('inconclusive', `Expected ${subject} ${expected}. ${why}`);
+  }
+
+  private missed(
+    { subject, expected, otherwise }: Wait,
+    { limit, pausedMs }: Step,
+    { holds, seen }: Observation,
+  ): Stop {
+    const paused = pausedMs ? `, and ${formatDuration(pausedMs)} more for a pause` : '';
+    const deadline = limit ? ` within ${limit}${paused}` : '';
     const when = formatDuration(this.monitor.history.now());
     return new Stop(
       otherwise ?? 'failed',
@@ -168,9 +245,9 @@ export class Waiter {
       stopping.signal.throwIfAborted();
     };
     look();
-    const unlisten = history.listen((entry) => {
+    const unlisten = history.listen((_, real) => {
       try {
-        look(entry);
+        look(real);
       } catch (error) {
         stopping.abort(error);
       }
