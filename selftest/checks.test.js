@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
 import { generateKeyPairSync } from 'node:crypto';
 import { describe, test } from 'node:test';
-import { View } from '../dist/helpers/history/view.js';
-import { everyNodeHasActiveKey } from '../dist/helpers/openshift/key-rotation.js';
+import { CHECKS } from '../dist/helpers/checks/all.js';
 import { parsesAsSigningKey } from '../dist/helpers/openshift/signing-key.js';
 import { ago, judge, KAS, KCM, MINUTE, nodes, SECOND, seen, tick, updateLine } from './support/history.js';
 
@@ -181,21 +180,26 @@ test('one look at a live cluster finds a storm and a stuck rollout that began be
   assert.deepEqual([found['no-revision-storm'].verdict, found['rollout-progresses'].verdict], ['failed', 'failed']);
 });
 
-test('a signing key that is promoted before every node has it is noticed', () => {
-  const keys = (revision, ...values) =>
-    seen(0, 'configmaps', `${KAS}/bound-sa-token-signing-certs-${revision}`, {
-      data: Object.fromEntries(values.entries()),
+test('signing-key-order goes by the order of the writes, and not by that of the watches', () => {
+  const keys = (suffix, ...values) =>
+    seen(0, 'configmaps', `${KAS}/bound-sa-token-signing-certs${suffix}`, {
+      data: Object.fromEntries(values.map((value) => [`${value}.pub`, `redacted:${value} (a valid signing key)`])),
     });
-  const active = seen(0, 'secrets', `${KAS}/bound-service-account-signing-key`, {
-    data: { 'service-account.pub': 'new' },
-  });
-  const holds = (...revisions) => {
-    const view = new View();
-    for (const entry of [keys(4, 'old'), keys(5, 'old', 'new'), active, nodes(0, 'kubeapiservers', 5, ...revisions)])
-      view.observe(entry);
-    return everyNodeHasActiveKey(view).holds;
+  const active = (t, key, resourceVersion) =>
+    seen(t, 'secrets', `${KAS}/bound-service-account-signing-key`, {
+      metadata: { resourceVersion },
+      data: { 'service-account.pub': `redacted:${key}` },
+    });
+  const rolled = (t, resourceVersion, ...revisions) => {
+    const entry = nodes(t, 'kubeapiservers', 5, ...revisions);
+    entry.object.metadata.resourceVersion = resourceVersion;
+    return entry;
   };
-  assert.deepEqual([holds(5, 5), holds(5, [4, 5])], [true, false]);
+  const start = [keys('', 'old', 'new'), keys('-4', 'old'), keys('-5', 'old', 'new'), active(0, 'old', '1')];
+  const verdict = (...entries) => verdictOf('signing-key-order')([...start, rolled(0, '2', 5, 4), ...entries, tick(9)]);
+  assert.equal(verdict(active(1, 'new', '10'), rolled(2, '9', 5, 5)), 'passed');
+  assert.equal(verdict(rolled(1, '10', 5, 5), active(2, 'new', '9')), 'failed');
+  assert.equal(verdict(rolled(1, '10', 5, 5)), 'not-applicable');
 });
 
 test('a signing key parses as kube-apiserver parses it', () => {
@@ -304,6 +308,6 @@ test('an empty history passes nothing', () => {
   const { warnings: _, ...findings } = judge([tick(MINUTE)]);
   assert.deepEqual(
     Object.values(findings).map(({ verdict }) => verdict),
-    Array(10).fill('not-applicable'),
+    Array(CHECKS.length).fill('not-applicable'),
   );
 });

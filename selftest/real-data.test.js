@@ -33,7 +33,7 @@ describe('dumps of healthy clusters', needsShared, () => {
       assertExit(ended, 0);
       const passed = ended.report.findings.filter(({ verdict }) => verdict === 'passed');
       // Neither must-gather is encrypted, and each partial set holds the data of one check.
-      assert.equal(passed.length, name.startsWith('mg-') ? 9 : 1);
+      assert.equal(passed.length, name.startsWith('mg-') ? 10 : 1);
     });
   }
 });
