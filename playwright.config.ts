@@ -6,10 +6,11 @@ import { BUILT_IN, currentLayout, SPEC_FILE } from './helpers/owner/layout.js';
 const { out, scratch, folders, isOwned } = currentLayout();
 const isCompiled = new URL(import.meta.url).pathname.endsWith('.js');
 const allure = createRequire(import.meta.url).resolve('allure-playwright');
-const testDirs = [
-  BUILT_IN,
-  ...folders.filter((folder) => !folders.some((other) => folder.startsWith(join(other, '/')))),
-];
+const places = [BUILT_IN, ...folders.filter((folder) => !folders.some((other) => folder.startsWith(join(other, '/'))))];
+const onlyFile = (file: string) => new RegExp(`^${file.replace(/\W/g, '\\$&')}$`);
+const sources = places.map((place) =>
+  SPEC_FILE.test(place) ? { testDir: dirname(place), testMatch: onlyFile(place) } : { testDir: place },
+);
 
 export default defineConfig({
   globalSetup: `./helpers/owner/global-setup.${isCompiled ? 'js' : 'ts'}`,
@@ -27,7 +28,7 @@ export default defineConfig({
   reporter: [['dot'], [allure, { resultsDir: join(isOwned ? scratch : out, 'allure-results'), detail: false }]],
   // With one worker, projects run in this order.
   projects: [
-    ...testDirs.map((testDir) => ({ name: 'reversible', testDir, grepInvert: /@irreversible/ })),
-    ...testDirs.map((testDir) => ({ name: 'irreversible', testDir, grep: /@irreversible/ })),
+    ...sources.map((source) => ({ name: 'reversible', ...source, grepInvert: /@irreversible/ })),
+    ...sources.map((source) => ({ name: 'irreversible', ...source, grep: /@irreversible/ })),
   ],
 });

@@ -3,6 +3,7 @@ import type { LabOptions } from '../../lab/options.js';
 import { firstLine } from '../base/text.js';
 import { InputError } from '../base/errors.js';
 import type { Config } from '../owner/config.js';
+import type { Choice } from '../owner/selection.js';
 import type { Flags } from './options.js';
 import { interruption } from '../owner/signals.js';
 import type { Terminal } from '../owner/terminal.js';
@@ -37,23 +38,28 @@ export async function run(names: string[], flags: Flags, terminal: Terminal): Pr
   );
   if (stray && !flags.lab) throw new InputError(`--${stray} describes the lab, so it needs --lab.`);
   const config = await configOf(flags);
-  const [{ loadCatalog }, { select }] = await Promise.all([
+  const [{ loadCatalog, ownSpecsAmong }, { select, selectByTag }] = await Promise.all([
     import('../owner/catalog.js'),
     import('../owner/selection.js'),
   ]);
   const irreversible = Boolean(flags.lab ?? flags.irreversible);
-  const selection = select(await loadCatalog(config.scenarios), names, flags.exclude ?? [], irreversible);
+  const folders = [...new Set([...config.scenarios, ...ownSpecsAmong(names)])];
+  const all = await loadCatalog(folders);
+  const initial = select(all, names, flags.exclude ?? [], irreversible);
+  const { tag } = flags;
+  const choice: Choice = { initial, narrow: tag && ((cluster) => selectByTag(initial, all, tag, cluster)) };
   const options = {
     ...flags,
     irreversible,
     lab: flags.lab ? labOf(flags, terminal) : undefined,
     deadlines: config.deadlines,
-    folders: config.scenarios,
+    operators: config.operators,
+    folders,
     ignoredOperators: [...config.ignoreOperators, ...(flags.ignoreOperator ?? [])],
     out: await outOf(flags),
   };
   const command = flags.dryRun ? (await import('./dry-run.js')).dryRun : (await import('./run-command.js')).run;
-  return command(options, selection, terminal, signal);
+  return command(options, choice, terminal, signal);
 }
 
 export async function check(path: string | undefined, flags: Flags, terminal: Terminal): Promise<number> {
@@ -61,6 +67,13 @@ export async function check(path: string | undefined, flags: Flags, terminal: Te
   if (stray && path !== undefined) throw new InputError(`--${stray} is for a live cluster, and cannot go with a path.`);
   const { deadlines } = await configOf(flags);
   return (await import('./check-command.js')).check(path, { ...flags, lab: undefined, deadlines }, terminal);
+}
+
+export async function operators(path: string | undefined, flags: Flags, terminal: Terminal): Promise<number> {
+  const stray = (['kubeconfig', 'context'] as const).find((flag) => flags[flag] !== undefined);
+  if (stray && path !== undefined) throw new InputError(`--${stray} is for a live cluster, and cannot go with a path.`);
+  const options = { ...flags, lab: undefined, operators: (await configOf(flags)).operators };
+  return (await import('./operators-command.js')).operators(path, options, terminal);
 }
 
 export async function restore(flags: Flags, terminal: Terminal): Promise<number> {

@@ -7,7 +7,7 @@ import { formatDuration } from '../base/durations.js';
 import { describeCluster } from '../openshift/identify.js';
 import { admit, type Admission } from '../owner/admission.js';
 import { ClusterLock } from '../owner/cluster-lock.js';
-import type { Selection } from '../owner/selection.js';
+import type { Choice } from '../owner/selection.js';
 import type { RunOptions } from '../owner/run.js';
 import { openTarget, type Target } from '../owner/target.js';
 import type { Terminal } from '../owner/terminal.js';
@@ -27,7 +27,7 @@ function describePlan({ definition, plan, refusal }: Admission, { deadlines }: T
       ...(departure ? [`        # ${departure}`] : []),
     ]),
     ...(plan?.incomplete
-      ? [`  Its further steps depend on what happens, since the rehearsal ended with: ${plan.incomplete}`]
+      ? [`  This plan is incomplete, and so are its permissions. The rehearsal ended with: ${plan.incomplete}`]
       : []),
     '',
   ];
@@ -36,12 +36,13 @@ function describePlan({ definition, plan, refusal }: Admission, { deadlines }: T
 /** Prints what a run would do. Exits 3 if something would not start even with consent. */
 export async function dryRun(
   options: RunOptions,
-  { chosen, leftOut }: Selection,
+  { initial, narrow }: Choice,
   terminal: Terminal,
   signal: AbortSignal,
 ): Promise<number> {
   const target = await openTarget(options, new Scrubber(), signal);
   try {
+    const { chosen, leftOut } = narrow ? await narrow(target) : initial;
     const consent = target.lab !== undefined || hasConsent(target.cluster, options.confirm);
     const admissions = await admit(target, new ClusterLock(target).lease, chosen, { ...options, consent: true });
     const lines = [

@@ -1,27 +1,30 @@
 import { deadlinesFor, resolveDuration } from '../openshift/deadlines.js';
 import { formatDuration } from '../base/durations.js';
+import { tagsOf } from '../scenario/api/definition.js';
 import { loadCatalog } from '../owner/catalog.js';
 import type { Config } from '../owner/config.js';
 import type { Terminal } from '../owner/terminal.js';
 
 export async function list(config: Config, asJson: boolean, terminal: Terminal): Promise<number> {
   const deadlines = deadlinesFor('cluster', config.deadlines);
-  const rows = (await loadCatalog(config.scenarios)).map(
-    ({ id, title, bugs, readOnly = false, irreversible, expected, limit }) => ({
+  const rows = (await loadCatalog(config.scenarios)).map((definition) => {
+    const { id, title, bugs, readOnly = false, irreversible, expected, limit } = definition;
+    return {
       id,
       title,
       bugs,
+      tags: tagsOf(definition),
       readOnly,
       irreversible: irreversible !== undefined,
       expectedSeconds: resolveDuration(expected, deadlines) / 1000,
       longestSeconds: resolveDuration(limit, deadlines) / 1000,
-    }),
-  );
+    };
+  });
   if (asJson) terminal.say(JSON.stringify(rows, null, 2));
-  for (const { id, title, bugs, readOnly, irreversible, expectedSeconds, longestSeconds } of asJson ? [] : rows) {
+  for (const { id, title, bugs, tags, expectedSeconds, longestSeconds } of asJson ? [] : rows) {
     const facts = [
       bugs.length > 0 && `bugs ${bugs.join(', ')}`,
-      readOnly ? 'read-only' : irreversible ? 'irreversible' : 'reversible',
+      tags.join(', '),
       `about ${formatDuration(expectedSeconds * 1000)}, ${formatDuration(longestSeconds * 1000)} at most`,
     ];
     terminal.say(`${id.padEnd(25)} ${title}\n${' '.repeat(26)}${facts.filter(Boolean).join('; ')}`);

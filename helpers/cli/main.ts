@@ -26,7 +26,7 @@ function createProgram(terminal: Terminal, finish: (code: number) => void): Comm
   const add = (parent: Command, usage: string, description: string, flags: (keyof typeof FLAGS)[]) =>
     flags.reduce((command, flag) => command.addOption(FLAGS[flag]()), parent.command(usage).description(description));
 
-  add(program, 'run [id-or-bug...]', 'run scenarios on a cluster, or on the lab', [
+  add(program, 'run [id-bug-or-spec...]', 'run scenarios on a cluster, or on the lab', [
     'kubeconfig',
     'context',
     'confirm',
@@ -40,6 +40,8 @@ function createProgram(terminal: Terminal, finish: (code: number) => void): Comm
     'inputs',
     'topology',
     'exclude',
+    'tag',
+    'repeat',
     'out',
     'pace',
     'config',
@@ -53,6 +55,12 @@ function createProgram(terminal: Terminal, finish: (code: number) => void): Comm
     'config',
     'json',
   ]).action(async (path: string | undefined, flags: Flags) => finish(await commands.check(path, flags, terminal)));
+  add(program, 'operators [path]', 'list the operators of a live cluster, a recording or a dump', [
+    'kubeconfig',
+    'context',
+    'config',
+    'json',
+  ]).action(async (path: string | undefined, flags: Flags) => finish(await commands.operators(path, flags, terminal)));
   add(program, 'restore', 'undo what a dead run left behind', [
     'kubeconfig',
     'context',

@@ -47,6 +47,11 @@ function shard(value: string): Shard {
   return { index, total };
 }
 
+function rounds(value: string): number {
+  if (!/^[1-9]\d{0,2}$/.test(value)) throw new InvalidArgumentError('It must be a whole number from 1 to 999.');
+  return Number(value);
+}
+
 function duration(value: string): number {
   try {
     return parseDuration(value);
@@ -68,9 +73,12 @@ export const FLAGS = {
       collect,
     ),
   exclude: () => new Option('--exclude <id>', 'leave a scenario or bug out').argParser(collect),
+  tag: () =>
+    new Option('--tag <tag>', "only the scenarios with this tag, such as an operator's name").argParser(collect),
+  repeat: () => new Option('--repeat <n>', 'run each scenario this many times, and give the rate').argParser(rounds),
   out: () => new Option('--out <dir>', 'where the reports go (default: $ARTIFACT_DIR, else reports)'),
   pace: () => new Option('--pace <pace>', 'which deadlines apply').choices(PACES),
-  config: () => new Option('--config <file>', 'further scenario folders, and deadlines to override'),
+  config: () => new Option('--config <file>', 'further scenario folders and operators, and deadlines to override'),
   shard: () => new Option('--shard <i/n>', "run this cluster's share of the scenarios").argParser(shard),
   lab: () =>
     new Option('--lab', 'start a lab and run on it, irreversible scenarios too').conflicts(['kubeconfig', 'context']),
@@ -101,6 +109,8 @@ export interface Flags extends Pick<LabOptions, 'fault' | 'topology' | 'auditLog
   dryRun?: boolean;
   ignoreOperator?: string[];
   exclude?: string[];
+  tag?: string[];
+  repeat?: number;
   out?: string;
   pace?: (typeof PACES)[number];
   config?: string;

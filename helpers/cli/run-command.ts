@@ -1,11 +1,11 @@
 import { stripVTControlCharacters } from 'node:util';
 import { Stop } from '../base/verdict.js';
 import { pause } from '../base/pause.js';
-import type { Results } from '../report/results.js';
 import type { Definition } from '../scenario/api/definition.js';
+import { serveOwner } from '../owner/channel.js';
 import type { Coordinator } from '../owner/coordinator.js';
 import { runScenarios, scenariosOfShard, type Runner, type Shard } from '../owner/playwright.js';
-import type { Selection } from '../owner/selection.js';
+import type { Choice } from '../owner/selection.js';
 import { Run, type RunOptions } from '../owner/run.js';
 import { aborted, after } from '../owner/signals.js';
 import type { Terminal } from '../owner/terminal.js';
@@ -26,24 +26,24 @@ async function supervise(runner: Runner, coordinator: Coordinator, signal: Abort
 
 export async function run(
   options: RunOptions & { folders: string[]; shard?: Shard | undefined },
-  { chosen, leftOut }: Selection,
+  { initial, narrow }: Choice,
   terminal: Terminal,
   signal: AbortSignal,
 ): Promise<number> {
   const owned = new Run(options, terminal, signal);
   const layout = { out: options.out, scratch: owned.scratch, folders: options.folders };
-  const shard: Results['shard'] = options.shard && {
-    ...options.shard,
-    of: chosen.map(({ id, title, bugs }) => ({ id, title, bugs })),
-  };
-  let ours: Definition[] = chosen;
+  let { chosen, leftOut } = initial;
+  let ours: Definition[] | undefined;
   let trouble: unknown;
   try {
-    if (shard) ours = await scenariosOfShard(layout, chosen, shard);
-    const { address, coordinator } = await owned.open(ours);
+    if (narrow) ({ chosen, leftOut } = await narrow(await owned.reach(chosen)));
+    ours = options.shard ? await scenariosOfShard(layout, chosen, options.shard) : chosen;
+    const coordinator = await owned.open(ours);
     coordinator.announceRefusals();
     if (coordinator.results.size < ours.length && !signal.aborted) {
-      const output = await supervise(runScenarios(layout, chosen, shard, address), coordinator, signal);
+      const { address, close } = await serveOwner(() => Promise.resolve(coordinator));
+      const output = await supervise(runScenarios(layout, chosen, options.shard, address), coordinator, signal);
+      close();
       trouble = new Stop(
         'inconclusive',
         `Playwright ended before this scenario did.\n${stripVTControlCharacters(output).slice(-2000).trim()}`,
@@ -52,5 +52,6 @@ export async function run(
   } catch (error) {
     trouble = error;
   }
-  return owned.close(ours, { leftOut, shard }, trouble);
+  const shard = options.shard && { ...options.shard, of: chosen.map(({ id, title, bugs }) => ({ id, title, bugs })) };
+  return owned.close(ours ?? chosen, { leftOut, shard }, trouble);
 }

@@ -1,5 +1,5 @@
-import { readdirSync, realpathSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readdirSync, realpathSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { firstLine } from '../base/text.js';
 import { InputError, messageOf } from '../base/errors.js';
@@ -30,12 +30,19 @@ async function loadOwn(file: string): Promise<void> {
   }
 }
 
+/** The spec files of the user's own among the names that were given to `run`. */
+export function ownSpecsAmong(names: string[]): string[] {
+  const files = names.filter((name) => SPEC_FILE.test(name) && existsSync(name)).map((name) => realpathSync(name));
+  const builtIn = [BUILT_IN, join(BUILT_IN, '../../tests'), join(BUILT_IN, '../examples')];
+  return files.filter((file) => !builtIn.includes(dirname(file)));
+}
+
 /** Loads the built-in scenarios and those in `folders`, in running order, without declaring them as Playwright tests. */
-export async function loadCatalog(folders: string[]): Promise<Definition[]> {
+export async function loadCatalog(folders: string[], withBuiltIn = true): Promise<Definition[]> {
   const definitions: Definition[] = [];
   const collectFrom = (file: string) =>
     (processState.collect = (definition) => void definitions.push({ ...(definition as Definition), file }));
-  const files = specsIn(BUILT_IN);
+  const files = withBuiltIn ? specsIn(BUILT_IN) : [];
   try {
     // The query keeps this out of the module cache, where it would hide the file from Playwright in the same process.
     for (const file of files) {
@@ -43,7 +50,7 @@ export async function loadCatalog(folders: string[]): Promise<Definition[]> {
       await import(`${pathToFileURL(file).href}?catalog`);
     }
     for (const folder of folders) {
-      const specs = specsIn(realpathSync(folder));
+      const specs = SPEC_FILE.test(folder) ? [realpathSync(folder)] : specsIn(realpathSync(folder));
       if (specs.length === 0)
         throw new InputError(`"scenarios" names ${folder}, which holds no *.spec.ts or *.spec.js file.`);
       for (const file of specs.filter((each) => !files.includes(each))) {

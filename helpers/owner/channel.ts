@@ -6,16 +6,17 @@ import { Stop } from '../base/verdict.js';
 import { onLine, type Answer, type Call } from '../scenario/worker/channel.js';
 import type { Owner } from '../scenario/worker/owner.js';
 
-async function answer(owner: Owner, { id, method, args }: Call): Promise<Answer> {
+async function answer(ownerOf: () => Promise<Owner>, { id, method, args }: Call): Promise<Answer> {
   try {
+    const owner = await ownerOf();
     return { id, value: await (owner[method] as (...values: unknown[]) => Promise<unknown>)(...args) };
   } catch (error) {
     return { id, stop: { verdict: error instanceof Stop ? error.verdict : 'inconclusive', message: messageOf(error) } };
   }
 }
 
-/** Lets workers call `owner`, over loopback. */
-export async function serveOwner(owner: Owner): Promise<{ address: string; close: () => void }> {
+/** Lets workers call the owner, over loopback. It is asked for at each call. */
+export async function serveOwner(ownerOf: () => Promise<Owner>): Promise<{ address: string; close: () => void }> {
   const key = randomBytes(24).toString('hex');
   const sockets = new Set<Socket>();
   const server = createServer((socket) => {
@@ -24,7 +25,7 @@ export async function serveOwner(owner: Owner): Promise<{ address: string; close
     onLine(socket, (line) => {
       if (socket.destroyed) return;
       if (isKnown)
-        void answer(owner, JSON.parse(line) as Call).then((reply) => socket.write(`${JSON.stringify(reply)}\n`));
+        void answer(ownerOf, JSON.parse(line) as Call).then((reply) => socket.write(`${JSON.stringify(reply)}\n`));
       else if (!(isKnown = line === key)) socket.destroy();
     });
   });

@@ -1,5 +1,5 @@
-import { readFileSync, statSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
 import { CORE_SCHEMA, load, YAMLException } from 'js-yaml';
 import { InputError, messageOf } from '../base/errors.js';
 import { decodeText } from '../base/decode.js';
@@ -125,4 +125,18 @@ export function readConfig(file: string | undefined): Config {
         : `In the config ${file}, ${messageOf(error)}`,
     );
   }
+}
+
+/** The files in a folder that look like a config with scenarios. */
+export function configFilesIn(folder: string): string[] {
+  const namesScenarios = (file: string) => {
+    try {
+      return readConfig(join(folder, file)).scenarios.length > 0;
+    } catch {
+      return false;
+    }
+  };
+  return readdirSync(folder).filter(
+    (file) => /\.(ya?ml|json)$/.test(file) && !file.includes('-lock.') && namesScenarios(file),
+  );
 }

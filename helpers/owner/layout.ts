@@ -8,10 +8,26 @@ export const SPEC_FILE = /\.spec\.[cm]?[jt]s$/;
 /** How the command line tells playwright.config where things are. */
 export const LAYOUT_VARIABLE = 'OCP_RECOVERY_LAYOUT';
 
+/** The name of the project that `withRecovery` adds to a user's Playwright config. */
+export const PROJECT = 'recovery';
+
+/** How Playwright's global setup is to run scenarios. Each has an environment variable, which wins. */
+export interface ProjectOptions {
+  /** The cluster. Without it, a lab is started. */
+  kubeconfig?: string | undefined;
+  /** The name of that cluster, as for `--confirm`. */
+  confirm?: string | undefined;
+  irreversible?: boolean | undefined;
+  /** A file as for `--config`. */
+  config?: string | undefined;
+  /** Where our own reports go. */
+  out?: string | undefined;
+}
+
 export interface Layout {
   out: string;
   scratch: string;
-  /** The user's own scenario folders. */
+  /** The user's own scenario folders, and single spec files. */
   folders: string[];
 }
 

@@ -10,8 +10,8 @@ import { exitCode, overall, unstarted } from '../report/outcome.js';
 import { RESULTS_FORMAT, type Results, type ScenarioResult } from '../report/results.js';
 import { refuseForeignFiles } from '../report/own-files.js';
 import { clearReports, REPORT_FILES, writeReports } from '../report/write.js';
-import { serveOwner } from './channel.js';
 import type { Definition } from '../scenario/api/definition.js';
+import { recordingOf } from '../scenario/worker/owner.js';
 import { admit } from './admission.js';
 import { buildsOf } from './builds.js';
 import { Coordinator } from './coordinator.js';
@@ -25,6 +25,8 @@ export interface RunOptions extends TargetOptions {
   confirm?: string | undefined;
   irreversible: boolean;
   ignoredOperators: string[];
+  /** How many rounds of each scenario. */
+  repeat?: number | undefined;
   /** Absolute. */
   out: string;
 }
@@ -43,7 +45,6 @@ export class Run {
   private builds: string[] | undefined;
   private lock: ClusterLock | undefined;
   private coordinator: Coordinator | undefined;
-  private closeChannel = () => {};
 
   constructor(
     private readonly options: RunOptions,
@@ -60,32 +61,34 @@ export class Run {
     }
   }
 
-  /** Gets ready to answer workers at the address that it returns. */
-  async open(definitions: Definition[]): Promise<{ address: string; coordinator: Coordinator }> {
+  /** Reaches the cluster, or starts the lab. It does so once. */
+  async reach(definitions: Definition[]): Promise<Target> {
+    if (this.target) return this.target;
     const { options, terminal } = this;
     await clearReports(options.out);
+    const rounds = Array.from({ length: options.repeat ?? 1 }, (_, index) => index + 1);
     refuseForeignFiles(
       options.out,
-      definitions.map(({ id }) => `recordings/${id}.jsonl.gz`),
+      definitions.flatMap(({ id }) => rounds.map((round) => recordingOf(id, round))),
     );
     const target = (this.target = await openTarget(options, this.scrubber, this.signal));
-    const lock = (this.lock = new ClusterLock(target));
     terminal.log(`Cluster ${describeCluster(target.cluster)}, at the ${target.pace} pace`);
     void target.lab?.crashed.then(({ message }) => terminal.log(`The lab has crashed: ${message}`));
     this.builds = options.lab && (await buildsOf(options.lab));
+    return target;
+  }
+
+  /** Decides which scenarios may start, and gets ready to answer their workers. */
+  async open(definitions: Definition[]): Promise<Coordinator> {
+    const { options, terminal } = this;
+    const target = await this.reach(definitions);
+    const lock = (this.lock = new ClusterLock(target));
     const consent = target.lab !== undefined || hasConsent(target.cluster, options.confirm);
     const admissions = await admit(target, lock.lease, definitions, { ...options, consent });
 
-    const coordinator = (this.coordinator = new Coordinator(
-      target,
-      lock,
-      admissions,
-      { out: options.out, ignoredOperators: options.ignoredOperators },
-      terminal,
-    ));
-    const { address, close } = await serveOwner(coordinator);
-    this.closeChannel = close;
-    return { address, coordinator };
+    const { out, ignoredOperators, repeat } = options;
+    this.coordinator = new Coordinator(target, lock, admissions, { out, ignoredOperators, repeat }, terminal);
+    return this.coordinator;
   }
 
   /**
@@ -94,7 +97,6 @@ export class Run {
    */
   async close(expected: Definition[], about: Pick<Results, 'leftOut' | 'shard'>, trouble?: unknown): Promise<number> {
     const { terminal, signal, target } = this;
-    this.closeChannel();
     const cause: unknown = signal.aborted ? signal.reason : trouble;
     const reason = cause === undefined ? 'It never started.' : this.scrubber.scrub(messageOf(cause));
     const verdict = cause instanceof Stop ? cause.verdict : 'blocked';

@@ -1,10 +1,22 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { basename } from 'node:path';
 import { InputError } from '../base/errors.js';
 import type { Results } from '../report/results.js';
-import type { Definition } from '../scenario/api/definition.js';
+import { tagsOf, type Definition } from '../scenario/api/definition.js';
+import type { ReachedCluster } from '../scenario/plan/plan.js';
+import { Rehearser } from '../scenario/plan/rehearser.js';
+import { configFilesIn } from './config.js';
+import { BUILT_IN, SPEC_FILE } from './layout.js';
 
 export interface Selection {
   chosen: Definition[];
   leftOut: Results['leftOut'];
+}
+
+/** What the names select, and how the tags narrow that once the cluster has been reached. */
+export interface Choice {
+  initial: Selection;
+  narrow?: ((cluster: ReachedCluster) => Promise<Selection>) | undefined;
 }
 
 const normal = (name: number | string) =>
@@ -12,11 +24,28 @@ const normal = (name: number | string) =>
     .toLowerCase()
     .replace(/^(bz|bug)?[#-]?(?=\d+$)/, '');
 
+/** A built-in spec may be named by its source, though its compiled form runs. */
+function declaredIn(all: Definition[], path: string): Definition[] {
+  const real = existsSync(path) ? realpathSync(path) : undefined;
+  const own = all.filter(({ file }) => file === real);
+  const stemOf = (file: string) => basename(file).replace(SPEC_FILE, '');
+  return own.length > 0
+    ? own
+    : all.filter(({ file = '' }) => file.startsWith(BUILT_IN) && stemOf(file) === stemOf(path));
+}
+
 function named(all: Definition[], name: string): Definition[] {
-  const found = all.filter(({ id, bugs }) => [id, ...bugs].map(normal).includes(normal(name)));
+  const found = SPEC_FILE.test(name)
+    ? declaredIn(all, name)
+    : all.filter(({ id, bugs }) => [id, ...bugs].map(normal).includes(normal(name)));
   if (found.length > 0) return found;
+  const lack = SPEC_FILE.test(name) ? `There is no scenario in ${name}.` : `There is no scenario or bug "${name}".`;
   const choices = all.map(({ id, bugs }) => `  ${id}${bugs.length > 0 ? ` (${bugs.join(', ')})` : ''}`);
-  throw new InputError([`There is no scenario or bug "${name}". The choices are:`, ...choices].join('\n'));
+  const hasOwn = all.some(({ file }) => !file?.startsWith(BUILT_IN));
+  const advice = hasOwn
+    ? []
+    : configFilesIn('.').map((file) => `For the scenarios that ${file} names, add: --config ${file}`);
+  throw new InputError([`${lack} The choices are:`, ...choices, ...advice].join('\n'));
 }
 
 /** Without leave for what is irreversible, such a scenario is left out; unless a name means nothing else, and it is blocked later. */
@@ -33,4 +62,29 @@ export function select(all: Definition[], names: string[], exclude: string[], ir
     else selection.chosen.push(definition);
   }
   return selection;
+}
+
+/** Those with any of the tags. Which operators a scenario disturbs depends on the cluster, so each is rehearsed. */
+export async function selectByTag(
+  { chosen, leftOut }: Selection,
+  all: Definition[],
+  tags: string[],
+  cluster: ReachedCluster,
+): Promise<Selection> {
+  const rehearser = new Rehearser(cluster);
+  const tagsById = new Map<string, string[]>();
+  for (const definition of all.filter((each) => chosen.includes(each) || leftOut.some(({ id }) => id === each.id))) {
+    // A mistake in a scenario is reported once it has been chosen.
+    const plan = await rehearser.rehearse(definition).catch((error: unknown) => {
+      if (!(error instanceof InputError)) throw error;
+    });
+    tagsById.set(definition.id, tagsOf(definition, plan?.operators));
+  }
+  const wanted = tags.map((tag) => tag.replace(/^@/, ''));
+  const known = new Set([...tagsById.values()].flat());
+  const unknown = wanted.find((tag) => !known.has(tag));
+  if (unknown !== undefined)
+    throw new InputError(`No scenario has the tag "${unknown}". The tags are: ${[...known].sort().join(', ')}.`);
+  const isTagged = ({ id }: { id: string }) => wanted.some((tag) => tagsById.get(id)?.includes(tag));
+  return { chosen: chosen.filter(isTagged), leftOut: leftOut.filter(isTagged) };
 }

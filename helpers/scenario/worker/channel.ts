@@ -39,7 +39,8 @@ export function onLine(socket: Socket, listener: (line: string) => void): void {
 /** If the owner dies, every call fails; and so does every write, since each needs its leave. */
 export async function connectToOwner(): Promise<{ owner: Owner; closed: Promise<void>; close: () => void }> {
   const [port, key] = process.env[OWNER_VARIABLE]?.split(' ') ?? [];
-  if (!key) throw new Error('Scenarios run under "ocp-recovery run", or under the playwright.config of ocp-recovery.');
+  if (!key)
+    throw new Error('Scenarios run under "ocp-recovery run", or under a Playwright config made by withRecovery().');
   const socket = connect(Number(port), '127.0.0.1');
   await once(socket, 'connect');
   socket.write(`${key}\n`);

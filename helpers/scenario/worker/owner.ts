@@ -51,3 +51,8 @@ export interface Owner {
   /** `blocksRest` says why no further disruptive scenario may start. Resolves with whether another round is due. */
   end(ending: { result: ScenarioResult; blocksRest: string | undefined }): Promise<boolean>;
 }
+
+/** Where a round's recording goes, relative to the output folder. */
+export function recordingOf(id: string, round: number): string {
+  return `recordings/${id}${round > 1 ? `.round-${round}` : ''}.jsonl.gz`;
+}

@@ -22,17 +22,12 @@ import { withOwnChecks } from './own-checks.js';
 import { gatherEvidence } from './evidence.js';
 import { LiveDriver } from './live-driver.js';
 import { Monitor } from './monitor.js';
-import type { Assignment, Owner } from './owner.js';
+import { recordingOf, type Assignment, type Owner } from './owner.js';
 import { preflight } from './preflight.js';
 import { CheckFailed, StepLog, type StepRunner } from './step-log.js';
 
 /** Once the run has been told to stop, this is all the time there is for a write in flight, and again for logs. */
 const HURRY = 1000;
-
-/** Relative to the output folder. */
-export function recordingOf(id: string, round: number): string {
-  return `recordings/${id}${round > 1 ? `.round-${round}` : ''}.jsonl.gz`;
-}
 
 function rehearsalWarning({ incomplete }: Assignment): string[] {
   if (incomplete === undefined) return [];
