@@ -124,6 +124,19 @@ test('on a cluster', async (t) => {
     assert.equal(app.spec.template.spec.containers[0].env[0].value, PLANTED.env);
   });
 
+  await t.test('a refusal that quotes the stored object loses it', async () => {
+    const refusals = [
+      lab.client.patch(refTo('shop', 'Deployment', 'app'), { spec: { replicas: 'many' } }),
+      lab.client.patch({ resource: pods, namespace: 'shop', name: 'dying' }, [
+        { op: 'remove', path: '/spec/containers/0/env' },
+      ]),
+    ];
+    for (const { reason } of await Promise.allSettled(refusals)) {
+      assert.ok(reason.message.includes(PLANTED.env), reason.message);
+      assert.ok(!new Scrubber().scrub(reason.message).includes(PLANTED.env), reason.message);
+    }
+  });
+
   await t.test("SIGKILL leaves no scratch folder with the spec's source", async () => {
     const [out, TMPDIR] = [scratch(), scratch()];
     const waiting = `scenario('wait', { title: 'waits', readOnly: true }, ({ cluster }) =>

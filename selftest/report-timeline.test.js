@@ -113,6 +113,54 @@ test('revisions, unusual conditions, outages and gaps are stretches', () => {
   );
 });
 
+test("a storm's revisions are marked, under any operator's name", () => {
+  const config = { resource: { id: 'widgets.example.test' }, name: 'cluster' };
+  const operators = ['widget', 'idle'].map((name) => ({
+    name,
+    namespaces: [],
+    encrypts: [],
+    config: name === 'widget' ? config : undefined,
+  }));
+  const header = { t: 0, startedAt: '2026-01-31T14:05:00Z', operators, scenario: { operators: [] } };
+  const cut = (t, latest) => ({ ...operator(t, latest, latest), resource: config.resource.id });
+  assert.deepEqual(labelsOf([header, cut(0, 1)]), []);
+  assert.deepEqual(labelsOf([header, cut(0, 1), { t: 1, involve: 'widget' }]), ['latest, and every node']);
+
+  const timeline = timelineOf([header, cut(0, 1), cut(10, 2), cut(20, 4)]);
+  const findings = [{ check: 'no-revision-storm', verdict: 'failed', message: 'The widget operator cut 3 revisions.' }];
+  assert.match(drawTimeline(failing('a', { timeline, findings })).source, /class="blamed"[^>]*>3 new revisions</);
+});
+
+test('encryption keeps its rows among many conditions, and its long steps among many short ones', () => {
+  const noisy = Array.from({ length: 9 }, (_, index) => ({ type: `C${index}Degraded`, status: 'True' }));
+  const migrating = { type: 'EncryptionMigrationControllerProgressing', status: 'True', reason: 'Migrating' };
+  const encrypted = { type: 'Encrypted', status: 'True', reason: 'EncryptionCompleted' };
+  const timeline = timelineOf([
+    operator(0, 1, 1, noisy),
+    operator(90, 1, 1, [...noisy, migrating]),
+    operator(91, 1, 1, [...noisy, encrypted]),
+  ]);
+  const short = Array.from({ length: 20 }, (_, start) => ({
+    kind: 'action',
+    outcome: 'done',
+    title: 'Short',
+    start,
+    end: start + 1,
+  }));
+  const title = 'Expect the operator of a part with a name that goes on and on and on and on to finish the migration';
+  const steps = [...short, { kind: 'wait', outcome: 'stopped', title, start: 20, end: 90 }];
+  const shown = drawTimeline(passing('a', { timeline, steps })).source.replace(/<title>.*?<\/title>|<[^>]*>/g, '');
+  for (const wanted of [
+    'KubeAPIServer Encrypted',
+    'EncryptionMigrationControllerProgressing',
+    'steps 8 to 20',
+    'finish the migration',
+    'stopped at',
+  ])
+    assert.ok(shown.includes(wanted), wanted);
+  assert.ok(!shown.includes('failed'));
+});
+
 test('a long preflight or cleanup does not squash the rest', () => {
   const phases = [
     { phase: 'disturbance', at: 3_000_000 },

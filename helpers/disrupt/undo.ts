@@ -1,6 +1,7 @@
 import pLimit from 'p-limit';
 import pRetry from 'p-retry';
 import { messageOf } from '../base/errors.js';
+import { Stop } from '../base/verdict.js';
 import { ConnectionError, hasStatus } from '../kube/errors.js';
 import { describeRef, pathOf, type Ref } from '../kube/resources.js';
 import { copyOf, TOKEN_ACCOUNT } from './copy.js';
@@ -140,7 +141,7 @@ export async function undoEntries(
   for (const changes of pending) failures.set(changes, new Error('its owner has to be back first'));
   for (const [{ ref }, error] of failures) {
     const note = `Could not undo the change to ${describeRef(ref)}: ${context.scrubber.scrub(messageOf(error))}`;
-    done.push({ outcome: 'failed', note, ref, isUntried: error instanceof ConnectionError });
+    done.push({ outcome: 'failed', note, ref, isUntried: error instanceof ConnectionError || error instanceof Stop });
   }
   return done;
 }

@@ -51,9 +51,14 @@ export const PATTERNS: SecretPattern[] = [
   },
 ];
 
-/** How the API server quotes a stored Secret back: in JSON, escaped or not, and as a Go value. */
+/** How the API server quotes a stored object back when it refuses a write: in JSON, escaped or not, as a Go value or as a diff. */
 export const QUOTED_DATA: SecretPattern[] = [
   { hint: /[dD]ata\\?"?:/, secret: /(?<=\\?"(?:data|stringData)\\?": ?\{|\bdata:map\[)[^}\]]+/g },
+  {
+    hint: /Invalid value: /,
+    secret: /(?<=Invalid value: )(?:"(?:\{|map\[)[^"\\]*(?:\\.[^"\\]*)*"|[\w.&[\]]{0,64}\{.*\})/g,
+  },
+  { hint: /pod updates may not/, secret: /(?<=pod updates may not change fields[^\n]{0,600}\n)[\s\S]+/g },
   { hint: /\[\]byte/, secret: /(?<=\[\]byte\{)[^}]+/g },
 ];
 

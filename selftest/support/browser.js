@@ -6,7 +6,7 @@ import { chromium } from '@playwright/test';
 import { firstLine, plain } from '../../dist/helpers/base/text.js';
 
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'];
-const QUIET = [
+export const QUIET = [
   '--disable-gpu',
   '--disable-quic',
   '--no-first-run',

@@ -13,7 +13,7 @@ export interface Undone {
   command?: string | undefined;
   /** Absent in a line that sums up many objects, or is about the journal itself. */
   ref?: Ref;
-  /** It failed because the cluster did not answer, so nothing says that it cannot be done. */
+  /** It failed because the cluster did not answer or we had to stop, so nothing says that it cannot be done. */
   isUntried?: boolean;
   /** For the last write that it took. */
   receipt?: Receipt | undefined;

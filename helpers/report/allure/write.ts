@@ -16,8 +16,8 @@ import { factsOf, labNotice, partsOf, VERDICT_WORDS } from '../wording.js';
 const LONGEST_MS = 120_000;
 /** Allure has no setting that turns this off. */
 const ANALYTICS = /<script async src="https:\/\/www\.googletagmanager\.com[^>]*><\/script>\s*<script>[^]*?<\/script>/;
-/** Allure has no place for a link of ours, so it floats in a corner. */
-const WAY_BACK = `<a href="${OUTPUT.summary}" style="position:fixed;right:16px;bottom:16px;z-index:99;padding:8px 14px;border-radius:6px;background:#0b5cad;color:#fff;font:600 14px system-ui,sans-serif;text-decoration:none">Open the summary</a>`;
+/** Allure has no place for a link of ours, so it floats in the empty middle of its header. */
+const WAY_BACK = `<a href="${OUTPUT.summary}" style="position:fixed;top:10px;left:50%;transform:translateX(-50%);z-index:99;padding:6px 12px;border-radius:6px;background:#0b5cad;color:#fff;font:600 14px system-ui,sans-serif;text-decoration:none">Open the summary</a>`;
 
 function configOf(results: Results, scenarios: ScenarioResult[]): object {
   const name = `Control-plane recovery: ${VERDICT_WORDS[results.verdict].name}${results.cluster.lab ? ' (in the lab: no verdict on OpenShift)' : ''}`;

@@ -16,7 +16,7 @@ export function buildFacts(results: Results): [name: string, value: string][] {
     ['Cluster', `${name} (${platform}, ${topology})`],
     ['Ran', utc(results.startedAt)],
     ['Suite', `ocp-recovery ${results.suiteVersion}, ${results.pace} pace`],
-    ['Scenarios', tally(results)],
+    ['Scenarios', results.scenarios.length > 1 ? tally(results) : undefined],
   ];
   return facts.flatMap(([term, value]) => (value ? [[term, value]] : []));
 }

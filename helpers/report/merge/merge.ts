@@ -44,11 +44,10 @@ export async function mergeInto(dirs: string[], out: string): Promise<Results> {
       const dir = origins.get(scenario.id);
       if (dir === undefined) continue;
       const { id, recording, rounds = [] } = scenario;
-      for (const [index, round] of rounds.entries()) {
-        const isShown = round.recording === recording;
-        round.recording = await copyRecording(isShown ? id : `${id}.round-${index + 1}`, round.recording, dir, out);
-      }
-      scenario.recording = await copyRecording(id, recording, dir, out);
+      const shown = rounds.find((round) => round.recording === recording);
+      for (const [index, round] of rounds.entries())
+        round.recording = await copyRecording(`${id}.round-${index + 1}`, round.recording, dir, out);
+      scenario.recording = shown ? shown.recording : await copyRecording(id, recording, dir, out);
     }
     await writeReports(results, { out, allureResults: dirs.map((dir) => join(dir, OUTPUT.allureResults)), scratch });
   } finally {

@@ -22,7 +22,7 @@ export function bugLinks(bugs: (number | string)[]): Content {
     .map(bugLink)
     .map(({ name, url }, index) => [
       index > 0 && ', ',
-      url ? markup`<a href="${url}" target="_blank" rel="noopener noreferrer">${name}</a>` : name,
+      url ? markup`<a class="bug" href="${url}" target="_blank" rel="noopener noreferrer">${name}</a>` : name,
     ]);
 }
 

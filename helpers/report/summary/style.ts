@@ -44,7 +44,9 @@ h3{margin:20px 0 6px}
 svg.tl{display:block;width:100%;height:auto}
 svg.tl.narrow{display:none;max-width:480px}
 .shapes{position:absolute}
-.builds .facts{padding:6px 0}
+.bug{display:inline-block}
+.builds .facts{display:block;padding:4px 0}
+.builds .facts div{display:grid;grid-template-columns:88px minmax(0,1fr);align-items:baseline}
 .pair .cause{margin-top:0}
 .pair{display:grid;grid-template-columns:minmax(0,1fr) minmax(0,1fr);gap:0 24px}
 table{width:100%;border-collapse:collapse}
@@ -87,7 +89,10 @@ body{background:none;font-size:12px}
 code,pre,.chip{font-size:10.5px}
 main{padding:0}
 .card{padding:10px}
-nav,.up{display:none}
+nav,.up,.pair svg.tl.wide{display:none}
+.pair svg.tl.narrow{display:block}
+.name{min-width:9em}.side{width:22%}
+svg.tl{max-height:265mm}
 tr,svg,.cause{break-inside:avoid}
 h2,h3{break-after:avoid}
 details.evidence pre{max-height:none}

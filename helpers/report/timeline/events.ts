@@ -39,7 +39,10 @@ export class EventRows {
 
   rows(end: number): Row[] {
     const times = (track: Track) => Math.max(track.total('event'), track.total('logged'));
-    const rank = (track: Track) => (track.subject && times(track) >= 3 ? 2 : Number(this.#warnings.has(track)));
+    const rank = (track: Track) =>
+      track.subject && times(track) >= 3
+        ? 2
+        : Number(this.#warnings.has(track) || track.label.startsWith('Encryption'));
     const rows = [...this.#tracks.values()]
       .sort((a, b) => rank(b) - rank(a) || times(b) - times(a))
       .map((track) => track.row(end));

@@ -12,6 +12,7 @@ const COPY = /-\d+$/;
 const NOISY_POD = /^(installer|revision-pruner)-\d+-|-guard-/;
 /** Every change to it must be copied into a revision, so the wait for that copy is drawn. */
 const ALWAYS_COPIED = 'encryption-config';
+const ENCRYPTION_KEY = 'encryption-key-';
 const KINDS: Record<string, string> = { secrets: 'Secret', configmaps: 'ConfigMap', pods: 'Pod' };
 
 interface Look {
@@ -93,7 +94,7 @@ export class ObjectRows {
       const found = this.#track(`${prefix}${source}-N`, kind, namespace, `${source}-N`);
       return found && Object.assign(found, { source: prefix + source });
     };
-    const isCopy = holdsData && COPY.test(name) && !name.startsWith('encryption-key-');
+    const isCopy = holdsData && COPY.test(name) && !name.startsWith(ENCRYPTION_KEY);
     const found = type === 'ADDED' ? undefined : (before ?? { ...now, state: 'steady' as const, text: '' });
     const tracked = isCopy ? copies(name.replace(COPY, '')) : this.#track(prefix + name, kind, namespace, name, found);
     if (!tracked) return this.#overflow.mark('changed', t);
@@ -147,7 +148,8 @@ export class ObjectRows {
       const rank = original && original.source === undefined ? this.#rank(original) : 0;
       return rank >= 4 ? 4 : Math.min(rank, 1);
     }
-    if (track.subject === ALWAYS_COPIED || track.total('changed') >= 10) return 4;
+    if (track.subject === ALWAYS_COPIED || track.subject?.startsWith(ENCRYPTION_KEY) || track.total('changed') >= 10)
+      return 4;
     // Operand pods come and go with each rollout, which the rows of revisions already show.
     if (track.label.startsWith('Pod ')) return isOperator ? 3 : 1;
     if (track.total('created', 'deleted') > 0) return 3;

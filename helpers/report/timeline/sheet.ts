@@ -4,6 +4,8 @@ import { CHARACTER, fit, wrap } from './shapes.js';
 
 const ROW = 20;
 const TEXT_LINE = 13;
+/** Keeps the marks of a stacked row out of its label. */
+const GAP = 4;
 const MOST_LINES = 3;
 
 interface Line {
@@ -32,9 +34,9 @@ export class Sheet {
     const top = this.y;
     const room = isStacked ? width - 24 - total.length * CHARACTER * 1.1 : left - 22;
     const lines = wrap(label, room * (isBlamed ? 0.88 : 1), MOST_LINES);
-    const height = ROW + (lines.length - (isStacked ? 0 : 1)) * TEXT_LINE;
+    const height = ROW + lines.length * TEXT_LINE + (isStacked ? GAP : -TEXT_LINE);
     const middle = isStacked ? top + height - ROW / 2 : top + height / 2;
-    const above = isStacked ? 'above' : '';
+    const above = isStacked && ' above';
     const band = markup`<rect class="red" y="${top}" width="${width}" height="${height}" opacity=".1"/><path class="fault" d="M3 ${top + 5}l8 5l-8 5z"/>`;
     const words = lines.map((line, index) =>
       index === 0 ? line : markup` <tspan x="14" dy="${TEXT_LINE}">${line}</tspan>`,
@@ -42,8 +44,8 @@ export class Sheet {
     const [totalX, totalY, anchor] = isStacked ? [width - 4, top + 13, 'end'] : [left + plot + 8, middle + 4, 'start'];
     this.body
       .push(markup`<g class="${isBlamed && 'hot'}">${isBlamed && band}<path class="guide" d="M${left} ${middle}h${plot}"/>
-<text class="${isBlamed ? ['blamed', above && ' ', above] : above}" x="14" y="${top + (isStacked ? 13 : 14)}">${words}<title>${label}</title></text>${draw(middle)}
-<text class="${isBlamed ? 'blamed' : 'dim'}" x="${totalX}" y="${totalY}" text-anchor="${anchor}">${total}</text></g>`);
+<text class="${isBlamed && 'blamed'}${above}" x="14" y="${top + (isStacked ? 13 : 14)}">${words}<title>${label}</title></text>${draw(middle)}
+<text class="${isBlamed ? 'blamed' : 'dim'}${above}" x="${totalX}" y="${totalY}" text-anchor="${anchor}">${total}</text></g>`);
     this.y += height;
   }
 

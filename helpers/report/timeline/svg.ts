@@ -10,10 +10,9 @@ import { FULL, PHONE, type Layout } from './layout.js';
 import { REVISIONS } from './operators.js';
 import * as shapes from './shapes.js';
 import { Sheet } from './sheet.js';
+import { stepRows } from './steps.js';
 import { DEFINITIONS } from './style.js';
 import { MARKS, totalOf, type Row } from './track.js';
-
-const MOST_STEPS = 14;
 
 function tallyOf({ section, marks }: Row): string {
   const total = (kind: keyof Row['marks']) => totalOf(marks[kind]);
@@ -33,14 +32,8 @@ function drawStep({ kind, outcome, start, end }: Step, { x }: Axis, y: number): 
   return markup`<rect class="write" x="${x(start)}" y="${y - 4}" width="${width}" height="8" rx="1.5"/>`;
 }
 
-/** A row for each step, and one for all beyond the first dozen. Namespaces go, as the rows of objects have them. */
 function addSteps(sheet: Sheet, steps: Step[], axis: Axis): void {
-  const apart = steps.length > MOST_STEPS ? MOST_STEPS - 1 : steps.length;
-  const groups = steps.slice(0, apart).map((step, index): [string, Step[]] => {
-    return [`${index + 1}. ${step.title.replace(/(?<= )openshift-[\w-]+\//g, '')}`, [step]];
-  });
-  if (apart < steps.length) groups.push([`steps ${apart + 1} to ${steps.length}`, steps.slice(apart)]);
-  for (const [label, group] of groups) {
+  for (const { label, steps: group } of stepRows(steps)) {
     const took = formatDuration(group.reduce((sum, { start, end }) => sum + end - start, 0));
     sheet.add({
       section: 'Our steps',
