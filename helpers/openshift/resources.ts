@@ -31,7 +31,7 @@ export interface ClusterVersion extends KubeObject {
   status?: {
     conditions?: Condition[];
     desired?: { version?: string };
-    history?: { state?: string; version?: string }[];
+    history?: { state?: string; version?: string; startedTime?: string; completionTime?: string | null }[];
   };
 }
 
@@ -73,10 +73,10 @@ export function conditionOf(object: WithConditions | undefined, type: string): C
   return object?.status?.conditions?.find((condition) => condition.type === type);
 }
 
+/** The message is kept whole. Each controller puts its own words in front, so the cause comes last. */
 export function describeCondition({ type, status, reason, message }: Condition): string {
   const words = (message ?? '').trim().replace(/\s+/g, ' ');
-  const shortened = words.length > 240 ? `${words.slice(0, 240)}…` : words;
-  return `${type}=${status}${reason ? ` (${reason})` : ''}${words ? `: ${shortened}` : ''}`;
+  return `${type}=${status}${reason ? ` (${reason})` : ''}${words ? `: ${words}` : ''}`;
 }
 
 /** What makes a ClusterOperator unhealthy. Unknown, and Progressing, occur on healthy clusters. */
