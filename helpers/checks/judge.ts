@@ -7,6 +7,7 @@ import { deadlinesFor } from '../openshift/deadlines.js';
 import { OperatorIndex } from '../openshift/operators/operator-index.js';
 import type { OperatorConfig } from '../openshift/resources.js';
 import type { Check, CheckContext, Problem } from './check.js';
+import { likelyCauseFirst } from './likely-cause.js';
 
 interface Timer {
   since: number;
@@ -30,8 +31,8 @@ export interface JudgedProblem extends Problem {
   at: number;
 }
 
-/** Per check. A storm can have a problem for each of thousands of revisions. */
-const MOST_PROBLEMS = 50;
+/** Per check. A storm can have a problem for each of thousands of revisions, and a broken cluster for each operator. */
+const MOST_PROBLEMS = { inScenario: 50, inCluster: 1000 };
 
 /** Runs checks over one history, and decides which of their problems count. */
 export class Judge {
@@ -119,11 +120,12 @@ export class Judge {
     return Math.max(0, ...ours.map(([, until]) => until));
   }
 
-  /** Every problem so far, in the order of the checks. */
+  /** Every problem so far. */
   problems(): JudgedProblem[] {
-    return this.running.flatMap(({ id, problems }) =>
+    const all = this.running.flatMap(({ id, problems }) =>
       [...problems.values()].map((problem) => ({ ...problem, check: id, counts: this.counts(id, problem) })),
     );
+    return this.ordered(all);
   }
 
   /** The failure that came first. */
@@ -146,6 +148,11 @@ export class Judge {
     return { findings, warnings };
   }
 
+  /** In a scenario the cause is known, and what came first says most. */
+  private ordered<T extends Problem>(problems: T[]): T[] {
+    return this.header.scenario ? problems : likelyCauseFirst(problems);
+  }
+
   private isDue({ since, limit, operator }: Timer, now: number): boolean {
     return now >= since && (limit === 0 || this.clock.elapsed(since, now, operator ? [operator] : []) >= limit);
   }
@@ -166,7 +173,7 @@ export class Judge {
     const counted = known !== undefined && this.counts(id, known);
     // Evidence of a failure is never given up, neither for a warning nor for lack of room.
     if (counted && !this.counts(id, problem)) return;
-    const isFull = !known && problems.size >= MOST_PROBLEMS;
+    const isFull = !known && problems.size >= MOST_PROBLEMS[this.header.scenario ? 'inScenario' : 'inCluster'];
     if (isFull && (!this.counts(id, problem) || [...problems.values()].some((other) => this.counts(id, other)))) return;
     problems.set(problem.key, { ...problem, at: counted ? known.at : this.now });
     this.onProblem();
@@ -181,7 +188,7 @@ export class Judge {
   }
 
   private failureOf({ id, problems }: Running): Finding | undefined {
-    const [first, ...others] = [...problems.values()].filter((problem) => this.counts(id, problem));
+    const [first, ...others] = this.ordered([...problems.values()].filter((problem) => this.counts(id, problem)));
     if (!first) return undefined;
     const message = [first.message, ...others.map((other) => `  also   ${firstLine(other.message)}`)].join('\n');
     return {

@@ -5,6 +5,7 @@ import { logCommandOf } from '../openshift/operators/operator.js';
 import { clusterVersionOperator } from '../openshift/operators/overrides.js';
 import { notCollected, type Check, type CheckContext, type Conclusion, type Problem } from './check.js';
 import { ContentChanges } from './content-changes.js';
+import { PastLoops } from './past-loops.js';
 import { UpdateReports, type UpdateReport } from './update-reports.js';
 import { WatchedLoops } from './watched-loops.js';
 
@@ -27,6 +28,7 @@ class HotLoops {
   private readonly reports = new Map<string, number[]>();
   private readonly lines = new Map<string, string[]>();
   private readonly watched: WatchedLoops;
+  private readonly past: PastLoops | undefined;
   private readonly ourWrites = new Map<string, number>();
   private readonly loopedBefore = new Set<string>();
   private readonly unreadLogs = new Map<string, string>();
@@ -40,9 +42,11 @@ class HotLoops {
     this.updates = new UpdateReports(context);
     this.changes = new ContentChanges((timestamp) => context.timeOf(timestamp));
     this.watched = new WatchedLoops(context, this.changes, (object) => this.ourWrites.has(object));
+    this.past = context.judgesPast ? new PastLoops(context) : undefined;
   }
 
   observe(entry: Entry): void {
+    this.past?.observe(entry);
     this.watched.observe(entry);
     if ('resource' in entry) {
       this.sawEvents ||= entry.resource === events.id;
@@ -72,9 +76,7 @@ class HotLoops {
     if (this.logLines === 0 && !this.sawEvents) return notCollected("the operators' logs and Events");
     if (this.logLines === 0 && this.ourWrites.size > 0 && !this.hasReadLog)
       return { verdict: 'inconclusive', message: 'No operator log was read, and Events alone can miss a hot loop.' };
-    const sources = [this.logLines > 0 && `${this.logLines} log lines`, this.sawEvents && 'the Events']
-      .filter(Boolean)
-      .join(' and ');
+    const sources = [this.logLines > 0 && 'the logs', this.sawEvents && 'the Events'].filter(Boolean).join(' and ');
     const limit = (this.context.snapshot ? UNSEEN : SEEN).times - 1;
     return {
       verdict: 'passed',
@@ -87,6 +89,7 @@ class HotLoops {
   private add(report: UpdateReport, now: number): void {
     const { object, channel, times, from, to } = report;
     const key = `${channel} ${object}`;
+    this.past?.add(report);
     const known = this.reports.get(key) ?? [];
     // Spread evenly, which is all that an Event's count and two timestamps allow.
     const step = times > 1 ? (to - from) / (times - 1) : 0;
@@ -101,7 +104,7 @@ class HotLoops {
 
     if (this.context.snapshot) {
       const problem = this.judge(report, key);
-      if (problem) this.context.fail({ key: object, ...problem });
+      if (problem) this.past?.addBurst({ key: object, ...problem }, to);
       return;
     }
     const isPast = to < this.baseline;
@@ -136,7 +139,7 @@ class HotLoops {
     const how = isSeen ? (change.flips ? ' between the same values' : ' with no change') : '';
     const words = channel === 'cluster-version log' ? 'Updating' : `${object.split(' ')[0]}Updated`;
     const lines = [
-      `${object} was rewritten ${tally}${how}; expected ${rule.times - 1} at most.`,
+      `${object} was rewritten ${tally}${how}${this.past?.describeWritersOf(object, first) ?? ''}; expected ${rule.times - 1} at most.`,
       `  first  ${context.when(first)}  ${channel}: ${words}`,
     ];
     const writer = channel === 'cluster-version log' ? clusterVersionOperator : operator;

@@ -4,12 +4,15 @@ import { pods } from '../kube/resources.js';
 import { logCommandOf } from '../openshift/operators/operator.js';
 import { containersOf } from '../openshift/pods.js';
 import { notCollected, type Check } from './check.js';
+import { ReleaseChanges } from './release-changes.js';
 
 const PANIC = /Observed a panic|^panic: |^fatal error: /;
 /** Go's HTTP server panics on purpose, to end a request that has timed out. */
 const DELIBERATE = /abort Handler|killing connection\/stream/;
 /** Some healthy builds panic once while their controllers start, and never again. */
 const START_UP = 15_000;
+/** Of the past, only recent panics count. In an install or an upgrade, only those that are repeated as well. */
+const PAST = { within: 3_600_000, whileBusy: 3 };
 /** The panic, and the first lines of its stack. */
 const PROOF_LINES = 12;
 
@@ -27,6 +30,8 @@ export const noPanic: Check<'no-panic'> = {
     /** When each container was started. */
     const starts = new Map<string, Set<number>>();
     const unread = new Map<string, string>();
+    const releases = new ReleaseChanges(context);
+    let now = 0;
     let baseline = Infinity;
     let lines = 0;
 
@@ -38,6 +43,9 @@ export const noPanic: Check<'no-panic'> = {
       const isAtStartUp =
         startedAt !== undefined && times.length === 1 && (since < baseline || startedAt > baseline - 1000);
       const isSurvived = first.log.includes('Observed a panic');
+      const last = times.reduce((a, b) => Math.max(a, b));
+      const isPast = context.snapshot || (context.judgesPast && last < 0);
+      const isOver = isPast && (now - last > PAST.within || (releases.wasBusy(last) && times.length < PAST.whileBusy));
       const who = first.pod ? `Pod ${first.namespace}/${first.pod}` : 'The operator';
       const see = operator && logCommandOf(operator);
       const words = first.log.slice(first.log.search(PANIC));
@@ -45,7 +53,7 @@ export const noPanic: Check<'no-panic'> = {
         operator: operator?.name,
         object: first.pod && `Pod ${first.namespace}/${first.pod}`,
         since,
-        isWarning: isAtStartUp && isSurvived,
+        isWarning: (isAtStartUp && isSurvived) || isOver,
         message:
           `${who} logged ${count(times.length, 'panic')}, ${isAtStartUp ? 'while it started,' : 'the first'} at ${context.when(since)}; ` +
           `expected none: ${quote(words)}${see ? `\n  see    ${see}` : ''}`,
@@ -76,7 +84,9 @@ export const noPanic: Check<'no-panic'> = {
 
     return {
       observe(entry) {
-        if ('log' in entry) observeLine(entry);
+        releases.observe(entry);
+        if ('tick' in entry) now = entry.tick;
+        else if ('log' in entry) observeLine(entry);
         else if ('phase' in entry && entry.phase === 'baseline') baseline = entry.t;
         else if ('logRead' in entry) {
           const { pod, whole, error = '' } = entry.logRead;
@@ -101,7 +111,7 @@ export const noPanic: Check<'no-panic'> = {
         if (lines === 0) return notCollected("the operators' logs");
         return {
           verdict: 'passed',
-          message: `No panic in ${count(lines, 'log line')}.`,
+          message: `No panic in ${context.snapshot ? 'the logs' : count(lines, 'log line')}.`,
           measured: '0 panics',
           limit: '0',
         };

@@ -1,13 +1,15 @@
 import { announcementIn } from '../history/announcements.js';
 import { isObject, type Entry, type ObjectEntry } from '../history/entries.js';
 import { count, quote } from '../base/text.js';
-import { configMaps, events, secrets } from '../kube/resources.js';
-import type { Secret } from '../kube/types.js';
+import { configMaps, describeRef, events, secrets } from '../kube/resources.js';
+import type { ConfigMap, Secret } from '../kube/types.js';
 import { formatDuration } from '../base/durations.js';
 import { isLeaderLock, RECOVERY_TOKEN, REVISION_STATUS, revisionOfCopy } from '../openshift/names.js';
 import type { Operator } from '../openshift/operators/operator.js';
 import { latestRevision } from '../openshift/revisions.js';
 import { notCollected, type Check, type CheckContext, type Conclusion } from './check.js';
+import { ReleaseChanges } from './release-changes.js';
+import { slowStormIn } from './slow-storms.js';
 
 /** One revision may be in the making when the last input changes, and one or two more follow from it. */
 const MOST_UNCAUSED = 4;
@@ -27,16 +29,24 @@ interface Revisions {
   uncaused: number[];
   sawInputs: boolean;
   reason?: string;
+  /** Why each revision was cut, as far as the past is judged. */
+  reasons: Map<number, string>;
+  isJudged?: boolean;
 }
 
 class RevisionStorms {
   private readonly operators = new Map<Operator, Revisions>();
+  private readonly releases: ReleaseChanges;
   private most = 0;
 
-  constructor(private readonly context: CheckContext) {}
+  constructor(private readonly context: CheckContext) {
+    this.releases = new ReleaseChanges(context);
+  }
 
   observe(entry: Entry): void {
+    this.releases.observe(entry);
     if ('resource' in entry) this.observeObject(entry);
+    else if ('tick' in entry && this.context.judgesPast) this.judgeSlowStorms(entry.tick);
     else if ('write' in entry) for (const revisions of this.operators.values()) revisions.cutAt.clear();
     else if ('log' in entry && this.context.judgesPast && entry.log.includes('new revision')) {
       this.observeTrigger(
@@ -64,7 +74,11 @@ class RevisionStorms {
 
   private of(operator: Operator): Revisions {
     let revisions = this.operators.get(operator);
-    if (!revisions) this.operators.set(operator, (revisions = { cutAt: new Map(), uncaused: [], sawInputs: false }));
+    if (!revisions)
+      this.operators.set(
+        operator,
+        (revisions = { cutAt: new Map(), reasons: new Map(), uncaused: [], sawInputs: false }),
+      );
     return revisions;
   }
 
@@ -84,8 +98,12 @@ class RevisionStorms {
     if (!isOperands || (entry.resource !== secrets.id && entry.resource !== configMaps.id)) return;
     const revisions = this.of(operator);
     if (/-\d+$/.test(name)) {
-      if (this.context.judgesPast)
-        this.cut(operator, revisionOfCopy(name, REVISION_STATUS), this.context.timeOf(creationTimestamp));
+      const revision = revisionOfCopy(name, REVISION_STATUS);
+      if (!this.context.judgesPast || revision === undefined) return;
+      const reason = (entry.object as ConfigMap).data?.reason;
+      if (reason) revisions.reasons.set(revision, reason);
+      revisions.reason ??= reason;
+      this.cut(operator, revision, this.context.timeOf(creationTimestamp));
     } else if (!isLeaderLock(name)) {
       revisions.sawInputs = true;
       revisions.uncaused = [];
@@ -99,8 +117,11 @@ class RevisionStorms {
     const [, revision, reason = ''] = TRIGGER.exec(message ?? '') ?? [];
     if (!operator || !revision) return;
     // Go has quoted the reason, and a structured log line has quoted it again.
-    this.of(operator).reason = reason.replace(/\\+"/g, '"').replace(/^"(.*)"$/, '$1');
-    if (this.context.judgesPast) this.cut(operator, Number(revision), at);
+    const revisions = this.of(operator);
+    revisions.reason = reason.replace(/\\+"/g, '"').replace(/^"(.*)"$/, '$1');
+    if (!this.context.judgesPast) return;
+    revisions.reasons.set(Number(revision), revisions.reason);
+    this.cut(operator, Number(revision), at);
   }
 
   private observeLatest(operator: Operator, { t, object, initial, afterGap }: ObjectEntry): void {
@@ -145,14 +166,36 @@ class RevisionStorms {
       break;
     }
     cutAt.set(revision, at);
-    const [oldest] = cutAt.size > MOST_REMEMBERED ? cutAt.keys() : [];
-    if (oldest !== undefined) cutAt.delete(oldest);
+    const known = this.of(operator);
+    known.isJudged = false;
+    if (cutAt.size <= MOST_REMEMBERED) return;
+    const oldest = Math.min(...cutAt.keys());
+    cutAt.delete(oldest);
+    known.reasons.delete(oldest);
+  }
+
+  private judgeSlowStorms(now: number): void {
+    for (const [operator, known] of this.operators) {
+      if (known.isJudged) continue;
+      known.isJudged = true;
+      const cuts = [...known.cutAt].map(([revision, at]) => ({ revision, at, reason: known.reasons.get(revision) }));
+      const storm = slowStormIn(cuts, now, (at) => this.releases.wasBusy(at));
+      if (!storm) continue;
+      const { revisions, from, to, input, isOver } = storm;
+      const tally = `${revisions} revisions in ${formatDuration(to - from)}`;
+      const ending = isOver ? `it stopped at ${this.context.when(to)}` : 'expected revisions to stop';
+      const detail = `up to revision ${Math.max(...known.cutAt.keys())}${input ? `, for changes of ${input}` : ''}; ${ending}`;
+      const problem = this.storm(operator, from, tally, detail, 'no steady run of revisions');
+      this.context.fail({ key: operator.name, ...problem, isWarning: isOver });
+    }
   }
 
   private storm(operator: Operator, since: number, measured: string, detail: string, limit: string) {
-    const { reason } = this.of(operator);
+    const { reasons, reason: lastSeen } = this.of(operator);
+    const reason = reasons.get(Math.max(...reasons.keys())) ?? lastSeen;
+    const object = operator.config && describeRef(operator.config);
     const message = `The ${operator.name} operator cut ${measured}, from ${this.context.when(since)}, ${detail}.${reason ? `\n  cause  it blames ${quote(reason)}` : ''}`;
-    return { operator: operator.name, since, message, measured, limit };
+    return { operator: operator.name, object, since, message, measured, limit };
   }
 }
 

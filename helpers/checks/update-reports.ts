@@ -65,7 +65,7 @@ export class UpdateReports {
 
   private inEvent({ t, type, initial, object: event }: ObjectEntry<KubeEvent>): UpdateReport | undefined {
     const updated = updatedIn(event.reason, event.message);
-    const { uid = event.metadata.name } = event.metadata;
+    const { namespace, name, uid = `${namespace}/${name}` } = event.metadata;
     if (type === 'DELETED') this.counts.delete(uid);
     if (!updated || type === 'DELETED') return undefined;
     const count = event.count ?? 1;

@@ -1,0 +1,64 @@
+import type { ObjectEntry } from '../history/entries.js';
+import { events } from '../kube/resources.js';
+import { isFromRelease } from '../openshift/operators/find-deployment.js';
+import type { Operator } from '../openshift/operators/operator.js';
+import { clusterVersionOperator } from '../openshift/operators/overrides.js';
+import type { CheckContext } from './check.js';
+
+/** The cluster-version operator's name as a writer. */
+export const RELEASE_WRITER = clusterVersionOperator.deployment;
+const CREATE_ONLY = 'release.openshift.io/create-only';
+/** It writes a workload's status, which older releases do not mark as such. */
+const STATUS_WRITER = 'kube-controller-manager';
+
+interface Writes {
+  /** Whether the cluster-version operator puts it back as the release has it. */
+  isOfRelease: boolean;
+  /** The last write of each field manager. */
+  last: { manager: string; t: number }[];
+}
+
+/** An operator's name as a writer. */
+export function writerName({ name, deployment }: Operator): string {
+  return deployment ?? `${name}-operator`;
+}
+
+/** Who else writes an object, by its `managedFields` and its marks. A loop is often a fight between two. */
+export class Writers {
+  private readonly objects = new Map<string, Writes>();
+
+  constructor(private readonly context: CheckContext) {}
+
+  observe({ resource, type, object }: ObjectEntry): void {
+    if (resource === events.id) return;
+    const { name, namespace, managedFields = [], annotations, ownerReferences } = object.metadata;
+    const key = `${object.kind} ${namespace ? `${namespace}/` : ''}${name}`;
+    const isMarked = isFromRelease(object) || ownerReferences?.some(({ kind }) => kind === 'ClusterVersion') === true;
+    const isOfRelease = isMarked && annotations?.[CREATE_ONLY] !== 'true';
+    const last = managedFields.flatMap(({ manager, subresource, time }) => {
+      const t = this.context.timeOf(time);
+      return manager && manager !== STATUS_WRITER && !subresource && t !== undefined ? { manager, t } : [];
+    });
+    if (type === 'DELETED' || (!isOfRelease && last.length === 0)) this.objects.delete(key);
+    else this.objects.set(key, { isOfRelease, last });
+  }
+
+  /** `known` and whoever else has written the object since `since`. `known` have said that they did. */
+  of(object: string, known: string[], since: number): string[] {
+    const { isOfRelease = false, last = [] } = this.objects.get(object) ?? {};
+    const nameOf = (manager: string) => {
+      const operator = this.context.operators.managing(manager);
+      return operator ? writerName(operator) : manager;
+    };
+    const recent = [...new Set(last.filter(({ t }) => t >= since).map(({ manager }) => nameOf(manager)))];
+    // A lone manager by another name, such as "operator", may be the writer that we know.
+    const others = recent.length > 1 ? recent : recent.filter((name) => name.endsWith('-operator'));
+    return [...new Set([...known, ...others, ...(isOfRelease ? [RELEASE_WRITER] : [])])];
+  }
+}
+
+/** ", by a and b in turn", for a finding's first line. */
+export function describeWriters(writers: string[]): string {
+  if (writers.length === 0) return '';
+  return `, by ${new Intl.ListFormat('en').format(writers)}${writers.length > 1 ? ' in turn' : ''}`;
+}
