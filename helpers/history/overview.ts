@@ -16,12 +16,12 @@ export interface Overview {
   time?: string | undefined;
   /** No `timestamp` file gives the time, so it is the latest in any object or log. */
   timeIsGuessed?: boolean | undefined;
-  nodes: number;
-  readyNodes: number;
-  clusterOperators: number;
-  logLines: number;
+  nodes?: number;
+  readyNodes?: number;
+  clusterOperators?: number;
+  logLines?: number;
   /** What the checks read and the input lacks. */
-  missing: string[];
+  missing?: string[];
 }
 
 const WANTED = ['ClusterVersion', 'ClusterOperator', 'Node', 'Deployment', 'Pod', 'Event', 'ConfigMap', 'Secret'];

@@ -4,6 +4,7 @@ import { isNeededKind } from './sniff.js';
 
 interface Document extends Partial<KubeObject> {
   items?: unknown;
+  spec?: unknown;
   status?: { phase?: unknown; conditions?: { type?: string; status?: string }[] };
 }
 
@@ -16,8 +17,9 @@ export interface Objects {
 const hasName = (document: Document) => typeof document.metadata?.name === 'string';
 
 /** `oc` writes keys in order, and these objects always have more after what the checks read. */
-function endsEarly({ kind, metadata, status }: Document): boolean {
-  if (!metadata?.resourceVersion) return kind === 'ClusterOperator' && !status && !metadata?.creationTimestamp;
+function endsEarly({ kind, metadata, spec, status }: Document): boolean {
+  if (kind === 'ClusterOperator' && !status && !spec) return true;
+  if (!metadata?.resourceVersion) return false;
   if (kind === 'Pod') return !status?.phase && (metadata.uid !== undefined || !status);
   if (kind !== 'ClusterOperator' || !status || Object.keys(status).at(-1) !== 'conditions') return false;
   const conditions = Array.isArray(status.conditions) ? status.conditions : [];

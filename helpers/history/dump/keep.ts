@@ -18,14 +18,10 @@ function isManifest({ kind, metadata, status }: WithConditions): boolean {
   return kind === 'ClusterOperator' && isOfRelease && !wasStored;
 }
 
-function redacted(object: KubeObject, scrubber: Scrubber): KubeObject {
+function withoutElision(object: KubeObject): KubeObject {
   const values = object.kind === 'Secret' ? ((object as Secret).data ?? {}) : {};
   for (const key of Object.keys(values)) if (values[key] === ELIDED_EMPTY) values[key] = '';
-  try {
-    return redact(object, scrubber);
-  } catch {
-    throw new Error('a field has the wrong type');
-  }
+  return object;
 }
 
 /** What is kept of an object, or undefined if no check reads it. It throws if the object is malformed. */
@@ -39,13 +35,14 @@ export function keptOf(
     if (isNeededKind(object.kind)) throw new Error('it has no apiVersion');
     return undefined;
   }
-  const parsed = shapeOf(groupOf(object.apiVersion), object.kind ?? '', moreGroups)?.safeParse(
-    redacted(object, scrubber),
-  );
+  const parsed = shapeOf(groupOf(object.apiVersion), object.kind ?? '', moreGroups)?.safeParse(object);
   if (parsed?.error) throw new Error(`${parsed.error.issues[0]?.path.join('.')} has the wrong type`);
-  if (!parsed || isManifest(parsed.data as KubeObject)) return undefined;
+  const essentials = parsed?.data as KubeObject | undefined;
+  if (!essentials || isManifest(essentials)) return undefined;
+  // This teaches the scrubber the passwords in what we do not keep, which a log may quote.
+  if ('spec' in object) redact({ ...object, metadata: essentials.metadata, status: undefined }, scrubber);
   // Strings from the parser are pieces of the file's text, and would keep all of it in memory.
-  const json = JSON.stringify(parsed.data);
+  const json = JSON.stringify(redact(withoutElision(essentials), scrubber));
   budget.keep(json.length);
   return JSON.parse(json) as KubeObject;
 }

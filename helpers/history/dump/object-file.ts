@@ -8,7 +8,7 @@ import type { DumpFile } from './files.js';
 import { fromInsights } from './insights.js';
 import type { Role } from './layout.js';
 import { parseDocuments } from './parse.js';
-import { isNamedForOperators, seemsNeeded } from './sniff.js';
+import { isBareBeginning, isNamedForOperators, seemsNeeded } from './sniff.js';
 
 /** What a YAML or JSON file gave, and what is wrong with it if it is of concern. */
 export interface ObjectFile {
@@ -30,7 +30,11 @@ export async function readObjectFile({ path, name }: DumpFile, content: Content,
     if (role.is === 'insights') parsed.documents = parsed.documents.map((each) => fromInsights(each, role.kind));
     // An error message in place of JSON is good YAML.
     const isStrict = role.is === 'objects' || (parsed.isYaml && path.endsWith('.json') && text.trim() !== '');
-    const { lists, flaw } = objectsIn(text, parsed, isStrict || (parsed.isYaml && isNamedForOperators(path)));
+    const { lists, flaw } = objectsIn(
+      text,
+      parsed,
+      isStrict || (parsed.isYaml && (isNamedForOperators(path) || (text.length < 20 && isBareBeginning(text)))),
+    );
     const reason = error ? messageOf(error) : flaw?.reason;
     if (reason) return faulty(lists, `${flaw ? `, line ${flaw.line}` : ''}: truncated or unreadable (${reason})`);
     // CI leaves an empty file wherever a request timed out.

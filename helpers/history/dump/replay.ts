@@ -1,3 +1,4 @@
+import type { KubeEvent } from '../../kube/types.js';
 import { resourceOf } from '../../openshift/known-resources.js';
 import { OperatorIndex } from '../../openshift/operators/operator-index.js';
 import type { OperatorDescription } from '../../openshift/operators/operator.js';
@@ -14,12 +15,15 @@ export function isJudged(namespace: string | undefined, index: OperatorIndex): b
   return namespace === undefined || SHARED_NAMESPACES.includes(namespace) || index.in(namespace) !== undefined;
 }
 
-/** An operand's own log is of use only for its last words before a crash. Its controllers write as operators do. */
+/**
+ * An operand's own log is of use only for its last words before a crash. Its controllers write as operators do.
+ * Without the Deployments, as in an Insights archive, we may not know in which namespace an operator itself runs.
+ */
 export function isJudgedLog({ namespace, container, run }: LogPlace, index: OperatorIndex): boolean {
   const operators = index.allIn(namespace);
   if (operators.length === 0) return namespace === undefined;
   return (
-    operators.some(({ home }) => home === namespace) ||
+    operators.some(({ home = namespace }) => home === namespace) ||
     run === 'previous' ||
     /-(controller|operator)$/.test(container ?? '')
   );
@@ -54,7 +58,10 @@ export function replay(gather: Gather, descriptions: OperatorDescription[], cons
       timeIsGuessed: gather.startedAt === undefined,
     },
   });
-  for (const object of objects) {
+  // The checks count an object's updates as they come, so its Events come in order.
+  const lastSeen = (object: KubeEvent) => Date.parse(object.lastTimestamp ?? '') || 0;
+  const dated = objects.map((object) => ({ object, at: lastSeen(object) })).sort((a, b) => a.at - b.at);
+  for (const { object } of dated) {
     const resource = resourceOf(object.apiVersion ?? '', object.kind ?? '').id;
     observe({ t: 0, resource, type: 'ADDED', initial: true, object });
   }

@@ -51,10 +51,10 @@ export function mayHoldObjects(path: string, head: Buffer): boolean {
   return isNamedAsDocument(path) || BEGINS_AS_DOCUMENT.test(text);
 }
 
-/** All that is left of a list that was cut within its first key. */
-function isBareBeginning(text: string): boolean {
+/** All that is left of a list that was cut within its first key, or within gzip's first two bytes. */
+export function isBareBeginning(text: string): boolean {
   const bare = text.replace(/\s/g, '');
-  return bare !== '' && ['{"apiVersion"', '{"kind"', 'apiVersion'].some((start) => start.startsWith(bare));
+  return bare !== '' && ['{"apiVersion"', '{"kind"', 'apiVersion', '\x1f'].some((start) => start.startsWith(bare));
 }
 
 /** Whether a file that could not be read whole would have held something for the checks, going by what there is of it. */
