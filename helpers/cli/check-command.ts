@@ -1,79 +1,80 @@
-import { CHECKS } from '../checks/all.js';
-import { Judge } from '../checks/judge.js';
+import { InputError, messageOf } from '../base/errors.js';
 import { firstLine, plain } from '../base/text.js';
-import { readPath } from '../history/read-path.js';
+import { exitCodeOf } from '../base/verdict.js';
 import { Scrubber } from '../history/scrubber.js';
-import { exitCodeOf, worstOf, type Finding, type Stop } from '../base/verdict.js';
-import { InputError } from '../base/errors.js';
 import { INTERRUPTED, interruption } from '../owner/signals.js';
 import type { TargetOptions } from '../owner/target.js';
 import type { Terminal } from '../owner/terminal.js';
+import { checkResultsOf, inReadingOrder, type CheckResults } from '../report/check/results.js';
+import { omissionFacts, overviewFacts } from '../report/check/wording.js';
+import { judgedBy } from './check-judged.js';
+import { judgePath } from './check-path.js';
 
-const CHECK_FORMAT = 1;
+/** As wide as a verdict's label. */
+const LABEL = 15;
 
 export interface CheckOptions extends TargetOptions {
   /** Milliseconds. */
   watch?: number | undefined;
   json?: boolean | undefined;
+  out?: string | undefined;
 }
 
-async function checkPath(
-  path: string,
-  { deadlines }: CheckOptions,
-  scrubber: Scrubber,
-): Promise<{ judge: Judge; unseen?: Stop }> {
-  let judge: Judge | undefined;
-  await readPath(
-    path,
-    (header) => {
-      const started = (judge = new Judge({ ...header, deadlines: { ...header.deadlines, ...deadlines } }, CHECKS));
-      return (entry) => started.observe(entry);
-    },
-    scrubber,
-  );
-  if (!judge) throw new InputError(`${path} is empty.`);
-  return { judge };
+async function checkPath(path: string, options: CheckOptions): Promise<CheckResults> {
+  const scrubber = new Scrubber();
+  const { judged, unreadable, skipped } = await judgePath(path, options, scrubber);
+  const clean = (text: string) => plain(scrubber.scrub(text));
+  return checkResultsOf(judged, unreadable.map(clean), skipped.map(clean));
 }
 
-async function checkCluster(options: CheckOptions, scrubber: Scrubber, terminal: Terminal, signal: AbortSignal) {
+async function checkCluster(options: CheckOptions, terminal: Terminal, signal: AbortSignal): Promise<CheckResults> {
   const { checkLive } = await import('./check-live.js');
+  const scrubber = new Scrubber();
   const told = new Set<string>();
-  return checkLive(options, options.watch ?? 0, scrubber, signal, (judge) => {
+  const { judge, overview, unseen } = await checkLive(options, options.watch ?? 0, scrubber, signal, (soFar) => {
     if (options.json || !options.watch) return;
-    for (const { check: id, verdict, message } of judge.finish().findings) {
-      if (verdict === 'failed' && told.size < told.add(id).size)
-        terminal.log(`${id}  failed  ${scrubber.scrub(firstLine(message))}`);
+    for (const { check: id, key, counts, message } of soFar.problems()) {
+      if (!counts || told.has(`${id} ${key}`)) continue;
+      told.add(`${id} ${key}`);
+      terminal.log(`${id}  failed  ${scrubber.scrub(firstLine(message))}`);
     }
   });
+  return checkResultsOf([judgedBy(judge, overview, scrubber, unseen)], [], []);
+}
+
+function print(results: CheckResults, terminal: Terminal): void {
+  for (const facts of [...results.read.map(overviewFacts), omissionFacts(results)]) {
+    for (const [name, value] of facts) terminal.say(name.padEnd(LABEL) + value.replaceAll('\n', ' '));
+    if (facts.length > 0) terminal.say('');
+  }
+  for (const { check: id, verdict, message, measured, limit } of inReadingOrder(results))
+    terminal.verdict(
+      verdict,
+      id,
+      message + (verdict === 'passed' && measured ? ` (${measured}; limit: ${limit})` : ''),
+    );
+  for (const warning of results.warnings) terminal.say(`warning: ${warning}`);
+  terminal.say('');
+  terminal.verdict(results.verdict, '', results.reason);
 }
 
 export async function check(path: string | undefined, options: CheckOptions, terminal: Terminal): Promise<number> {
-  const scrubber = new Scrubber();
-  const signal = path === undefined ? interruption() : undefined;
-  const { judge, unseen } = await (signal
-    ? checkCluster(options, scrubber, terminal, signal)
-    : checkPath(path ?? '', options, scrubber));
-  const judged = judge.finish();
-  const clean = (text: string) => plain(scrubber.scrub(text));
-  const findings = judged.findings.map((finding): Finding => {
-    if (unseen && finding.verdict !== 'failed')
-      return { check: finding.check, verdict: unseen.verdict, message: clean(unseen.message) };
-    return { ...finding, message: clean(finding.message) };
-  });
-  const warnings = judged.warnings.map(clean);
-  const verdict = worstOf(findings.map((finding) => finding.verdict));
+  const { out } = options;
+  const startedAt = new Date();
+  const reports = out === undefined ? undefined : await import('../report/check/write.js');
+  const writeReports = async (results: CheckResults) => out && reports?.writeCheckReports(results, out, startedAt);
+  if (out) await reports?.prepareCheckReports(out);
 
-  if (options.json) terminal.say(JSON.stringify({ format: CHECK_FORMAT, verdict, findings, warnings }, null, 2));
-  else {
-    for (const { check: id, verdict: each, message, measured, limit } of findings) {
-      terminal.verdict(each, id, message + (each === 'passed' && measured ? ` (${measured}; limit: ${limit})` : ''));
-    }
-    for (const warning of warnings) terminal.say(`warning: ${warning}`);
-    const tally = [...new Set(findings.map((finding) => finding.verdict))].map(
-      (each) => `${findings.filter((finding) => finding.verdict === each).length} ${each}`,
-    );
-    terminal.say('');
-    terminal.verdict(verdict, '', `${tally.join(', ')}.`);
-  }
-  return signal?.aborted ? INTERRUPTED : exitCodeOf(verdict);
+  const signal = path === undefined ? interruption() : undefined;
+  const judging = signal ? checkCluster(options, terminal, signal) : checkPath(path ?? '', options);
+  const results = await judging.catch(async (error: unknown) => {
+    // A CI job with no report would look as if it had nothing to say.
+    await writeReports(checkResultsOf([], [plain(new Scrubber().scrub(messageOf(error)))], []));
+    throw error;
+  });
+  if (options.json) terminal.say(JSON.stringify(results, null, 2));
+  else print(results, terminal);
+  await writeReports(results);
+  if (results.unreadable.length > 0) throw new InputError(results.unreadable.join('\n'));
+  return signal?.aborted ? INTERRUPTED : exitCodeOf(results.verdict);
 }

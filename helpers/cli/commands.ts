@@ -65,8 +65,9 @@ export async function run(names: string[], flags: Flags, terminal: Terminal): Pr
 export async function check(path: string | undefined, flags: Flags, terminal: Terminal): Promise<number> {
   const stray = (['kubeconfig', 'context', 'watch'] as const).find((flag) => flags[flag] !== undefined);
   if (stray && path !== undefined) throw new InputError(`--${stray} is for a live cluster, and cannot go with a path.`);
-  const { deadlines } = await configOf(flags);
-  return (await import('./check-command.js')).check(path, { ...flags, lab: undefined, deadlines }, terminal);
+  const { deadlines, operators } = await configOf(flags);
+  const options = { ...flags, lab: undefined, deadlines, operators, out: flags.out && resolve(flags.out) };
+  return (await import('./check-command.js')).check(path, options, terminal);
 }
 
 export async function operators(path: string | undefined, flags: Flags, terminal: Terminal): Promise<number> {

@@ -47,14 +47,12 @@ function createProgram(terminal: Terminal, finish: (code: number) => void): Comm
     'config',
     'shard',
   ]).action(async (names: string[], flags: Flags) => finish(await commands.run(names, flags, terminal)));
-  add(program, 'check [path]', 'run the read-only checks on a live cluster, a recording or a dump', [
-    'kubeconfig',
-    'context',
-    'watch',
-    'pace',
-    'config',
-    'json',
-  ]).action(async (path: string | undefined, flags: Flags) => finish(await commands.check(path, flags, terminal)));
+  add(
+    program,
+    'check [path]',
+    'run the read-only checks on a live cluster, a recording or a dump ("-" is standard input)',
+    ['kubeconfig', 'context', 'watch', 'checkOut', 'pace', 'config', 'json'],
+  ).action(async (path: string | undefined, flags: Flags) => finish(await commands.check(path, flags, terminal)));
   add(program, 'operators [path]', 'list the operators of a live cluster, a recording or a dump', [
     'kubeconfig',
     'context',

@@ -77,6 +77,7 @@ export const FLAGS = {
     new Option('--tag <tag>', "only the scenarios with this tag, such as an operator's name").argParser(collect),
   repeat: () => new Option('--repeat <n>', 'run each scenario this many times, and give the rate').argParser(rounds),
   out: () => new Option('--out <dir>', 'where the reports go (default: $ARTIFACT_DIR, else reports)'),
+  checkOut: () => new Option('--out <dir>', 'also write the HTML summary and JUnit to this folder'),
   pace: () => new Option('--pace <pace>', 'which deadlines apply').choices(PACES),
   config: () => new Option('--config <file>', 'further scenario folders and operators, and deadlines to override'),
   shard: () => new Option('--shard <i/n>', "run this cluster's share of the scenarios").argParser(shard),

@@ -1,0 +1,34 @@
+import { CHECKS } from '../checks/all.js';
+import { Judge } from '../checks/judge.js';
+import type { Header } from '../history/entries.js';
+import type { Overview } from '../history/overview.js';
+import { readWhatCanBeRead } from '../history/read-path.js';
+import type { Omissions } from '../history/recording/reader.js';
+import type { Scrubber } from '../history/scrubber.js';
+import type { TargetOptions } from '../owner/target.js';
+import type { Judged } from '../report/check/results.js';
+import { judgedBy } from './check-judged.js';
+
+function overviewOf({ overview, scenario, startedAt }: Header): Overview {
+  return overview ?? { layout: scenario ? `recording of ${scenario.id}` : 'recording', path: '', time: startedAt };
+}
+
+/** Judges a recording, or each cluster in a dump. */
+export async function judgePath(
+  path: string,
+  { deadlines, operators }: Partial<Pick<TargetOptions, 'deadlines' | 'operators'>>,
+  scrubber: Scrubber,
+): Promise<Omissions & { judged: Judged[] }> {
+  const judges: { judge: Judge; overview: Overview }[] = [];
+  const omissions = await readWhatCanBeRead(
+    path,
+    (header) => {
+      const judge = new Judge({ ...header, deadlines: { ...header.deadlines, ...deadlines } }, CHECKS);
+      judges.push({ judge, overview: overviewOf(header) });
+      return (entry) => judge.observe(entry);
+    },
+    scrubber,
+    operators,
+  );
+  return { ...omissions, judged: judges.map(({ judge, overview }) => judgedBy(judge, overview, scrubber)) };
+}

@@ -1,0 +1,94 @@
+import { mkdir, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { InputError, messageOf } from '../../base/errors.js';
+import { count } from '../../base/text.js';
+import { VERSION } from '../../base/version.js';
+import { ELEMENTS, suiteXml, type TestCase } from '../junit.js';
+import { markup, type Content } from '../markup.js';
+import { OUTPUT, replaceFile } from '../output.js';
+import { refuseForeignFiles } from '../own-files.js';
+import { pageOf } from '../summary/frame.js';
+import { list, message, proof, table } from '../summary/parts.js';
+import { findingRow } from '../summary/scenario.js';
+import { beside, VERDICT_WORDS } from '../wording.js';
+import { inReadingOrder, type CheckProblem, type CheckResults } from './results.js';
+import { omissionFacts, overviewFacts } from './wording.js';
+
+const FILES = [OUTPUT.junit, OUTPUT.summary];
+
+function problemRow({ check, operator, message: text, proof: lines, path }: CheckProblem) {
+  return markup`<td class="name"><b>${operator ?? '–'}</b></td><td class="name"><code>${check}</code></td>
+<td class="wide">${path && markup`<p class="dim">In ${path}</p>`}${message(text)}${proof(lines)}</td>`;
+}
+
+function checkPage(results: CheckResults): string {
+  const { verdict, reason, read, problems, warnings } = results;
+  const [only] = read.length === 1 ? read : [];
+  const several = read.map(overviewFacts).map((facts) => ['Read', facts.map(([, value]) => value).join('; ')]);
+  const card = (content: Content) => content && markup`<section class="card">${content}</section>\n`;
+  // The problems have their own table, so a failed check shows only its first.
+  const rows = inReadingOrder(results).map((finding) =>
+    findingRow(finding, finding.verdict === 'failed' ? finding.message : ''),
+  );
+  return pageOf(
+    {
+      verdict,
+      tally: problems.length === 0 ? '' : count(problems.length, 'problem'),
+      reason,
+      meaning: verdict !== 'failed' && verdict !== 'passed' && VERDICT_WORDS[verdict].meaning,
+      facts: [...(only ? overviewFacts(only) : []), ['Suite', `ocp-recovery ${VERSION}`]],
+      notices: [...(only ? [] : several), ...omissionFacts(results)],
+    },
+    [
+      card(table('Problems, the likely cause first', ['Operator', 'Check', 'Problem'], problems.map(problemRow))),
+      card(warnings.length > 0 && markup`<h3>Warnings</h3>${list(warnings)}`),
+      card(table('Checks', ['Verdict', 'Check', 'Finding', 'Measured', 'Limit'], rows)),
+    ],
+  );
+}
+
+/** CI joins a test's history on its name, so there is one case for each check, and one for the input. */
+function checkJunit(results: CheckResults, startedAt: Date): string {
+  const { verdict, reason, findings, warnings, unreadable } = results;
+  const cases = findings.map((finding): TestCase => ({
+    name: `check: ${finding.check}`,
+    ms: 0,
+    element: ELEMENTS[finding.verdict],
+    type: finding.verdict,
+    text: finding.message,
+    output: [
+      finding.verdict === 'passed' ? finding.message : '',
+      beside(finding),
+      ...warnings.filter((warning) => warning.startsWith(`${finding.check}:`)).map((text) => `Warning: ${text}`),
+    ]
+      .filter(Boolean)
+      .join('\n'),
+  }));
+  const isShort = unreadable.length > 0 || verdict === 'not-applicable';
+  cases.push({
+    name: 'check: the input is whole and holds something to judge',
+    ms: 0,
+    element: isShort ? 'error' : undefined,
+    type: 'inconclusive',
+    text: unreadable.join('\n') || reason,
+    output: '',
+  });
+  const properties = [['Verdict', verdict], ...results.read.flatMap(overviewFacts), ...omissionFacts(results)];
+  return suiteXml(cases, properties, startedAt.toISOString(), Date.now() - startedAt.getTime());
+}
+
+/** Call this before the work. An earlier pass must not stand in for this one if we are killed. */
+export async function prepareCheckReports(out: string): Promise<void> {
+  refuseForeignFiles(out, FILES);
+  try {
+    await mkdir(out, { recursive: true });
+    await Promise.all(FILES.map((name) => rm(join(out, name), { force: true })));
+  } catch (error) {
+    throw new InputError(`Cannot write the reports to ${out}: ${messageOf(error)}.`);
+  }
+}
+
+export async function writeCheckReports(results: CheckResults, out: string, startedAt: Date): Promise<void> {
+  await replaceFile(join(out, OUTPUT.junit), checkJunit(results, startedAt));
+  await replaceFile(join(out, OUTPUT.summary), checkPage(results));
+}
