@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { InputError } from '../helpers/base/errors.js';
 import { Client } from '../helpers/kube/client.js';
 import type { Connection } from '../helpers/kube/transport.js';
-import { LabApi } from './api/lab-api.js';
+import { LabApi, TEMPOS } from './api/lab-api.js';
 import { locateBinaries } from './binaries/locate.js';
 import type { Binaries } from './binaries/programs.js';
 import { startBareControlPlane } from './control-plane/bare.js';
@@ -111,7 +111,11 @@ async function assemble(assembly: Assembly): Promise<Omit<Lab, 'crashed' | 'stop
     signal.addEventListener('abort', () => client.close());
     return client;
   };
-  const cluster = new LabApi(clientFor('lab-stand-ins', 'lab'), signal);
+  const cluster = new LabApi(
+    clientFor('lab-stand-ins', 'lab'),
+    signal,
+    settings.builds.length > 0 ? TEMPOS.real : TEMPOS.quick,
+  );
   const clusterAs = (program: string) => cluster.through(clientFor('lab-stand-ins', program));
   const clusterFor = (operator: Deployed) => cluster.through(clientFor(userOf(operator), programOf(operator)));
 

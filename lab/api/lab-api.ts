@@ -13,6 +13,19 @@ interface WatchCache {
   broken: boolean;
 }
 
+/** How busy the stand-ins are when nothing happens. Times are in milliseconds. */
+export interface Tempo {
+  resync: number;
+  leaseRenewal: number;
+  leaseDuration: number;
+}
+
+/** Beside real operators the suite keeps a cluster's deadlines, so stand-ins can rest as much as real ones do. */
+export const TEMPOS = {
+  quick: { resync: 1000, leaseRenewal: 2000, leaseDuration: 10_000 },
+  real: { resync: 10_000, leaseRenewal: 26_000, leaseDuration: 137_000 },
+} satisfies Record<string, Tempo>;
+
 const WATCH_RENEWAL = 300_000;
 
 const idOf = ({ apiVersion, plural }: Resource) => `${apiVersion}/${plural}`;
@@ -27,13 +40,14 @@ export class LabApi {
     readonly client: Client,
     /** Aborts when the lab stops. */
     readonly signal: AbortSignal,
+    readonly tempo: Tempo,
     private readonly caches = new Map<string, WatchCache>(),
     private readonly listeners = new Set<CacheListener>(),
   ) {}
 
   /** The same cache, for someone who writes under a name of their own. */
   through(client: Client): LabApi {
-    return new LabApi(client, this.signal, this.caches, this.listeners);
+    return new LabApi(client, this.signal, this.tempo, this.caches, this.listeners);
   }
 
   /** False while a watch is broken, as it is while the API server restarts. */

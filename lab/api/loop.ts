@@ -5,12 +5,12 @@ import type { Resource } from '../../helpers/kube/resources.js';
 import type { KubeObject } from '../../helpers/kube/types.js';
 import type { LabApi } from './lab-api.js';
 
-const RESYNC = 1000;
+const RETRY = 1000;
 
 /** Prints under `NODE_DEBUG=lab`. */
 export const debug = debuglog('lab');
 
-/** A level-driven controller: it syncs when something that concerns it changes, and each second besides. */
+/** A level-driven controller: it syncs when something that concerns it changes, and now and then besides. */
 export class SyncLoop {
   private dirty = false;
   private alarm: (() => void) | undefined;
@@ -32,8 +32,15 @@ export class SyncLoop {
     signal.addEventListener('abort', () => this.wake());
     while (!signal.aborted) {
       this.dirty = false;
-      if (this.cluster.current) await this.sync().catch((error) => debug('a sync failed: %s', messageOf(error)));
-      if (!this.dirty) await this.sleep(this.cluster.current ? RESYNC : 100);
+      let rest = this.cluster.tempo.resync;
+      try {
+        if (this.cluster.current) await this.sync();
+        else rest = 100;
+      } catch (error) {
+        debug('a sync failed: %s', messageOf(error));
+        rest = RETRY;
+      }
+      if (!this.dirty) await this.sleep(rest);
       // A burst of events makes one sync.
       await setImmediate();
     }

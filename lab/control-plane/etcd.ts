@@ -5,7 +5,11 @@ import { LOOPBACK } from '../host/ports.js';
 import type { Sandbox } from '../host/sandbox.js';
 import { flags, launch } from './launch.js';
 
-export async function startEtcd(sandbox: Sandbox, binary: string): Promise<{ url: string; child: Child }> {
+export async function startEtcd(
+  sandbox: Sandbox,
+  binary: string,
+  isLongLived: boolean,
+): Promise<{ url: string; child: Child }> {
   let url = '';
   const spawn = async () => {
     url = `http://${LOOPBACK}:${await sandbox.port()}`;
@@ -20,8 +24,9 @@ export async function startEtcd(sandbox: Sandbox, binary: string): Promise<{ url
       'initial-cluster': `lab=${peer}`,
       // The data dies with the lab, and a lone member has nobody to wait for.
       'unsafe-no-fsync': true,
-      'heartbeat-interval': 20,
-      'election-timeout': 100,
+      // A quick heartbeat saves half a second at the start, and costs 2% of a core from then on.
+      'heartbeat-interval': isLongLived ? 200 : 20,
+      'election-timeout': isLongLived ? 1000 : 100,
       logger: 'zap',
       'log-level': 'error',
     });

@@ -9,9 +9,6 @@ import type { ContainerRun } from '../node/container.js';
 import type { Deployed } from './component.js';
 import { EventRecorder } from './events.js';
 
-/** The real operators' Leases last 137 s, and are renewed every 26 s. */
-const LEASE_SECONDS = 10;
-const RENEW_EVERY = 2000;
 const RETRY_EVERY = 100;
 
 /** Takes the operator's Lease, does `work` while renewing it, and releases it when the container stops. */
@@ -23,6 +20,7 @@ export async function lead(
 ): Promise<void> {
   const { pod, log, signal } = run;
   const { namespace, deployment } = owner;
+  const { leaseRenewal, leaseDuration } = cluster.tempo;
   const name = `${deployment}-lock`;
   const holderIdentity = `${pod.metadata.name}_${randomUUID()}`;
   const current = () => cluster.get({ resource: leases, namespace, name });
@@ -41,7 +39,7 @@ export async function lead(
     if (lease?.spec?.holderIdentity && !ours && !hasExpired(lease)) return false;
     const renewTime = microTimestamp();
     const acquireTime = ours ? lease.spec?.acquireTime : renewTime;
-    const spec = { holderIdentity, leaseDurationSeconds: LEASE_SECONDS, acquireTime, renewTime };
+    const spec = { holderIdentity, leaseDurationSeconds: leaseDuration / 1000, acquireTime, renewTime };
     await (lease
       ? cluster.replace(leases, { ...lease, spec })
       : cluster.create(leases, { metadata: { namespace, name }, spec }));
@@ -52,7 +50,7 @@ export async function lead(
     return false;
   };
   const renew = async () => {
-    for (await pause(RENEW_EVERY, signal); !signal.aborted; await pause(RENEW_EVERY, signal)) {
+    for (await pause(leaseRenewal, signal); !signal.aborted; await pause(leaseRenewal, signal)) {
       await hold().catch(complain);
     }
   };
