@@ -43,7 +43,11 @@ export function programs(setup: ProgramSetup): Runtime['programFor'] {
   for (const standIn of settings.standIns) {
     const { deployed, component } = standIn;
     played.set(`${deployed.namespace}/${deployed.deployment}`, standInProgram(standIn, setup));
-    if (component) played.set(`${component.operandNamespace}/installer`, installer(cluster, kubelet, component));
+    if (!component) continue;
+    played.set(`${component.operandNamespace}/installer`, installer(cluster, kubelet, component));
+    const operand = settings.fault?.playedBy === deployed.name ? settings.fault.operand : undefined;
+    if (operand)
+      played.set(`${component.operandNamespace}/${operand.container}`, operand.program(idle(operand.container)));
   }
   return (pod, container) => {
     // A static pod's sidecars serve, and sign in to, the operand beside them, which the lab does not have.

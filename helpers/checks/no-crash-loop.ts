@@ -1,10 +1,12 @@
 import { isObject, type ObjectEntry } from '../history/entries.js';
+import { formatDuration } from '../base/durations.js';
 import { count, quote } from '../base/text.js';
 import { pods } from '../kube/resources.js';
 import type { Pod } from '../kube/types.js';
 import type { Operator } from '../openshift/operators/operator.js';
 import { containersOf, type ContainerStatus } from '../openshift/pods.js';
 import { notCollected, type Check } from './check.js';
+import { RolloutTracker } from './rollouts.js';
 
 /**
  * The kubelet says CrashLoopBackOff from the second exit in ten minutes, and an operator may exit twice on purpose: for
@@ -14,6 +16,8 @@ import { notCollected, type Check } from './check.js';
 const LOOP = { restarts: 2, backOff: 30_000 };
 /** Restarts that count as a loop even if we never catch the back-off between them. */
 const RAPID = { restarts: 5, within: 10 * 60_000 };
+/** These need the API server beside them, or their revision's recovery token, in order to start. */
+const SIDECAR = /-(check-endpoints|cert-syncer|recovery-controller|cert-regeneration-controller)$/;
 const FATAL = /^F\d{4} |^Error: |^panic: |^fatal error: /;
 
 interface Seen {
@@ -21,6 +25,8 @@ interface Seen {
   /** When we saw it restart, lately. */
   restarts: number[];
   wasLooping: boolean;
+  /** When it first exited, if it is a sidecar and that was during a rollout. */
+  excusedSince?: number | undefined;
 }
 
 function lastWordsIn(text: string): string | undefined {
@@ -37,6 +43,8 @@ export const noCrashLoop: Check<'no-crash-loop'> = {
     const containers = new Map<string, Map<string, Seen>>();
     /** Per pod and container, for one whose status has no termination message. */
     const logged = new Map<string, Map<string, { last: string; fatal?: string | undefined }>>();
+    const rollouts = new RolloutTracker(context);
+    const { rolloutRestarts } = context.deadlines;
     let inspected = 0;
     let most = 0;
 
@@ -84,15 +92,25 @@ export const noCrashLoop: Check<'no-crash-loop'> = {
         };
       };
       const isLoop = seen.restarts.length >= (isBackingOff ? LOOP.restarts : RAPID.restarts);
+      const isTroubled = isBackingOff || news > 0;
+      if (isTroubled && !entry.initial && SIDECAR.test(status.name) && rollouts.isShaken(operator.name, entry.t))
+        seen.excusedSince ??= entry.t;
+      const { excusedSince = -Infinity } = seen;
+      const isExcused = entry.t - excusedSince < rolloutRestarts && seen.restarts.length < RAPID.restarts;
       // A dump's logs may come after its pods, so the quote waits for the tick.
       if (seen.wasLooping) context.failAfter(key, 0, 0, problem);
-      else if (isLoop) context.fail({ key, ...problem() });
+      else if (isExcused && isBackingOff) {
+        const message = `Container ${status.name} of pod ${namespace}/${pod} exited ${count(status.restartCount + 1, 'time')} during a rollout, which is tolerated for ${formatDuration(rolloutRestarts)}.`;
+        if (isLoop) context.fail({ key, ...problem(), message, isWarning: true });
+        context.failAfter(key, excusedSince, rolloutRestarts, problem);
+      } else if (isLoop) context.fail({ key, ...problem() });
       else if (isBackingOff) context.failAfter(key, entry.t, LOOP.backOff, problem);
       else context.cancel(key);
     }
 
     return {
       observe(entry) {
+        rollouts.observe(entry);
         if ('log' in entry && entry.pod && entry.from && entry.log.trim()) {
           const ofPod = logged.get(entry.pod) ?? new Map<string, { last: string; fatal?: string }>();
           logged.set(

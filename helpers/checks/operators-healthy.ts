@@ -6,24 +6,19 @@ import { isOperatorGroup } from '../openshift/known-resources.js';
 import {
   ailmentsOf,
   clusterOperators,
-  conditionOf,
   degradedConditions,
   describeCondition,
-  type OperatorConfig,
   type WithConditions,
 } from '../openshift/resources.js';
-import { nodesBehind, nodesOf } from '../openshift/revisions.js';
-import { notCollected, onsetOf, type Check } from './check.js';
+import { nodesOf } from '../openshift/revisions.js';
+import { notCollected, onsetOf, type Check, type Problem } from './check.js';
+import { awaitsLastPod, isInRollout, RolloutTracker } from './rollouts.js';
 
 interface Spell {
   /** When the condition turned bad. */
   began: number;
   onset: number;
-}
-
-/** openshift-apiserver has no node statuses, and says only that its Deployment is progressing. */
-function isInRollout(config: OperatorConfig | undefined): boolean {
-  return nodesBehind(config).length > 0 || conditionOf(config, 'APIServerDeploymentProgressing')?.status === 'True';
+  isOver?: boolean;
 }
 
 /** A ClusterOperator's message has a line for each of the operator's conditions, which begins with its type. */
@@ -37,7 +32,8 @@ export const operatorsHealthy: Check<'operators-healthy'> = {
   id: 'operators-healthy',
   start(context) {
     const spells = new Map<string, Map<string, Spell>>();
-    const { degraded, singleNodeGrace } = context.deadlines;
+    const { degraded, singleNodeGrace, rolloutUnavailable, rolloutDegraded } = context.deadlines;
+    const rollouts = new RolloutTracker(context);
     const allowed = context.allow.conditions ?? [];
     /** A dump may give a ClusterOperator before the node statuses that excuse it. */
     const found: (() => void)[] = [];
@@ -77,18 +73,35 @@ export const operatorsHealthy: Check<'operators-healthy'> = {
         now.set(condition.type, spell);
         judge(`${subject} ${condition.type}`, condition, spell);
       }
-      for (const [type, { began }] of before) {
+      for (const [type, spell] of before) {
         if (now.has(type) || entry.initial) continue;
+        const { began } = spell;
+        spell.isOver = true;
         context.cancel(`${subject} ${type}`);
         longest = Math.max(longest, entry.t - began);
       }
       spells.set(subject, now);
     }
 
+    /** A symptom of a rollout is a warning, until it has lasted for `limit`. */
+    function tolerate(key: string, spell: Spell, limit: number, problem: Omit<Problem, 'key'>, seen: string): void {
+      const message = `${seen} during a rollout, which is tolerated for ${formatDuration(limit)}.`;
+      context.fail({ ...problem, key, message, isWarning: true });
+      if (spell.isOver) return;
+      const tooLong = (elapsed: number) => ({
+        ...problem,
+        message: `${problem.message} A rollout excuses that for ${formatDuration(limit)}, and it has lasted ${formatDuration(elapsed)}.`,
+        measured: formatDuration(elapsed),
+        limit: formatDuration(limit),
+      });
+      context.failAfter(key, spell.began, limit, tooLong);
+    }
+
     function observeClusterOperator(entry: ObjectEntry<WithConditions>): void {
       const { name } = entry.object.metadata;
       const subject = `ClusterOperator ${name}`;
-      track(entry, name, subject, ailmentsOf(entry.object), (key, condition, { began, onset }) => {
+      track(entry, name, subject, ailmentsOf(entry.object), (key, condition, spell) => {
+        const { began, onset } = spell;
         const since = Number.isFinite(began) ? ` since ${context.when(began)}` : '';
         const problem = {
           operator: name,
@@ -96,16 +109,26 @@ export const operatorsHealthy: Check<'operators-healthy'> = {
           since: onset,
           message: `${subject} is ${describeCondition(condition)}${since}; expected Available and not Degraded.`,
         };
+        const seen = `${subject} was ${describeCondition(condition)}${since}`;
         const unlessRolling = () => {
           if (!isRolling() && entry.t - rolledAt >= singleNodeGrace) return problem;
-          context.failAfter(key, began, singleNodeGrace, () => problem);
+          tolerate(key, spell, singleNodeGrace, problem, seen);
           return undefined;
         };
-        // On a single node, the news of the rollout that explains this may still be on its way.
-        const judge = () =>
-          isSingleNode()
-            ? context.failAfter(key, Math.min(began, entry.t), 0, unlessRolling)
-            : context.fail({ key, ...problem });
+        const unlessBlip = () => {
+          if (rollouts.isShaken(name, began)) tolerate(key, spell, rolloutUnavailable, problem, seen);
+          else if (expected.get(name)?.includes('unavailable') !== true) context.fail({ key, ...problem });
+          // What came and went before a scenario's baseline is forgotten.
+          if (spell.isOver) context.cancel(key);
+          return undefined;
+        };
+        // The news of the rollout that explains this may still be on its way, so both wait for the other watches.
+        const judge = () => {
+          if (isSingleNode()) context.failAfter(key, Math.min(began, entry.t), 0, unlessRolling);
+          else if (condition.type === 'Available' && !entry.initial)
+            context.failAfter(`${key} at ${began}`, began, 0, unlessBlip);
+          else context.fail({ key, ...problem });
+        };
         if (entry.initial) found.push(judge);
         else judge();
       });
@@ -116,22 +139,24 @@ export const operatorsHealthy: Check<'operators-healthy'> = {
       const subject = `${kind} ${metadata.namespace ? `${metadata.namespace}/` : ''}${metadata.name}`;
       const operator = (configuredBy(entry) ?? context.operators.of(entry.object))?.name ?? kind.toLowerCase();
       if (!context.snapshot && isRolling()) rolledAt = entry.t;
-      track(entry, operator, subject, degradedConditions(entry.object), (key, condition, { began, onset }) =>
-        context.failAfter(
-          key,
-          began,
-          degraded,
-          (elapsed) => ({
+      track(entry, operator, subject, degradedConditions(entry.object), (key, condition, spell) => {
+        const { began, onset } = spell;
+        const overdue = (elapsed: number) => {
+          const seen = `${subject} has been ${describeCondition(condition)} for ${formatDuration(elapsed)}, since ${context.when(began)}`;
+          const problem = {
             operator,
             object: subject,
             since: onset,
-            message: `${subject} has been ${describeCondition(condition)} for ${formatDuration(elapsed)}, since ${context.when(began)}; expected it to clear within ${formatDuration(degraded)}.`,
+            message: `${seen}; expected it to clear within ${formatDuration(degraded)}.`,
             measured: formatDuration(elapsed),
             limit: formatDuration(degraded),
-          }),
-          operator,
-        ),
-      );
+          };
+          if (!awaitsLastPod(condition) || !rollouts.isRolling(operator, began)) return problem;
+          tolerate(key, spell, rolloutDegraded, problem, `${seen},`);
+          return undefined;
+        };
+        context.failAfter(key, began, degraded, overdue, operator);
+      });
     }
 
     function observeStatus(entry: ObjectEntry): void {
@@ -152,6 +177,7 @@ export const operatorsHealthy: Check<'operators-healthy'> = {
 
     return {
       observe(entry) {
+        rollouts.observe(entry);
         if ('tick' in entry) for (const judge of found.splice(0)) judge();
         else if ('resource' in entry) observeStatus(entry);
         else if ('expects' in entry) observeExpectation(entry.t, entry.expects.operator, entry.expects.symptoms);

@@ -38,6 +38,14 @@ const TABLE = {
   turnDegraded: ['12m', '30s'],
   /** A single node has been seen to roll in 124 s, during which its operators are unavailable. */
   singleNodeGrace: ['5m', '20s'],
+  /** Three openshift-apiserver pods take four and a half minutes to roll, and a second change may queue behind that. */
+  operandRollout: ['15m', '30s'],
+  /** Rolling openshift-apiserver can turn it unavailable for 1 to 4 s. Upstream proposes to tolerate 10. */
+  rolloutUnavailable: ['10s', '5s'],
+  /** Up to 4.17, APIServerDeploymentDegraded is True until a rollout's last pod is available: 89 s, or longer on one node. */
+  rolloutDegraded: ['5m', '40s'],
+  /** Sidecars exit two to four times while the API server beside them starts. The kubelet's four back-offs take 150 s. */
+  rolloutRestarts: ['5m', '20s'],
   /** The operator leaves csr-signer alone, hot loop or not, until its source is 5 min 10 s old. */
   signerAge: ['5m15s', '5m15s'],
   /** The operator has reacted to an empty token within 12 s. Two sidecars are locked out meanwhile. */

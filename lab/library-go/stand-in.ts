@@ -39,6 +39,8 @@ export interface LabFault {
   controllers?(healthy: (name: string) => Controller, nodes: string[]): Controller[];
   /** In place of the operator's program, in all its pods. */
   program?(healthy: Program): Program;
+  /** In place of the program of one of its operand's containers, which otherwise does nothing. */
+  operand?: { container: string; program(healthy: Program): Program };
   /** An object that the operator does not restore, once the lab has started. */
   neglects?: Ref;
   /** Objects that the lab starts with. */

@@ -19,7 +19,7 @@ const SERVER = { resource: deployments, namespace: OPERAND, name: 'apiserver' };
 const SUBJECT = `${SERVER.name}.${OPERAND}`;
 
 /** The generation of the operator's resource goes into the pods, so that any change of its spec replaces them. */
-const GENERATION = 'operator.openshift.io/dep-desired.generation';
+export const GENERATION = 'operator.openshift.io/dep-desired.generation';
 
 function manifest(revision: string, generation: string, replicas: number): Deployment {
   const matchLabels = { app: `${NAME}-a`, apiserver: 'true' };
