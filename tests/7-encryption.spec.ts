@@ -50,6 +50,10 @@ scenario(
   async ({ cluster, disrupt }) => {
     const operators = [cluster.kubeApiServer, cluster.openshiftApiServer];
     cluster.notApplicableIf(
+      await cluster.encryptsWithKms(),
+      'This cluster is encrypted with KMS, whose key cannot be forced to rotate.',
+    );
+    cluster.notApplicableIf(
       !(await cluster.isEncrypted()),
       'This cluster is not encrypted, so it has no key to rotate.',
     );

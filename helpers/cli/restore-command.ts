@@ -1,6 +1,8 @@
 import { askForConsent, hasConsent } from '../disrupt/consent.js';
 import { JOURNAL_NAMESPACE } from '../disrupt/journal.js';
 import { summarized } from '../disrupt/summary.js';
+import { awaitUndoRollouts } from '../disrupt/undo-rollout.js';
+import { KNOWN_OPERATORS } from '../openshift/operators/overrides.js';
 import { Scrubber } from '../history/scrubber.js';
 import { InputError } from '../base/errors.js';
 import { formatDuration } from '../base/durations.js';
@@ -49,6 +51,13 @@ export async function restore(
       terminal.say('To give up what the cluster refuses, and lose its backups, add: --abandon');
       return CLEANUP_FAILED;
     }
+    let told = '';
+    const waiting = (title: string) => {
+      if (title !== told) terminal.log((told = title));
+    };
+    const wait = { client: target.client, within: target.deadlines.operandRollout, signal, waiting };
+    for (const { warning } of await awaitUndoRollouts(undone, KNOWN_OPERATORS, wait))
+      if (warning) terminal.say(warning);
     const but = failed.length > 0 ? ` but for the ${count(failed.length, 'abandoned change')} above` : '';
     terminal.say(`Cluster ${target.cluster.name} is restored${but}, and the journal is empty.`);
     return signal.aborted ? INTERRUPTED : 0;

@@ -32,6 +32,27 @@ function unfinishedDaemonSet({ metadata, status }: DaemonSet): string | undefine
     : `DaemonSet ${metadata.name} has ${updatedNumberScheduled} updated and ${numberAvailable} available of ${wanted}`;
 }
 
+/** An API server's operator puts its resource's generation into the pods, so that any change of its spec replaces them. */
+const SPEC_GENERATION = 'operator.openshift.io/dep-desired.generation';
+
+/** The operator reports a generation as seen some seconds before its Deployment follows. */
+function unappliedSpec(state: ClusterState, operator: Operator): string | undefined {
+  const generation = configIn(state, operator)?.metadata.generation ?? 0;
+  const lagging = state
+    .list({ resource: deployments, namespace: operator.namespace })
+    .find(({ spec }) => Number(spec?.template?.metadata?.annotations?.[SPEC_GENERATION]) < generation);
+  return lagging && `Deployment ${lagging.metadata.name} does not have generation ${generation} of its spec yet`;
+}
+
+/** The rollout of its operand that is under way, or that its latest spec is about to start. */
+export function rolloutUnderWay(state: ClusterState, operator: Operator): string | undefined {
+  const [behind] = nodesBehind(configIn(state, operator));
+  if (behind)
+    return `node ${behind.nodeName} is on revision ${behind.currentRevision ?? 0} of ${latestRevision(configIn(state, operator))}`;
+  const workloads = state.list({ resource: deployments, namespace: operator.namespace });
+  return unappliedSpec(state, operator) ?? workloads.map(unfinishedRollout).find(Boolean);
+}
+
 function unfinishedWorkload(state: ClusterState, { namespaces }: Operator): string | undefined {
   return namespaces
     .flatMap((namespace) => [
@@ -87,6 +108,7 @@ export function settled(state: ClusterState, operator: Operator, time: number): 
   const stirring =
     (operator.deployment && whyNotAtWork(state, operator, time)) ??
     unseenSpec(state, operator) ??
+    unappliedSpec(state, operator) ??
     reportedTrouble(state, operator) ??
     (operator.revisions ? unfinishedRevision(state, operator) : undefined) ??
     unfinishedWorkload(state, operator);

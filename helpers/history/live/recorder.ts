@@ -1,6 +1,6 @@
 import type { Client } from '../../kube/client.js';
 import { messageOf } from '../../base/errors.js';
-import { hasStatus } from '../../kube/errors.js';
+import { hasStatus, isTransient } from '../../kube/errors.js';
 import { pause } from '../../base/pause.js';
 import { describeScope, secrets, type Ref, type Scope } from '../../kube/resources.js';
 import type { KubeObject } from '../../kube/types.js';
@@ -165,6 +165,6 @@ export class Recorder {
 
   /** A refusal blinds us, but the API is up and the operators can work. */
   private isDown(): boolean {
-    return [...this.broken.values()].some((error) => !hasStatus(error, 401, 403, 404));
+    return [...this.broken.values()].some((error) => isTransient(error) || !hasStatus(error, 401, 403, 404));
   }
 }

@@ -111,6 +111,11 @@ export class Cluster {
     );
   }
 
+  /** Then the provider rotates the key, and the operators make none when asked to. */
+  async encryptsWithKms(): Promise<boolean> {
+    return (await this.apiServerConfig.read())?.spec?.encryption?.type === 'KMS';
+  }
+
   async hasExternalTokenIssuer(): Promise<boolean> {
     const config = await new ObjectHandle(this.driver, authentications, undefined, 'cluster').read();
     return Boolean(config?.spec?.serviceAccountIssuer);

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { Disruptor } from '../../disrupt/disruptor.js';
 import type { Undone } from '../../disrupt/undo.js';
+import { awaitUndoRollouts } from '../../disrupt/undo-rollout.js';
 import { plain } from '../../base/text.js';
 import { RecordingWriter } from '../../history/recording/writer.js';
 import { learnCredentials } from '../../history/redact.js';
@@ -68,6 +69,8 @@ export class ScenarioRun {
       { timeout: deadlines.request, retryFor: deadlines.outage },
     );
     this.client.skew = assignment.skew;
+    // The owner has used these credentials.
+    this.client.wasAccepted = true;
     const hidden = new HiddenValues(scrubber);
     this.monitor = new Monitor(this.client, scrubber, deadlines, withOwnChecks(checks, hidden), {
       operators,
@@ -129,6 +132,7 @@ export class ScenarioRun {
     const forLogs = AbortSignal.any([this.hurrying.signal, AbortSignal.timeout(assignment.deadlines.request)]);
     const evidence = await gatherEvidence(this.client, history, ofInterest, forLogs);
     const undone = await this.cleanUp();
+    const rolloutWarnings = await this.awaitRollouts(undone);
     monitor.close();
     unlisten();
     writer.close();
@@ -155,7 +159,7 @@ export class ScenarioRun {
             message: clean(finding.message),
             proof: finding.proof?.map(clean),
           })),
-      warnings: [...warnings, ...rehearsalWarning(assignment)].map(clean),
+      warnings: [...warnings, ...rolloutWarnings, ...rehearsalWarning(assignment)].map(clean),
       steps: steps.steps,
       recoveries: this.driver.waiter.recoveries,
       evidence,
@@ -245,6 +249,21 @@ export class ScenarioRun {
       });
     }
     return undone;
+  }
+
+  /** Returns warnings. */
+  private async awaitRollouts(undone: Undone[]): Promise<string[]> {
+    const { client, monitor, steps } = this;
+    const start = monitor.history.now();
+    const rollouts = await awaitUndoRollouts(undone, monitor.judge.operators.all, {
+      client,
+      within: monitor.deadlines.operandRollout,
+      signal: this.hurrying.signal,
+      waiting: (...progress) => steps.awaiting(...progress),
+    });
+    for (const { title, warning } of rollouts)
+      steps.add({ kind: 'cleanup', title, outcome: warning ? 'stopped' : 'done', start, end: monitor.history.now() });
+    return rollouts.flatMap(({ warning }) => warning ?? []);
   }
 
   private whyBlockRest({ id, verdict, cleanup }: ScenarioResult): string | undefined {
