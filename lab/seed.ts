@@ -76,7 +76,7 @@ function description({ settings: { builds }, auditLog }: Seed): Manifest {
     data: {
       standIns: [...played.map((name) => `${name} operator`), ...others].join(','),
       realOperators: real.join(','),
-      builds: JSON.stringify(builds),
+      builds: builds.map((build) => build.description).join('\n'),
     },
   });
 }

@@ -3,17 +3,6 @@ import { ignoring } from '../kube/errors.js';
 import { configMaps, namespaces } from '../kube/resources.js';
 import { clusterVersion, infrastructures } from './resources.js';
 
-/** An operator's binary that a lab runs. */
-export interface OperatorBuild {
-  operator: string;
-  sha256: string;
-  commit?: string | undefined;
-  /** "binary" if the build is stamped with it. "checkout" is only what was checked out when the lab started. */
-  commitFrom?: string | undefined;
-  /** Whether the source differed from that commit. */
-  modified?: boolean | undefined;
-}
-
 export interface ClusterIdentity {
   /** The infrastructure name. */
   name: string;
@@ -24,7 +13,8 @@ export interface ClusterIdentity {
   lab: boolean;
   standIns?: string[] | undefined;
   realOperators?: string[] | undefined;
-  builds?: OperatorBuild[] | undefined;
+  /** In a lab: a line for each real operator's binary, with its SHA-256 and, if known, its commit. */
+  builds?: string[] | undefined;
   /** What it is instead, if it has no control-plane operators to test. */
   foreign?: string | undefined;
   /** Someone else runs this control plane. */
@@ -44,18 +34,6 @@ const namesIn = (list: string | undefined) =>
     ?.split(',')
     .map((name) => name.trim())
     .filter(Boolean);
-
-function buildsIn(json: string | undefined): OperatorBuild[] | undefined {
-  try {
-    const builds = JSON.parse(json ?? '') as OperatorBuild[];
-    const isSound = builds.every(({ operator, sha256, commit = '' }) =>
-      [operator, sha256, commit].every((text) => typeof text === 'string'),
-    );
-    return isSound && builds.length > 0 ? builds : undefined;
-  } catch {
-    return undefined;
-  }
-}
 
 export async function identify(client: Client, signal?: AbortSignal): Promise<ClusterIdentity> {
   // A wrong address should be reported at once, not after the patience that an outage in mid-run deserves.
@@ -87,7 +65,7 @@ export async function identify(client: Client, signal?: AbortSignal): Promise<Cl
     lab: lab !== undefined,
     standIns: namesIn(lab?.data?.standIns),
     realOperators: namesIn(lab?.data?.realOperators),
-    builds: buildsIn(lab?.data?.builds),
+    builds: lab?.data?.builds ? lab.data.builds.split('\n') : undefined,
     foreign,
     managed: providers.some(Boolean) || tags.some(({ key }) => key === 'red-hat-clustertype'),
   };
