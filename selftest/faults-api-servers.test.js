@@ -38,3 +38,13 @@ mustFail(
   ['operator-scaled-to-zero'],
   /network-operator to be scaled up again .* spec.replicas is 0/,
 );
+mustFail(
+  'signing-key-guard-missing',
+  ['signing-key-held-empty'],
+  /Signing key \S+ in ConfigMap \S+\/bound-sa-token-signing-certs is empty/,
+);
+mustFail(
+  'signing-key-promoted-early',
+  ['signing-key-rotation'],
+  /bound-service-account-signing-key got a new key .* expected every node to have the key first/,
+);

@@ -16,9 +16,11 @@ export interface Consent {
   consent: boolean;
   irreversible: boolean;
   ignoredOperators: string[];
+  /** The names on the command line. */
+  named?: string[] | undefined;
 }
 
-/** A scenario's plan, and why it may not start, if so. A foreign cluster allows no plan. */
+/** A scenario's plan, and why it may not start, if so. One that does not apply has no plan. */
 export interface Admission {
   definition: Definition;
   plan?: Plan;
@@ -81,6 +83,12 @@ export async function admit(
   const reviews = new AccessReviews(target.client, target.signal);
   const admissions: Admission[] = [];
   for (const definition of definitions) {
+    const { id, hazard } = definition;
+    if (hazard !== undefined && !target.cluster.lab && !leave.named?.includes(id)) {
+      const reason = `${hazard} So outside a lab it runs only when it is named: ocp-recovery run ${id}`;
+      admissions.push({ definition, refusal: new Stop('not-applicable', reason) });
+      continue;
+    }
     const plan = await rehearser.rehearse(definition);
     const ignored = definition.readOnly
       ? undefined

@@ -18,6 +18,9 @@ export const FAULTS = {
   'operator-unauthorized': () => import('./openshift-apiserver/faults/operator-unauthorized.js'),
   'operator-config-not-restored': () => import('./cluster-version/faults/operator-config-not-restored.js'),
   'operator-stays-scaled-down': () => import('./cluster-version/faults/operator-stays-scaled-down.js'),
+  'signing-key-guard-missing': () => import('./kube-apiserver/faults/signing-key-guard-missing.js'),
+  'signing-key-promoted-early': () => import('./kube-apiserver/faults/signing-key-promoted-early.js'),
+  'rough-rollouts': () => import('./openshift-apiserver/faults/rough-rollouts.js'),
 } satisfies Record<string, () => Promise<{ fault: LabFault }>>;
 
 export type FaultName = keyof typeof FAULTS;

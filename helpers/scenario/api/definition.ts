@@ -19,6 +19,8 @@ export interface ScenarioOptions {
   readOnly?: boolean;
   /** What stays changed for good. The scenario then needs `--irreversible`, and runs after the others. */
   irreversible?: string;
+  /** What it does to a cluster that has the bug. Outside a lab, it then runs only when its own id is named. */
+  hazard?: string;
   /** Operators to hold to the standing checks, besides those whose objects it writes to. */
   disturbs?: string[];
   /** Symptoms that the disturbance causes on a healthy cluster. */

@@ -114,6 +114,8 @@ export interface Driver {
   deleteAll(scope: Promise<Scope>, selector: string | undefined, options: ActionOptions): Promise<void>;
   undo(refs: Promise<Ref[]>, options: StepOptions): Promise<void>;
   accepts(ref: Ref, patch: object): Promise<boolean>;
+  /** The ID of the key that signs a fresh token. */
+  signingKeyId(): Promise<string | undefined>;
   repeat(round: () => Promise<unknown>, options: RepeatOptions): Promise<void>;
   wait(wait: Wait): Promise<void>;
   invariant(invariant: Invariant): Promise<void>;

@@ -3,6 +3,7 @@ import { remedyFor, type Action } from '../../disrupt/action.js';
 import { Vanished } from '../../disrupt/disruptor.js';
 import { commandFor, commandToDeleteAll, commandToRepeat } from '../../disrupt/oc.js';
 import { toPerform } from '../../disrupt/permissions.js';
+import { TO_PROBE_TOKENS } from '../../disrupt/token-probe.js';
 import type { View } from '../../history/view.js';
 import { describeScope, type Ref, type Scope } from '../../kube/resources.js';
 import type { KubeObject } from '../../kube/types.js';
@@ -118,6 +119,11 @@ export class Rehearsal implements Driver {
   async accepts(ref: Ref): Promise<boolean> {
     await this.note({ verb: 'patch', ref, patch: {} });
     return true;
+  }
+
+  signingKeyId(): Promise<undefined> {
+    this.plan.permissions.push(TO_PROBE_TOKENS);
+    return Promise.resolve(undefined);
   }
 
   async repeat(round: () => Promise<unknown>, options: RepeatOptions): Promise<void> {

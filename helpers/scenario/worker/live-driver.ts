@@ -2,6 +2,7 @@ import { formatDuration } from '../../base/durations.js';
 import { Stop } from '../../base/verdict.js';
 import type { Action } from '../../disrupt/action.js';
 import type { Disruptor } from '../../disrupt/disruptor.js';
+import { signingKeyId } from '../../disrupt/token-probe.js';
 import type { Symptom } from '../../history/entries.js';
 import type { Client } from '../../kube/client.js';
 import { pods, type Ref, type Scope } from '../../kube/resources.js';
@@ -43,7 +44,7 @@ export class LiveDriver implements Driver {
   constructor(
     private readonly definition: Definition,
     private readonly assignment: Assignment,
-    client: Client,
+    private readonly client: Client,
     private readonly monitor: Monitor,
     private readonly disruptor: Disruptor,
     private readonly steps: StepLog,
@@ -101,6 +102,10 @@ export class LiveDriver implements Driver {
   accepts(ref: Ref, patch: object): Promise<boolean> {
     refuseUndeclared(this.definition, { verb: 'patch', ref, patch });
     return this.monitor.unlessStopped(this.disruptor.accepts(ref, patch));
+  }
+
+  signingKeyId(): Promise<string | undefined> {
+    return this.monitor.unlessStopped(signingKeyId(this.client, this.monitor.stopping.signal));
   }
 
   async wait(wait: Wait): Promise<void> {

@@ -54,6 +54,7 @@ const OPTIONS: string[] = [
   'tags',
   'readOnly',
   'irreversible',
+  'hazard',
   'disturbs',
   'allow',
   'checks',

@@ -2,7 +2,12 @@
 export { toClearDegraded, toTurnDegraded } from './degraded.js';
 export { toCreateEncryptionKey, toCutEncryptionRevision, toFinishEncrypting } from './encryption.js';
 export { notToLog, toLog } from './log.js';
-export { toPromoteNextSigningKey, toPublishNextSigningKey } from './signing-key.js';
+export {
+  toPromoteNextSigningKey,
+  toPublishNextSigningKey,
+  toRefuseEmptySigningKey,
+  toSignWithNextSigningKey,
+} from './signing-key.js';
 export { toLeadFromNewPod } from './to-lead-from-new-pod.js';
 export { toLogAt } from './to-log-at.js';
 export { toRefuseEmptyToken } from './to-refuse-empty-token.js';
