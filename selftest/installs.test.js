@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { cacheFolder } from '../dist/lab/host/cache.js';
@@ -34,15 +34,28 @@ async function runIn(project, args) {
   return resultsIn(join(project, 'reports')).scenarios.map(({ id, verdict }) => [id, verdict]);
 }
 
-function tutorialBlock(language) {
-  return new RegExp(`\`\`\`${language}\\n([^]*?)\`\`\``).exec(readFileSync(join(ROOT, 'docs/tutorial.md'), 'utf8'))[1];
+function blocksIn(page, language) {
+  const blocks = readFileSync(join(ROOT, 'docs', page), 'utf8').matchAll(
+    new RegExp(`\`\`\`${language}\\n([^]*?)\`\`\``, 'g'),
+  );
+  return [...blocks].map(([, code]) => code);
+}
+
+const tutorialBlock = (language) => blocksIn('tutorial.md', language)[0];
+
+let installing;
+/** One project with the packed tarball in it. */
+function projectWithTarball() {
+  const install = async () => {
+    const packed = scratch();
+    await succeed(ROOT, ['npm', 'pack', '--pack-destination', packed]);
+    return emptyProjectWith(join(packed, readdirSync(packed)[0]));
+  };
+  return (installing ??= install());
 }
 
 test("from a tarball, the tutorial's scenario type-checks, runs and is in the reports", async () => {
-  const packed = scratch();
-  await succeed(ROOT, ['npm', 'pack', '--pack-destination', packed]);
-  const project = await emptyProjectWith(join(packed, readdirSync(packed)[0]));
-
+  const project = await projectWithTarball();
   const spec = tutorialBlock('ts');
   assert.ok(spec.trim().split('\n').length <= 20);
   mkdirSync(join(project, 'scenarios'));
@@ -66,6 +79,38 @@ test("from a tarball, the tutorial's scenario type-checks, runs and is in the re
     (await launch(tsc[0], tsc.slice(1), { cwd: project }).done).stdout,
     /toBeRecreated/,
     'the types are not `any`',
+  );
+});
+
+test("from a tarball, the docs' scenario runs in a Playwright project of one's own, beside its other tests", async () => {
+  const project = await projectWithTarball();
+  const { dependencies } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
+  assert.ok(blocksIn('playwright.md', 'sh')[0].includes(`@playwright/test@${dependencies['@playwright/test']}`));
+  const [config, spec] = blocksIn('playwright.md', 'ts');
+  for (const folder of ['scenarios', 'reports']) rmSync(join(project, folder), { recursive: true, force: true });
+  mkdirSync(join(project, 'recovery'));
+  writeFileSync(join(project, 'playwright.config.ts'), config);
+  writeFileSync(join(project, 'recovery/signer.spec.ts'), spec);
+  writeFileSync(
+    join(project, 'sum.spec.ts'),
+    `import { test, expect } from '@playwright/test';\ntest('adds', () => expect(1 + 1).toBe(2));`,
+  );
+  const example = '5-leader-lease.spec.ts';
+  cpSync(join(project, 'node_modules/ocp-recovery/dist/examples', example), join(project, 'recovery', example));
+  const passedUnder = async (...filter) => {
+    await succeed(project, ['npx', '--offline', 'playwright', 'test', ...filter]);
+    return JSON.parse(readFileSync(join(project, 'mine.json'), 'utf8')).stats.expected;
+  };
+
+  assert.equal(await passedUnder('sum'), 1);
+  assert.ok(!existsSync(join(project, 'reports')), 'no lab is started for other tests');
+  assert.equal(await passedUnder(), 3);
+  assert.deepEqual(
+    resultsIn(join(project, 'reports')).scenarios.map(({ id, verdict }) => [id, verdict]),
+    [
+      ['leader-lease-delete', 'passed'],
+      ['signer-returns', 'passed'],
+    ],
   );
 });
 
