@@ -1,3 +1,4 @@
+import type { Program } from './node/container.js';
 import type { FaultName } from './operators/faults.js';
 
 export { FAULTS } from './operators/faults.js';
@@ -27,6 +28,8 @@ export interface LabOptions {
   inputs?: string[] | undefined;
   /** A file to which the API server appends a JSON line for each request that is not the lab's own. */
   auditLog?: string | undefined;
+  /** For tests: what containers run, by "namespace/container". */
+  programs?: Record<string, Program> | undefined;
   progress?: ((line: string) => void) | undefined;
   /** Aborts the start. A lab that has started ends with `stop()`. */
   signal?: AbortSignal | undefined;

@@ -49,6 +49,7 @@ export function programs(setup: ProgramSetup): Runtime['programFor'] {
     if (operand)
       played.set(`${component.operandNamespace}/${operand.container}`, operand.program(idle(operand.container)));
   }
+  for (const [container, program] of Object.entries(settings.programs)) played.set(container, program);
   return (pod, container) => {
     // A static pod's sidecars serve, and sign in to, the operand beside them, which the lab does not have.
     const real = isMirror(pod) ? undefined : host.programFor(container);

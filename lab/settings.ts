@@ -6,6 +6,7 @@ import type { Manifest } from './api/resources.js';
 import { identifyBuild, type BuildIdentity } from './binaries/identity.js';
 import { isExecutable } from './host/executable.js';
 import type { LabFault, StandIn } from './library-go/stand-in.js';
+import type { Program } from './node/container.js';
 import { requireNamespaces } from './node/isolation/namespaces.js';
 import { FAULTS, type FaultName } from './operators/faults.js';
 import { STAND_INS } from './operators/stand-ins.js';
@@ -28,6 +29,7 @@ export interface LabSettings {
   standIns: StandIn[];
   builds: BuildIdentity[];
   inputs: Manifest[];
+  programs: Record<string, Program>;
   auditLog: string | undefined;
 }
 
@@ -100,6 +102,7 @@ export async function settingsFor(options: LabOptions): Promise<LabSettings> {
       ...checkouts.map(({ name, binary, folder }) => identifyBuild(name, binary, folder)),
     ]),
     inputs,
+    programs: options.programs ?? {},
     auditLog: options.auditLog === undefined ? undefined : writableAuditLog(options.auditLog),
   };
 }

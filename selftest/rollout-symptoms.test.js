@@ -92,5 +92,5 @@ const CASES = {
 
 for (const [check, cases] of Object.entries(CASES)) {
   for (const [name, [expected, ...entries]] of Object.entries(cases))
-    test(`${name}: ${expected}`, () => assert.equal(outcome(check, entries), expected));
+    test(`${name}: ${JSON.stringify(expected)}`, () => assert.equal(outcome(check, entries), expected));
 }

@@ -12,6 +12,7 @@ scenario(
   'token-blank-loop',
   {
     title: 'no revision gets an empty copy of the recovery token while it is being blanked',
+    tags: ['kube-controller-manager'],
     bugs,
     expected: '8m',
     allow: { conditions: allow.conditions },
@@ -40,7 +41,13 @@ scenario(
 
 scenario(
   'token-held-empty',
-  { title: 'no revision is cut while the recovery token is held empty', bugs, expected: '5m', allow },
+  {
+    title: 'no revision is cut while the recovery token is held empty',
+    tags: ['kube-controller-manager'],
+    bugs,
+    expected: '5m',
+    allow,
+  },
   async ({ cluster, disrupt }) => {
     const operator = cluster.controllerManager;
     const token = operator.secret('localhost-recovery-client-token');

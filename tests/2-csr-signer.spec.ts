@@ -2,7 +2,12 @@ import { expect, scenario } from '../helpers/index.js';
 
 scenario(
   'csr-signer-delete',
-  { title: 'csr-signer comes back and is then left alone', bugs: [1821690, 1821689], expected: '5m' },
+  {
+    title: 'csr-signer comes back and is then left alone',
+    tags: ['kube-controller-manager'],
+    bugs: [1821690, 1821689],
+    expected: '5m',
+  },
   async ({ cluster, disrupt }) => {
     const operator = cluster.controllerManager;
     const signer = operator.secret('csr-signer');

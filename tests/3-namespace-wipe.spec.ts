@@ -4,6 +4,7 @@ scenario(
   'operator-namespace-wipe',
   {
     title: 'the openshift-apiserver operator returns after its namespace is emptied',
+    tags: ['openshift-apiserver'],
     bugs: [1825036],
     expected: '10m',
   },

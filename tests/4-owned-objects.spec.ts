@@ -2,7 +2,11 @@ import { expect, scenario } from '../helpers/index.js';
 
 scenario(
   'owned-objects-return',
-  { title: "each of the controller manager's own ConfigMaps and Secrets comes back", expected: '10m' },
+  {
+    title: "each of the controller manager's own ConfigMaps and Secrets comes back",
+    tags: ['kube-controller-manager'],
+    expected: '10m',
+  },
   async ({ cluster, disrupt }) => {
     const operator = cluster.controllerManager;
     // A fixed list of what the real operator restores. service-account-private-key signs the cluster's tokens, and is left alone.

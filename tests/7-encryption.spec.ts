@@ -4,6 +4,7 @@ scenario(
   'encryption-under-debug',
   {
     title: 'encryption is first enabled, and completes, while the operators log at Debug',
+    tags: ['kube-apiserver', 'openshift-apiserver'],
     bugs: ['RHBA-2020:0062'],
     irreversible: 'The cluster stays encrypted. Turning that off does not bring back the never-encrypted state.',
     expected: '50m',
@@ -43,6 +44,7 @@ scenario(
   'encryption-key-rotation',
   {
     title: 'a forced key rotation completes while the operators log at Debug',
+    tags: ['kube-apiserver', 'openshift-apiserver'],
     irreversible: 'The stored data is rewritten with a new key, and the key Secrets stay.',
     expected: '50m',
     limit: 'encryptionScenario',

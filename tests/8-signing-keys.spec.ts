@@ -45,7 +45,13 @@ const expectRotation: ScenarioBody = async ({ cluster, disrupt }) => {
 
 scenario(
   'signing-key-rotation',
-  { title: 'a new signing key is valid, and is used only once every node has it', bugs, irreversible, expected: '35m' },
+  {
+    title: 'a new signing key is valid, and is used only once every node has it',
+    tags: ['kube-apiserver'],
+    bugs,
+    irreversible,
+    expected: '35m',
+  },
   async ({ cluster, disrupt }) => {
     cluster.notApplicableIf(await cluster.hasExternalTokenIssuer(), EXTERNAL_ISSUER);
 
@@ -62,6 +68,7 @@ scenario(
   'signing-key-held-empty',
   {
     title: 'no empty key is published while the next signing key is held empty',
+    tags: ['kube-apiserver'],
     bugs,
     irreversible,
     hazard: 'An operator with the bug publishes the empty key, which stops kube-apiserver for good.',

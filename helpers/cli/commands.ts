@@ -50,6 +50,7 @@ export async function run(names: string[], flags: Flags, terminal: Terminal): Pr
   const choice: Choice = { initial, narrow: tag && ((cluster) => selectByTag(initial, all, tag, cluster)) };
   const options = {
     ...flags,
+    named: names,
     irreversible,
     lab: flags.lab ? labOf(flags, terminal) : undefined,
     deadlines: config.deadlines,
