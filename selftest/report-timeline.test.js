@@ -155,7 +155,7 @@ test('encryption keeps its rows among many conditions, and its long steps among 
     'EncryptionMigrationControllerProgressing',
     'steps 8 to 20',
     'finish the migration',
-    'stopped at',
+    'stopped after',
   ])
     assert.ok(shown.includes(wanted), wanted);
   assert.ok(!shown.includes('failed'));

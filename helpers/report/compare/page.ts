@@ -61,7 +61,7 @@ function section(pair: ScenarioPair): Markup {
   const causes = sideBySide((side, name) => {
     const scenario = pair[side];
     const rate = scenario && rateOf(scenario);
-    return markup`<h3>${name}${rate && `: ${rate}`}</h3>${scenario ? cause(scenario) : remark('It was not run.')}`;
+    return markup`<h3>${name}${rate && `: ${rate}`}</h3>${scenario ? cause(scenario, { isProofFolded: true }) : remark('It was not run.')}`;
   });
   const timelines = sideBySide((side, name) => {
     const scenario = pair[side];

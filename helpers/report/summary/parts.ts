@@ -1,4 +1,4 @@
-import { firstLine } from '../../base/text.js';
+import { count, firstLine } from '../../base/text.js';
 import type { Verdict } from '../../base/verdict.js';
 import { bugLink } from '../bugs.js';
 import { markup, type Content, type Markup } from '../markup.js';
@@ -56,15 +56,14 @@ export function factList(pairs: string[][]): Content {
   );
 }
 
-export function proof(lines: string[] = []): Content {
-  return (
-    lines.length > 0 && markup`<div class="proof"><p class="dim">The log says:</p><pre>${lines.join('\n')}</pre></div>`
-  );
+export function proof(lines: string[] = [], isFolded = false): Content {
+  if (lines.length === 0) return undefined;
+  return markup`<details class="proof"${!isFolded && ' open'}><summary>What the log says, in ${count(lines.length, 'line')}</summary><pre>${lines.join('\n')}</pre></details>`;
 }
 
 /** Why a scenario has its verdict, with the log lines that prove a failure. */
-export function cause(scenario: ScenarioResult): Markup {
-  return markup`<div class="cause v-${scenario.verdict}">${message(scenario.reason)}${proof(proofOf(scenario))}</div>`;
+export function cause(scenario: ScenarioResult, { isProofFolded = false } = {}): Markup {
+  return markup`<div class="cause v-${scenario.verdict}">${message(scenario.reason)}${proof(proofOf(scenario), isProofFolded)}</div>`;
 }
 
 export function stepChip({ outcome }: Step): Markup {

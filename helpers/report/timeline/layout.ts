@@ -1,5 +1,5 @@
 /** Where things go in a picture, in pixels. */
-export interface Layout {
+export interface PictureLayout {
   /** Its class in a page, whose style shows the one that fits the screen. */
   name: 'wide' | 'narrow';
   width: number;
@@ -10,7 +10,7 @@ export interface Layout {
   isStacked: boolean;
 }
 
-export const FULL: Layout = { name: 'wide', width: 1000, left: 330, plot: 535, isStacked: false };
+export const FULL: PictureLayout = { name: 'wide', width: 1000, left: 330, plot: 535, isStacked: false };
 /** For one of two side by side. */
-export const HALF: Layout = { name: 'wide', width: 520, left: 14, plot: 492, isStacked: true };
-export const PHONE: Layout = { name: 'narrow', width: 350, left: 14, plot: 322, isStacked: true };
+export const HALF: PictureLayout = { name: 'wide', width: 520, left: 14, plot: 492, isStacked: true };
+export const PHONE: PictureLayout = { name: 'narrow', width: 350, left: 14, plot: 322, isStacked: true };

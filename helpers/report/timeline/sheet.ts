@@ -1,5 +1,5 @@
 import { markup, type Content } from '../markup.js';
-import type { Layout } from './layout.js';
+import type { PictureLayout } from './layout.js';
 import { CHARACTER, fit, wrap } from './shapes.js';
 
 const ROW = 20;
@@ -23,7 +23,7 @@ export class Sheet {
   private section = '';
 
   constructor(
-    private readonly layout: Layout,
+    private readonly layout: PictureLayout,
     /** Where the next row begins. */
     public y: number,
   ) {}

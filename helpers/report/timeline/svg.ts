@@ -6,7 +6,7 @@ import { axisOf, type Axis } from './axis.js';
 import { blamedIn, failuresOf } from './blame.js';
 import type { Timeline } from './builder.js';
 import { drawAxis, drawFlag, drawLegend, drawPhases } from './frame.js';
-import { FULL, PHONE, type Layout } from './layout.js';
+import { FULL, PHONE, type PictureLayout } from './layout.js';
 import { REVISIONS } from './operators.js';
 import * as shapes from './shapes.js';
 import { Sheet } from './sheet.js';
@@ -38,14 +38,14 @@ function addSteps(sheet: Sheet, steps: Step[], axis: Axis): void {
     sheet.add({
       section: 'Our steps',
       label,
-      total: group.some(({ outcome }) => outcome === 'stopped') ? `stopped at ${took}` : took,
+      total: group.some(({ outcome }) => outcome === 'stopped') ? `stopped after ${took}` : took,
       isBlamed: group.some(({ outcome }) => outcome === 'failed'),
       draw: (y) => group.map((step) => drawStep(step, axis, y)),
     });
   }
 }
 
-function draw(scenario: ScenarioResult, timeline: Timeline, layout: Layout, definitions?: Markup): Markup {
+function draw(scenario: ScenarioResult, timeline: Timeline, layout: PictureLayout, definitions?: Markup): Markup {
   const { steps } = scenario;
   const { name, width } = layout;
   const failures = failuresOf(scenario);
