@@ -1,6 +1,7 @@
 import { InputError } from '../helpers/base/errors.js';
 import { pause } from '../helpers/base/pause.js';
 import { quote } from '../helpers/base/text.js';
+import { secrets } from '../helpers/kube/resources.js';
 import type { LabApi } from './api/lab-api.js';
 import type { Manifest, OperatorResource } from './api/resources.js';
 import type { StandIn } from './library-go/stand-in.js';
@@ -52,10 +53,7 @@ export class Settling {
         const now = Date.now();
         if (holdups.length > 0) stirred = now;
         else if (now - stirred >= this.calm(checkouts)) return;
-        // Only a message of progress counts in full. Others quote times and counts, which change while nothing moves.
-        const marks = holdups.flatMap(({ operator, obstacles }) =>
-          obstacles.map((text) => operator + (/^\w*Progressing=/.test(text) ? text : text.split(':')[0])),
-        );
+        const marks = this.marksOf(holdups);
         if (holdups.length === 0 || marks.some((mark) => !seen.has(mark))) advanced = now;
         for (const mark of marks) seen.add(mark);
         if (now - advanced > LIMITS.standstill)
@@ -70,6 +68,18 @@ export class Settling {
     } finally {
       done.abort();
     }
+  }
+
+  /** A mark that is new means that something has moved. */
+  private marksOf(holdups: Holdup[]): string[] {
+    // Only a message of progress counts in full. Others quote times and counts, which change while nothing moves.
+    const essence = (text: string) => (/^\w*Progressing=/.test(text) ? text : text.split(':')[0]);
+    // An operator that is still making its certificates says the same all the while.
+    const stored = `${this.cluster.list(secrets).length} Secrets`;
+    return [
+      stored,
+      ...holdups.flatMap(({ operator, obstacles }) => obstacles.map((text) => `${operator} ${essence(text)}`)),
+    ];
   }
 
   private entriesOf(manifests: Manifest[]): PayloadEntry[] {
