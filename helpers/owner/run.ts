@@ -74,7 +74,7 @@ export class Run {
     const target = (this.target = await openTarget(options, this.scrubber, this.signal));
     terminal.log(`Cluster ${describeCluster(target.cluster)}, at the ${target.pace} pace`);
     void target.lab?.crashed.then(({ message }) => terminal.log(`The lab has crashed: ${message}`));
-    this.builds = options.lab && (await buildsOf(options.lab));
+    this.builds = buildsOf(target.cluster, options.lab);
     return target;
   }
 
