@@ -13,7 +13,7 @@ steps:
       from: ocp-recovery
       cli: latest
       # Every scenario together is expected to take under 3 hours, and a fresh cluster may need half an hour to settle.
-      timeout: 5h0m0s
+      timeout: 6h15m0s
       # Undo and the reports fit in the default 15 s. This leaves room for a slow API server.
       grace_period: 1m0s
       resources:

@@ -8,6 +8,6 @@ test('every scenario passes on a single node', async () => {
   assert.equal(ended.results.cluster.topology, 'SingleReplica');
   assert.deepEqual(
     ended.results.scenarios.map(({ verdict }) => verdict),
-    Array(11).fill('passed'),
+    Array(12).fill('passed'),
   );
 });

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
+import { CHECKS } from '../dist/helpers/checks/all.js';
 import { assertPages, needsChromium } from './support/browser.js';
 import { assertExit, check, cli, run } from './support/cli.js';
 import { collectSecrets } from './support/leaks.js';
@@ -43,7 +44,7 @@ test('the scenarios pass on a healthy lab, in the order of `list`', async () => 
       .map(({ id, verdict, cleanup }) => [id, verdict, cleanup]),
     listed.map(({ id }) => [id, 'passed', 'clean']),
   );
-  for (const { findings } of ended.results.scenarios) assert.equal(findings.length, 10);
+  for (const { findings } of ended.results.scenarios) assert.equal(findings.length, CHECKS.length);
   assert.equal(ended.results.cluster.lab, true);
 });
 
