@@ -1,4 +1,6 @@
+import { renameSync } from 'node:fs';
 import { join } from 'node:path';
+import { pause } from '../../helpers/base/pause.js';
 import { Client } from '../../helpers/kube/client.js';
 import type { Connection } from '../../helpers/kube/transport.js';
 import type { Child } from '../host/child.js';
@@ -21,7 +23,15 @@ const EGRESS = {
   ],
 };
 
-/** What the server reads once, at its start. */
+const NO_ENCRYPTION = JSON.stringify({
+  apiVersion: 'apiserver.config.k8s.io/v1',
+  kind: 'EncryptionConfiguration',
+  resources: [{ resources: ['secrets', 'configmaps'], providers: [{ identity: {} }] }],
+});
+/** The server looks at the file once a minute. */
+const RELOAD = { poll: 5000, limit: 300_000 };
+
+/** What a server of OpenShift's reads once, at its start. */
 export interface ServerKeys {
   /** An EncryptionConfiguration. */
   encryptionConfig?: string | undefined;
@@ -84,6 +94,28 @@ export class ApiServer {
     return { server, credentials: whenReady };
   }
 
+  /**
+   * Real operators report even a short outage, which a cluster with three servers would not have. So beside them the
+   * server takes up an encryption config without a restart, although that is slower.
+   */
+  get reloadsEncryption(): boolean {
+    return this.setup.hostsPayload;
+  }
+
+  /** Resolves once the running server uses this config. */
+  async reloadEncryption(config: string): Promise<void> {
+    const { signal } = this.sandbox;
+    const reloads = async () => {
+      const metrics = await this.ask('/metrics', 60_000);
+      return /^apiserver_encryption_config_controller_automatic_reloads_total\{.*"success"\} (\d+)/m.exec(metrics)?.[1];
+    };
+    const before = await reloads();
+    renameSync(this.sandbox.write('encryption.draft', config), join(this.sandbox.folder, 'encryption.yaml'));
+    for (const deadline = Date.now() + RELOAD.limit; (await reloads()) === before; await pause(RELOAD.poll, signal)) {
+      if (Date.now() > deadline) throw new Error('kube-apiserver did not take up the new encryption config.');
+    }
+  }
+
   private async replaceProcess(): Promise<void> {
     const previous = this.child;
     this.child = undefined;
@@ -92,21 +124,20 @@ export class ApiServer {
       if (!previous) this.port = await this.sandbox.port();
       return this.sandbox.spawn(this.setup.binary, this.arguments());
     };
-    const child = await launch(spawn, () => this.isReady(), this.sandbox.signal);
+    const child = await launch(spawn, async () => (await this.ask('/readyz', 0)) === 'ok', this.sandbox.signal);
     this.child = child;
     void child.exited.then(() => this.child === child && this.setup.died(new Error(child.describe())));
   }
 
-  private async isReady(): Promise<boolean> {
+  private ask(path: string, retryFor: number): Promise<string> {
     const connection = connectionFor(this.url, this.setup.credentials, 'lab-stand-ins');
-    const client = new Client(connection, { timeout: 5000, retryFor: 0 });
-    const reply = client.text('GET', '/readyz', undefined, { signal: this.sandbox.signal });
-    return (await reply.finally(() => client.close())) === 'ok';
+    const client = new Client(connection, { timeout: Math.max(5000, retryFor / 2), retryFor });
+    return client.text('GET', path, undefined, { signal: this.sandbox.signal }).finally(() => client.close());
   }
 
   private arguments(): string[] {
     const { etcdUrl, auditLog, credentials, hostsPayload } = this.setup;
-    const { encryptionConfig, publicKeys } = this.keys;
+    const { encryptionConfig = hostsPayload ? NO_ENCRYPTION : undefined, publicKeys } = this.keys;
     const { authority, serving, kubeletClient, signingKey, tokens } = credentials;
     const file = (name: string, content: string) => this.sandbox.write(name, content);
     const ca = file('ca.crt', authority.cert);
@@ -145,6 +176,7 @@ export class ApiServer {
       'feature-gates': 'WatchList=false',
       'encryption-provider-config': encryptionConfig && file('encryption.yaml', encryptionConfig),
       ...(hostsPayload && {
+        'encryption-provider-config-automatic-reload': true,
         // Otherwise it would dial the addresses of Services on the host's own network.
         'egress-selector-config-file': file('egress.json', JSON.stringify(EGRESS)),
         // OpenShift completes a pod's security context before this plugin sees it, and the lab does not.

@@ -14,9 +14,7 @@ export class Restarts {
   ) {}
 
   restart(): Promise<void> {
-    this.last = this.last.then(() => this.controllerManager.sitOut(() => this.apiServer.start()));
-    this.last.catch(this.died);
-    return this.last;
+    return this.inTurn(() => this.controllerManager.sitOut(() => this.apiServer.start()));
   }
 
   /** One server stands for all the nodes', so it takes each revision's keys when the first of them does. */
@@ -29,6 +27,15 @@ export class Restarts {
     if (encryptionConfig === before.encryptionConfig && signingKey === before.signingKey) return this.last;
     const publicKeys = [...new Set([...before.publicKeys, ...(keys.publicKeys ?? [])])];
     this.apiServer.keys = { encryptionConfig, signingKey, publicKeys };
-    return this.restart();
+    const canReload = this.apiServer.reloadsEncryption && signingKey === before.signingKey;
+    return canReload && encryptionConfig
+      ? this.inTurn(() => this.apiServer.reloadEncryption(encryptionConfig))
+      : this.restart();
+  }
+
+  private inTurn(work: () => Promise<void>): Promise<void> {
+    this.last = this.last.then(work);
+    this.last.catch(this.died);
+    return this.last;
   }
 }

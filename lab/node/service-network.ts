@@ -12,6 +12,8 @@ import { LOOPBACK } from '../host/ports.js';
 import { splice } from '../host/splice.js';
 import { untilAborted } from './container.js';
 
+const KEEP_ALIVE = 600_000;
+
 /** What operators look up in the discovery of OpenShift's aggregated servers, in order to encrypt it. */
 const DISCOVERED: Record<string, [string, string][]> = {
   'route.openshift.io/v1': [['routes', 'Route']],
@@ -49,7 +51,8 @@ function servingCertificate(cluster: LabApi, address: string): { cert: string; k
  * serving certificate and answers discovery, which is all that an APIService needs to be available. Nothing else is dialled.
  */
 export async function serveServiceNetwork(cluster: LabApi, folder: string, logPort: number): Promise<void> {
-  const aggregated = createServer(answerDiscovery);
+  // The API server probes each APIService five times, twice a minute. New handshakes for those would be most of the lab's work.
+  const aggregated = createServer({ keepAliveTimeout: KEEP_ALIVE }, answerDiscovery);
   const proxy = createServer().on('connect', ({ url = '' }: IncomingMessage, socket: Duplex) => {
     socket.on('error', () => socket.destroy());
     const isNode = url === `${LOOPBACK}:${logPort}`;
