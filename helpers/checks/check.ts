@@ -31,6 +31,8 @@ export interface CheckContext {
   readonly snapshot: boolean;
   /** What timestamps tell of the time before the history counts too: in a dump, and when a live cluster is checked. */
   readonly judgesPast: boolean;
+  /** An Insights archive holds only the pods that are in trouble. */
+  readonly seesAllPods: boolean;
   readonly allow: Allowances;
   readonly operators: OperatorIndex;
   fail(problem: Problem): void;

@@ -30,6 +30,7 @@ export const controllerManagerUp: Check<'controller-manager-up'> = {
       // An install has none yet, and a dump may lack the pods.
       if (up.size === 0 && !wasJudged && !(sawPods && nodes.some((node) => node.currentRevision))) return;
       const ready = [...up.values()].filter(Boolean).length;
+      if (ready === 0 && !context.seesAllPods) return;
       fewest = Math.min(fewest, ready);
       downSince = ready > 0 ? undefined : (downSince ?? (wasJudged ? t : -Infinity));
       wasJudged = true;
@@ -63,8 +64,7 @@ export const controllerManagerUp: Check<'controller-manager-up'> = {
         const { name } = entry.object.metadata;
         if (entry.type === 'DELETED' ? !up.has(name) : !isOperand(entry.object, controllerManager)) return;
         if (entry.type === 'DELETED') up.delete(name);
-        // A dump may hold a pod twice, and the worse sighting stands.
-        else up.set(name, isUp(entry.object) && !(entry.initial && up.get(name) === false));
+        else up.set(name, isUp(entry.object));
         missed ||= entry.afterGap === true;
         // A list is judged whole, at the next tick.
         if (!entry.initial && !entry.afterGap) judge(entry.t);

@@ -68,6 +68,7 @@ export class Judge {
         deadlines,
         snapshot,
         judgesPast: header.format !== undefined && !header.scenario,
+        seesAllPods: header.overview?.layout !== 'Insights archive',
         allow: header.scenario?.allow ?? {},
         operators: this.operators,
         fail: (problem) => this.record(check.id, problems, problem),

@@ -5,6 +5,7 @@ import { pods } from '../kube/resources.js';
 import type { Pod } from '../kube/types.js';
 import type { Operator } from '../openshift/operators/operator.js';
 import { containersOf, type ContainerStatus } from '../openshift/pods.js';
+import { shortRunOf } from './between-back-offs.js';
 import { notCollected, type Check } from './check.js';
 import { RolloutTracker } from './rollouts.js';
 
@@ -75,7 +76,7 @@ export const noCrashLoop: Check<'no-crash-loop'> = {
       most = Math.max(most, seen.restarts.length);
 
       const key = `${namespace}/${pod} ${status.name}`;
-      const problem = () => {
+      const problemWith = (detail: string) => {
         const exit = status.lastState?.terminated ?? status.state?.terminated;
         const fromLog = logged.get(pod)?.get(status.name);
         const words = lastWordsIn(exit?.message ?? '') ?? fromLog?.fatal ?? fromLog?.last;
@@ -85,12 +86,19 @@ export const noCrashLoop: Check<'no-crash-loop'> = {
           proof: words ? [words] : undefined,
           since: seen.wasLooping ? -Infinity : entry.t,
           message:
-            `Container ${status.name} of pod ${namespace}/${pod} is crash-looping (${count(status.restartCount, 'restart')}${entry.initial ? '' : ` by ${context.when(entry.t)}`}); ` +
+            `Container ${status.name} of pod ${namespace}/${pod} is crash-looping (${count(status.restartCount, 'restart')}${entry.initial ? '' : ` by ${context.when(entry.t)}`}${detail}); ` +
             `expected it to stay up. ${words ? `Its last words: ${quote(words, 400)}` : `It left no last words${exit ? `, and exit code ${exit.exitCode}` : ''}.`}\n` +
             `  see    oc logs --previous ${pod} -c ${status.name} -n ${namespace}`,
           measured: count(status.restartCount, 'restart'),
         };
       };
+      const problem = () => problemWith('');
+      const unlessRecovered = (now: number) => {
+        const lasted = shortRunOf(entry.object, status, now, context);
+        if (lasted === undefined) return undefined;
+        return { ...problemWith(`, and a last run of ${formatDuration(lasted)}`), since: -Infinity };
+      };
+      if (entry.initial && context.judgesPast && !isBackingOff) return context.failAfter(key, 0, 0, unlessRecovered);
       const isLoop = seen.restarts.length >= (isBackingOff ? LOOP.restarts : RAPID.restarts);
       const isTroubled = isBackingOff || news > 0;
       if (isTroubled && !entry.initial && SIDECAR.test(status.name) && rollouts.isShaken(operator.name, entry.t))

@@ -12,6 +12,7 @@ import {
 } from '../openshift/resources.js';
 import { nodesOf } from '../openshift/revisions.js';
 import { notCollected, onsetOf, type Check, type Problem } from './check.js';
+import { UnreportedTrouble } from './unreported-trouble.js';
 import { awaitsLastPod, isInRollout, RolloutTracker } from './rollouts.js';
 
 interface Spell {
@@ -43,6 +44,7 @@ export const operatorsHealthy: Check<'operators-healthy'> = {
     const latest = new Map<string, { operator: string; entry: ObjectEntry }>();
     let rolledAt = -Infinity;
     let longest = 0;
+    const unreported = new UnreportedTrouble(context);
 
     const configs = () => context.operators.all.map((operator) => context.configOf(operator));
     const configuredBy = ({ resource, object }: ObjectEntry) =>
@@ -177,6 +179,7 @@ export const operatorsHealthy: Check<'operators-healthy'> = {
 
     return {
       observe(entry) {
+        unreported.observe(entry);
         rollouts.observe(entry);
         if ('tick' in entry) for (const judge of found.splice(0)) judge();
         else if ('resource' in entry) observeStatus(entry);
