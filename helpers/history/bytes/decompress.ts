@@ -123,7 +123,7 @@ async function* bunzip2(chunks: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
 
 /** By a file's first bytes, in hex. A zstd file may begin with a frame that is to be skipped. */
 const DECOMPRESSORS: [RegExp, Decompressor][] = [
-  [/^1f8b/, gunzip],
+  [/^1f(8b|$)/, gunzip],
   [/^fd377a585a00/, unxz],
   [/^(28b52ffd|5.2a4d18)/, unzstd],
   [/^425a683[1-9]/, bunzip2],

@@ -8,7 +8,7 @@ import type { Scrubber } from '../scrubber.js';
 import { archiveReaderFor } from './archives.js';
 import type { DeadEnd, DumpFile } from './files.js';
 import { Gather, type Layout } from './gather.js';
-import { keptOf } from './keep.js';
+import { keptOf, withoutIdleEvents } from './keep.js';
 import { roleOf, type LogPlace, type Role } from './layout.js';
 import { LogExcerpt } from './logs.js';
 import { readObjectFile } from './object-file.js';
@@ -179,7 +179,7 @@ export class Collector {
   private keepAll(objects: KubeObject[], part: Gather): string[] {
     this.sawCluster ||= objects.length > 0 || part.layout === 'must-gather';
     const malformed: string[] = [];
-    for (const object of objects) {
+    for (const object of withoutIdleEvents(objects)) {
       try {
         const kept = keptOf(object, this.moreGroups, this.scrubber, this.budget);
         if (kept) part.addObject(kept);

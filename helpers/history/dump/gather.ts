@@ -11,6 +11,8 @@ function troubleIn(object: WithConditions): number {
     degradedConditions(object).length +
     Number(conditionOf(object, 'Failing')?.status === 'True') +
     Number(object.kind === 'Node' && conditionOf(object, 'Ready')?.status !== 'True') +
+    containers.filter(({ ready }) => ready === false).length +
+    Number(object.kind === 'Pod' && conditionOf(object, 'Ready')?.status === 'False') +
     containers.filter(({ state }) => state?.waiting?.reason === 'CrashLoopBackOff').length +
     containers.reduce((sum, { restartCount }) => sum + restartCount, 0) +
     ((object as KubeEvent).count ?? 0)

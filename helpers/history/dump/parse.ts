@@ -26,7 +26,8 @@ function refuseBombs(root: unknown, budget: number): void {
   const visit = (value: unknown, depth: number) => {
     if (--budget < 0) throw new LimitError('its aliases expand past the limit, which is one value per character');
     if (depth > LIMITS.nesting) throw new LimitError(`nested deeper than the limit of ${LIMITS.nesting} levels`);
-    if (typeof value === 'object' && value !== null) for (const child of Object.values(value)) visit(child, depth + 1);
+    if (typeof value !== 'object' || value === null) return;
+    for (const key in value) visit((value as Record<string, unknown>)[key], depth + 1);
   };
   visit(root, 0);
 }

@@ -11,7 +11,8 @@ const NEEDED_KIND = new RegExp(
   `${field('kind', `(?:${KINDS})(?:List)?\\b`)}|${field('apiVersion', '[a-z.]*operator\\.openshift\\.io/')}`,
 );
 const WHOLE_KIND = new RegExp(field('kind', '(?!List\\b)\\w+["\',\\r\\n]'));
-/** A manifest or a template has none of these. */
+const TEMPLATE = /\{\{|\{%|\$\{/;
+/** A template has none of these. */
 const FROM_SERVER = new RegExp(field('(?:items|status|resourceVersion|uid)', ''));
 const NEEDED_NAME =
   /(^|[/_.-])(co|cv|clusteroperators?(\/[^/]+)?|clusterversions?|configmaps|deployments|events|nodes|pods|secrets)\.(json|ya?ml)(\.\w+)?$/i;
@@ -51,16 +52,16 @@ export function mayHoldObjects(path: string, head: Buffer): boolean {
   return isNamedAsDocument(path) || BEGINS_AS_DOCUMENT.test(text);
 }
 
-/** All that is left of a list that was cut within its first key, or within gzip's first two bytes. */
+/** All that is left of a list that was cut within its first key. */
 export function isBareBeginning(text: string): boolean {
   const bare = text.replace(/\s/g, '');
-  return bare !== '' && ['{"apiVersion"', '{"kind"', 'apiVersion', '\x1f'].some((start) => start.startsWith(bare));
+  return bare !== '' && ['{"apiVersion"', '{"kind"', 'apiVersion'].some((start) => start.startsWith(bare));
 }
 
 /** Whether a file that could not be read whole would have held something for the checks, going by what there is of it. */
 export function seemsNeeded(path: string, text: string): boolean {
   if (isBareBeginning(text)) return true;
-  if (NEEDED_KIND.test(text)) return NEEDED_NAME.test(path) || FROM_SERVER.test(text);
+  if (NEEDED_KIND.test(text)) return NEEDED_NAME.test(path) || FROM_SERVER.test(text) || !TEMPLATE.test(text);
   if (WHOLE_KIND.test(text)) return false;
   return NEEDED_NAME.test(path) || (BEGINS_AS_DOCUMENT.test(text) && API_FIELD.test(text));
 }
