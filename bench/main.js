@@ -1,10 +1,12 @@
-// `npm run bench [ROW ...]`: measures each row beside its baseline, on the lab. docs/performance.md has the method.
+// `npm run bench -- [ROW ...]`: measures each row beside its baseline. docs/performance.md has the method.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { needs } from '../selftest/support/needs.js';
 import { testLab } from '../selftest/support/test-lab.js';
 import { measureCheck } from './check.js';
 import { measureLatency, measureTransients } from './detection.js';
+import { measureDump } from './dump.js';
 import { measureLabStart } from './lab-start.js';
+import { measureLiveCheck } from './live-check.js';
 import { measureIdleRequests, measurePatchRate } from './load.js';
 import { measureMemory } from './memory.js';
 
@@ -17,6 +19,10 @@ const TARGETS = {
   checkTime: ['2 times or less', (value, baseline) => value <= baseline * 2],
   checkGrowth: ['12 times or less', (value, baseline) => value <= baseline * 12],
   recordMemory: ['1.5 times or less, under 300', (value, baseline) => value <= baseline * 1.5 && value < 300],
+  dumpTime: ['2 times or less', (value, baseline) => value <= baseline * 2],
+  dumpMemory: ['under 400', (value) => value < 400],
+  dumpGrowth: ['12 times or less', (value, baseline) => value <= baseline * 12],
+  liveMemory: ['under 400', (value) => value < 400],
 };
 
 /** Each gets a new lab, so that none measures what another left behind. */
@@ -33,13 +39,18 @@ const MEASUREMENTS = [
   [['labStart'], measureLabStart],
   [['checkTime', 'checkGrowth'], onLab(measureCheck)],
   [['recordMemory'], onLab(measureMemory)],
+  [['dumpTime', 'dumpMemory', 'dumpGrowth'], measureDump],
+  [['liveMemory'], onLab(measureLiveCheck)],
 ];
+/** Their baselines are QA's shell loops. */
+const WITH_OC = ['transients', 'patchRate'];
 
 const wanted = process.argv.slice(2);
+const isWanted = (names) => wanted.length === 0 || names.some((name) => wanted.includes(name));
 const unknown = wanted.find((row) => !(row in TARGETS));
 const problem = unknown
   ? `there is no row ${unknown}; the rows are ${Object.keys(TARGETS).join(', ')}`
-  : needs('oc', 'jq').skip;
+  : isWanted(WITH_OC) && needs('oc', 'jq').skip;
 if (problem) {
   console.error(`Cannot run the benchmark: ${problem}.`);
   process.exit(2);
@@ -48,7 +59,7 @@ if (problem) {
 const rows = {};
 const round = (number) => Number(number.toPrecision(3));
 for (const [names, measure] of MEASUREMENTS) {
-  if (wanted.length > 0 && !names.some((name) => wanted.includes(name))) continue;
+  if (!isWanted(names)) continue;
   for (const [name, { value, baseline }] of Object.entries(await measure())) {
     const [target, holds] = TARGETS[name];
     rows[name] = { value: round(value), baseline: round(baseline) };
