@@ -99,6 +99,26 @@ describe('in mid-scenario', () => {
     assert.equal((await lab.client.get(ref)).data.key, 'regenerated');
   });
 
+  test('a repeated patch does not lose a key that has appeared since its first round', async () => {
+    const ref = (await place('repeated', [map('map')])).ref('ConfigMap', 'map');
+    const { disruptor, view } = disruptorOn(lab);
+    await disruptor.perform({ verb: 'patch', ref, patch: { data: null } });
+    const object = await lab.client.patch(ref, { data: { added: 'precious' } });
+    view.observe({ t: 0, resource: ref.resource.id, type: 'MODIFIED', object });
+    await disruptor.perform({ verb: 'patch', ref, patch: { data: null } });
+    await disruptor.undo([ref]);
+    assert.deepEqual((await lab.client.get(ref)).data, { key: 'good', added: 'precious' });
+  });
+
+  test('a held token is replaced, and filled by the token controller', async () => {
+    const token = secret('localhost-recovery-client-token');
+    const { disruptor } = disruptorOn(lab);
+    await disruptor.hold(token, { data: { token: '' } });
+    await disruptor.undo([token]);
+    const { data, immutable, metadata } = await lab.client.get(token);
+    assert.deepEqual([Boolean(data.token), immutable, metadata.finalizers], [true, undefined, undefined]);
+  });
+
   test('a Secret of 900 KB is patched, deleted and put back', async () => {
     const random = () => ({ key: randomBytes(900_000).toString('base64') });
     const { ref, assertUntouched } = await place('large', [

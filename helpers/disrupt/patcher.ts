@@ -8,7 +8,7 @@ import type { KubeObject, Secret } from '../kube/types.js';
 import { remedyFor, type PatchAction } from './action.js';
 import { backUp, isOurs, read, type WriteContext } from './backups.js';
 import { shellOf } from './copy.js';
-import { changedContent, valueAt, withChanges, type Field, type FieldChange } from './fields.js';
+import { changedContent, patched, valueAt, withChanges, type Field, type FieldChange } from './fields.js';
 import { withHold } from './hold.js';
 import { receiptFor, Vanished, type Receipt } from './receipt.js';
 
@@ -75,7 +75,7 @@ export class Patcher {
       );
   }
 
-  /** Whether the history shows no value in our fields that undo would not know. */
+  /** Whether the patch, by what the history shows, overwrites no value that undo does not know. */
   private isAsJournalled(action: PatchAction, uid: string): boolean {
     const seen = this.view.get(action.ref);
     const fields = this.fieldsOf(action, uid);
@@ -84,7 +84,8 @@ export class Patcher {
         .filter((field) => isDeepStrictEqual(field.path, path))
         .flatMap(({ before = null, wrote }) => [before, ...wrote])
         .some((value) => isDeepStrictEqual(value, valueAt(seen, path) ?? null));
-    return seen?.metadata.uid === uid && fields.every(({ path }) => knows(path));
+    if (seen?.metadata.uid !== uid) return false;
+    return fields.length === 0 || changedContent(seen, patched(seen, action.patch)).every(({ path }) => knows(path));
   }
 
   private async repeat({ ref, patch, subresource }: PatchAction, known: Patched): Promise<Receipt> {
