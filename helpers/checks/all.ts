@@ -1,5 +1,7 @@
+import { contains } from './contains.js';
 import { controllerManagerUp } from './controller-manager-up.js';
 import { encryptionProgresses } from './encryption-progresses.js';
+import { healsOrSaysSo } from './heals-or-says-so.js';
 import { noCrashLoop } from './no-crash-loop.js';
 import { noHotLoop } from './no-hot-loop.js';
 import { noPanic } from './no-panic.js';
@@ -24,6 +26,8 @@ export const CHECKS = [
   noPanic,
   noCrashLoop,
   controllerManagerUp,
+  contains,
+  healsOrSaysSo,
   operatorsHealthy,
 ];
 

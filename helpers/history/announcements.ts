@@ -8,6 +8,15 @@ const IN_LOG = /type: '\w+' reason: '(\w+)' (.*)/;
 /** Newer klog builds print the same Event as key-value pairs. */
 const IN_STRUCTURED_LOG = /"Event occurred".* reason="(\w+)" message="(.*)"/;
 
+/** As library-go words it: "Created Role.rbac.authorization.k8s.io/name -n namespace because it was missing". */
+const WRITE = /^(Created|Updated) (\w+)[\w.-]*\/([^\s:]\S*?)(?: -n ([a-z0-9-]+))?(?::?$|:?\s|:\\n)/;
+
+/** The write that a message tells of. Its object is "Kind namespace/name". */
+export function announcedWrite(message: string): { verb: string; object: string } | undefined {
+  const [, verb, kind, name, namespace] = WRITE.exec(message) ?? [];
+  return verb === undefined ? undefined : { verb, object: `${kind} ${namespace ? `${namespace}/` : ''}${name}` };
+}
+
 /** Operators log every Event, including those that the spam filter then keeps from the API. */
 export function announcementIn(logLine: string): Announcement | undefined {
   const [, reason, message] = IN_LOG.exec(logLine) ?? IN_STRUCTURED_LOG.exec(logLine) ?? [];

@@ -88,6 +88,10 @@ export type Entry =
   | { t: number; involve: string }
   /** The scenario has made this operator show these symptoms, and expects them. With none, it no longer does. */
   | { t: number; expects: { operator: string; symptoms: Symptom[] } }
+  /** A sweep has disturbed something that the operator must put right, or has seen the end of that. */
+  | { t: number; fault: { object: string; operator: string; what: string; state: 'made' | 'healed' | 'undone' } }
+  /** With the operator at rest, a sweep has found a bad value from this object in what the operand runs on. */
+  | { t: number; exposure: { object: string; operator: string; what: string } }
   /** The scenario's verdict rests on these checks. */
   | { t: number; keep: string[] };
 
