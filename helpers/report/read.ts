@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { plain } from '../base/text.js';
 import { VERDICTS } from '../base/verdict.js';
 import { InputError, messageOf } from '../base/errors.js';
+import { HEALINGS, LAW_NAMES } from './grid/laws.js';
 import { OUTPUT } from './output.js';
 import { RESULTS_FORMAT, type Results } from './results.js';
 import { MARKS, STATES } from './timeline/track.js';
@@ -73,6 +74,16 @@ const scenario = name.extend({
   startedAt: time.optional(),
   durationMs: ms,
   timeline: timeline.optional(),
+  object: text.optional(),
+  disturbance: text.optional(),
+  law: z.enum(LAW_NAMES).optional(),
+  operator: text.optional(),
+  role: z.enum(['owned', 'input']).optional(),
+  why: texts.optional(),
+  healing: z.enum(HEALINGS).optional(),
+  cause: text.optional(),
+  knownFailure: text.optional(),
+  spec: text.optional(),
   recording: text.optional(),
 });
 

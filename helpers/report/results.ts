@@ -1,4 +1,5 @@
 import type { Finding, Verdict } from '../base/verdict.js';
+import type { CaseFields } from './grid/laws.js';
 import type { Timeline } from './timeline/builder.js';
 
 export const RESULTS_FORMAT = 1;
@@ -38,7 +39,7 @@ export interface Step {
   pausedMs?: number | undefined;
 }
 
-export interface ScenarioResult {
+export interface ScenarioResult extends CaseFields {
   id: string;
   title: string;
   /** Bugzilla numbers, Jira keys (OCPBUGS-1) or errata (RHBA-2020:0062). */

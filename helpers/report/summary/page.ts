@@ -1,5 +1,7 @@
 import { firstLine } from '../../base/text.js';
 import { formatDuration } from '../../base/durations.js';
+import { GRID_STYLE } from '../grid/grid.js';
+import { isCase, sweepSections } from '../grid/sweep-sections.js';
 import { markup, type Markup } from '../markup.js';
 import { worstFirst } from '../outcome.js';
 import type { Results, ScenarioResult } from '../results.js';
@@ -24,7 +26,7 @@ ${cell('tight', 'Took', startedAt && formatDuration(durationMs))}`;
 export function summaryPage(results: Results, files: FileLink[] = []): string {
   const { verdict, leftOut } = results;
   const { meaning } = VERDICT_WORDS[verdict];
-  const scenarios = worstFirst(results.scenarios);
+  const scenarios = worstFirst(results.scenarios.filter((scenario) => !isCase(scenario)));
   const lab = labNotice(results.cluster);
   const notices = [...(lab ? [['Lab', lab]] : []), ...partsOf(results)];
   const overview = table(
@@ -38,7 +40,8 @@ export function summaryPage(results: Results, files: FileLink[] = []): string {
   return pageOf(
     { ...banner, facts: factsOf(results), notices, files },
     markup`${overview && markup`<section class="card overview">${overview}</section>`}
-${scenarios.map((scenario) => scenarioSection(scenario, results))}
+${sweepSections(results)}${scenarios.map((scenario) => scenarioSection(scenario, results))}
 ${omissions && markup`<section class="card"><h3>Left out</h3>${omissions}</section>`}`,
+    results.scenarios.some(isCase) ? GRID_STYLE : undefined,
   );
 }
