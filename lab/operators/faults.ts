@@ -8,6 +8,7 @@ export const FAULTS = {
   'csr-signer-hot-loop': () => import('./kube-controller-manager/faults/csr-signer-hot-loop.js'),
   'csr-signer-not-restored': () => import('./kube-controller-manager/faults/csr-signer-not-restored.js'),
   'owned-config-not-restored': () => import('./kube-controller-manager/faults/owned-config-not-restored.js'),
+  'panic-on-missing-labels': () => import('./kube-controller-manager/faults/panic-on-missing-labels.js'),
   'leader-lease-not-restored': () => import('./kube-controller-manager/faults/leader-lease-not-restored.js'),
   'encryption-debug-stall': () => import('./kube-apiserver/faults/encryption-debug-stall.js'),
   'encryption-migration-stuck': () => import('./kube-apiserver/faults/encryption-migration-stuck.js'),

@@ -70,13 +70,17 @@ async function manageSigner(context: SyncContext): Promise<void> {
   const { cluster } = context;
   const source = cluster.get(SIGNER_SOURCE) ?? (await apply(context, SIGNER_SOURCE, (await issueCsrSigner(0)).source));
   const young = Date.now() - Date.parse(source.metadata.annotations?.[NOT_BEFORE] ?? '') < SIGNER_DELAY;
-  if (!young || !cluster.get(SIGNER)) await mirror(context, SIGNER_SOURCE, SIGNER);
+  const { data } = cluster.get(SIGNER) ?? {};
+  if (!young || !data?.['tls.crt'] || !data['tls.key']) await mirror(context, SIGNER_SOURCE, SIGNER);
 }
 
 async function ensureTrustedBundle({ cluster }: SyncContext): Promise<void> {
   const metadata = { namespace: OPERAND, name: 'trusted-ca-bundle', labels: INJECT_BUNDLE };
-  // The real operator creates this one without an Event.
-  if (!cluster.get(configMap(OPERAND, metadata.name))) await cluster.create(configMaps, { metadata });
+  const existing = cluster.get(configMap(OPERAND, metadata.name));
+  // The real operator writes this one without an Event.
+  if (!existing) await cluster.create(configMaps, { metadata });
+  else if (Object.entries(INJECT_BUNDLE).some(([key, value]) => existing.metadata.labels?.[key] !== value))
+    await cluster.patch(configMaps, existing, { metadata: { labels: INJECT_BUNDLE } });
 }
 
 function targetConfigController(): Controller {
