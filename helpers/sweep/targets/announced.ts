@@ -1,0 +1,37 @@
+import { announcedWrite, announcementIn } from '../../history/announcements.js';
+import type { Client } from '../../kube/client.js';
+import { ignoring } from '../../kube/errors.js';
+import { readLog } from '../../kube/log.js';
+import { events } from '../../kube/resources.js';
+import type { Pod } from '../../kube/types.js';
+import type { Operator } from '../../openshift/operators/operator.js';
+
+const MOST_LOG_BYTES = 20_000_000;
+
+/** "Created Kind namespace/name" or "Updated ...", for each write that the operator's log or Events tell of. */
+export async function announcedBy(
+  client: Client,
+  { home, deployment }: Operator,
+  ownPods: Pod[],
+  signal: AbortSignal,
+): Promise<Set<string>> {
+  const logs = ownPods.flatMap(({ metadata, spec }) =>
+    (spec?.containers ?? []).map(({ name: container }) => {
+      const source = { namespace: metadata.namespace ?? '', pod: metadata.name, container };
+      // Without a log there is less evidence. That the checks are then blind is for them to say.
+      return readLog(client, source, { query: { limitBytes: MOST_LOG_BYTES }, signal, retryFor: 0 }).catch(() => '');
+    }),
+  );
+  const lines = (await Promise.all(logs)).flatMap((log) => log.split('\n'));
+  const listed = home
+    ? await client.list({ resource: events, namespace: home }, { signal }).catch(ignoring(403))
+    : undefined;
+  const messages = [
+    ...lines.map((line) => announcementIn(line)?.message),
+    ...(listed?.items ?? [])
+      .filter(({ involvedObject }) => involvedObject?.name === deployment)
+      .map(({ message }) => message),
+  ];
+  const writes = messages.flatMap((message) => announcedWrite(message ?? '') ?? []);
+  return new Set(writes.map(({ verb, object }) => `${verb} ${object}`));
+}

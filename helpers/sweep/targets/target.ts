@@ -1,0 +1,32 @@
+import type { Ref } from '../../kube/resources.js';
+import type { KubeObject } from '../../kube/types.js';
+
+/** An object that the cluster has, as it is. */
+export interface Found {
+  ref: Ref;
+  /** "Kind namespace/name" */
+  name: string;
+  /** Not redacted. */
+  object: KubeObject;
+}
+
+/** An object that an operator owns or reads. */
+export interface SweepTarget extends Found {
+  role: 'owned' | 'input';
+  /** The evidence, as phrases that follow "it". */
+  why: string[];
+  /** Whether it is in one of the operator's own namespaces. */
+  isAtHome: boolean;
+  /** Whether the operator makes it when it is missing. */
+  isMade: boolean;
+  /** Whether the operator writes anything in it. */
+  isWritten: boolean;
+  /** Whether the operator answers for the field at this path. */
+  owns: (path: string[]) => boolean;
+  /** Whether each revision has a copy of it. */
+  isRevisioned: boolean;
+  /** Whether the operator makes it from an input. */
+  isCopy: boolean;
+  /** The operator's objects that hold values of this input. */
+  feeds: Found[];
+}

@@ -1,0 +1,62 @@
+import type { KubeObject, Secret } from '../kube/types.js';
+
+/** No valid name, number or PEM. It is too short for the scrubber to take it for a secret and black it out. */
+export const GARBAGE = 'Junk!';
+
+/** A shorter value would turn up in other objects by chance. */
+const SHORTEST_TRACE = 8;
+/** So would a plain name, such as a namespace's. */
+const NAME = /^[a-z-]+$/i;
+const PEM_BLOCK = /-----BEGIN [^-]+-----[^-]+-----END [^-]+-----/g;
+
+export function hasData({ kind }: KubeObject): boolean {
+  return kind === 'Secret' || kind === 'ConfigMap';
+}
+
+/** The values of a ConfigMap or Secret, as text. */
+export function dataOf(object: KubeObject | undefined): Record<string, string> {
+  const { data = {} } = (object ?? {}) as Secret;
+  if (!object || !hasData(object)) return {};
+  if (object.kind === 'ConfigMap') return data;
+  return Object.fromEntries(
+    Object.entries(data).map(([key, value]) => [key, Buffer.from(value ?? '', 'base64').toString()]),
+  );
+}
+
+export function filledKeys(object: KubeObject): string[] {
+  return Object.entries(dataOf(object)).flatMap(([key, value]) => (value ? key : []));
+}
+
+/** The keys that `before` has filled, and that are missing, blank or garbled in `now`. */
+export function spoiledKeys(before: KubeObject, now: KubeObject): string[] {
+  const data = dataOf(now);
+  return filledKeys(before).filter((key) => !data[key] || data[key].includes(GARBAGE));
+}
+
+export function isPem(value: string): boolean {
+  return value.includes('-----BEGIN ');
+}
+
+/** The pieces by which an object's values can be recognised in another: each PEM block, or else the whole value. */
+export function tracesOf(object: KubeObject): string[] {
+  return Object.values(dataOf(object))
+    .flatMap((value) => value.match(PEM_BLOCK) ?? value.trim())
+    .filter((trace) => trace.length >= SHORTEST_TRACE && !NAME.test(trace));
+}
+
+/** Where to look for traces: in the values of a ConfigMap or Secret, or in the spec of anything else. */
+export function textOf(object: KubeObject): string {
+  const { spec = {} } = object as { spec?: object };
+  return hasData(object) ? Object.values(dataOf(object)).join('\n') : JSON.stringify(spec);
+}
+
+export function sharesValues(source: KubeObject, other: KubeObject): boolean {
+  const text = textOf(other);
+  return tracesOf(source).some((trace) => text.includes(trace));
+}
+
+/** Whether `other` holds all the values of `source`, and so may be made from it. */
+export function isPartOf(source: KubeObject, other: KubeObject): boolean {
+  const [traces, text] = [tracesOf(source), textOf(other)];
+  return traces.length > 0 && traces.every((trace) => text.includes(trace));
+}
