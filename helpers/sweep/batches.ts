@@ -1,0 +1,57 @@
+import type { Pod } from '../kube/types.js';
+import type { Case } from './cases.js';
+import type { SweepTarget } from './targets/target.js';
+import { isPartOf } from './values.js';
+
+/** A batch asks of the same pairs at each glance. */
+const ANSWERS = new WeakMap<SweepTarget, Map<SweepTarget, boolean>>();
+
+function needs({ object, ref }: SweepTarget, other: SweepTarget): boolean {
+  const { ownerReferences = [], annotations } = object.metadata;
+  if (ownerReferences.some(({ uid }) => uid === other.object.metadata.uid)) return true;
+  const { spec } = object as Pod & { spec?: { template?: Pod } };
+  const accounts = [
+    annotations?.['kubernetes.io/service-account.name'],
+    spec?.serviceAccountName,
+    spec?.template?.spec?.serviceAccountName,
+  ];
+  return (
+    other.object.kind === 'ServiceAccount' && other.ref.namespace === ref.namespace && accounts.includes(other.ref.name)
+  );
+}
+
+/** Whether one of the two may be unable to heal while the other is disturbed. A wrong guess costs time, never a verdict. */
+export function areDependent(one: SweepTarget, other: SweepTarget): boolean {
+  const known = ANSWERS.get(one) ?? new Map<SweepTarget, boolean>();
+  ANSWERS.set(one, known);
+  const answer = known.get(other) ?? lookDependent(one, other);
+  known.set(other, answer);
+  return answer;
+}
+
+function lookDependent(one: SweepTarget, other: SweepTarget): boolean {
+  if (one === other || needs(one, other) || needs(other, one)) return true;
+  // Two copies of one input do not depend on each other.
+  const isApart = one.ref.namespace === other.ref.namespace && one.isCopy && other.isCopy;
+  return !isApart && (isPartOf(one.object, other.object) || isPartOf(other.object, one.object));
+}
+
+function inChunks(cases: Case[], size: number): Case[][] {
+  return Array.from({ length: Math.ceil(cases.length / size) }, (_, index) =>
+    cases.slice(index * size, (index + 1) * size),
+  );
+}
+
+/**
+ * What is owned goes in one batch, in which each object meets its next case as soon as it has healed. An input stays
+ * disturbed until the operator has come to rest, so a batch has one case of each.
+ */
+export function inBatches(cases: Case[], most = Number.MAX_SAFE_INTEGER): Case[][] {
+  const ofInputs: Case[][] = [];
+  for (const each of cases.filter(({ target }) => target.role === 'input')) {
+    const batch = ofInputs.find((others) => others.every(({ target }) => target !== each.target));
+    if (batch) batch.push(each);
+    else ofInputs.push([each]);
+  }
+  return [cases.filter(({ target }) => target.role === 'owned'), ...ofInputs].flatMap((batch) => inChunks(batch, most));
+}
