@@ -61,6 +61,11 @@ export function commandFor(action: Action, scrubber: Scrubber): string {
   return oc('patch', ref, ref.name, ...subresource, type, '-p', JSON.stringify(patch));
 }
 
+export function commandToRead(ref: Ref): string {
+  // A Secret's values are not for a terminal, but their sizes are.
+  return ref.resource.id === secrets.id ? oc('describe', ref, ref.name) : oc('get', ref, ref.name, '-o', 'yaml');
+}
+
 export function commandForHold(ref: Ref, patch: object, scrubber: Scrubber): string {
   return commandFor({ verb: 'patch', ref, patch, hold: true }, scrubber);
 }

@@ -1,0 +1,39 @@
+import type { JudgedProblem } from '../checks/judge.js';
+import { familyOf, type Case } from './cases.js';
+import { lawOf } from './laws.js';
+
+/** Operators have one piece of code for each kind of object, with a branch for each of these parts. */
+function partOf(each: Case): string {
+  const family = familyOf(each);
+  if (family === 'delete') return 'does not make again a deleted';
+  if (each.subresource) return 'does not act on the status of a';
+  if (family.startsWith('strip-')) return 'does not put back the labels or annotations of a';
+  if (each.hold) return 'says nothing when it cannot repair a';
+  return family === 'set-field'
+    ? 'does not take back a field that was set on a'
+    : 'does not put right the content of a';
+}
+
+/** Words that failures with one cause are likely to share. */
+export function causeOf(
+  operator: string,
+  { check, object, proof, message }: JudgedProblem,
+  each: Case | undefined,
+): string {
+  const who = `The ${operator} operator`;
+  if (check === 'no-panic') {
+    const words = /panic\b.*?((?:runtime error|interface conversion): [^"(\\]+)/.exec(proof?.[0] ?? message)?.[1];
+    return `${who} panics${words ? `: ${words.replace(/\d+/g, 'N').trim()}` : ''}`;
+  }
+  if (check === 'no-crash-loop') return `A container of the ${operator} operator crashes`;
+  if (check === 'no-revision-storm') return `${who} keeps cutting revisions`;
+  if (check === 'no-hot-loop') {
+    const isOwnLoop = each !== undefined && object === each.target.name;
+    return `${who} keeps rewriting ${isOwnLoop ? `a ${each.target.ref.resource.kind} after ${familyOf(each)}` : object}`;
+  }
+  if (!each) return `${who} does not settle`;
+  if (lawOf(check) === 'heals-or-says-so') return `${who} ${partOf(each)} ${each.target.ref.resource.kind}`;
+  return lawOf(check) === 'contains'
+    ? `${who} rolls out a bad value from ${each.target.name}`
+    : `${who} does not get over a fault in ${each.target.name}`;
+}

@@ -1,0 +1,195 @@
+import { formatDuration } from '../base/durations.js';
+import { count, firstLine } from '../base/text.js';
+import { Stop } from '../base/verdict.js';
+import type { ScenarioResult } from '../report/results.js';
+import { inBatches } from './batches.js';
+import { CaseResults, titleOf } from './case-results.js';
+import type { Case } from './cases.js';
+import { baselineTime, timeFor, type Tempo } from './estimate.js';
+import { Narrowing, type TrialSummary } from './narrowing.js';
+import type { Attempt } from './trial/attempt.js';
+import { releaseCopies, repair } from './trial/repair.js';
+import type { TrialSetting } from './trial/setting.js';
+import { Trial, type TrialOptions } from './trial/trial.js';
+
+/** First what a bad value has spread to is deleted, then the operator is restarted. */
+const MOST_REPAIRS = 2;
+
+/** Hears of a sweep as it goes. */
+export interface SweepListener {
+  /** A verdict that will not change. */
+  decided(result: ScenarioResult): void;
+  log(line: string): void;
+  progress(doing: string, done: number, total: number, left: number): void;
+}
+
+/** Runs the cases of one operator, and blames none until it has failed alone. */
+export class OperatorSweep {
+  private readonly results: CaseResults;
+  private readonly narrowing: Narrowing;
+  private readonly open: Set<Case>;
+  /** They have passed so far, and wait for a quiet period that they share. */
+  private readonly unproven = new Map<Case, ScenarioResult>();
+  private readonly trials = new WeakMap<TrialSummary, Trial>();
+
+  constructor(
+    private readonly setting: TrialSetting,
+    private readonly cases: Case[],
+    private readonly tempo: Tempo,
+    out: string,
+    private readonly listener: SweepListener,
+  ) {
+    this.open = new Set(cases);
+    this.results = new CaseResults(setting.operator, setting.history.scrubber, out, setting.deadlines.heal);
+    this.narrowing = new Narrowing({
+      run: (some, withQuiet) => this.runCases(some, withQuiet),
+      unexplained: (summary) => this.reportUnblamed(this.trials.get(summary)),
+    });
+  }
+
+  async run(): Promise<void> {
+    const { batchSize } = this.tempo;
+    await this.takeBaseline();
+    for (const role of ['owned', 'input']) {
+      const ofRole = this.cases.filter(({ target }) => target.role === role);
+      for (const batch of inBatches(ofRole, batchSize)) await this.narrowing.examine(batch, batchSize !== undefined);
+      await this.proveQuiet();
+    }
+  }
+
+  /** What is wrong before we disturb anything is reported once, and no case is blamed for it. */
+  private async takeBaseline(): Promise<void> {
+    const { setting } = this;
+    const trial = await this.trial('Watching the operator undisturbed', [], {
+      quietFor: baselineTime(setting.deadlines),
+      isBaseline: true,
+    });
+    this.reportUnblamed(trial);
+    for (const { check, object } of trial.problems) setting.standing.add(`${check} ${object}`);
+    setting.activity.excuseRestless(trial.problems.flatMap(({ object }) => object ?? []));
+    await this.recover(false, 'before any case');
+  }
+
+  private async proveQuiet(): Promise<void> {
+    while (this.unproven.size > 0) {
+      const cases = [...this.unproven.keys()];
+      const trial = await this.trial(`One quiet period for ${count(cases.length, 'case')}`, [], {
+        quietFor: this.setting.deadlines.quiet,
+      });
+      if (trial.problems.length === 0) return this.confirm(cases);
+      this.unproven.clear();
+      for (const each of cases) this.open.add(each);
+      await this.recover(true, 'after a quiet period');
+      let found = false;
+      for (const batch of inBatches(cases)) found = (await this.narrowing.examine(batch, true)) || found;
+      if (!found) this.reportUnblamed(trial);
+    }
+  }
+
+  private async runCases(cases: Case[], withQuiet: boolean): Promise<TrialSummary> {
+    const [only] = cases.length === 1 ? cases : [];
+    const doing = only ? `Alone: ${titleOf(only)}` : `A batch of ${count(cases.length, 'case')}`;
+    const trial = await this.trial(doing, cases, { quietFor: withQuiet ? this.setting.deadlines.quiet : 0 });
+    const { attempts, problems, neededQuiet } = trial;
+    const [problem] = problems;
+    // A panic follows its cause at once, so what had healed well before it is clear. A loop may take its time.
+    const isBefore = ({ outcome, endedAt }: Attempt) =>
+      outcome === 'healed' &&
+      problems.every(
+        ({ check, since }) => check === 'no-panic' && endedAt < since - this.setting.deadlines.stillness / 3,
+      );
+    const decided = attempts.filter(
+      (each) => only || each.outcome === 'refused' || (!each.isInDoubt() && (!problem || isBefore(each))),
+    );
+    for (const attempt of decided) {
+      const result = this.results.of(attempt, trial, !only);
+      this.open.delete(attempt.subject);
+      if (result.verdict === 'passed') this.unproven.set(attempt.subject, result);
+      else this.listener.decided(result);
+    }
+    if (withQuiet && !problem) this.confirm(cases);
+    const failedUndo = attempts.flatMap(({ undone }) => undone).find(({ outcome }) => outcome === 'failed');
+    if (failedUndo) throw new Stop('blocked', `Nothing more is disturbed. ${failedUndo.note}`);
+    if (cases.some(({ hold }) => hold)) await releaseCopies(this.setting);
+    if (problem)
+      await this.recover(
+        problems.some(({ check }) => check === 'no-hot-loop'),
+        `after ${only ? only.id : 'a batch'}`,
+      );
+
+    const begun = attempts.filter((each) => each.outcome !== 'unstarted' && !decided.includes(each));
+    const named = begun.filter(({ subject }) => problems.some(({ object }) => object === subject.target.name));
+    const likely = named.length > 0 ? named : begun.filter(({ outcome }) => outcome !== 'healed');
+    const subjects = (some: Attempt[]) => some.map(({ subject }) => subject);
+    const summary = {
+      isTroubled: problem !== undefined,
+      neededQuiet,
+      decided: subjects(decided),
+      likely: subjects(likely),
+    };
+    this.trials.set(summary, trial);
+    return summary;
+  }
+
+  /** No case starts on an operator that is still in trouble, or it would be blamed for that. */
+  private async recover(mayLoop: boolean, when: string): Promise<void> {
+    const quietFor = mayLoop ? baselineTime(this.setting.deadlines) : 0;
+    for (let repairs = 0; ; repairs++) {
+      const [problem] = (await this.trial('Waiting for the operator to settle', [], { quietFor })).problems;
+      if (!problem) return;
+      if (repairs === MOST_REPAIRS)
+        throw new Stop(
+          'blocked',
+          `The operator did not recover ${when}, so nothing more is disturbed. ${firstLine(problem.message)}`,
+        );
+      this.listener.log(await repair(this.setting));
+    }
+  }
+
+  private async trial(
+    doing: string,
+    cases: Case[],
+    options: Pick<TrialOptions, 'quietFor' | 'isBaseline'>,
+  ): Promise<Trial> {
+    const { setting, tempo, listener, narrowing } = this;
+    const { history, deadlines, operator } = setting;
+    // A lab's rollout takes a few minutes at most, and harms nobody, so only a quiet period waits for its end.
+    const settleWithin = tempo.isLab ? Math.min(deadlines.settle, 2 * deadlines.revision) : deadlines.settle;
+    const skipsRollout = tempo.isLab && options.quietFor === 0;
+    const trial = new Trial(setting, cases, { ...options, settleWithin, skipsRollout });
+    const start = history.now();
+    const others = [...this.open].filter((each) => !narrowing.suspects.has(each) && !cases.includes(each));
+    const alone =
+      [...narrowing.suspects].filter((each) => !cases.includes(each)).length * (deadlines.heal + deadlines.stillness);
+    const later = alone + timeFor(others, operator, tempo);
+    const own = timeFor(cases, operator, tempo) || options.quietFor;
+    setting.onGlance = () => {
+      const done =
+        this.cases.length - this.open.size + trial.attempts.filter(({ outcome }) => outcome !== 'unstarted').length;
+      listener.progress(
+        doing,
+        done,
+        this.cases.length,
+        later + Math.max(deadlines.stillness, own - (history.now() - start)),
+      );
+    };
+    await trial.run();
+    const doubts = cases.length > 1 ? trial.attempts.filter((each) => each.isInDoubt()).length : 0;
+    const outcome = firstLine(trial.problems[0]?.message ?? (doubts > 0 ? `${doubts} to be tried alone` : ''));
+    listener.log(`${doing}  (${formatDuration(history.now() - start)})${outcome && `  ${outcome}`}`);
+    return trial;
+  }
+
+  private confirm(cases: Case[]): void {
+    for (const each of cases) {
+      const result = this.unproven.get(each);
+      if (result) this.listener.decided(result);
+      this.unproven.delete(each);
+    }
+  }
+
+  private reportUnblamed(trial: Trial | undefined): void {
+    for (const problem of trial?.problems ?? [])
+      if (trial) this.listener.decided(this.results.unblamed(problem, trial));
+  }
+}
