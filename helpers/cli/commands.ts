@@ -31,12 +31,16 @@ function labOf({ fault, topology, operator, real, inputs, auditLog }: Flags, ter
   };
 }
 
-export async function run(names: string[], flags: Flags, terminal: Terminal): Promise<number> {
-  const signal = interruption();
+function refuseStrayLabFlags(flags: Flags): void {
   const stray = (['fault', 'operator', 'real', 'inputs', 'topology'] as const).find(
     (flag) => flags[flag] !== undefined,
   );
   if (stray && !flags.lab) throw new InputError(`--${stray} describes the lab, so it needs --lab.`);
+}
+
+export async function run(names: string[], flags: Flags, terminal: Terminal): Promise<number> {
+  const signal = interruption();
+  refuseStrayLabFlags(flags);
   const config = await configOf(flags);
   const [{ loadCatalog, ownSpecsAmong }, { select, selectByTag }] = await Promise.all([
     import('../owner/catalog.js'),
@@ -61,6 +65,27 @@ export async function run(names: string[], flags: Flags, terminal: Terminal): Pr
   };
   const command = flags.dryRun ? (await import('./dry-run.js')).dryRun : (await import('./run-command.js')).run;
   return command(options, choice, terminal, signal);
+}
+
+export async function sweep(names: string[], flags: Flags, terminal: Terminal): Promise<number> {
+  const signal = interruption();
+  refuseStrayLabFlags(flags);
+  const { deadlines, operators, ignoreOperators, knownFailures = [] } = await configOf(flags);
+  const options = {
+    ...flags,
+    names,
+    only: flags.only ?? [],
+    exclude: flags.exclude ?? [],
+    irreversible: Boolean(flags.lab ?? flags.irreversible),
+    lab: flags.lab ? labOf(flags, terminal) : undefined,
+    deadlines,
+    operators,
+    knownFailures,
+    ignoredOperators: [...ignoreOperators, ...(flags.ignoreOperator ?? [])],
+    out: await outOf(flags),
+  };
+  const command = await import('./sweep-command.js');
+  return (flags.dryRun ? command.dryRun : command.sweep)(options, terminal, signal);
 }
 
 export async function check(path: string | undefined, flags: Flags, terminal: Terminal): Promise<number> {

@@ -47,6 +47,27 @@ function createProgram(terminal: Terminal, finish: (code: number) => void): Comm
     'config',
     'shard',
   ]).action(async (names: string[], flags: Flags) => finish(await commands.run(names, flags, terminal)));
+  add(program, 'sweep <operator...>', "disturb each of an operator's objects in each way, and hold it to four laws", [
+    'kubeconfig',
+    'context',
+    'confirm',
+    'irreversible',
+    'dryRun',
+    'ignoreOperator',
+    'lab',
+    'fault',
+    'operator',
+    'real',
+    'inputs',
+    'topology',
+    'only',
+    'exclude',
+    'batchSize',
+    'out',
+    'pace',
+    'config',
+    'shard',
+  ]).action(async (names: string[], flags: Flags) => finish(await commands.sweep(names, flags, terminal)));
   add(
     program,
     'check [path]',

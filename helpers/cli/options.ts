@@ -72,9 +72,15 @@ export const FLAGS = {
     new Option('--ignore-operator <name>', 'start although this unrelated ClusterOperator is unhealthy').argParser(
       collect,
     ),
-  exclude: () => new Option('--exclude <id>', 'leave a scenario or bug out').argParser(collect),
+  exclude: () => new Option('--exclude <id>', 'leave a scenario, a bug or the matching cases out').argParser(collect),
   tag: () =>
     new Option('--tag <tag>', "only the scenarios with this tag, such as an operator's name").argParser(collect),
+  only: () => new Option('--only <pattern>', 'only the cases whose object or disturbance matches').argParser(collect),
+  batchSize: () =>
+    new Option(
+      '--batch-size <n>',
+      'at most this many cases in a batch, each batch with its own quiet period',
+    ).argParser(rounds),
   repeat: () => new Option('--repeat <n>', 'run each scenario this many times, and give the rate').argParser(rounds),
   out: () => new Option('--out <dir>', 'where the reports go (default: $ARTIFACT_DIR, else reports)'),
   checkOut: () => new Option('--out <dir>', 'also write the HTML summary and JUnit to this folder'),
@@ -112,6 +118,8 @@ export interface Flags extends Pick<LabOptions, 'fault' | 'topology' | 'auditLog
   exclude?: string[];
   tag?: string[];
   repeat?: number;
+  only?: string[];
+  batchSize?: number;
   out?: string;
   pace?: (typeof PACES)[number];
   config?: string;

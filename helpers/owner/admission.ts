@@ -41,7 +41,11 @@ export async function refuseUnfinishedJournal(target: Target): Promise<void> {
   );
 }
 
-function lackOfLeave({ cluster }: Target, { readOnly, irreversible }: Definition, leave: Consent): string | undefined {
+export function lackOfLeave(
+  { cluster }: Target,
+  { readOnly, irreversible }: Partial<Definition>,
+  leave: Consent,
+): string | undefined {
   if (readOnly) return undefined;
   if (cluster.managed)
     return `Cluster ${describeCluster(cluster)} is managed by its provider, and is not ours to disturb.`;
@@ -50,7 +54,7 @@ function lackOfLeave({ cluster }: Target, { readOnly, irreversible }: Definition
   return needsMore ? `This cannot be undone. ${irreversible} To go ahead, add: --irreversible` : undefined;
 }
 
-async function otherRun(target: Target, lease: RunLease): Promise<Stop | undefined> {
+export async function otherRun(target: Target, lease: RunLease): Promise<Stop | undefined> {
   try {
     if (!(await lease.hasNamespace(target.signal))) return undefined;
     await lease.refuseIfTaken(target.signal);

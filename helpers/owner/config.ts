@@ -7,6 +7,8 @@ import { DEADLINE_NAMES, type DeadlineName, type Deadlines } from '../openshift/
 import type { OperatorDescription } from '../openshift/operators/operator.js';
 import { SHARED_NAMESPACES } from '../openshift/operators/overrides.js';
 import { parseDuration } from '../base/durations.js';
+import { LAW_NAMES } from '../report/grid/laws.js';
+import type { KnownFailure } from '../sweep/known-failures.js';
 
 export interface Config {
   /** Absolute folders. */
@@ -14,6 +16,7 @@ export interface Config {
   deadlines: Partial<Deadlines>;
   ignoreOperators: string[];
   operators?: OperatorDescription[];
+  knownFailures?: KnownFailure[];
 }
 
 /** With none of these, a run would only spin or give up at once. */
@@ -96,6 +99,25 @@ function operators(value: unknown): OperatorDescription[] {
   return described;
 }
 
+function knownFailure(value: unknown, index: number): KnownFailure {
+  const key = `knownFailures[${index}]`;
+  const given = mapping(value, key, ['object', 'disturbance', 'law', 'reason']);
+  const text = (field: string, otherwise?: string): string => {
+    const found = given[field] ?? otherwise;
+    if (typeof found !== 'string' || !found.trim()) throw new Error(`"${key}" needs its "${field}", as text.`);
+    return found;
+  };
+  const law = LAW_NAMES.find((each) => each === given.law);
+  if (given.law !== undefined && !law) throw new Error(`"${key}.law" must be one of ${LAW_NAMES.join(', ')}.`);
+  return { object: text('object'), disturbance: text('disturbance', '*'), law, reason: text('reason') };
+}
+
+function knownFailures(value: unknown): KnownFailure[] {
+  if (value === undefined || value === null) return [];
+  if (!Array.isArray(value)) throw new Error('"knownFailures" must be a list, each entry with an object and a reason.');
+  return value.map(knownFailure);
+}
+
 /** The file of `--config`: YAML or JSON. */
 export function readConfig(file: string | undefined): Config {
   if (file === undefined) return { scenarios: [], deadlines: {}, ignoreOperators: [] };
@@ -105,6 +127,7 @@ export function readConfig(file: string | undefined): Config {
       'deadlines',
       'ignoreOperators',
       'operators',
+      'knownFailures',
     ]);
     return {
       scenarios: names(document.scenarios, 'scenarios').map((name) => folder(name, file)),
@@ -113,6 +136,7 @@ export function readConfig(file: string | undefined): Config {
       ),
       ignoreOperators: names(document.ignoreOperators, 'ignoreOperators'),
       operators: operators(document.operators),
+      knownFailures: knownFailures(document.knownFailures),
     };
   } catch (error) {
     if (error instanceof YAMLException)

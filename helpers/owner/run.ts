@@ -78,11 +78,16 @@ export class Run {
     return target;
   }
 
+  /** Our hold on the cluster. It is given up when the reports are written. */
+  lockOf(target: Target): ClusterLock {
+    return (this.lock ??= new ClusterLock(target));
+  }
+
   /** Decides which scenarios may start, and gets ready to answer their workers. */
   async open(definitions: Definition[]): Promise<Coordinator> {
     const { options, terminal } = this;
     const target = await this.reach(definitions);
-    const lock = (this.lock = new ClusterLock(target));
+    const lock = this.lockOf(target);
     const consent = target.lab !== undefined || hasConsent(target.cluster, options.confirm);
     const admissions = await admit(target, lock.lease, definitions, { ...options, consent });
 
@@ -96,7 +101,7 @@ export class Run {
    * what kept some from getting their own.
    */
   async close(expected: Definition[], about: Pick<Results, 'leftOut' | 'shard'>, trouble?: unknown): Promise<number> {
-    const { terminal, signal, target } = this;
+    const { signal } = this;
     const cause: unknown = signal.aborted ? signal.reason : trouble;
     const reason = cause === undefined ? 'It never started.' : this.scrubber.scrub(messageOf(cause));
     const verdict = cause instanceof Stop ? cause.verdict : 'blocked';
@@ -107,7 +112,17 @@ export class Run {
       )) ?? expected.map((each) => unstarted(each, verdict, reason));
     const results = this.resultsOf(scenarios, about);
     if (!this.coordinator) Object.assign(results, { verdict, reason });
+    return this.publish(results, trouble instanceof InputError && !signal.aborted ? reason : undefined);
+  }
 
+  /** Ends a run whose verdicts have not come from workers. */
+  report(scenarios: ScenarioResult[], about: Pick<Results, 'leftOut' | 'shard'>): Promise<number> {
+    return this.publish(this.resultsOf(scenarios, about), undefined);
+  }
+
+  /** `badCall` says what was wrong with the call, if that ended the run. */
+  private async publish(results: Results, badCall: string | undefined): Promise<number> {
+    const { terminal, target } = this;
     const leaving = (async () => {
       const leftOver = await this.lock?.leave(target?.lab === undefined);
       if (leftOver) terminal.say(leftOver);
@@ -122,8 +137,8 @@ export class Run {
     await leaving;
     rmSync(this.scratch, { recursive: true, force: true });
 
-    if (trouble instanceof InputError && !signal.aborted) throw new InputError(reason);
-    for (const { id, reason: why } of about.leftOut) terminal.say(`Left out: ${id}. ${why}`);
+    if (badCall !== undefined) throw new InputError(badCall);
+    for (const { id, reason: why } of results.leftOut) terminal.say(`Left out: ${id}. ${why}`);
     terminal.say('');
     terminal.verdict(results.verdict, '', firstLine(results.reason));
     terminal.say(

@@ -1,0 +1,90 @@
+import { InputError } from '../base/errors.js';
+import { Stop } from '../base/verdict.js';
+import { AccessReviews, describePermissions } from '../disrupt/permissions.js';
+import { configMaps } from '../kube/resources.js';
+import type { Operator } from '../openshift/operators/operator.js';
+import { resolveOperator } from '../scenario/api/resolver.js';
+import type { Case } from '../sweep/cases.js';
+import type { KnownFailure } from '../sweep/known-failures.js';
+import { permissionsFor, planSweep, refuseEmptySelection, type SweepPlan } from '../sweep/plan.js';
+import { lackOfLeave, otherRun } from './admission.js';
+import type { RunLease } from './lease.js';
+import type { Shard } from './playwright.js';
+import type { RunOptions } from './run.js';
+import type { Target } from './target.js';
+
+export interface SweepOptions extends RunOptions {
+  /** The names of the operators. */
+  names: string[];
+  only: string[];
+  exclude: string[];
+  shard?: Shard | undefined;
+  batchSize?: number | undefined;
+  knownFailures: KnownFailure[];
+}
+
+export interface SweepAdmission {
+  /** With the cases of this shard alone. */
+  plans: SweepPlan[];
+  /** The cases of all shards. */
+  selected: Case[];
+  /** Why nothing may start, if so. */
+  refusal: Stop | undefined;
+}
+
+function operatorNamed({ operators }: Target, name: string, ignored: string[]): Operator {
+  if (ignored.includes(name)) throw new InputError(`The ${name} operator cannot be ignored: the sweep disturbs it.`);
+  let operator: Operator;
+  try {
+    operator = resolveOperator(operators, name);
+  } catch (error) {
+    throw error instanceof Stop ? new InputError(error.message) : error;
+  }
+  if (operator.source === 'assumed') throw new InputError(`This cluster has no operator "${name}".`);
+  if (operator.deployment) return operator;
+  throw new InputError(
+    `No Deployment of the ${name} operator was found, so its log cannot be read. Name it under "operators" in the config file.`,
+  );
+}
+
+async function auditLogOf({ lab, cluster, client, signal }: Target): Promise<string | undefined> {
+  if (lab || !cluster.lab) return lab?.auditLog;
+  const marker = await client.get(
+    { resource: configMaps, namespace: 'kube-public', name: 'ocp-recovery-lab' },
+    { signal },
+  );
+  return marker?.metadata.annotations?.['ocp-recovery/audit-log'];
+}
+
+/** Finds the cases, and settles before the first write whether they may start. It sends nothing but access reviews. */
+export async function admitSweep(
+  target: Target,
+  lease: RunLease,
+  options: SweepOptions,
+  consent: boolean,
+): Promise<SweepAdmission> {
+  const { cluster, client, signal } = target;
+  if (cluster.foreign)
+    throw new Stop(
+      'not-applicable',
+      `This is ${cluster.foreign}, which has none of the control-plane operators under test.`,
+    );
+  const operators = [...new Set(options.names)].map((name) => operatorNamed(target, name, options.ignoredOperators));
+  const sources = { ...target, auditLog: await auditLogOf(target) };
+  const filter = { ...options, isLab: cluster.lab };
+  const whole: SweepPlan[] = [];
+  for (const operator of operators) whole.push(await planSweep(sources, operator, filter));
+  refuseEmptySelection(whole, filter);
+
+  const selected = whole.flatMap(({ cases }) => cases);
+  const { index = 1, total = 1 } = options.shard ?? {};
+  const ours = new Set(selected.filter((_, place) => place % total === index - 1));
+  const plans = whole.map((plan) => ({ ...plan, cases: plan.cases.filter((each) => ours.has(each)) }));
+
+  let reason = lackOfLeave(target, {}, { ...options, consent });
+  const missing = reason
+    ? []
+    : describePermissions(await new AccessReviews(client, signal).missing(plans.flatMap(permissionsFor)));
+  if (missing.length > 0) reason = `Missing permissions: ${missing.join('; ')}.`;
+  return { plans, selected, refusal: reason ? new Stop('blocked', reason) : await otherRun(target, lease) };
+}
