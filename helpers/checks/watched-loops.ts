@@ -14,8 +14,9 @@ const CHURN = { times: 21, within: 60_000 };
 const BURST = { times: 3, slowest: CHURN.within / CHURN.times };
 /** How long after a disturbance the writes that it causes may come. */
 const LAG = 1000;
-/** Field managers that are people, or us. */
-const BY_HAND = /^(oc|kubectl(-.*)?|ocp-recovery|Mozilla)$/;
+/** Field managers that are people. */
+const BY_HAND = /^(oc|kubectl(-.*)?|Mozilla)$/;
+const OUR_MANAGER = 'ocp-recovery';
 
 /** Finds the loops that only the watch shows: an object keeps changing, and its writer says nothing of it. */
 export class WatchedLoops {
@@ -24,6 +25,8 @@ export class WatchedLoops {
   /** Whatever we or a person do may cause changes in any object, so only later ones are held against an operator. */
   private disturbedAt = -Infinity;
   private baseline = -Infinity;
+  /** How many of our writes to each object the watch has yet to show. */
+  private readonly unseenWrites = new Map<string, number>();
   private readonly loopedBefore = new Set<string>();
 
   constructor(
@@ -33,8 +36,12 @@ export class WatchedLoops {
   ) {}
 
   observe(entry: Entry): void {
-    if ('write' in entry) this.disturbedAt = entry.t;
-    else if ('phase' in entry && entry.phase === 'baseline') this.baseline = entry.t;
+    if ('write' in entry) {
+      const { verb, kind, namespace, name } = entry.write;
+      const object = `${kind} ${namespace ? `${namespace}/` : ''}${name}`;
+      if (verb === 'patch') this.unseenWrites.set(object, (this.unseenWrites.get(object) ?? 0) + 1);
+      this.disturbedAt = entry.t;
+    } else if ('phase' in entry && entry.phase === 'baseline') this.baseline = entry.t;
     // No operator blanks a token: someone is running the QA loop by hand.
     else if (isObject(entry, secrets) && entry.object.type === TOKEN_TYPE && entry.object.data?.token === '')
       this.disturbedAt = entry.t;
@@ -45,20 +52,32 @@ export class WatchedLoops {
     const { context } = this;
     const object = nameOf(entry);
     const versions = this.changes.of(object).slice(1);
-    if (BY_HAND.test(versions.at(-1)?.writer ?? '')) this.disturbedAt = entry.t;
+    if (this.isDisturbance(entry, versions.at(-1)?.writer ?? '')) this.disturbedAt = entry.t;
     if (isLeaderLock(entry.object.metadata.name)) return;
 
     const within = (ms: number) => versions.filter(({ t }) => t > Math.max(entry.t - ms, this.disturbedAt + LAG));
     const returns = within(RETURNS.within).filter(({ isReturn }) => isReturn);
     const recent = within(CHURN.within);
+    const burst = versions.filter(({ t }) => t > this.disturbedAt).slice(-BURST.times);
     this.most = Math.max(this.most, returns.length);
     if (returns.length >= RETURNS.times) this.fail(entry, returns, 'between the same values', RETURNS.times);
     else if (recent.length >= CHURN.times) this.fail(entry, recent, 'with nothing to cause it', CHURN.times);
-    else if (recent.length >= BURST.times) {
-      const gap = (entry.t - (recent.at(-BURST.times)?.t ?? 0)) / (BURST.times - 1);
+    else if (burst.length === BURST.times) {
+      const gap = (entry.t - (burst[0]?.t ?? 0)) / (BURST.times - 1);
       const operator = this.blamedFor(entry)?.name;
-      if (gap <= BURST.slowest) context.keepWatching(entry.t + Math.max(gap * 3, LAG), operator);
+      if (gap <= BURST.slowest) context.keepWatching(entry.t + Math.max(gap * 3, LAG * 2), operator);
     }
+  }
+
+  /** Whether a change is ours or a person's, and so no operator's. */
+  private isDisturbance(entry: ObjectEntry, writer: string): boolean {
+    const isScenario = this.baseline !== -Infinity;
+    if (writer !== OUR_MANAGER) return !isScenario && BY_HAND.test(writer);
+    // It is what another run has made for itself.
+    if (entry.object.metadata.annotations?.[`${OUR_MANAGER}/created-by`]) return true;
+    const unseen = this.unseenWrites.get(nameOf(entry)) ?? 0;
+    if (unseen > 0) this.unseenWrites.set(nameOf(entry), unseen - 1);
+    return unseen > 0;
   }
 
   private blamedFor(entry: ObjectEntry) {
