@@ -55,7 +55,7 @@ export interface Wait extends Expectation {
   steadyFor?: Duration;
   /** The verdict if it does not, where that is no fault of the cluster. Such a deadline never pauses. */
   otherwise?: 'inconclusive' | 'blocked';
-  /** The deadline runs from our write to `only`, and not from the start of this step. */
+  /** It is the cluster's answer to our write to `only`: the deadline runs from that write, and the write itself cannot meet it. */
   sinceWrite?: boolean;
 }
 

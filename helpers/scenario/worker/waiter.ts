@@ -73,6 +73,11 @@ export class Waiter {
     });
     const doubt = this.doubtOf(wait);
     if (doubt) throw doubt;
+    if (wait.sinceWrite && write?.resourceVersion && this.repairedAt(wait) === undefined)
+      throw new Stop(
+        'inconclusive',
+        `Expected ${wait.subject} ${wait.expected}. It is so by the scenario's own write, which proves nothing.`,
+      );
     if (steadyFor > 0) step.observed = `${last.seen}, and stayed so for ${formatDuration(steadyFor)}`;
 
     const waited = heldSince === heldAtFirst ? undefined : heldSince;
