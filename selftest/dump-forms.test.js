@@ -112,6 +112,11 @@ test('standard input and a named pipe are read from their first byte', needs('ba
   }
 });
 
+test('a log may have any line ends, and be in UTF-16', async () => {
+  for (const content of [LOOP.replaceAll('\n', '\r'), Buffer.from(`\ufeff${LOOP.replaceAll('\n', '\r\n')}`, 'utf16le')])
+    assert.deepEqual(problemsOf(await check([scratchFile('operator.log', content)])), [LOOPING]);
+});
+
 test("a Prow job's two gathers of one cluster give each problem once", async () => {
   const version = {
     apiVersion: etcd.apiVersion,

@@ -2,19 +2,26 @@ import { StringDecoder } from 'node:string_decoder';
 import { InputError, messageOf } from '../base/errors.js';
 import { BudgetError, LIMITS, MIB } from './limits.js';
 
+/** A return at the very end may be the first half of a pair. */
+const ANY_LINE_END = /\r\n|\r(?!$)|\n/;
+
 /** Hands over each line of a stream with its number. Whatever goes wrong names the file and the line. */
 export async function eachLine(
   name: string,
   chunks: AsyncIterable<Buffer>,
   online: (line: string, number: number) => void,
 ): Promise<void> {
-  const decoder = new StringDecoder('utf8');
+  let decoder: StringDecoder | undefined;
   let number = 0;
   let rest = '';
   try {
     for await (const chunk of chunks) {
-      const lines = decoder.write(chunk).split('\n');
-      lines[0] = rest + lines[0];
+      // Windows PowerShell redirects to UTF-16.
+      decoder ??= new StringDecoder(chunk[0] === 0xff && chunk[1] === 0xfe ? 'utf16le' : 'utf8');
+      const text = decoder.write(chunk);
+      const hasReturns = text.includes('\r') || rest.endsWith('\r');
+      const lines = hasReturns ? (rest + text).split(ANY_LINE_END) : text.split('\n');
+      if (!hasReturns) lines[0] = rest + lines[0];
       rest = lines.pop() ?? '';
       for (const line of lines) online(line, ++number);
       if (rest.length > LIMITS.line)

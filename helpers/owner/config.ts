@@ -82,6 +82,8 @@ function operator(value: unknown, index: number): OperatorDescription {
       namespace: config.namespace ? name(config.namespace, `${key}.config.namespace`) : undefined,
       name: name(config.name, `${key}.config.name`),
     };
+    if (!/^[A-Z][A-Za-z0-9]*$/.test(described.config.kind))
+      throw new Error(`"${key}.config.kind" must be spelt as in the object, such as IngressController.`);
   }
   const shared = described.namespaces?.find((namespace) => SHARED_NAMESPACES.includes(namespace));
   if (shared) throw new Error(`"${key}.namespaces" names ${shared}, which the whole cluster shares.`);

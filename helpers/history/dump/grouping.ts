@@ -49,7 +49,9 @@ export function grouped(parts: Gather[]): Gather[] {
   ranked.sort((a, b) => Math.sign(b.operators) - Math.sign(a.operators) || b.part.objects.size - a.part.objects.size);
   const wholes: Gather[] = [];
   for (const { part } of ranked) {
-    const likeness = (whole: Gather) => commonStart(`${part.path}/`, `${whole.path}/`);
+    // Of two that are as alike, the one in the same folder wins.
+    const likeness = (whole: Gather) =>
+      commonStart(`${part.path}/`, `${whole.path}/`) + (whole.root === part.root ? 0.5 : 0);
     const most = wholes.reduce((best, whole) => Math.max(best, likeness(whole)), 0);
     const whole = wholes.find((each) => likeness(each) === most && fits(part, each));
     if (whole) whole.absorb(part);

@@ -44,6 +44,13 @@ export function replay(gather: Gather, descriptions: OperatorDescription[], cons
   const lines = logs.flatMap((log) => [...log.entries(known ?? Date.now())]);
   const tick = gather.startedAt ?? lines.reduce((latest, { at }) => Math.max(latest, at || 0), known ?? 0);
   const logLines = logs.reduce((sum, log) => sum + log.lines, 0);
+  const { missing = [], ...overview } = overviewOf(objects, logLines);
+  // A misspelt kind in the config file would otherwise go unnoticed.
+  const unfound = descriptions.flatMap(({ config }) =>
+    !config || objects.some(({ kind, metadata }) => kind === config.kind && metadata.name === config.name)
+      ? []
+      : `${config.kind} ${config.name}`,
+  );
   const observe = consumer({
     t: 0,
     startedAt: new Date(0).toISOString(),
@@ -53,7 +60,8 @@ export function replay(gather: Gather, descriptions: OperatorDescription[], cons
     overview: {
       layout: gather.layout,
       path: gather.path,
-      ...overviewOf(objects, logLines),
+      ...overview,
+      missing: [...missing, ...unfound],
       time: tick === 0 ? undefined : new Date(tick).toISOString().replace(/\.\d+/, ''),
       timeIsGuessed: gather.startedAt === undefined,
     },

@@ -67,7 +67,7 @@ export async function readRecording(
   try {
     await eachLine(name, chunks, (line, number) => {
       try {
-        if (line.length > 1 || line.trim()) read(line);
+        if (line.trim() !== '') read(line);
       } catch (error) {
         throw new InputError(`${name}, line ${number}: ${messageOf(error)}`);
       }

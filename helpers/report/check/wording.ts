@@ -14,7 +14,7 @@ export function overviewFacts(overview: Overview): [name: string, value: string]
   const { layout, path, cluster, platform, topology, version, unfinished, time, timeIsGuessed, missing } = overview;
   const { clusterOperators = 0, logLines = 0 } = overview;
   const facts: [string, string | undefined][] = [
-    ['Read', path ? `${layout}: ${path}` : layout],
+    ['Read', path && path !== layout ? `${layout}: ${path}` : layout],
     ['Cluster', given([cluster, platform, topology]).join(', ')],
     ['Release', version && `${version}${unfinished ? `; the ${unfinished} has not finished` : ''}`],
     ['Time', time && `${utc(time)}${timeIsGuessed ? ', the latest time in it' : ''}`],
