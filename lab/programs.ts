@@ -10,6 +10,7 @@ import type { Runtime } from './node/pod-worker.js';
 import { isMirror } from './node/static-pod.js';
 import { KUBE_APISERVER } from './operators/kube-apiserver/component.js';
 import { kubeApiServerOperand } from './operators/kube-apiserver/operand.js';
+import { startupMonitor } from './operators/kube-apiserver/startup-monitor.js';
 import type { PayloadEntry } from './payload/installation.js';
 import type { LabSettings } from './settings.js';
 
@@ -40,6 +41,7 @@ export function programs(setup: ProgramSetup): Runtime['programFor'] {
   const played = new Map([
     [`${KUBE_APISERVER.operandNamespace}/${KUBE_APISERVER.name}`, kubeApiServerOperand(cluster)],
   ]);
+  played.set(`${KUBE_APISERVER.operandNamespace}/startup-monitor`, startupMonitor(cluster, kubelet));
   for (const standIn of settings.standIns) {
     const { deployed, component } = standIn;
     played.set(`${deployed.namespace}/${deployed.deployment}`, standInProgram(standIn, setup));

@@ -14,7 +14,7 @@ interface WatchCache {
 }
 
 /** How busy the stand-ins are when nothing happens. Times are in milliseconds. */
-export interface Tempo {
+export interface StandInTempo {
   resync: number;
   leaseRenewal: number;
   leaseDuration: number;
@@ -24,7 +24,7 @@ export interface Tempo {
 export const TEMPOS = {
   quick: { resync: 1000, leaseRenewal: 2000, leaseDuration: 10_000 },
   real: { resync: 10_000, leaseRenewal: 26_000, leaseDuration: 137_000 },
-} satisfies Record<string, Tempo>;
+} satisfies Record<string, StandInTempo>;
 
 const WATCH_RENEWAL = 300_000;
 
@@ -40,7 +40,7 @@ export class LabApi {
     readonly client: Client,
     /** Aborts when the lab stops. */
     readonly signal: AbortSignal,
-    readonly tempo: Tempo,
+    readonly tempo: StandInTempo,
     private readonly caches = new Map<string, WatchCache>(),
     private readonly listeners = new Set<CacheListener>(),
   ) {}

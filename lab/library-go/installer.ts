@@ -13,9 +13,13 @@ export function installer({ client, signal }: LabApi, kubelet: Kubelet, componen
     const source = configMap(namespace, `${component.name}-pod-${revision}`);
     log.klog('I', 'cmd.go:413', `Getting pod configmaps/${source.name} -n ${namespace}`);
     // Not from the cache, which may be behind the operator that made this pod.
-    const manifest = (await client.get(source, { signal }))?.data?.['pod.yaml'];
-    if (!manifest) throw new Error(`failed to copy: configmaps "${source.name}" not found`);
+    const data = (await client.get(source, { signal }))?.data ?? {};
+    if (!data['pod.yaml']) throw new Error(`failed to copy: configmaps "${source.name}" not found`);
     log.klog('I', 'cmd.go:620', `Writing static pod manifest "/etc/kubernetes/manifests/${component.name}-pod.yaml"`);
-    await kubelet.setStaticPod(mirrorPod(manifest.replaceAll('REVISION', revision), pod.spec?.nodeName ?? ''));
+    // On a single node, a startup monitor comes with it.
+    for (const [file, manifest] of Object.entries(data)) {
+      if (!file.endsWith('pod.yaml')) continue;
+      await kubelet.setStaticPod(mirrorPod(manifest.replaceAll('REVISION', revision), pod.spec?.nodeName ?? ''));
+    }
   };
 }

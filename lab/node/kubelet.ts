@@ -42,6 +42,13 @@ export class Kubelet {
     this.loop?.wake();
   }
 
+  /** A newer manifest of the same name stays. */
+  async removeStaticPod(mirror: Pod): Promise<void> {
+    const hashOf = (pod: Pod | undefined) => pod?.metadata.annotations?.[CONFIG_HASH];
+    if (hashOf(this.staticPods.get(keyOf(mirror))) === hashOf(mirror)) this.staticPods.delete(keyOf(mirror));
+    await this.cluster.delete(pods, mirror);
+  }
+
   get podWorkers(): PodWorker[] {
     return [...this.workers.values()];
   }
