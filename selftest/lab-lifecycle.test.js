@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { execFileSync, spawn } from 'node:child_process';
+import { X509Certificate } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -9,7 +10,7 @@ import { setTimeout } from 'node:timers/promises';
 import { load } from 'js-yaml';
 import { Client } from '../dist/helpers/kube/client.js';
 import { InputError } from '../dist/helpers/base/errors.js';
-import { configMaps, pathOf, pods } from '../dist/helpers/kube/resources.js';
+import { configMaps, leases, pathOf, pods, resource, secrets } from '../dist/helpers/kube/resources.js';
 import { waitForObject } from '../dist/helpers/kube/watch.js';
 import { locateBinaries } from '../dist/lab/binaries/locate.js';
 import { startLab } from '../dist/lab/index.js';
@@ -109,6 +110,53 @@ describe('two labs side by side', () => {
     assert.deepEqual([...new Set(entries.map(({ user }) => user.username))], ['lab-admin']);
     const verbs = entries.filter(({ objectRef }) => objectRef?.name === ref.name).map(({ verb }) => verb);
     assert.deepEqual(verbs.slice(0, 2), ['get', 'delete']);
+  });
+
+  test("name their operators' objects, and show each operator's writes under its own name", async () => {
+    const { status } = await clients[1].json('GET', '/apis/config.openshift.io/v1/clusteroperators/kube-apiserver');
+    assert.ok(status.relatedObjects.some(({ name }) => name === 'openshift-kube-apiserver-operator'));
+    const { metadata } = await clients[1].get({
+      resource: configMaps,
+      namespace: 'openshift-kube-apiserver',
+      name: 'config',
+    });
+    assert.equal(metadata.managedFields[0].manager, 'cluster-kube-apiserver-operator');
+    const user = 'system:serviceaccount:openshift-kube-apiserver-operator:kube-apiserver-operator';
+    assert.ok(readFileSync(labs[1].auditLog, 'utf8').includes(`"username":"${user}"`));
+  });
+
+  test("follow service-ca's annotations", async () => {
+    const [client] = clients;
+    const annotated = (name, key, value) => ({
+      metadata: { namespace: 'default', name, annotations: { [`service.beta.openshift.io/${key}`]: value } },
+    });
+    const [serving, bundle] = [
+      { resource: secrets, namespace: 'default', name: 'serving' },
+      { resource: configMaps, namespace: 'default', name: 'bundle' },
+    ];
+    await client.create(resource('v1', 'Service'), {
+      ...annotated('web', 'serving-cert-secret-name', 'serving'),
+      spec: { ports: [{ port: 443 }] },
+    });
+    await client.create(configMaps, annotated('bundle', 'inject-cabundle', 'true'));
+    assert.ok(await waitForObject(client, serving, Boolean, 60_000));
+    assert.ok(await waitForObject(client, bundle, (object) => object?.data, 60_000));
+    const certificate = new X509Certificate(atob((await client.get(serving)).data['tls.crt']));
+    assert.ok(certificate.checkHost('web.default.svc'));
+    assert.ok(certificate.verify(new X509Certificate((await client.get(bundle)).data['service-ca.crt']).publicKey));
+  });
+
+  test("let a dead pod's Lease expire before its successor leads", async () => {
+    const [client] = clients;
+    const namespace = 'openshift-network-operator';
+    const lock = { resource: leases, namespace, name: 'network-operator-lock' };
+    const [{ metadata }] = (await client.list({ resource: pods, namespace })).items;
+    const { spec } = await client.get(lock);
+    await client.delete({ resource: pods, ...metadata }, { gracePeriodSeconds: 0 });
+    const isTaken = (lease) => lease?.spec.holderIdentity && lease.spec.holderIdentity !== spec.holderIdentity;
+    assert.ok(await waitForObject(client, lock, isTaken, 60_000));
+    const waited = Date.parse((await client.get(lock)).spec.acquireTime) - Date.parse(spec.renewTime);
+    assert.ok(waited >= spec.leaseDurationSeconds * 1000, `it waited ${waited} ms`);
   });
 
   test('report a server that dies unasked', async () => {
