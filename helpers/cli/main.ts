@@ -42,6 +42,7 @@ function createProgram(terminal: Terminal, finish: (code: number) => void): Comm
     'exclude',
     'tag',
     'repeat',
+    'keepGoing',
     'out',
     'pace',
     'config',

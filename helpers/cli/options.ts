@@ -81,6 +81,7 @@ export const FLAGS = {
       '--batch-size <n>',
       'at most this many cases in a batch, each batch with its own quiet period',
     ).argParser(rounds),
+  keepGoing: () => new Option('--keep-going', 'go on after a failed scenario, if the cluster is healthy again'),
   repeat: () => new Option('--repeat <n>', 'run each scenario this many times, and give the rate').argParser(rounds),
   out: () => new Option('--out <dir>', 'where the reports go (default: $ARTIFACT_DIR, else reports)'),
   checkOut: () => new Option('--out <dir>', 'also write the HTML summary and JUnit to this folder'),
@@ -118,6 +119,7 @@ export interface Flags extends Pick<LabOptions, 'fault' | 'topology' | 'auditLog
   exclude?: string[];
   tag?: string[];
   repeat?: number;
+  keepGoing?: boolean;
   only?: string[];
   batchSize?: number;
   out?: string;

@@ -34,7 +34,9 @@ export class Coordinator implements Owner {
     private readonly target: Target,
     private readonly lock: ClusterLock,
     private readonly admissions: Admission[],
-    private readonly settings: Pick<Assignment, 'out' | 'ignoredOperators'> & { repeat?: number | undefined },
+    private readonly settings: Pick<Assignment, 'out' | 'ignoredOperators' | 'keepGoing'> & {
+      repeat?: number | undefined;
+    },
     private readonly terminal: Terminal,
   ) {
     this.stopped = AbortSignal.any([target.signal, lock.lease.lost.signal]);

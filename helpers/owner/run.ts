@@ -27,6 +27,7 @@ export interface RunOptions extends TargetOptions {
   ignoredOperators: string[];
   /** How many rounds of each scenario. */
   repeat?: number | undefined;
+  keepGoing?: boolean | undefined;
   /** Absolute. */
   out: string;
 }
@@ -91,8 +92,14 @@ export class Run {
     const consent = target.lab !== undefined || hasConsent(target.cluster, options.confirm);
     const admissions = await admit(target, lock.lease, definitions, { ...options, consent });
 
-    const { out, ignoredOperators, repeat } = options;
-    this.coordinator = new Coordinator(target, lock, admissions, { out, ignoredOperators, repeat }, terminal);
+    const { out, ignoredOperators, repeat, keepGoing } = options;
+    this.coordinator = new Coordinator(
+      target,
+      lock,
+      admissions,
+      { out, ignoredOperators, repeat, keepGoing },
+      terminal,
+    );
     return this.coordinator;
   }
 

@@ -26,6 +26,8 @@ export interface Assignment {
   /** From 1, under `--repeat`. */
   round: number;
   ignoredOperators: string[];
+  /** Its failure does not block the scenarios after it. */
+  keepGoing?: boolean | undefined;
   /** The scenario before this one has just seen the cluster quiet. */
   wasQuiet: boolean;
 }

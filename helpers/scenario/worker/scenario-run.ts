@@ -268,7 +268,7 @@ export class ScenarioRun {
 
   private whyBlockRest({ id, verdict, cleanup }: ScenarioResult): string | undefined {
     if (cleanup === 'failed') return `The cleanup of ${id} failed, so nothing more is disturbed.`;
-    return verdict === 'failed' && !this.definition.readOnly
+    return verdict === 'failed' && !this.definition.readOnly && !this.assignment.keepGoing
       ? `${id} failed, so nothing more is disturbed.`
       : undefined;
   }
