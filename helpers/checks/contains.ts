@@ -4,7 +4,7 @@ import { configMaps, secrets } from '../kube/resources.js';
 import type { Secret } from '../kube/types.js';
 import { describeCondition } from '../openshift/resources.js';
 import { latestRevision } from '../openshift/revisions.js';
-import type { Check, Problem } from './check.js';
+import { notCollected, type Check, type Problem } from './check.js';
 import { nameOf } from './content-changes.js';
 import { OwnObjects, type Damage } from './own-objects.js';
 
@@ -52,6 +52,7 @@ export const contains: Check<'contains'> = {
         else if (isObject(entry, configMaps) || isObject(entry, secrets)) observeCopy(entry);
       },
       finish() {
+        if (context.snapshot) return notCollected('what follows a disturbance, which no dump shows');
         if (losses.size === 0)
           return { verdict: 'not-applicable', message: "No value of an operator's own was blanked." };
         return {

@@ -1,7 +1,7 @@
 import { formatDuration } from '../base/durations.js';
 import { count } from '../base/text.js';
 import { logCommandOf } from '../openshift/operators/operator.js';
-import type { Check } from './check.js';
+import { notCollected, type Check } from './check.js';
 import { OwnObjects } from './own-objects.js';
 
 /** What an operator owns comes back as it was, or validly made anew. Otherwise the operator turns Degraded. */
@@ -69,6 +69,7 @@ export const healsOrSaysSo: Check<'heals-or-says-so'> = {
         }
       },
       finish() {
+        if (context.snapshot) return notCollected('what follows a disturbance, which no dump shows');
         if (kept === 0) return { verdict: 'not-applicable', message: "Nothing of an operator's own was left to heal." };
         return {
           verdict: 'passed',

@@ -5,7 +5,7 @@ import { ACTIVE_SIGNING_KEY, BOUND_SIGNING_KEYS, PUBLIC_KEY, revisionOfCopy } fr
 import { kubeApiServer } from '../openshift/operators/overrides.js';
 import type { OperatorConfig } from '../openshift/resources.js';
 import { nodesOf } from '../openshift/revisions.js';
-import type { Check } from './check.js';
+import { notCollected, type Check } from './check.js';
 
 const MOST_REMEMBERED = 200;
 
@@ -82,6 +82,7 @@ export const signingKeyOrder: Check<'signing-key-order'> = {
         context.failAfter(`promotion ${promotions}`, entry.t, 0, () => judge(entry, key));
       },
       finish() {
+        if (context.snapshot) return notCollected('a change of the signing key, which no dump shows');
         if (promotions === 0)
           return { verdict: 'not-applicable', message: 'No signing key was seen to come into use.' };
         if (unclear) return { verdict: 'inconclusive', message: unclear };
