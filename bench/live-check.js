@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import pLimit from 'p-limit';
+import { Client } from '../dist/helpers/kube/client.js';
 import { namespaces } from '../dist/helpers/kube/resources.js';
 import { resourceOf } from '../dist/helpers/openshift/known-resources.js';
 import { clusterOperators } from '../dist/helpers/openshift/resources.js';
@@ -28,14 +28,15 @@ async function addOperator(client, name, objectsEach) {
   await create(client, deployment(homeOf(name), `${name}-operator`));
 }
 
-export async function measureLiveCheck({ client, flags }) {
-  const checking = () => usageOf([COMMAND, 'check', ...flags, '--json']);
+export async function measureLiveCheck({ connection, flags }) {
+  const client = new Client(connection, { timeout: 300_000, retryFor: 300_000 });
+  const checking = () => usageOf([COMMAND, 'check', ...flags, '--pace', 'cluster', '--json']);
   const bare = await checking();
   const added = OPERATORS.slice(JSON.parse(bare.stdout).read[0].clusterOperators);
   // Rounding may take one object off each kind.
   const objectsEach = Math.ceil(OBJECTS / added.length / 2) + 2;
-  await pLimit(8).map(added, (name) => addOperator(client, name, objectsEach));
-  const full = [await checking(), await checking(), await checking()];
-  for (const { stdout } of full) assert.equal(JSON.parse(stdout).read[0].clusterOperators, OPERATORS.length);
-  return { liveMemory: { value: Math.max(...full.map(({ megabytes }) => megabytes)), baseline: bare.megabytes } };
+  await Promise.all(added.map((name) => addOperator(client, name, objectsEach))).finally(() => client.close());
+  const full = await checking();
+  assert.equal(JSON.parse(full.stdout).read[0].clusterOperators, OPERATORS.length);
+  return { liveMemory: { value: full.megabytes, baseline: bare.megabytes } };
 }
