@@ -57,8 +57,8 @@ interface Assembly {
   operatorExited: (description: string) => void;
 }
 
-/** Long enough for a stand-in's request to ride through a restart of the API server. */
-const PATIENCE = { timeout: 15_000, retryFor: 60_000 };
+/** Long enough for a stand-in's request to ride through a restart of the API server, on a machine that is overloaded. */
+const PATIENCE = { timeout: 60_000, retryFor: 180_000 };
 
 /** Gives the nodes an image for each checkout. The real cluster-version operator's is the release itself. */
 function containerHost(cluster: LabApi, sandbox: Sandbox, settings: LabSettings): ContainerHost {

@@ -1,7 +1,7 @@
 import { pause } from '../../helpers/base/pause.js';
 import type { Child } from '../host/child.js';
 
-const START_LIMIT = 120_000;
+const START_LIMIT = 300_000;
 const ATTEMPTS = 5;
 
 export function flags(values: Record<string, string | number | boolean | undefined>): string[] {
@@ -16,11 +16,13 @@ export async function launch(
 ): Promise<Child> {
   for (let attempt = 1; ; attempt++) {
     const child = await spawn();
-    const deadline = Date.now() + START_LIMIT;
+    const began = Date.now();
+    const deadline = began + START_LIMIT;
     while (child.running) {
       if (await answers().catch(() => false)) return child;
       if (Date.now() > deadline) throw new Error(child.describe(`was not ready after ${START_LIMIT / 1000} s`));
-      await pause(50, signal);
+      // A slow start means a busy machine, which asking often would make worse.
+      await pause(Math.max(50, (Date.now() - began) / 30), signal);
       signal.throwIfAborted();
     }
     if (!child.lostItsPort || attempt === ATTEMPTS) throw new Error(child.describe());

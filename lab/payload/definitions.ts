@@ -100,7 +100,7 @@ export function definedResource(
 }
 
 export async function untilServed({ client, signal }: LabApi, defined: Resource): Promise<void> {
-  for (const deadline = Date.now() + 60_000; ; await pause(50, signal)) {
+  for (const deadline = Date.now() + 180_000; ; await pause(50, signal)) {
     try {
       await client.list({ resource: defined }, { signal, retryFor: 0 });
       return;

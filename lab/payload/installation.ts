@@ -1,4 +1,5 @@
 import { text } from 'node:stream/consumers';
+import pLimit from 'p-limit';
 import { InputError, messageOf } from '../../helpers/base/errors.js';
 import { resourcesOf, type Served } from '../../helpers/kube/discovery.js';
 import { ApiError, ignoring } from '../../helpers/kube/errors.js';
@@ -24,6 +25,9 @@ export interface PayloadEntry {
 
 /** A pod is refused until its ServiceAccount exists, and its controller would then back off. */
 const WORKLOADS = ['Deployment', 'DaemonSet', 'StatefulSet', 'Job', 'Pod'];
+
+/** The server compiles each definition's rules, and a busy one would time out on dozens at once. */
+const DEFINITIONS_AT_ONCE = 10;
 
 const isDefinition = ({ kind }: Manifest) => kind === definitions.kind;
 
@@ -68,11 +72,11 @@ export class Installation {
     for (const definition of [...candidates, ...guessed]) {
       if (!this.defined.has(definedKind(definition))) this.defined.set(definedKind(definition), definition);
     }
-    const create = async (manifest: Manifest) => {
-      await this.write(this.cluster, { resource: definitions, manifest });
-      await untilServed(this.cluster, definedResource(manifest).resource);
-    };
-    await together([...this.defined.values()].map(create));
+    const all = [...this.defined.values()];
+    await pLimit(DEFINITIONS_AT_ONCE).map(all, (manifest) =>
+      this.write(this.cluster, { resource: definitions, manifest }),
+    );
+    for (const definition of all) await untilServed(this.cluster, definedResource(definition).resource);
   }
 
   /** Definitions are left out, as `define` has seen to them. */

@@ -1,3 +1,4 @@
+import { ignoring } from '../../../helpers/kube/errors.js';
 import { configMaps, namespaces, type Resource } from '../../../helpers/kube/resources.js';
 import type { KubeObject } from '../../../helpers/kube/types.js';
 import type { LabApi } from '../../api/lab-api.js';
@@ -17,7 +18,9 @@ export function publishBundles(cluster: LabApi, isWanted: (namespace: string) =>
     );
   return together(
     lacking.map(({ metadata }) =>
-      cluster.create(configMaps, { metadata: { namespace: metadata.name, name: NAME, annotations: ANNOTATIONS } }),
+      cluster
+        .create(configMaps, { metadata: { namespace: metadata.name, name: NAME, annotations: ANNOTATIONS } })
+        .catch(ignoring(409)),
     ),
   );
 }
