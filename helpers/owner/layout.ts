@@ -1,12 +1,10 @@
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { LAYOUT_VARIABLE } from '../scenario/worker/channel.js';
 import { readConfig } from './config.js';
 
 export const BUILT_IN = fileURLToPath(new URL('../../tests', import.meta.url));
 export const SPEC_FILE = /\.spec\.[cm]?[jt]s$/;
-
-/** How the command line tells playwright.config where things are. */
-export const LAYOUT_VARIABLE = 'OCP_RECOVERY_LAYOUT';
 
 /** The name of the project that `withRecovery` adds to a user's Playwright config. */
 export const PROJECT = 'recovery';

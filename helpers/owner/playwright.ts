@@ -2,9 +2,9 @@ import { spawn } from 'node:child_process';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { OWNER_VARIABLE } from '../scenario/worker/channel.js';
+import { LAYOUT_VARIABLE, OWNER_VARIABLE } from '../scenario/worker/channel.js';
 import type { Definition } from '../scenario/api/definition.js';
-import { LAYOUT_VARIABLE, type Layout } from './layout.js';
+import type { Layout } from './layout.js';
 
 export interface Shard {
   index: number;

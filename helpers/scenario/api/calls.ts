@@ -33,8 +33,8 @@ export class Calls {
   private readonly origins = new WeakMap<object, Error>();
   private readonly strayErrors = new Map<Call, unknown>();
 
-  track<T>(name: string, work: () => Promise<T>): Promise<T> {
-    const call = { name, origin: new Error() };
+  track<T>(name: string, work: () => Promise<T>, origin = new Error()): Promise<T> {
+    const call = { name, origin };
     const result = (async () => work())().catch((error: unknown) => {
       if (error instanceof Object && !this.origins.has(error)) this.origins.set(error, call.origin);
       if (this.unawaited.has(call)) this.strayErrors.set(call, error);

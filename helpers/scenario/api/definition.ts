@@ -43,6 +43,8 @@ export interface Definition extends ScenarioOptions {
   body: ScenarioBody;
   /** The spec file that declares it. */
   file?: string;
+  /** Its stack leads to the line that declares it. */
+  origin?: Error;
 }
 
 /** Its own tags, the names of its operators, and how far it changes the cluster. */

@@ -7,6 +7,9 @@ import type { Owner } from './owner.js';
 /** Holds "port key". The key keeps other users of the machine out, since credentials pass this way. */
 export const OWNER_VARIABLE = 'OCP_RECOVERY_OWNER';
 
+/** How the command line tells playwright.config where things are. */
+export const LAYOUT_VARIABLE = 'OCP_RECOVERY_LAYOUT';
+
 const METHODS = [
   'begin',
   'credentials',

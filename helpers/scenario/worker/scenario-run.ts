@@ -193,7 +193,8 @@ export class ScenarioRun {
   private async perform(): Promise<void> {
     const { monitor, definition, assignment, driver } = this;
     const find = (name: string) => resolveOperator(driver.operators, name);
-    const declared = definition.disturbs?.map(find) ?? [];
+    const findDeclared = () => Promise.resolve(definition.disturbs?.map(find) ?? []);
+    const declared = await driver.calls.track('scenario', findDeclared, definition.origin);
     const expected = assignment.expectedOperators.map(find);
     monitor.enter('preflight');
     await driver.look(assignment.scopes);

@@ -3,7 +3,7 @@ import { InputError } from '../../base/errors.js';
 import { worstOf } from '../../base/verdict.js';
 import type { ScenarioResult } from '../../report/results.js';
 import { deadlinesFor, resolveDuration, type Duration } from '../../openshift/deadlines.js';
-import { connectToOwner } from './channel.js';
+import { connectToOwner, LAYOUT_VARIABLE } from './channel.js';
 import { processState } from '../api/process-state.js';
 import { tagsOf, type Definition, type ScenarioBody, type ScenarioOptions } from '../api/definition.js';
 import type { Owner } from './owner.js';
@@ -45,7 +45,7 @@ function define(id: string, options: ScenarioOptions, body: ScenarioBody): Defin
     throw refuse(`"${badTag}" cannot be a tag; a tag is one word, and not one that ocp-recovery gives itself`);
   const { bugs = [], expected = '5m', limit = 'scenario' } = options;
   for (const duration of [expected, limit] satisfies Duration[]) resolveDuration(duration, deadlinesFor('cluster'));
-  return { ...options, id, bugs, expected, limit, body };
+  return { ...options, id, bugs, expected, limit, body, origin: new Error() };
 }
 
 const OPTIONS: string[] = [
@@ -70,6 +70,7 @@ export function scenario(id: string, options: ScenarioOptions, body: ScenarioBod
   const tag = [`@id-${id}`, ...tagsOf(definition).map((each) => `@${each}`)];
   test(`${id}: ${options.title}`, { tag }, async ({ owner, runs }) => {
     const results: ScenarioResult[] = [];
+    const isUnderCommandLine = LAYOUT_VARIABLE in process.env;
     for (let isDue = true; isDue;) {
       const assignment = await owner.begin(id);
       if ('declined' in assignment) {
@@ -85,6 +86,8 @@ export function scenario(id: string, options: ScenarioOptions, body: ScenarioBod
     const verdict = worstOf(results.map((result) => result.verdict));
     const reason = results.find((result) => result.verdict === verdict)?.reason;
     test.skip(verdict === 'blocked' || verdict === 'not-applicable', `${verdict}: ${reason}`);
+    // Playwright keeps its worker after an expected failure. A new one takes seconds, and is needed only if the body still runs.
+    test.fail(verdict !== 'passed' && isUnderCommandLine && processState.driver === undefined);
     if (verdict !== 'passed') throw new Error(`${verdict}: ${reason}`);
   });
 }
