@@ -9,7 +9,7 @@ const WORDS: Record<Undone['outcome'], (amount: number) => string> = {
   reset: (amount) => `Took back ${amount} changes of ours`,
   repaired: (amount) => `Put ${amount} objects back from their backups`,
   left: (amount) => `Left fields of ${amount} objects alone, since someone else has changed them`,
-  failed: (amount) => `Could not undo the changes to ${amount} more objects`,
+  failed: (amount) => `Could not finish with ${amount} more objects`,
 };
 
 function inOneLine(outcome: Undone['outcome'], many: Undone[]): Undone {

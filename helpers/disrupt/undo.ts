@@ -79,13 +79,7 @@ function undoEntry(context: UndoContext, entry: JournalEntry): Promise<Undone | 
   return entry.remedy === 'remove' ? remove(context, entry) : refill(context, entry);
 }
 
-/** The entries stay in the journal until all are undone, since a backup is read together with the patches before it. */
-async function undoObject(
-  context: UndoContext,
-  { ref, entries }: Changes,
-  journal: Pick<Journal, 'remove'>,
-  done: UndoneObject[],
-): Promise<void> {
+async function undoObject(context: UndoContext, { ref, entries }: Changes, done: UndoneObject[]): Promise<void> {
   const held = entries.flatMap((entry) => (entry.remedy === 'hold' ? [entry.uid] : []));
   for (const entry of entries) {
     const undone = await pRetry(() => undoEntry(context, entry), {
@@ -98,7 +92,6 @@ async function undoObject(
     const isOwed = undone?.outcome === 'repaired' && held.includes(entry.uid ?? '');
     if (undone) done.push({ ...undone, ref, outcome: isOwed ? 'reset' : undone.outcome });
   }
-  for (const entry of entries) await journal.remove(entry);
 }
 
 /** Undoes many objects side by side, owners first. One that fails stays in the journal, and does not stop the others. */
@@ -110,11 +103,11 @@ export async function undoEntries(
   const done: UndoneObject[] = [];
   const failures = new Map<Changes, unknown>();
   let outage: unknown;
-  const attempt = async (changes: Changes) => {
+  const attempt = async (changes: Changes, work: () => Promise<void>) => {
     try {
       // Without a connection, each further object would wait out the same outage.
       if (outage instanceof ConnectionError) throw outage;
-      await undoObject(context, changes, journal, done);
+      await work();
       failures.delete(changes);
     } catch (error) {
       failures.set(changes, error);
@@ -122,7 +115,8 @@ export async function undoEntries(
     }
   };
 
-  let pending = byObject(entries);
+  const all = byObject(entries);
+  let pending = all;
   let hasRetried = false;
   while (pending.length > 0 || (failures.size > 0 && !hasRetried)) {
     let next = ready(pending, [...pending, ...failures.keys()]);
@@ -135,12 +129,21 @@ export async function undoEntries(
       // They own each other.
       next = pending;
     }
-    await pLimit(AT_ONCE).map(next, attempt);
+    await pLimit(AT_ONCE).map(next, (changes) => attempt(changes, () => undoObject(context, changes, done)));
     pending = pending.filter((changes) => !next.includes(changes));
   }
   for (const changes of pending) failures.set(changes, new Error('its owner has to be back first'));
-  for (const [{ ref }, error] of failures) {
-    const note = `Could not undo the change to ${describeRef(ref)}: ${context.scrubber.scrub(messageOf(error))}`;
+  // The journal is emptied last: when time is short, the objects matter and a stale entry does not.
+  const finished = all.filter((changes) => !failures.has(changes));
+  await pLimit(AT_ONCE).map(finished, (changes) =>
+    attempt(changes, async () => {
+      for (const entry of changes.entries) await journal.remove(entry);
+    }),
+  );
+  for (const [changes, error] of failures) {
+    const { ref } = changes;
+    const what = finished.includes(changes) ? 'remove the journal entry of' : 'undo the change to';
+    const note = `Could not ${what} ${describeRef(ref)}: ${context.scrubber.scrub(messageOf(error))}`;
     done.push({ outcome: 'failed', note, ref, isUntried: error instanceof ConnectionError || error instanceof Stop });
   }
   return done;
