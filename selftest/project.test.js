@@ -111,3 +111,17 @@ test('the linter holds the import directions', async () => {
   const refused = [...stdout.matchAll(/^([^:\n]+):.*no-restricted-imports/gm)].map(([, file]) => file);
   assert.deepEqual(new Set(refused), new Set(Object.keys(imports).filter((file) => file.includes('/bad'))));
 });
+
+test('no two types share a name', () => {
+  const files = ['helpers', 'lab'].flatMap((folder) =>
+    readdirSync(join(ROOT, folder), { recursive: true })
+      .filter((name) => name.endsWith('.ts'))
+      .map((name) => join(folder, name)),
+  );
+  const declared = /^(?:export )?(?:abstract )?(?:interface|type|class) (\w+)/gm;
+  const names = files.flatMap((file) => [...read(file).matchAll(declared)].map(([, name]) => name));
+  assert.deepEqual(
+    names.filter((name, index) => names.indexOf(name) !== index),
+    [],
+  );
+});

@@ -23,17 +23,17 @@ const BURST_REMEMBERED = 60 * MINUTE;
 const MOST_REPORTS = 2000;
 const MOST_OBJECTS = 2000;
 
-type Span = Pick<UpdateReport, 'times' | 'from' | 'to'>;
+type ReportSpan = Pick<UpdateReport, 'times' | 'from' | 'to'>;
 
 interface Rewritten {
-  byChannel: Map<UpdateReport['channel'], Span[]>;
+  byChannel: Map<UpdateReport['channel'], ReportSpan[]>;
   operator: Operator | undefined;
   /** Those who have said that they wrote it. */
   writers: Set<string>;
   line?: string | undefined;
 }
 
-interface Run extends Span {
+interface LoopRun extends ReportSpan {
   rounds: number;
   /** The longest pause that would not end it. */
   pause: number;
@@ -42,13 +42,13 @@ interface Run extends Span {
 }
 
 /** The times of the latest updates of a span, spread evenly, which is all that a count and two times allow. */
-function timesOf({ times, from, to }: Span): number[] {
+function timesOf({ times, from, to }: ReportSpan): number[] {
   const step = times > 1 ? (to - from) / (times - 1) : 0;
   return Array.from({ length: Math.min(times, MOST_REPORTS) }, (_, back) => to - back * step);
 }
 
 /** The latest stretch of updates without a pause. */
-function latestRun(spans: Span[]): Run {
+function latestRun(spans: ReportSpan[]): LoopRun {
   const rounds: number[] = [];
   const all = spans.flatMap(timesOf).sort((a, b) => b - a);
   for (const t of all) if ((rounds.at(-1) ?? Infinity) - t >= ROUND) rounds.push(t);
@@ -149,7 +149,7 @@ export class PastLoops {
     this.unjudged.clear();
   }
 
-  private problemOf(object: string, known: Rewritten, channel: string, run: Run, now: number): Problem | undefined {
+  private problemOf(object: string, known: Rewritten, channel: string, run: LoopRun, now: number): Problem | undefined {
     const { context, releases } = this;
     const { operator } = known;
     const writers = this.writersOf(object, run.to - run.pause);

@@ -3,7 +3,7 @@ import type { LabOptions } from '../../lab/options.js';
 import { firstLine } from '../base/text.js';
 import { InputError } from '../base/errors.js';
 import type { Config } from '../owner/config.js';
-import type { Choice } from '../owner/selection.js';
+import type { ScenarioChoice } from '../owner/selection.js';
 import type { Flags } from './options.js';
 import { interruption } from '../owner/signals.js';
 import type { Terminal } from '../owner/terminal.js';
@@ -51,7 +51,7 @@ export async function run(names: string[], flags: Flags, terminal: Terminal): Pr
   const all = await loadCatalog(folders);
   const initial = select(all, names, flags.exclude ?? [], irreversible);
   const { tag } = flags;
-  const choice: Choice = { initial, narrow: tag && ((cluster) => selectByTag(initial, all, tag, cluster)) };
+  const choice: ScenarioChoice = { initial, narrow: tag && ((cluster) => selectByTag(initial, all, tag, cluster)) };
   const options = {
     ...flags,
     named: names,

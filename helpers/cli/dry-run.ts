@@ -7,7 +7,7 @@ import { formatDuration } from '../base/durations.js';
 import { describeCluster } from '../openshift/identify.js';
 import { admit, type Admission } from '../owner/admission.js';
 import { ClusterLock } from '../owner/cluster-lock.js';
-import type { Choice } from '../owner/selection.js';
+import type { ScenarioChoice } from '../owner/selection.js';
 import type { RunOptions } from '../owner/run.js';
 import { openTarget, type Target } from '../owner/target.js';
 import type { Terminal } from '../owner/terminal.js';
@@ -36,7 +36,7 @@ function describePlan({ definition, plan, refusal }: Admission, { deadlines }: T
 /** Prints what a run would do. Exits 3 if something would not start even with consent. */
 export async function dryRun(
   options: RunOptions,
-  { initial, narrow }: Choice,
+  { initial, narrow }: ScenarioChoice,
   terminal: Terminal,
   signal: AbortSignal,
 ): Promise<number> {

@@ -5,7 +5,7 @@ import type { Definition } from '../scenario/api/definition.js';
 import { serveOwner } from '../owner/channel.js';
 import type { Coordinator } from '../owner/coordinator.js';
 import { runScenarios, scenariosOfShard, type Runner, type Shard } from '../owner/playwright.js';
-import type { Choice } from '../owner/selection.js';
+import type { ScenarioChoice } from '../owner/selection.js';
 import { Run, type RunOptions } from '../owner/run.js';
 import { aborted, after } from '../owner/signals.js';
 import type { Terminal } from '../owner/terminal.js';
@@ -26,7 +26,7 @@ async function supervise(runner: Runner, coordinator: Coordinator, signal: Abort
 
 export async function run(
   options: RunOptions & { folders: string[]; shard?: Shard | undefined },
-  { initial, narrow }: Choice,
+  { initial, narrow }: ScenarioChoice,
   terminal: Terminal,
   signal: AbortSignal,
 ): Promise<number> {

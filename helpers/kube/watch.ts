@@ -19,7 +19,8 @@ export interface Watcher<T> {
   broken?(error: unknown): void;
 }
 
-type Line<T> = { type: Change | 'BOOKMARK'; object: T } | { type: 'ERROR'; object: { code: number; message: string } };
+type WatchLine<T> =
+  { type: Change | 'BOOKMARK'; object: T } | { type: 'ERROR'; object: { code: number; message: string } };
 
 /** The shortest watch that the API offers. */
 const PROBE = 1000;
@@ -120,7 +121,7 @@ export class Watch<T extends KubeObject> {
       pathOf({ resource, namespace }),
       { query, signal, timeout: lasting + this.client.patience.timeout, opened },
       (text) => {
-        const line = JSON.parse(text) as Line<T>;
+        const line = JSON.parse(text) as WatchLine<T>;
         if (line.type === 'ERROR') throw new ApiError(line.object.code, line.object.message);
         this.version = line.object.metadata.resourceVersion;
         this.heardAt = Date.now();

@@ -14,7 +14,7 @@ export interface Selection {
 }
 
 /** What the names select, and how the tags narrow that once the cluster has been reached. */
-export interface Choice {
+export interface ScenarioChoice {
   initial: Selection;
   narrow?: ((cluster: ReachedCluster) => Promise<Selection>) | undefined;
 }

@@ -5,7 +5,7 @@ import { decompressorFor } from './decompress.js';
 const HEAD = 8192;
 
 /** A file's bytes, which can be read once. Nothing is opened twice, so a pipe is as good as a file. */
-export interface Content {
+export interface UnpackedContent {
   /** The first bytes. `chunks` gives them again. */
   head: Buffer;
   chunks: AsyncIterable<Buffer>;
@@ -16,7 +16,7 @@ export interface Content {
 }
 
 /** An error in the first bytes is kept for whoever reads on, since the file may turn out to be of no concern. */
-async function peek(source: AsyncIterable<Buffer>, wasCompressed: boolean): Promise<Content> {
+async function peek(source: AsyncIterable<Buffer>, wasCompressed: boolean): Promise<UnpackedContent> {
   const iterator = source[Symbol.asyncIterator]();
   const first: Buffer[] = [];
   let size = 0;
@@ -43,7 +43,7 @@ async function peek(source: AsyncIterable<Buffer>, wasCompressed: boolean): Prom
 }
 
 /** Takes off every layer of compression. It goes by content, since downloads often lose or keep the wrong extension. */
-export async function contentOf(source: AsyncIterable<Buffer>, budget: Budget): Promise<Content> {
+export async function contentOf(source: AsyncIterable<Buffer>, budget: Budget): Promise<UnpackedContent> {
   let content = await peek(source, false);
   for (let layers = 0; ; layers++) {
     const decompress = decompressorFor(content.head);

@@ -3,12 +3,12 @@ import { pipeline } from 'node:stream';
 import { crc32 } from 'node:zlib';
 import { extract } from 'tar-stream';
 import type { Entry as ZipEntry, ZipFile } from 'yauzl';
-import { bytesOf, type Content } from '../bytes/content.js';
+import { bytesOf, type UnpackedContent } from '../bytes/content.js';
 import { LIMITS, type Budget } from '../limits.js';
 import type { DumpFile } from './files.js';
 
 /** Entries are read as they come. None is ever written to disk, so their names can do no harm. */
-type ArchiveReader = (archive: DumpFile, content: Content, budget: Budget) => AsyncGenerator<DumpFile>;
+type ArchiveReader = (archive: DumpFile, content: UnpackedContent, budget: Budget) => AsyncGenerator<DumpFile>;
 
 const TAR_BLOCK = 512;
 
@@ -70,7 +70,7 @@ async function* verified(zip: ZipFile, entry: ZipEntry): AsyncIterable<Buffer> {
   if (sum !== entry.crc32) throw new Error('its checksum is wrong');
 }
 
-async function openZip({ onDisk }: DumpFile, content: Content): Promise<ZipFile> {
+async function openZip({ onDisk }: DumpFile, content: UnpackedContent): Promise<ZipFile> {
   const { openPromise, fromBufferPromise } = await import('yauzl');
   // Decoding would also refuse names such as "../a", which are harmless here.
   const options = { autoClose: false, decodeStrings: false };

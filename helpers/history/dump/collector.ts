@@ -1,13 +1,13 @@
 import { decodeText } from '../../base/decode.js';
 import { InputError, messageOf } from '../../base/errors.js';
 import type { KubeObject } from '../../kube/types.js';
-import { contentOf, type Content } from '../bytes/content.js';
+import { contentOf, type UnpackedContent } from '../bytes/content.js';
 import { BudgetError, LIMITS, LimitError, type Budget } from '../limits.js';
 import { eachLine } from '../lines.js';
 import type { Scrubber } from '../scrubber.js';
 import { archiveReaderFor } from './archives.js';
 import type { DeadEnd, DumpFile } from './files.js';
-import { Gather, type Layout } from './gather.js';
+import { Gather, type DumpLayout } from './gather.js';
 import { keptOf, withoutIdleEvents } from './keep.js';
 import { roleOf, type LogPlace, type Role } from './layout.js';
 import { LogExcerpt } from './logs.js';
@@ -60,7 +60,7 @@ export class Collector {
   }
 
   /** The one file that the user gave, which has to hold something. */
-  async readSole(file: DumpFile, content: Content): Promise<void> {
+  async readSole(file: DumpFile, content: UnpackedContent): Promise<void> {
     const role: Role = isLog(content.head) ? { is: 'log', root: '', place: { run: '' } } : { is: 'loose', root: '' };
     await this.guarded(file, role, () => this.readContent(file, role, content));
   }
@@ -103,7 +103,7 @@ export class Collector {
     }
   }
 
-  private async readContent(file: DumpFile, role: Role, content: Content): Promise<void> {
+  private async readContent(file: DumpFile, role: Role, content: UnpackedContent): Promise<void> {
     rethrowLimit(content.failure);
     const filesIn = archiveReaderFor(content.head);
     if (filesIn && file.archives.length >= LIMITS.layers)
@@ -129,7 +129,7 @@ export class Collector {
     if (isLog(head)) await this.readLog(file, content, role.root, { run: path }).catch(rethrowLimit);
   }
 
-  private partAt(layout: Layout, root: string, { archives }: DumpFile): Gather {
+  private partAt(layout: DumpLayout, root: string, { archives }: DumpFile): Gather {
     let part = this.byRoot.get(`${layout} ${root}`);
     if (!part) {
       this.byRoot.set(`${layout} ${root}`, (part = new Gather(layout, root, root, archives)));
@@ -138,7 +138,7 @@ export class Collector {
     return part;
   }
 
-  private readTimestamp({ archives }: DumpFile, content: Content, root: string): void {
+  private readTimestamp({ archives }: DumpFile, content: UnpackedContent, root: string): void {
     const times = [...decodeText(content.head).matchAll(TIME)].map(([, day, time, hours, minutes = '00']) =>
       Date.parse(`${day}T${time}${hours === 'Z' ? hours : `${hours}:${minutes}`}`),
     );
@@ -147,7 +147,7 @@ export class Collector {
     if (Number.isFinite(at)) this.timestamps.push({ root, archives, at });
   }
 
-  private async readLog(file: DumpFile, content: Content, root: string, place: LogPlace): Promise<void> {
+  private async readLog(file: DumpFile, content: UnpackedContent, root: string, place: LogPlace): Promise<void> {
     const log = new LogExcerpt(place);
     try {
       await eachLine(file.name, content.chunks, (line) => log.add(line));
@@ -159,7 +159,7 @@ export class Collector {
     this.budget.keep(log.size);
   }
 
-  private async readObjects(file: DumpFile, content: Content, role: Role): Promise<void> {
+  private async readObjects(file: DumpFile, content: UnpackedContent, role: Role): Promise<void> {
     const { lists, fault } = await readObjectFile(file, content, role);
     const [malformed] = lists.flatMap((list) => this.keepAll(list, this.partFor(file, role)));
     const namespace = 'namespace' in role ? role.namespace : undefined;

@@ -42,7 +42,7 @@ function timesIn(object: KubeObject): (string | null | undefined)[] {
   ];
 }
 
-export type Layout = 'must-gather' | 'Insights archive' | 'lists' | 'logs';
+export type DumpLayout = 'must-gather' | 'Insights archive' | 'lists' | 'logs';
 
 /** What was collected of one cluster at one time, or a part of that. */
 export class Gather {
@@ -52,7 +52,7 @@ export class Gather {
   startedAt: number | undefined;
 
   constructor(
-    readonly layout: Layout,
+    readonly layout: DumpLayout,
     /** Its folder in the dump. */
     readonly root: string,
     /** Its folder, or its file if it is one list. */

@@ -21,7 +21,7 @@ export type Role = { root: string } & (
   | { is: 'loose' }
 );
 
-type Found = Record<string, string | undefined>;
+type PathGroups = Record<string, string | undefined>;
 
 /** The folders above a gather vary, and may be absent. */
 const under = (pattern: string) => new RegExp(`^(?:(?<root>.*?)/)??${pattern}$`);
@@ -73,7 +73,7 @@ export function folderOf(path: string): string {
 }
 
 function roleInTree(path: string, moreGroups: string[]): Role | undefined {
-  const found: Found | undefined = (POD_FILE.exec(path) ?? RESOURCE.exec(path))?.groups;
+  const found: PathGroups | undefined = (POD_FILE.exec(path) ?? RESOURCE.exec(path))?.groups;
   if (!found || !DOCUMENT.test(path)) return undefined;
   const { root = '', namespace, group = 'core', plural = 'pods' } = found;
   const isNeeded =
@@ -90,13 +90,13 @@ export function roleOf(fullPath: string, moreGroups: string[]): Role | undefined
   if (/(^|\/)(\._[^/]*$|\.git\/)/.test(path)) return undefined;
   if (/(^|\/)timestamp$/.test(path)) return { is: 'timestamp', root: folderOf(path) };
   for (const pattern of LOGS) {
-    const found: Found | undefined = pattern.exec(path)?.groups;
+    const found: PathGroups | undefined = pattern.exec(path)?.groups;
     if (!found) continue;
     const { root = '', namespace, pod, container, run = 'current' } = found;
     return { is: 'log', root, place: { namespace, pod, container, run } };
   }
   for (const { kind, pattern } of INSIGHTS) {
-    const found: Found | undefined = pattern.exec(path)?.groups;
+    const found: PathGroups | undefined = pattern.exec(path)?.groups;
     if (found) return { is: 'insights', root: found.root ?? '', kind, namespace: found.namespace };
   }
   return roleInTree(path, moreGroups) ?? { is: 'loose', root: folderOf(path) };

@@ -1,7 +1,7 @@
 import { decodeText } from '../../base/decode.js';
 import { messageOf } from '../../base/errors.js';
 import type { KubeObject } from '../../kube/types.js';
-import { bytesOf, type Content } from '../bytes/content.js';
+import { bytesOf, type UnpackedContent } from '../bytes/content.js';
 import { BudgetError, LIMITS, LimitError } from '../limits.js';
 import { objectsIn } from './documents.js';
 import type { DumpFile } from './files.js';
@@ -16,7 +16,11 @@ export interface ObjectFile {
   fault?: { message: string; needed: boolean } | undefined;
 }
 
-export async function readObjectFile({ path, name }: DumpFile, content: Content, role: Role): Promise<ObjectFile> {
+export async function readObjectFile(
+  { path, name }: DumpFile,
+  content: UnpackedContent,
+  role: Role,
+): Promise<ObjectFile> {
   const isGivenAlone = path === '';
   let text = decodeText(content.head);
   const faulty = (lists: KubeObject[][], message: string, needed = true): ObjectFile => {

@@ -2,7 +2,7 @@ import { InputError } from '../../base/errors.js';
 import { count } from '../../base/text.js';
 import { groupOf } from '../../kube/resources.js';
 import type { OperatorDescription } from '../../openshift/operators/operator.js';
-import type { Content } from '../bytes/content.js';
+import type { UnpackedContent } from '../bytes/content.js';
 import { BudgetError, type Budget } from '../limits.js';
 import type { Consumer, Omissions } from '../recording/reader.js';
 import type { Scrubber } from '../scrubber.js';
@@ -15,7 +15,7 @@ import { isJudged, isJudgedLog, replay } from './replay.js';
 /** A folder, or the content of one file. `name` is for messages. */
 export interface DumpInput {
   name: string;
-  content?: Content | undefined;
+  content?: UnpackedContent | undefined;
   onDisk?: string | undefined;
 }
 

@@ -14,7 +14,7 @@ import { learnSecret, redact } from '../redact.js';
 import { Stop } from '../../base/verdict.js';
 import { scopeKey } from '../view.js';
 
-interface Watched {
+interface WatchedScope {
   scope: Scope;
   watch: Watch<KubeObject>;
   started: Promise<void>;
@@ -27,7 +27,7 @@ function keyOf(scope: Scope | Ref): string {
 /** Feeds a history from a live cluster's watches and operator logs, redacting as it captures. */
 export class Recorder {
   readonly logs: OperatorLogs;
-  private readonly watched = new Map<string, Watched>();
+  private readonly watched = new Map<string, WatchedScope>();
   private readonly tried = new Set<string>();
   private readonly broken = new Map<Scope, unknown>();
   private readonly stopping = new AbortController();

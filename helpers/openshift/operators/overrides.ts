@@ -12,9 +12,9 @@ export interface KnownOperator extends Operator {
   operandLabel: [string, string];
 }
 
-type Details = Pick<KnownOperator, 'operandLabel'> & Partial<KnownOperator>;
+type ByHeart = Pick<KnownOperator, 'operandLabel'> & Partial<KnownOperator>;
 
-function known(name: string, kind: string, details: Details): KnownOperator {
+function known(name: string, kind: string, details: ByHeart): KnownOperator {
   const namespace = name.startsWith('openshift-') ? name : `openshift-${name}`;
   const home = `${namespace}-operator`;
   return {

@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { specLineOf } from './spec-line.js';
 
 /** One call of a scenario's body into the API. */
-interface Call {
+interface BodyCall {
   name: string;
   /** Made for its stack, which is read only if something goes wrong. */
   origin: Error;
@@ -28,10 +28,10 @@ class WatchedPromise<T> extends Promise<T> {
 
 /** Knows which of a body's calls it did not await, and from which line each error comes. */
 export class Calls {
-  private readonly unawaited = new Set<Call>();
-  private readonly running = new Map<Call, Promise<unknown>>();
+  private readonly unawaited = new Set<BodyCall>();
+  private readonly running = new Map<BodyCall, Promise<unknown>>();
   private readonly origins = new WeakMap<object, Error>();
-  private readonly strayErrors = new Map<Call, unknown>();
+  private readonly strayErrors = new Map<BodyCall, unknown>();
 
   track<T>(name: string, work: () => Promise<T>, origin = new Error()): Promise<T> {
     const call = { name, origin };

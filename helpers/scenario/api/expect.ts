@@ -19,7 +19,7 @@ export type RecoveryExpect<Own = object> = (<Expectations>(subject: Subject<Expe
 } & Expect<Own>;
 
 /** How an `expect` differs from Playwright's plain one. */
-interface Variant {
+interface ExpectVariant {
   derive: (base: Expect) => Expect;
   soft: boolean;
 }
@@ -31,7 +31,7 @@ const follow = (root: unknown, path: string[]) =>
   path.reduce((value, key) => (value as Record<string, unknown>)[key], root);
 
 /** Takes any chain such as `.not.toBe(…)`, and has the running scenario's driver carry it out. */
-function chain({ derive, soft }: Variant, begin: (expect: Expect) => unknown, path: string[] = []): unknown {
+function chain({ derive, soft }: ExpectVariant, begin: (expect: Expect) => unknown, path: string[] = []): unknown {
   return new Proxy(() => undefined, {
     get: (_, key) =>
       typeof key === 'symbol' || key === 'then' ? undefined : chain({ derive, soft }, begin, [...path, key]),
@@ -61,7 +61,7 @@ function goingOnAfterFailure(assertion: AnyFunction): AnyFunction {
 }
 
 /** A handle's own assertions, and after them the matchers that the user has added. */
-function assertionsOn(subject: Subject<Record<string, unknown>>, variant: Variant): unknown {
+function assertionsOn(subject: Subject<Record<string, unknown>>, variant: ExpectVariant): unknown {
   const own = subject[EXPECTATIONS]();
   return new Proxy(own, {
     get(_, key) {
@@ -80,7 +80,7 @@ function assertionsOn(subject: Subject<Record<string, unknown>>, variant: Varian
   }
 }
 
-function create(variant: Variant): RecoveryExpect {
+function create(variant: ExpectVariant): RecoveryExpect {
   const { derive, soft } = variant;
   const members: Record<string | symbol, () => unknown> = {
     soft: () => create({ derive, soft: true }),
