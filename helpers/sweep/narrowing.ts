@@ -22,7 +22,7 @@ export interface Trials {
 /** So few suspects are quicker to try one by one. */
 const FEW = 4;
 
-/** What fails one object of a kind is likely to fail the others. */
+/** What fails two objects of a kind is likely to fail the others. */
 const patternOf = (each: Case) =>
   `${each.target.ref.resource.kind} ${each.target.role} ${each.target.role === 'owned' ? each.name : each.id}`;
 
@@ -37,14 +37,14 @@ function halves(cases: Case[]): Case[][] {
 export class Narrowing {
   /** The cases that are known to need a trial of their own, for the estimate of the time left. */
   readonly suspects = new Set<Case>();
-  private readonly troublesome = new Set<string>();
+  private readonly troublesome: Case[] = [];
 
   constructor(private readonly trials: Trials) {}
 
   /** Returns whether any of the cases broke a law when alone. */
   async examine(cases: Case[], withQuiet: boolean): Promise<boolean> {
     if (cases.length === 0) return false;
-    const alike = cases.length > 1 ? cases.filter((each) => this.troublesome.has(patternOf(each))) : [];
+    const alike = cases.length > 1 ? cases.filter((each) => this.isLikeTroublesome(each)) : [];
     if (alike.length > 0) {
       const found = await this.oneByOne(alike, false);
       return (
@@ -80,8 +80,12 @@ export class Narrowing {
 
   private async examinePart(part: Case[], withQuiet: boolean): Promise<boolean> {
     const found = await this.examine(part, withQuiet);
-    if (found && part.length === 1) for (const each of part) this.troublesome.add(patternOf(each));
+    if (found && part.length === 1) this.troublesome.push(...part);
     return found;
+  }
+
+  private isLikeTroublesome(each: Case): boolean {
+    return this.troublesome.filter((other) => patternOf(other) === patternOf(each)).length >= 2;
   }
 
   private async oneByOne(cases: Case[], withQuiet: boolean): Promise<boolean> {
