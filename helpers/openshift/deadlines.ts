@@ -63,7 +63,7 @@ const TABLE = {
   /** In a sweep, for an object to heal. Most controllers sync each minute, whether or not anything wakes them. */
   heal: ['75s', '8s'],
   /** An operator that has written nothing for this long is at rest. A throttled one pauses for up to 10 s. */
-  stillness: ['15s', '1s'],
+  stillness: ['15s', '2s'],
   /** One request. */
   request: ['30s', '10s'],
   /** How long the API may be out of reach. A single node is away for a minute or two in each rollout. */

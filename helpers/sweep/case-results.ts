@@ -126,14 +126,15 @@ export class CaseResults {
   }
 
   private passed(
-    { outcome, startedAt, endedAt, nudges, complaint, subject }: Attempt,
+    { outcome, startedAt, endedAt, nudges, wasBusy, complaint, subject }: Attempt,
     others: number,
   ): Pick<ScenarioResult, 'reason'> & CaseFields {
     if (complaint && outcome === 'said so')
       return { healing: 'said so', reason: this.clean(`The operator said so: ${describeCondition(complaint)}`) };
     if (outcome !== 'healed')
       return { healing: 'not needed', reason: 'It did not have to heal, and the other laws held.' };
-    const healing = nudges.length > 0 && subject.target.role === 'owned' ? 'after a nudge' : 'by itself';
+    const isNudged = nudges.length > 0 && subject.target.role === 'owned';
+    const healing = isNudged ? (wasBusy ? 'while busy' : 'after a nudge') : 'by itself';
     const company = others > 0 ? `, in a batch with ${count(others, 'other case')}` : '';
     return {
       healing,

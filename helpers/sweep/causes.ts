@@ -22,8 +22,11 @@ export function causeOf(
 ): string {
   const who = `The ${operator} operator`;
   if (check === 'no-panic') {
-    const words = /panic\b.*?((?:runtime error|interface conversion): [^"(\\]+)/.exec(proof?.[0] ?? message)?.[1];
-    return `${who} panics${words ? `: ${words.replace(/\d+/g, 'N').trim()}` : ''}`;
+    // The frame below Go's own panic is where it happened.
+    const stack = (proof ?? []).slice((proof ?? []).findIndex((line) => /^\s*panic\(/.test(line)) + 1);
+    const place = stack.map((line) => /^\s*(?!runtime)\S+\/(\S+\.go:\d+)/.exec(line)?.[1]).find(Boolean);
+    const words = /panic(?:="|: )(?:runtime error: )?([^"(\\]+)/.exec(proof?.[0] ?? message)?.[1];
+    return `${who} panics${place ? ` at ${place}` : ''}${words ? `: ${words.replace(/\d+/g, 'N').trim()}` : ''}`;
   }
   if (check === 'no-crash-loop') return `A container of the ${operator} operator crashes`;
   if (check === 'no-revision-storm') return `${who} keeps cutting revisions`;

@@ -26,11 +26,14 @@ const FEW = 4;
 const patternOf = (each: Case) =>
   `${each.target.ref.resource.kind} ${each.target.role} ${each.target.role === 'owned' ? each.name : each.id}`;
 
-/** Cases of one family go to one side, as they are likely to share their fate. */
-function halves(cases: Case[]): Case[][] {
-  const sorted = cases.toSorted((a, b) => familyOf(a).localeCompare(familyOf(b), 'en'));
-  const middle = Math.ceil(sorted.length / 2);
-  return [sorted.slice(0, middle), sorted.slice(middle)];
+/** Cases of one family are likely to share their fate, so they stay together. The smaller side comes first. */
+function inTwo(cases: Case[]): [Case[], Case[]] {
+  const sizeOf = (each: Case) => cases.filter((other) => familyOf(other) === familyOf(each)).length;
+  const sorted = cases.toSorted((a, b) => sizeOf(a) - sizeOf(b) || familyOf(a).localeCompare(familyOf(b), 'en'));
+  const families = sorted.map(familyOf);
+  const middle = Math.floor(sorted.length / 2);
+  const cut = families.indexOf(families[middle] ?? '') || middle;
+  return [sorted.slice(0, cut), sorted.slice(cut)];
 }
 
 /** Runs a batch, and splits it until each case has passed, or has failed alone. */
@@ -56,32 +59,30 @@ export class Narrowing {
     }
 
     const summary = await this.trials.run(cases, withQuiet);
+    if (cases.length === 1 && summary.isTroubled) this.troublesome.push(...cases);
     if (cases.length === 1) return summary.isTroubled;
     const open = cases.filter((each) => !summary.decided.includes(each));
     if (!summary.isTroubled) return this.oneByOne(open, false);
-    const found = await this.narrow(open, summary, withQuiet);
+    const found = await this.narrow(open, summary.likely, summary.neededQuiet, withQuiet);
     if (!found) this.trials.unexplained(summary, cases);
     return true;
   }
 
-  private async narrow(open: Case[], { likely, neededQuiet }: TrialSummary, withQuiet: boolean): Promise<boolean> {
-    const rest = open.filter((each) => !likely.includes(each));
+  /** One of `open` is taken to have broken a law. Returns whether one was found. */
+  private async narrow(open: Case[], likely: Case[], needsQuiet: boolean, withQuiet: boolean): Promise<boolean> {
+    if (open.length <= 1) return this.examine(open, needsQuiet);
+    const isTelling = likely.length > 0 && (likely.length < open.length || likely.length <= FEW);
+    const [first, rest] = isTelling ? [likely, open.filter((each) => !likely.includes(each))] : inTwo(open);
     let found = false;
+    if (!isTelling) found = await this.examine(first, needsQuiet);
     // The likely ones have just run together, so it is no use to run them so again.
-    const parts = likely.length <= FEW ? likely.map((each) => [each]) : halves(likely);
-    for (const part of parts) found = (await this.examinePart(part, neededQuiet)) || found;
-    if (found) {
-      await this.examine(rest, withQuiet);
-      return true;
-    }
-    for (const part of halves(rest)) found = (await this.examinePart(part, neededQuiet)) || found;
-    return found;
-  }
+    else if (first.length > FEW) found = await this.narrow(first, [], needsQuiet, withQuiet);
+    else for (const each of first) found = (await this.examine([each], needsQuiet)) || found;
 
-  private async examinePart(part: Case[], withQuiet: boolean): Promise<boolean> {
-    const found = await this.examine(part, withQuiet);
-    if (found && part.length === 1) this.troublesome.push(...part);
-    return found;
+    // If the cause was not in the first part, a trial of all the rest would tell nothing new.
+    if (!found) return this.narrow(rest, [], needsQuiet, withQuiet);
+    await this.examine(rest, withQuiet);
+    return true;
   }
 
   private isLikeTroublesome(each: Case): boolean {

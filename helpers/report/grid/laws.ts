@@ -10,7 +10,7 @@ export type Law = keyof typeof LAWS;
 
 export const LAW_NAMES = Object.keys(LAWS) as [Law, ...Law[]];
 
-export const HEALINGS = ['by itself', 'after a nudge', 'said so', 'not needed'] as const;
+export const HEALINGS = ['by itself', 'after a nudge', 'while busy', 'said so', 'not needed'] as const;
 
 /** What the result of a sweep's case has beyond that of a scenario. */
 export interface CaseFields {

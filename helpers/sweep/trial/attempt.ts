@@ -25,6 +25,8 @@ export type AttemptOutcome =
 export interface Company {
   record: TrialRecord;
   isAlone: boolean;
+  /** The attempts whose objects are disturbed now. */
+  open: Set<Attempt>;
   /** Whether a law has been broken, so that waiting any longer is of no use. */
   isCutShort: () => boolean;
 }
@@ -40,6 +42,8 @@ export class Attempt {
   /** The writes of the nudge that it needed. */
   nudges: Action[] = [];
   nudgedAt = -Infinity;
+  /** The operator was at work on other cases when it was nudged, and might have got to this one anyway. */
+  wasBusy = false;
   /** A bad value may be on its way to the operand, and only a trial alone can tell. */
   mayBeExposed = false;
   readonly warnings = new Set<string>();
@@ -64,6 +68,8 @@ export class Attempt {
     const fault = { object: target.name, operator: operator.name, what: `${title} ${target.name}` };
     if (mustHeal) history.note({ fault: { ...fault, state: 'made' } });
     this.outcome = await this.watch(receipt);
+    if (this.outcome === 'said so' && mustHeal && !this.subject.hold)
+      this.warnings.add('It did not heal. The operator turned Degraded, which keeps the law.');
     const seenAt = this.setting.activity.lastSeen(target.name) - this.company.record.origin;
     this.endedAt = this.outcome === 'healed' && seenAt >= this.startedAt ? seenAt : this.company.record.now();
     if (this.outcome !== 'healed' && this.outcome !== 'cut short') this.weighExposures();
@@ -138,6 +144,7 @@ export class Attempt {
       const isDue = isInput || worksInPasses(operator) || isStill || elapsed >= toHeal * SHARE_BEFORE_NUDGE;
       const isAgain = subject.mustHeal && !isInput && record.now() - this.nudgedAt >= 2 * deadlines.stillness;
       if (isDue && (this.nudges.length === 0 || isAgain)) {
+        this.wasBusy = !isAlone && !isStill && !worksInPasses(operator);
         await setting.nudger.nudge();
         this.nudgedAt = record.now();
         this.nudges = setting.nudger.lastActions;
@@ -160,11 +167,16 @@ export class Attempt {
     return isAfterUs && !isOlder && hasHealed(this.subject, before ?? target.object, now);
   }
 
-  /** In company, only a complaint that names the object is about it. */
+  /** In company, a complaint is about the object only if a line of it names that one, and no other that is disturbed. */
   private findComplaint(): Condition | undefined {
     const { name } = this.subject.target.ref;
+    const others = [...this.company.open].map(({ subject }) => subject.target.ref.name).filter((each) => each !== name);
+    const isAbout = (line: string) => {
+      const words = line.split(/[^\w.:-]+|:(?= )/);
+      return words.includes(name) && !others.some((other) => words.includes(other));
+    };
     const all = complaintsOf(this.setting.history.view, this.setting.operator);
-    const named = all.find(({ message = '' }) => message.split(/[^\w.:-]+|:(?= )/).includes(name));
+    const named = all.find(({ message = '' }) => message.split('\n').some(isAbout));
     return named ?? (this.company.isAlone ? all[0] : undefined);
   }
 }

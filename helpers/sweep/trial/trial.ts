@@ -38,6 +38,7 @@ export class Trial {
   /** It judges what comes after the cases. */
   private aftermath: TrialRecord;
   private readonly isRestless: boolean;
+  private readonly open = new Set<Attempt>();
   private troubledAt = Infinity;
 
   constructor(
@@ -55,7 +56,7 @@ export class Trial {
     // In company, those that can still heal get a moment for it, which tells the likely causes from the rest.
     const grace = isAlone ? 0 : setting.deadlines.stillness;
     const isCutShort = () => this.isTroubled() && record.now() - this.troubledAt >= grace;
-    this.attempts = cases.map((each) => new Attempt(each, setting, { record, isAlone, isCutShort }));
+    this.attempts = cases.map((each) => new Attempt(each, setting, { record, isAlone, open: this.open, isCutShort }));
   }
 
   async run(): Promise<this> {
@@ -103,7 +104,7 @@ export class Trial {
   /** Each case begins as soon as nothing that it depends on is disturbed. */
   private async attemptAll(): Promise<void> {
     const waiting = new Set(this.attempts);
-    const open = new Set<Attempt>();
+    const { open } = this;
     const isInWay = ({ subject: { target } }: Attempt, { subject: other }: Attempt) =>
       target === other.target || (target.role === 'owned' && areDependent(target, other.target));
     while (open.size > 0 || (waiting.size > 0 && !this.isTroubled())) {
