@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { hasStatus } from '../../helpers/kube/errors.js';
 import { configMaps, secrets, type Ref } from '../../helpers/kube/resources.js';
 import type { Metadata, Secret } from '../../helpers/kube/types.js';
 import type { SyncContext } from './controller.js';
@@ -68,5 +69,8 @@ export async function mirror(context: SyncContext, source: Ref<Stored>, target: 
   if (!original) return;
   const { type, data, metadata } = original;
   const { annotations, finalizers } = metadata;
-  await apply(context, target, { type, data, metadata: { annotations, finalizers } });
+  await apply(context, target, { type, data, metadata: { annotations, finalizers } }).catch((error: unknown) => {
+    // Other conflicts pass by themselves. This one lasts, and turns the real operator Degraded.
+    throw hasStatus(error, 409) && error.message.includes('object is being deleted') ? new Error(error.message) : error;
+  });
 }
