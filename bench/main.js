@@ -9,6 +9,7 @@ import { measureLabStart } from './lab-start.js';
 import { measureLiveCheck } from './live-check.js';
 import { measureIdleRequests, measurePatchRate } from './load.js';
 import { measureMemory } from './memory.js';
+import { measureSweep } from './sweep.js';
 
 const TARGETS = {
   transients: ['all 200', (value) => value === 200],
@@ -23,6 +24,7 @@ const TARGETS = {
   dumpMemory: ['under 400', (value) => value < 400],
   dumpGrowth: ['12 times or less', (value, baseline) => value <= baseline * 12],
   liveMemory: ['under 400', (value) => value < 400],
+  sweepTime: ['1/5 or less', (value, baseline) => value <= baseline / 5],
 };
 
 /** Each gets a new lab, so that none measures what another left behind. */
@@ -41,6 +43,7 @@ const MEASUREMENTS = [
   [['recordMemory'], onLab(measureMemory)],
   [['dumpTime', 'dumpMemory', 'dumpGrowth'], measureDump],
   [['liveMemory'], onLab(measureLiveCheck)],
+  [['sweepTime'], measureSweep],
 ];
 /** Their baselines are QA's shell loops. */
 const WITH_OC = ['transients', 'patchRate'];

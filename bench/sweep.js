@@ -1,0 +1,21 @@
+import assert from 'node:assert/strict';
+import { sweep } from '../selftest/support/sweep.js';
+import { OPERAND } from '../selftest/support/test-lab.js';
+import { secondsFor } from './timing.js';
+
+const CASES = ['--lab', '--fault', 'csr-signer-not-restored', '--only', `${OPERAND}/`];
+
+/** The same cases on two new labs, with a fault for them to find. */
+export async function measureSweep() {
+  const found = [];
+  const timed = (more) => secondsFor(async () => found.push(await sweep([...CASES, ...more])));
+  const value = await timed([]);
+  const baseline = await timed(['--batch-size', '1']);
+  const [inBatches, oneByOne] = found.map(({ results }) =>
+    results.scenarios.map(({ id, verdict, law }) => [id, verdict, law]),
+  );
+  assert.deepEqual(inBatches, oneByOne, 'both ways give the same verdicts');
+  assert.ok(found[0].failures.length > 0, 'both ways find the fault');
+  console.log(`Both sweeps ran ${inBatches.length} cases, and found: ${found[0].failures.join('; ')}`);
+  return { sweepTime: { value, baseline } };
+}
