@@ -17,13 +17,14 @@ function versionsOf(operand: string) {
 }
 
 /** The ClusterOperator's condition `type`, from all the operator's own that end in it. */
-function union(all: Condition[], type: string, normally: boolean): Condition {
+function union(all: Condition[], type: string, normally: boolean, inertias: Record<string, number> = {}): Condition {
   const parts = all.filter((one) => one.type.endsWith(type));
   if (parts.length === 0 && type === 'Available') return { type, status: 'Unknown', reason: 'NoData' };
   const bad = parts.filter(({ status }) => (status === 'True') !== normally);
   const lines = (bad.length > 0 ? bad : parts).flatMap((one) => (one.message ? [`${one.type}: ${one.message}`] : []));
   const message = lines.join('\n') || 'All is well';
-  const lasting = ({ lastTransitionTime = '' }: Condition) => Date.now() - Date.parse(lastTransitionTime) >= INERTIA;
+  const lasting = (one: Condition) =>
+    Date.now() - Date.parse(one.lastTransitionTime ?? '') >= (inertias[one.type] ?? INERTIA);
   if (!bad.some((one) => type !== 'Degraded' || lasting(one))) return condition(type, normally, 'AsExpected', message);
   const reasons = bad.map((one) => [one.type.slice(0, -type.length), one.reason].filter(Boolean).join('_'));
   return condition(type, !normally, reasons.join('::'), message);
@@ -36,7 +37,8 @@ function describeChange(before: Condition | undefined, { type, status, message =
   return was === now ? [] : [`${type} message changed from ${was} to ${now}`];
 }
 
-export function clusterOperatorController(): Controller {
+/** `inertias` has the conditions that stay hidden for longer, and for how many milliseconds. */
+export function clusterOperatorController(inertias?: Record<string, number>): Controller {
   return {
     name: 'StatusSyncer',
     conditionless: true,
@@ -48,7 +50,7 @@ export function clusterOperatorController(): Controller {
       const own = status.current.conditions ?? [];
       const before = object.status?.conditions;
       const conditions = withConditions(before, [
-        union(own, 'Degraded', false),
+        union(own, 'Degraded', false, inertias),
         union(own, 'Progressing', false),
         union(own, 'Available', true),
         union(own, 'Upgradeable', true),

@@ -35,7 +35,9 @@ function commonRevision({ cluster, component }: SyncContext, replicas: number): 
   const servers = cluster.list(pods, component.operandNamespace).filter((pod) => pod.metadata.labels?.apiserver);
   const revisions = new Set(servers.map(({ metadata }) => metadata.labels?.revision));
   const ready = servers.length === replicas && servers.every((pod) => isTrue(pod, 'Ready'));
-  return ready && revisions.size === 1 ? [...revisions][0] : undefined;
+  // A real pod lingers while it stops, so there is no moment in a rollout at which all are ready.
+  const templates = new Set(servers.map(({ metadata }) => metadata.labels?.['pod-template-hash']));
+  return ready && revisions.size === 1 && templates.size === 1 ? [...revisions][0] : undefined;
 }
 
 /** The three configs that bring a key in: all can read it; all write with it; what is no longer needed goes. */

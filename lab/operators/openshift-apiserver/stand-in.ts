@@ -96,7 +96,8 @@ function controllers(nodes: string[]): Controller[] {
     encryptionController({ resources: [{ Group: 'route.openshift.io', Resource: 'routes' }], replicas: nodes.length }),
     pruneController(),
     logLevelController(),
-    clusterOperatorController(),
+    // The real operator hides a missing pod for 30 min, except on a single node.
+    clusterOperatorController(nodes.length > 1 ? { APIServerDeploymentDegraded: 300_000 } : {}),
   ];
 }
 
