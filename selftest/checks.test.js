@@ -293,8 +293,9 @@ describe('operators-healthy', () => {
     assert.equal(verdict([own(SECOND, 'True'), own(15 * SECOND, 'False'), tick(5 * MINUTE)]), 'passed');
     assert.equal(verdict([own(SECOND, 'True'), tick(2 * MINUTE + SECOND)]), 'failed');
   });
-  test('fails an unavailable operator at once, except within the grace of a single node that rolls', () => {
-    assert.equal(verdict([nodes(SECOND, 'kubeapiservers', 2, [1, 2], 1, 1), unavailable]), 'failed');
+  test('fails an unavailable operator at once, after a moment of a rollout, or after the grace of a single node that rolls', () => {
+    assert.equal(verdict([unavailable, tick(unavailable.t)]), 'failed');
+    assert.equal(verdict([nodes(SECOND, 'kubeapiservers', 2, [1, 2], 1, 1), unavailable, tick(MINUTE)]), 'failed');
     assert.deepEqual(
       [2, 6].map((minutes) =>
         verdict([nodes(SECOND, 'kubeapiservers', 2, [1, 2]), unavailable, tick(minutes * MINUTE)]),

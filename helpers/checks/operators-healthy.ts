@@ -122,6 +122,7 @@ export const operatorsHealthy: Check<'operators-healthy'> = {
           else if (expected.get(name)?.includes('unavailable') !== true) context.fail({ key, ...problem });
           // What came and went before a scenario's baseline is forgotten.
           if (spell.isOver) context.cancel(key);
+          else context.keepWatching(began + rolloutUnavailable, name);
           return undefined;
         };
         // The news of the rollout that explains this may still be on its way, so both wait for the other watches.
