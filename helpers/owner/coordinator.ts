@@ -19,7 +19,7 @@ import type { Terminal } from './terminal.js';
 /** Answers the workers, and remembers what one scenario means for the next. */
 export class Coordinator implements Owner {
   readonly results = new Map<string, ScenarioResult>();
-  /** Aborts when no scenario may go on: at a signal, or on losing the Lease. */
+  /** Aborts when no scenario may go on: at a signal, on losing the Lease, or when the lab has crashed. */
   private readonly stopped: AbortSignal;
   /** Under `--repeat`, the results so far of the scenario that is being repeated. */
   private readonly rounds = new Map<string, ScenarioResult[]>();
@@ -39,7 +39,12 @@ export class Coordinator implements Owner {
     },
     private readonly terminal: Terminal,
   ) {
-    this.stopped = AbortSignal.any([target.signal, lock.lease.lost.signal]);
+    // Whatever an operator does after that is the lab's fault.
+    const crash = new AbortController();
+    void target.lab?.crashed.then(({ message }) =>
+      crash.abort(new Stop('inconclusive', `The lab has crashed: ${message}`)),
+    );
+    this.stopped = AbortSignal.any([target.signal, lock.lease.lost.signal, crash.signal]);
     setMaxListeners(0, this.stopped);
   }
 
