@@ -15,6 +15,7 @@ import { condition, withConditions } from './api/values.js';
 import { KUBERNETES_VERSION } from './binaries/programs.js';
 import { CLUSTER_NAME, type LabCredentials } from './control-plane/credentials.js';
 import { LOOPBACK } from './host/ports.js';
+import { KUBE_APISERVER } from './operators/kube-apiserver/component.js';
 import { SERVICE_CA } from './operators/service-ca/stand-in.js';
 import { STAND_INS } from './operators/stand-ins.js';
 import { CLUSTER_VERSION } from './payload/checkout.js';
@@ -109,7 +110,7 @@ function definitionsFor({ standIns, checkouts, loneBinaries, builds }: LabSettin
     ...vendored.flatMap(({ all }) => all),
     ...CONFIGURATION_KINDS.map((kind) => minimalDefinition(kind)),
     ...(builds.length > 0 ? definitionsForRealOperators() : []),
-    ...(loneBinaries.size > 0 ? [minimalDefinition(SECURITY_CONSTRAINTS)] : []),
+    ...(loneBinaries.has(KUBE_APISERVER.name) ? [minimalDefinition(SECURITY_CONSTRAINTS)] : []),
   ];
 }
 

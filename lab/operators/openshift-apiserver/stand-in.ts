@@ -65,11 +65,12 @@ function conditionsOf({ metadata, status = {} }: Deployment, replicas: number): 
     bad
       ? condition(`APIServerDeployment${type}`, type !== 'Available', reason, message)
       : condition(`APIServerDeployment${type}`, type === 'Available', 'AsExpected');
-  const missing = `${replicas - available} of ${replicas} requested instances are unavailable for ${SUBJECT}`;
+  const missing = `${Math.max(1, replicas - available)} of ${replicas} requested instances are unavailable for ${SUBJECT}`;
   const progress = `deployment/${SUBJECT}: ${updated}/${replicas} pods have been updated to the latest generation`;
   return [
     of('Available', available === 0, 'NoPod', `no ${SUBJECT} pods available on any node.`),
-    of('Degraded', available < replicas, 'UnavailablePod', missing),
+    // A real pod lingers while it stops, so one is missing all through a rollout.
+    of('Degraded', available < replicas || updated < replicas, 'UnavailablePod', missing),
     of('Progressing', rolling, 'PodsUpdating', progress),
   ];
 }
