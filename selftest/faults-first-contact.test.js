@@ -1,11 +1,10 @@
 // What real clusters do, and the stand-ins by themselves do not. One lab serves all, so the order matters.
 import assert from 'node:assert/strict';
 import { after, before, test } from 'node:test';
-import { deployments, resource } from '../dist/helpers/kube/resources.js';
-import { assertExit, cli, configWith, run } from './support/cli.js';
-import { CONFIRM, configMap, testLab } from './support/test-lab.js';
+import { deployments } from '../dist/helpers/kube/resources.js';
+import { assertExit, configWith, run } from './support/cli.js';
+import { CONFIRM, testLab } from './support/test-lab.js';
 
-const API_SERVER = { resource: resource('config.openshift.io/v1', 'APIServer'), name: 'cluster' };
 let lab, flags;
 
 before(async () => {
@@ -14,17 +13,23 @@ before(async () => {
 });
 after(() => lab.stop());
 
-test("a rollout's passing symptoms are warnings, it uses up no deadline, and the undo's own is awaited", async () => {
+// As on a cluster, a rollout outlasts the first of these. The others leave room for a busy machine.
+const deadlines = {
+  degraded: '4s',
+  rolloutUnavailable: '20s',
+  rolloutRestarts: '1m',
+  rolloutDegraded: '2m',
+  operandRollout: '2m',
+  settle: '2m',
+  preflight: '2m',
+};
+
+test("a rollout's passing symptoms are warnings, and the undo's own rollout is awaited", async () => {
   const spec = `
-    scenario('own', { title: 'a key is made', irreversible: 'It stays encrypted.' }, async ({ cluster, disrupt }) => {
+    scenario('own', { title: 'a log level is taken up' }, async ({ cluster, disrupt }) => {
       await disrupt.setLogLevel(cluster.openshiftApiServer, 'Debug');
-      await disrupt.patch(cluster.apiServerConfig, { spec: { encryption: { type: 'aescbc' } } }, { irreversible: true });
-      await expect(cluster.openshiftApiServer).toCreateEncryptionKey();
-      await expect(cluster.openshiftApiServer).toFinishEncrypting();
       await expect(cluster.openshiftApiServer).toSettle();
     });`;
-  // The rollout is longer than the first of these, as on a cluster, and its Degraded condition longer than the second.
-  const deadlines = { revision: '6s', degraded: '6s', encryption: '3m' };
   const ended = await run(['own', ...flags, ...configWith({ spec, deadlines })]);
 
   assertExit(ended, 0);
@@ -34,8 +39,6 @@ test("a rollout's passing symptoms are warnings, it uses up no deadline, and the
       warnings.some((line) => symptom.test(line) && /during a rollout, which is tolerated for/.test(line)),
       `${symptom} in ${warnings}`,
     );
-  const waited = steps.find(({ title }) => title.includes('to finish any rollout'));
-  assert.ok(waited.end - waited.start > 6000);
   assert.match(steps.at(-1).title, /Await the rollout of openshift-apiserver that the undo started/);
   const { metadata, status } = await lab.client.get({
     resource: deployments,
@@ -61,20 +64,23 @@ test('a promoted key does not sign until kube-apiserver has rolled', async () =>
   assert.match(ended.of.own.reason, /a fresh token is still signed by the old key/);
 });
 
-test('a cluster that is encrypted with KMS is not forced to rotate', async () => {
-  await lab.client.patch(API_SERVER, { spec: { encryption: { type: 'KMS' } } });
-  const { stdout } = await cli(['run', 'encryption-key-rotation', ...flags, '--dry-run']);
-  assert.match(stdout, /not-applicable: This cluster is encrypted with KMS/);
-});
-
-test('outside a lab, signing-key-held-empty runs only when it is named', async () => {
-  const plan = async (name) => (await cli(['run', name, ...flags, '--dry-run'])).stdout;
-  const HOLD = /Empty the next signing key/;
-  assert.match(await plan('1900635'), HOLD);
-
-  await lab.client.delete(configMap('ocp-recovery-lab', 'kube-public'));
-  const byBug = await plan('1900635');
-  assert.doesNotMatch(byBug, HOLD);
-  assert.match(byBug, /runs only when it is named: ocp-recovery run signing-key-held-empty/);
-  assert.match(await plan('signing-key-held-empty'), HOLD);
+test('the deadline for an encryption key begins after the rollout that holds the key back', async () => {
+  const spec = `
+    scenario('own', { title: 'a key is made', irreversible: 'It stays encrypted.' }, async ({ cluster, disrupt }) => {
+      const operator = cluster.openshiftApiServer;
+      // Otherwise the lab's API server would restart in order to encrypt, which only takes time.
+      await disrupt.patch(cluster.kubeApiServer.config, { spec: { managementState: 'Unmanaged' } }, { irreversible: true });
+      await disrupt.patch(operator.config, { spec: { operatorLogLevel: 'Debug' } }, { irreversible: true });
+      await expect(cluster.namespace('openshift-apiserver').deployment('apiserver')).eventually('to roll', ({ status }) => status.availableReplicas < 3, { within: '1m' });
+      await disrupt.patch(cluster.apiServerConfig, { spec: { encryption: { type: 'aescbc' } } }, { irreversible: true });
+      await expect(operator).toCreateEncryptionKey();
+    });`;
+  const ended = await run([
+    'own',
+    ...flags,
+    ...configWith({ spec, deadlines: { ...deadlines, revision: '5s', degraded: '1m', quiet: '1s' } }),
+  ]);
+  assertExit(ended, 0);
+  const waited = ended.of.own.steps.find(({ title }) => title.includes('to finish any rollout'));
+  assert.ok(waited.end - waited.start > 5000, 'the key came later than its own deadline allows');
 });

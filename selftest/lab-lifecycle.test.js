@@ -14,6 +14,8 @@ import { configMaps, leases, pathOf, pods, resource, secrets } from '../dist/hel
 import { waitForObject } from '../dist/helpers/kube/watch.js';
 import { locateBinaries } from '../dist/lab/binaries/locate.js';
 import { startLab } from '../dist/lab/index.js';
+import { configWith, isolated, launch, startRun } from './support/cli.js';
+import { ROOT } from './support/needs.js';
 
 const PATIENCE = { timeout: 30_000, retryFor: 60_000 };
 
@@ -183,6 +185,31 @@ test("nothing outlives SIGKILL of the parent's process group", async (t) => {
   process.kill(-Number(parent.pid), 'SIGKILL');
   await eventually(() => !processes().some(({ pid }) => children.includes(pid)));
   assert.deepEqual(folders(), []);
+});
+
+test('nothing outlives SIGKILL of Playwright, which runs the lab from its sources', async () => {
+  const args = ['test', '--grep', 'leader-lease-delete'];
+  const options = { cwd: ROOT, env: isolated({ ARTIFACT_DIR: join(cache, 'reports') }) };
+  const playwright = launch(join(ROOT, 'node_modules/.bin/playwright'), args, options);
+  await playwright.until(/Starting kube-controller-manager/);
+  const children = childrenOf(playwright.child.pid).map(({ pid }) => pid);
+  assert.ok(children.length >= 3 && folders().length === 1);
+
+  playwright.child.kill('SIGKILL');
+  await eventually(() => !processes().some(({ pid }) => children.includes(pid)));
+  assert.deepEqual(folders(), []);
+});
+
+test('a run whose lab crashes is inconclusive, and blames no operator', async () => {
+  // With no controller manager the journal's namespace cannot go, and the run need not wait long for that.
+  const config = configWith({ deadlines: { recreate: '5s' } });
+  const running = startRun(['csr-signer-delete', '--lab', '--topology', 'single', ...config]);
+  await running.until(/to be recreated/);
+  const servers = childrenOf(running.child.pid).filter(({ command }) => command.includes('--controllers='));
+  process.kill(servers[0].pid, 'SIGKILL');
+  const { verdict, reason } = (await running.finished()).of['csr-signer-delete'];
+  assert.equal(verdict, 'inconclusive');
+  assert.match(reason, /^The lab has crashed: kube-controller-manager was ended by SIGKILL/);
 });
 
 test('an aborted start leaves nothing', async () => {

@@ -1,13 +1,11 @@
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { after, before, test } from 'node:test';
-import { locateBinaries } from '../dist/lab/binaries/locate.js';
 import { assertExit, cli, isolated, launch, resultsIn, run, start } from './support/cli.js';
 import { needs, ROOT } from './support/needs.js';
 import { scratch } from './support/scratch.js';
-import { CONFIRM, soon } from './support/test-lab.js';
+import { CONFIRM } from './support/test-lab.js';
 
 const IDS = ['token-held-empty', 'csr-signer-delete', 'operator-namespace-wipe', 'operator-scaled-to-zero'];
 const folder = scratch();
@@ -107,22 +105,6 @@ test('npx playwright test uses a lab of its own, and writes the reports', async 
     resultsIn(out).scenarios.map(({ id, verdict }) => [id, verdict]),
     [['leader-lease-delete', 'passed']],
   );
-});
-
-test('SIGKILL of npx playwright test leaves no lab behind', async () => {
-  const cache = scratch();
-  const binaries = dirname((await locateBinaries()).etcd);
-  const env = isolated({ ARTIFACT_DIR: scratch(), XDG_CACHE_HOME: cache, OCP_RECOVERY_BINARIES: binaries });
-  const playwright = launch(join(ROOT, 'node_modules/.bin/playwright'), ['test', '--grep', 'leader-lease-delete'], {
-    cwd: ROOT,
-    env,
-  });
-  await playwright.until(/Starting kube-controller-manager/);
-  const running = () => execFileSync('ps', ['-A', '-ww', '-o', 'args='], { encoding: 'utf8' }).includes(cache);
-  assert.ok(running());
-
-  playwright.child.kill('SIGKILL');
-  await soon(() => assert.deepEqual([running(), readdirSync(join(cache, 'ocp-recovery/labs'))], [false, []]));
 });
 
 test("the lab's kubeconfig is private, and goes with the lab", async () => {

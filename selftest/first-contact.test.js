@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
 import { setTimeout } from 'node:timers/promises';
+import { resource } from '../dist/helpers/kube/resources.js';
 import { assertExit, cli, configWith, isolated, run } from './support/cli.js';
 import { kubeconfigOf, startProxy } from './support/proxy.js';
 import { scratch, scratchFile } from './support/scratch.js';
@@ -75,4 +76,36 @@ test('credentials that never worked are refused at once', async (t) => {
   const ended = await cli(['check', ...proxy.flags]);
   assert.match(ended.stderr, /does not accept the kubeconfig's credentials/);
   assert.deepEqual(urls, [...new Set(urls)], 'no request is repeated');
+});
+
+test('a cluster that is encrypted with KMS is not forced to rotate', async () => {
+  // Otherwise the lab's API server would restart in order to encrypt.
+  const operator = { resource: resource('operator.openshift.io/v1', 'KubeAPIServer'), name: 'cluster' };
+  await lab.client.patch(operator, { spec: { managementState: 'Unmanaged' } });
+  await lab.client.patch(
+    { resource: resource('config.openshift.io/v1', 'APIServer'), name: 'cluster' },
+    { spec: { encryption: { type: 'KMS' } } },
+  );
+  const { stdout } = await cli([
+    'run',
+    'encryption-key-rotation',
+    ...lab.flags,
+    ...CONFIRM,
+    '--irreversible',
+    '--dry-run',
+  ]);
+  assert.match(stdout, /not-applicable: This cluster is encrypted with KMS/);
+});
+
+test('outside a lab, signing-key-held-empty runs only when it is named', async () => {
+  const plan = async (name) =>
+    (await cli(['run', name, ...lab.flags, ...CONFIRM, '--irreversible', '--dry-run'])).stdout;
+  const HOLD = /Empty the next signing key/;
+  assert.match(await plan('1900635'), HOLD);
+
+  await lab.client.delete(configMap('ocp-recovery-lab', 'kube-public'));
+  const byBug = await plan('1900635');
+  assert.doesNotMatch(byBug, HOLD);
+  assert.match(byBug, /runs only when it is named: ocp-recovery run signing-key-held-empty/);
+  assert.match(await plan('signing-key-held-empty'), HOLD);
 });
