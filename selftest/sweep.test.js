@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { after, before, test } from 'node:test';
 import { assertExit, cli, configWith } from './support/cli.js';
 import { sweep } from './support/sweep.js';
-import { audited, OPERAND, secret, testLab } from './support/test-lab.js';
+import { audited, OPERAND, testLab } from './support/test-lab.js';
 
 let lab;
 before(async () => (lab = await testLab()));
