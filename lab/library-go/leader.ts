@@ -68,7 +68,12 @@ export async function lead(
   log.klog('I', 'cmd.go:129', 'Received SIGTERM or SIGINT signal, shutting down controller.');
   const lease = current();
   // The token of a pod that was deleted by force is worthless already, so its Lease is left to expire.
-  const signedIn = cluster.get({ resource: pods, namespace, name: pod.metadata.name }) !== undefined;
+  const metadata: { name: string; deletionGracePeriodSeconds?: number } | undefined = cluster.get({
+    resource: pods,
+    namespace,
+    name: pod.metadata.name,
+  })?.metadata;
+  const signedIn = metadata !== undefined && metadata.deletionGracePeriodSeconds !== 0;
   if (!signedIn || lease?.spec?.holderIdentity !== holderIdentity) return;
   const spec = { ...lease.spec, holderIdentity: '', leaseDurationSeconds: 1 };
   await cluster.replace(leases, { ...lease, spec }).catch(complain);
