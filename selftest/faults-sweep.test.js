@@ -29,3 +29,9 @@ test('an empty token that is rolled out breaks the second law', async () => {
     `${TOKEN}, hold-blank, contains`,
   );
 });
+
+test('a revision storm breaks the third law, and a restart of the operator lets the sweep go on', async () => {
+  const ended = await onLab('revision-storm', 'token blank-data,recycler-config blank-data');
+  await mustPin(ended, `${TOKEN}, blank-data, goes-quiet`);
+  assert.match(ended.stdout, /Deleted Pod .*-operator-.* to get the operator to settle/);
+});
