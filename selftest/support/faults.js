@@ -14,7 +14,9 @@ export function mustFail(fault, ids, cause, andThen = () => undefined) {
     assert.match(reason.split('\n')[0], cause);
     assert.notEqual(cleanup, 'failed', ended.output);
     assert.ok(ended.stdout.includes(reason.split('\n')[0]));
-    assert.ok(!JSON.stringify(ended.results.cluster).includes(fault), 'the suite cannot tell which fault is on');
+    // The report quotes the fault from the command line, in `builds`. The rest is what the lab says of itself.
+    const learned = JSON.stringify({ ...ended.results.cluster, builds: undefined });
+    assert.ok(!learned.includes(fault), 'the lab does not tell which fault is on');
 
     const failed = findings.filter((finding) => finding.verdict === 'failed').map((finding) => finding.check);
     assert.deepEqual(
