@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { assertExit, check } from './support/cli.js';
+import { assertExit, check, configWith, run } from './support/cli.js';
 import { sweep } from './support/sweep.js';
-import { OPERAND } from './support/test-lab.js';
+import { CONFIRM, OPERAND, testLab } from './support/test-lab.js';
 
 const TOKEN = `Secret ${OPERAND}/localhost-recovery-client-token`;
 
@@ -23,6 +24,15 @@ async function mustPin(ended, failure, code = 1) {
 const onLab = (fault, only, ...more) =>
   sweep(['--lab', '--topology', 'single', '--fault', fault, '--only', only, ...more]);
 
+test('an object that is not made again breaks the first law, and fails no run once it is known', async () => {
+  const knownFailures = [{ object: 'Secret */csr-signer', disturbance: 'delete', reason: 'OCPBUGS-1' }];
+  const only = `${OPERAND}/csr-signer delete,${OPERAND}/client-ca delete`;
+  const ended = await onLab('csr-signer-not-restored', only, ...configWith({ knownFailures }));
+  await mustPin(ended, `Secret ${OPERAND}/csr-signer, delete, heals-or-says-so`, 0);
+  assert.equal(ended.failed[0].knownFailure, 'OCPBUGS-1');
+  assert.equal(ended.failed[0].cleanup, 'repaired');
+});
+
 test('an empty token that is rolled out breaks the second law', async () => {
   await mustPin(
     await onLab('token-guard-missing', 'token hold-blank,client-ca garble-data', '--exclude', 'openshift-config'),
@@ -34,4 +44,19 @@ test('a revision storm breaks the third law, and a restart of the operator lets 
   const ended = await onLab('revision-storm', 'token blank-data,recycler-config blank-data');
   await mustPin(ended, `${TOKEN}, blank-data, goes-quiet`);
   assert.match(ended.stdout, /Deleted Pod .*-operator-.* to get the operator to settle/);
+});
+
+test('a panic breaks the fourth law, and the spec in the report fails as well', async (t) => {
+  const lab = await testLab({ fault: 'panic-on-missing-labels', topology: 'single' });
+  t.after(() => lab.stop());
+  const ended = await sweep([...lab.flags, ...CONFIRM, '--only', `strip-labels,${OPERAND}/config delete`]);
+  await mustPin(ended, `ConfigMap ${OPERAND}/trusted-ca-bundle, strip-labels, no-panic`);
+  const page = readFileSync(join(ended.out, 'recovery-summary.html'), 'utf8');
+  assert.match(page, /<table class="grid">[^]*class="mark v-failed"[^]*As a regression test/);
+
+  const spec = ended.failed[0].spec.replace(/^import .*\n/, '');
+  const [, id] = /scenario\("([^"]+)"/.exec(spec);
+  const again = await run([id, ...lab.flags, ...CONFIRM, ...configWith({ spec })]);
+  assertExit(again, 1);
+  assert.match(again.of[id].reason, /panic/);
 });

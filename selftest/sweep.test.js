@@ -1,8 +1,11 @@
 import assert from 'node:assert/strict';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { after, before, test } from 'node:test';
-import { assertExit, cli, configWith } from './support/cli.js';
+import { assertExit, cli, configWith, resultsIn, start } from './support/cli.js';
+import { scratch } from './support/scratch.js';
 import { sweep } from './support/sweep.js';
-import { audited, OPERAND, testLab } from './support/test-lab.js';
+import { audited, configMap, CONFIRM, JOURNAL_HOME, OPERAND, secret, soon, testLab } from './support/test-lab.js';
 
 let lab;
 before(async () => (lab = await testLab()));
@@ -43,4 +46,42 @@ test('a bad call names its cause', async () => {
     assertExit(ended, 2);
     assert.match(ended.stderr, cause);
   }
+});
+
+test('a healthy operator passes a shard, in which a known failure is fixed and no key leaks', async () => {
+  const key = (await lab.client.get(secret('csr-signer'))).data['tls.key'];
+  const knownFailures = [{ object: `ConfigMap ${OPERAND}/*`, disturbance: 'delete', reason: 'OCPBUGS-2' }];
+  const only = ['--only', `${OPERAND}/,managed/service-ca`, '--shard', '1/3'];
+  const ended = await sweep([...lab.flags, ...CONFIRM, '--irreversible', ...only, ...configWith({ knownFailures })]);
+  assertExit(ended, 0);
+  const { scenarios, shard } = ended.results;
+  assert.deepEqual(
+    scenarios.map(({ id }) => id),
+    shard.of.filter((_, index) => index % 3 === 0).map(({ id }) => id),
+  );
+  assert.deepEqual(new Set(scenarios.map(({ role }) => role)), new Set(['owned', 'input']));
+  assert.ok(scenarios.filter(({ recoveries }) => recoveries.length > 0).length >= 15);
+  assert.match(ended.stdout, /Fixed: the known failure of .*OCPBUGS-2/);
+  for (const name of readdirSync(ended.out).filter((each) => /\.(json|html|xml|md)$/.test(each)))
+    assert.ok(!readFileSync(join(ended.out, name), 'utf8').includes(key.slice(60, 120)), name);
+  await soon(async () => assert.equal(await lab.client.get(configMap('ocp-recovery-probe')), undefined));
+});
+
+test('an interrupted sweep puts an input back, and passes nothing', async () => {
+  const input = configMap('service-ca', 'openshift-config-managed');
+  const { data } = await lab.client.get(input);
+  const out = scratch();
+  const slow = configWith({ deadlines: { stillness: '5s', quiet: '1s' } });
+  const started = start(
+    command(...CONFIRM, '--irreversible', '--only', 'managed/service-ca garble', '--out', out, ...slow),
+  );
+  await soon(async () => assert.equal((await lab.client.get(input)).data['ca-bundle.crt'], 'Junk!'));
+  started.child.kill('SIGINT');
+  assertExit(await started.done, 130);
+  assert.deepEqual((await lab.client.get(input)).data, data);
+  assert.deepEqual(
+    resultsIn(out).scenarios.map(({ verdict }) => verdict),
+    ['inconclusive'],
+  );
+  await soon(async () => assert.equal(await lab.client.get(JOURNAL_HOME), undefined));
 });

@@ -58,7 +58,8 @@ function weigh(found: Found, { operator, isManager, announced, requests }: Clues
     "was updated by the operator, says the lab's audit log": requests.has('update', ref) || requests.has('patch', ref),
     "was updated by the operator, says the operator's log or an Event": announced.has(`Updated ${name}`),
   });
-  const isMade = made.length > 0 || fields.isCreator();
+  // A ConfigMap that is meant to be filled by another has nothing but a label at first.
+  const isMade = made.length > 0 || fields.isCreator() || (ref.resource.kind === 'ConfigMap' && fields.isSoleWriter());
   const isOwnNamespace = ref.resource.kind === 'Namespace' && operator.namespaces.includes(ref.name);
   const isOwned = isMade || fields.ownsContent() || (isOwnNamespace && fields.ownsAnything());
   const isCopy = (copy: Found) =>

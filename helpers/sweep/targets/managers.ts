@@ -32,6 +32,10 @@ export class FieldOwners {
     return this.ours.some((set) => has(set, path));
   }
 
+  isSoleWriter(): boolean {
+    return this.ours.length > 0 && this.others.length === 0;
+  }
+
   ownsAnything(): boolean {
     return this.ours.length > 0;
   }
