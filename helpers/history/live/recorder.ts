@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import type { Client } from '../../kube/client.js';
 import { messageOf } from '../../base/errors.js';
 import { hasStatus, isTransient } from '../../kube/errors.js';
@@ -19,6 +20,9 @@ interface WatchedScope {
   watch: Watch<KubeObject>;
   started: Promise<void>;
 }
+
+/** Catching up takes a new connection for each watch, and a whole cluster has hundreds of watches. */
+const RECONNECTS_AT_ONCE = 32;
 
 function keyOf(scope: Scope | Ref): string {
   return scopeKey(scope.resource.id, scope.namespace) + ('name' in scope ? ` ${scope.name}` : '');
@@ -74,17 +78,26 @@ export class Recorder {
     const tick = this.history.now();
     const behind = new Set(this.watched.values());
     const done = new AbortController();
-    const caughtUp = [...behind].map(async (each) => {
-      // One that could not begin has told its caller so.
-      await each.started.then(
-        () => each.watch.catchUp(),
-        () => undefined,
-      );
-      behind.delete(each);
-    });
-    const limit = pause(this.deadlines.outage, AbortSignal.any([done.signal, this.stopping.signal]));
-    await Promise.race([Promise.all(caughtUp), limit]);
-    done.abort();
+    const inTurn = pLimit(RECONNECTS_AT_ONCE);
+    const caughtUp = [...behind].map((each) =>
+      inTurn(async () => {
+        // One that could not begin has told its caller so.
+        await each.started.then(
+          () => each.watch.catchUp(),
+          () => undefined,
+        );
+        behind.delete(each);
+      }),
+    );
+    void Promise.all(caughtUp).then(() => done.abort());
+    const over = AbortSignal.any([done.signal, this.stopping.signal]);
+    // Watches that still wait for their turn get more time, as long as others are getting through.
+    let before: number;
+    do {
+      before = behind.size;
+      await pause(this.deadlines.outage, over);
+    } while (!over.aborted && inTurn.pendingCount > 0 && behind.size < before);
+    inTurn.clearQueue();
     const [blind] = behind;
     if (blind) {
       const cause = this.broken.has(blind.scope) ? ` (${messageOf(this.broken.get(blind.scope))})` : '';
