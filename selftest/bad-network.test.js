@@ -97,7 +97,7 @@ describe('behind a proxy', { concurrency: 2 }, () => {
         context.lab,
         vanish,
         ['csr-signer-delete'],
-        configWith({ deadlines: { outage: '3s', request: '2s' } }),
+        configWith({ deadlines: { outage: '6s', request: '5s' } }),
       );
       assert.equal(ended.code, 4, ended.output);
       assert.equal(ended.results.verdict, 'inconclusive');

@@ -89,7 +89,11 @@ test('any bug number selects its scenarios; what is irreversible only on request
     assert.deepEqual(ids([name]), ['csr-signer-delete']);
   assert.deepEqual(ids(['1819256'], ['token-held-empty']), ['token-blank-loop']);
   assert.deepEqual(ids(['1900446']), ['signing-keys-valid']);
-  assert.deepEqual(ids(['1900446'], [], true), ['signing-keys-valid', 'signing-key-rotation']);
+  assert.deepEqual(ids(['1900446'], [], true), [
+    'signing-keys-valid',
+    'signing-key-rotation',
+    'signing-key-held-empty',
+  ]);
   assert.deepEqual(ids(['rhba-2020:0062']), ['encryption-under-debug']);
 });
 

@@ -54,7 +54,7 @@ test('without --confirm nothing is written: the read-only scenario runs, and the
   }
   assert.deepEqual(
     ended.results.leftOut.map(({ id }) => id),
-    ['encryption-under-debug', 'encryption-key-rotation', 'signing-key-rotation'],
+    ['encryption-under-debug', 'encryption-key-rotation', 'signing-key-rotation', 'signing-key-held-empty'],
   );
   assert.match(ended.stdout, /Left out: signing-key-rotation/);
 });
