@@ -139,7 +139,7 @@ test('an unhealthy cluster gets a bounded wait and is blocked, unless the operat
       type: 'Degraded',
       status: 'True',
       reason: 'NoUpload',
-      lastTransitionTime: new Date(Date.now() + 60_000).toISOString(),
+      lastTransitionTime: new Date(Date.now() + 600_000).toISOString(),
     },
   ];
   await lab.client.patch(

@@ -3,15 +3,18 @@ import { mustFail } from './support/faults.js';
 
 const WIPE = ['operator-namespace-wipe'];
 
+/** The stall begins with a swallowed panic, as in the real operator, and that is seen first. */
+const stalled = (name) => new RegExp(`^Pod \\S+/${name}-operator-\\S+ logged \\d panics?, .*nil pointer dereference`);
+
 mustFail(
   'encryption-debug-stall',
   ['encryption-under-debug'],
-  /encryption-config changed .* the kube-apiserver operator \(log level Debug\) cut no revision/,
+  stalled('kube-apiserver'),
 );
 mustFail(
   'encryption-debug-stall-openshift',
   ['encryption-under-debug'],
-  /encryption-config changed .* the openshift-apiserver operator \(log level Debug\) cut no revision/,
+  stalled('openshift-apiserver'),
 );
 mustFail(
   'empty-signing-key',
