@@ -6,16 +6,8 @@ const WIPE = ['operator-namespace-wipe'];
 /** The stall begins with a swallowed panic, as in the real operator, and that is seen first. */
 const stalled = (name) => new RegExp(`^Pod \\S+/${name}-operator-\\S+ logged \\d panics?, .*nil pointer dereference`);
 
-mustFail(
-  'encryption-debug-stall',
-  ['encryption-under-debug'],
-  stalled('kube-apiserver'),
-);
-mustFail(
-  'encryption-debug-stall-openshift',
-  ['encryption-under-debug'],
-  stalled('openshift-apiserver'),
-);
+mustFail('encryption-debug-stall', ['encryption-under-debug'], stalled('kube-apiserver'));
+mustFail('encryption-debug-stall-openshift', ['encryption-under-debug'], stalled('openshift-apiserver'));
 mustFail(
   'empty-signing-key',
   ['signing-keys-valid'],

@@ -5,9 +5,9 @@ import { processState } from './process-state.js';
 import { EXPECTATIONS, type Subject } from './subject.js';
 
 type AnyFunction = (...args: unknown[]) => unknown;
-// oxlint-disable-next-line typescript/no-explicit-any -- A matcher may take anything, as in Playwright's own type.
 type Matchers = Record<
   string,
+  // oxlint-disable-next-line typescript/no-explicit-any -- A matcher may take anything, as in Playwright's own type.
   (this: ExpectMatcherState, received: any, ...args: any[]) => MatcherReturnType | Promise<MatcherReturnType>
 >;
 

@@ -20,7 +20,7 @@ export interface Watched<Value> {
   /** Absent for a collection. */
   only?: Ref;
   valueIn(state: ClusterState): Value | undefined;
-  includes(object: KubeObject): boolean;
+  includes: (object: KubeObject) => boolean;
 }
 
 /** `this` in an assertion on an object or a collection. */

@@ -25,7 +25,9 @@ export function expectSymptoms({ history, operator }: TrialSetting, symptoms: Sy
 export async function settle(
   setting: TrialSetting,
   record: TrialRecord,
-  { settleWithin, skipsRollout }: { settleWithin: number; skipsRollout: boolean }, isTroubled: () => boolean): Promise<string | undefined> {
+  { settleWithin, skipsRollout }: { settleWithin: number; skipsRollout: boolean },
+  isTroubled: () => boolean,
+): Promise<string | undefined> {
   const { history, operator, activity, deadlines, monitor } = setting;
   const since = record.now();
   let expected: Symptom[] = ['Degraded', 'unavailable'];

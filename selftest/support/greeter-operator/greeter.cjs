@@ -19,7 +19,9 @@ function api(method, path, body) {
   };
   return new Promise((resolve, reject) => {
     const options = { host, port, method, path, headers, ca: read(`${ACCOUNT}/ca.crt`) };
-    request(options, (response) => resolve(json(response))).on('error', reject).end(body && JSON.stringify(body));
+    request(options, (response) => resolve(json(response)))
+      .on('error', reject)
+      .end(body && JSON.stringify(body));
   });
 }
 
@@ -56,7 +58,9 @@ async function report(available, message) {
     ([type, holds]) => ({ type, status: holds ? 'True' : 'False', message, lastTransitionTime }),
   );
   const relatedObjects = [{ group: '', resource: 'namespaces', name: namespace }];
-  await api('PATCH', '/apis/config.openshift.io/v1/clusteroperators/greeter/status', { status: { conditions, relatedObjects } });
+  await api('PATCH', '/apis/config.openshift.io/v1/clusteroperators/greeter/status', {
+    status: { conditions, relatedObjects },
+  });
   reported = message;
 }
 
