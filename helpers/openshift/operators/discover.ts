@@ -1,3 +1,4 @@
+import { groupBy } from '../../base/group-by.js';
 import { groupOf, type Ref, type Resource, type Scope } from '../../kube/resources.js';
 import type { Deployment, KubeObject } from '../../kube/types.js';
 import { resourceOf } from '../known-resources.js';
@@ -14,16 +15,6 @@ interface Inventory {
   byNamespace: Map<string, KubeObject[]>;
   resourceOf(apiVersion: string, kind: string): Resource;
   served: Resource[];
-}
-
-function groupBy(objects: KubeObject[], keyOf: (object: KubeObject) => string): Map<string, KubeObject[]> {
-  const groups = new Map<string, KubeObject[]>();
-  for (const object of objects) {
-    const group = groups.get(keyOf(object));
-    if (group) group.push(object);
-    else groups.set(keyOf(object), [object]);
-  }
-  return groups;
 }
 
 function findConfig(clusterOperator: KubeObject, inventory: Inventory): Ref | undefined {

@@ -1,4 +1,5 @@
 import { formatDuration } from '../../base/durations.js';
+import { groupBy } from '../../base/group-by.js';
 import { markup, Markup, type Content } from '../markup.js';
 import { worstFirst } from '../outcome.js';
 import type { ScenarioResult } from '../results.js';
@@ -27,12 +28,6 @@ const LEGEND =
   'A time is how long the object took to heal. ↻ It healed only after a nudge. ! The operator turned Degraded instead. ' +
   '✓ It did not have to heal, and the other laws held. △ There is a warning. ✕ A law was broken. (✕) A known failure. ' +
   '? Inconclusive. ■ Blocked. – The server refused it. ×3 Three cases, of which the worst or slowest is shown.';
-
-export function groupBy<T>(items: T[], keyOf: (item: T) => string): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const item of items) groups.set(keyOf(item), [...(groups.get(keyOf(item)) ?? []), item]);
-  return groups;
-}
 
 const columnOf = ({ disturbance = '' }: ScenarioResult) => disturbance.split(':')[0] ?? '';
 const timeOf = ({ recoveries }: ScenarioResult) => recoveries[0]?.ms ?? -1;

@@ -1,9 +1,10 @@
+import { groupBy } from '../../base/group-by.js';
 import { count, firstLine } from '../../base/text.js';
 import { markup, type Content } from '../markup.js';
 import type { Results, ScenarioResult } from '../results.js';
 import { chip, list, table } from '../summary/parts.js';
 import { scenarioSection } from '../summary/scenario.js';
-import { grid, groupBy } from './grid.js';
+import { grid } from './grid.js';
 import { LAWS } from './laws.js';
 
 export function isCase({ disturbance }: ScenarioResult): boolean {
