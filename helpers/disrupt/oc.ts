@@ -66,10 +66,6 @@ export function commandToRead(ref: Ref): string {
   return ref.resource.id === secrets.id ? oc('describe', ref, ref.name) : oc('get', ref, ref.name, '-o', 'yaml');
 }
 
-export function commandForHold(ref: Ref, patch: object, scrubber: Scrubber): string {
-  return commandFor({ verb: 'patch', ref, patch, hold: true }, scrubber);
-}
-
 /** The values come from the cluster, so there is a command only if a recording would show each of them too. */
 export function commandForChange(
   ref: Ref,
