@@ -15,6 +15,22 @@ const EXIT_CODES = `
 Exit codes, the first that holds: 2 bad call or unreadable input; 4 cleanup failed;
 130 interrupted; 1 something failed; 3 inconclusive, blocked, or nothing passed; 0 passed.`;
 
+/** Which cluster or lab a command disturbs, and what it may do there. */
+const TARGET_FLAGS = [
+  'kubeconfig',
+  'context',
+  'confirm',
+  'irreversible',
+  'dryRun',
+  'ignoreOperator',
+  'lab',
+  'fault',
+  'operator',
+  'real',
+  'inputs',
+  'topology',
+] as const;
+
 function createProgram(terminal: Terminal, finish: (code: number) => void): Command {
   const program = new Command('ocp-recovery')
     .description('Performs the QA steps of OpenShift control-plane bugs, and asserts recovery.')
@@ -27,18 +43,7 @@ function createProgram(terminal: Terminal, finish: (code: number) => void): Comm
     flags.reduce((command, flag) => command.addOption(FLAGS[flag]()), parent.command(usage).description(description));
 
   add(program, 'run [id-bug-or-spec...]', 'run scenarios on a cluster, or on the lab', [
-    'kubeconfig',
-    'context',
-    'confirm',
-    'irreversible',
-    'dryRun',
-    'ignoreOperator',
-    'lab',
-    'fault',
-    'operator',
-    'real',
-    'inputs',
-    'topology',
+    ...TARGET_FLAGS,
     'exclude',
     'tag',
     'repeat',
@@ -49,18 +54,7 @@ function createProgram(terminal: Terminal, finish: (code: number) => void): Comm
     'shard',
   ]).action(async (names: string[], flags: Flags) => finish(await commands.run(names, flags, terminal)));
   add(program, 'sweep <operator...>', "disturb each of an operator's objects in each way, and hold it to four laws", [
-    'kubeconfig',
-    'context',
-    'confirm',
-    'irreversible',
-    'dryRun',
-    'ignoreOperator',
-    'lab',
-    'fault',
-    'operator',
-    'real',
-    'inputs',
-    'topology',
+    ...TARGET_FLAGS,
     'only',
     'exclude',
     'batchSize',
