@@ -1,5 +1,5 @@
 import { groupOf } from '../../kube/resources.js';
-import type { KubeEvent, KubeObject, Secret } from '../../kube/types.js';
+import type { KubeObject, Secret } from '../../kube/types.js';
 import type { WithConditions } from '../../openshift/resources.js';
 import type { Budget } from '../limits.js';
 import { redact } from '../redact.js';
@@ -9,13 +9,6 @@ import { isNeededKind } from './sniff.js';
 
 /** `oc` replaces a Secret's value by its length, so an empty one looks filled. */
 const ELIDED_EMPTY = Buffer.from('0 bytes long').toString('base64');
-
-/** An Event of either API group, before its types have been made sure of. */
-interface RawEvent extends KubeEvent {
-  note?: string;
-  eventTime?: string;
-  deprecatedLastTimestamp?: string;
-}
 
 /** An installer leaves the manifests from which objects are made. They were never in a cluster. */
 function isManifest({ kind, metadata, status }: WithConditions): boolean {
@@ -29,25 +22,6 @@ function withoutElision(object: KubeObject): KubeObject {
   const values = object.kind === 'Secret' ? ((object as Secret).data ?? {}) : {};
   for (const key of Object.keys(values)) if (values[key] === ELIDED_EMPTY) values[key] = '';
   return object;
-}
-
-/** The Events that a check or discovery reads: updates, revisions, and changes of leader. */
-function isTelling({ reason, message, note }: RawEvent): boolean {
-  return /Updated$|^LeaderElection$/.test(String(reason)) || String(message ?? note).includes('new revision');
-}
-
-/** Most objects in a dump are Events that no check reads. Of those, a namespace's latest still tells the time. */
-export function withoutIdleEvents(objects: KubeObject[]): KubeObject[] {
-  const timeOf = (event: RawEvent | undefined) =>
-    String(event?.lastTimestamp ?? event?.deprecatedLastTimestamp ?? event?.eventTime ?? '');
-  const latest = new Map<string | undefined, RawEvent>();
-  const kept: KubeObject[] = [];
-  for (const object of objects) {
-    if (object.kind !== 'Event' || isTelling(object)) kept.push(object);
-    else if (timeOf(object) >= timeOf(latest.get(object.metadata.namespace)))
-      latest.set(object.metadata.namespace, object);
-  }
-  return [...kept, ...latest.values()];
 }
 
 /** What is kept of an object, or undefined if no check reads it. It throws if the object is malformed. */

@@ -5,15 +5,23 @@ import { bytesOf, type UnpackedContent } from '../bytes/content.js';
 import { BudgetError, LIMITS, LimitError } from '../limits.js';
 import { objectsIn } from './documents.js';
 import type { DumpFile } from './files.js';
+import { withoutIdleEventText } from './idle-events.js';
 import { fromInsights } from './insights.js';
 import type { Role } from './layout.js';
-import { parseDocuments } from './parse.js';
+import { parseDocuments, type Parsed } from './parse.js';
 import { isBareBeginning, isNamedForOperators, seemsNeeded } from './sniff.js';
 
 /** What a YAML or JSON file gave, and what is wrong with it if it is of concern. */
 export interface ObjectFile {
   lists: KubeObject[][];
   fault?: { message: string; needed: boolean } | undefined;
+}
+
+function parseNeeded(text: string, role: Role): Parsed {
+  const needed = role.is === 'objects' && role.namespace ? withoutIdleEventText(text) : text;
+  const parsed = parseDocuments(needed);
+  // A flaw is reported with its line in the whole file.
+  return parsed.flaw && needed !== text ? parseDocuments(text) : parsed;
 }
 
 export async function readObjectFile(
@@ -30,7 +38,7 @@ export async function readObjectFile(
   try {
     const { bytes, error } = await bytesOf(content.chunks, LIMITS.file);
     text = decodeText(bytes);
-    const parsed = parseDocuments(text);
+    const parsed = parseNeeded(text, role);
     if (role.is === 'insights') parsed.documents = parsed.documents.map((each) => fromInsights(each, role.kind));
     // An error message in place of JSON is good YAML.
     const isStrict = role.is === 'objects' || (parsed.isYaml && path.endsWith('.json') && text.trim() !== '');

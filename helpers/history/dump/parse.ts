@@ -99,8 +99,9 @@ function parseYaml(original: string): Parsed {
   let { documents, error } = tryYaml(text);
   if (error?.reason.startsWith('duplicated')) ({ documents, error } = tryYaml((text = separateAppended(original))));
   if (!error) return { documents, isYaml: true };
-  const line = Math.min((error.mark?.line ?? 0) + 1, lastLineOf(original));
   const before = text.slice(0, error.mark?.position);
+  // The parser gives the position of a null byte, but not its line.
+  const line = Math.min(Math.max((error.mark?.line ?? 0) + 1, lastLineOf(before)), lastLineOf(original));
   const lastWholeEnd = Math.max(before.lastIndexOf('\n- '), before.lastIndexOf('\n---'), 0);
   return { ...tryYaml(before.slice(0, lastWholeEnd)), isYaml: true, flaw: { line, reason: error.reason } };
 }
