@@ -87,6 +87,16 @@ export function unbuiltRevision(cluster: LabApi, { config, operandNamespace }: C
     : [];
 }
 
+/** Whether an operator's binary also runs as its operand, as the service-ca operator's does. */
+export function runsOperand(workers: PodWorker[], { deployment, image }: Checkout): boolean {
+  return workers.some(
+    ({ pod, containers }) =>
+      pod.metadata.namespace !== deployment.metadata.namespace &&
+      pod.spec?.restartPolicy === 'Always' &&
+      containers.some(({ spec }) => spec.image === image),
+  );
+}
+
 const textOf = (lines: ContainerLogLine[] = []) => lines.map(({ text }) => text.slice(0, 600));
 
 /** The last words of a container of this pod and image that keeps dying. */

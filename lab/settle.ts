@@ -8,11 +8,14 @@ import type { StandIn } from './library-go/stand-in.js';
 import type { Kubelet } from './node/kubelet.js';
 import { CLUSTER_VERSION, type Checkout } from './payload/checkout.js';
 import type { PayloadEntry } from './payload/installation.js';
-import { clusterVersionObstacles, crashOf, obstaclesOf, unbuiltRevision, wordsOf } from './readiness.js';
+import { clusterVersionObstacles, crashOf, obstaclesOf, runsOperand, unbuiltRevision, wordsOf } from './readiness.js';
 import type { LabSettings } from './settings.js';
 
-/** In milliseconds. A real operator often cuts one more revision some seconds after all looks done. */
-const CALM = { standIns: 200, real: 3000, withRevisions: 20_000 };
+/**
+ * In milliseconds. A real operator often cuts one more revision some seconds after all looks done. And as no probe is
+ * run, a controller that it has deployed is Ready well before it has begun to work.
+ */
+const CALM = { standIns: 200, real: 3000, withMoreToDo: 20_000 };
 /** How long the same obstacles may stand, and how long all may take. */
 const LIMITS = { standstill: 180_000, whole: 1_200_000 };
 const REPORT_EVERY = 15_000;
@@ -118,8 +121,9 @@ export class Settling {
         (cluster.get({ resource, name: metadata.name }) as OperatorResource | undefined)?.status
           ?.latestAvailableRevision,
       );
-    if (checkouts.some(({ manifests }) => this.entriesOf(manifests).some(hasRevisions))) return CALM.withRevisions;
-    if (settings.loneBinaries.size > 0) return CALM.withRevisions;
+    if (checkouts.some(({ manifests }) => this.entriesOf(manifests).some(hasRevisions))) return CALM.withMoreToDo;
+    if (checkouts.some((checkout) => runsOperand(this.kubelet.podWorkers, checkout))) return CALM.withMoreToDo;
+    if (settings.loneBinaries.size > 0) return CALM.withMoreToDo;
     return checkouts.length > 0 ? CALM.real : CALM.standIns;
   }
 
