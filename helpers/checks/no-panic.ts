@@ -55,7 +55,7 @@ export const noPanic: Check<'no-panic'> = {
         since,
         isWarning: (isAtStartUp && isSurvived) || isOver,
         message:
-          `${who} logged ${count(times.length, 'panic')}, ${isAtStartUp ? 'while it started,' : 'the first'} at ${context.when(since)}; ` +
+          `${who} logged ${count(times.length, 'panic')}, ${isAtStartUp && isSurvived ? 'while it started,' : 'the first'} at ${context.when(since)}; ` +
           `expected none: ${quote(words)}${see ? `\n  see    ${see}` : ''}`,
         measured: count(times.length, 'panic'),
         limit: '0',
