@@ -58,3 +58,13 @@ test('contains fails a blank value that stays in the latest revision, and not on
   assert.equal(contains.verdict, 'passed');
   assert.match(warnings.join(), /A bad value from ConfigMap \S+config stays in use/);
 });
+
+test('an object that flips at each nudge is a loop, and one that flips at each disturbance is not', () => {
+  const turns = [1, 2, 3, 4, 5, 6].flatMap((turn) => [
+    write(turn * 5 * SECOND, 'patch', 'probe'),
+    config(turn * 5 * SECOND + 200, { a: '' }),
+    config(turn * 5 * SECOND + 400, { a: 'x' }),
+  ]);
+  assert.equal(verdictOf('no-hot-loop', start, { t: 2, nudge: `ConfigMap ${KCM}/probe` }, turns), 'failed');
+  assert.equal(verdictOf('no-hot-loop', start, { t: 2, logRead: { pod: 'operator', whole: true } }, turns), 'passed');
+});

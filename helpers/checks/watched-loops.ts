@@ -24,6 +24,9 @@ export class WatchedLoops {
   most = 0;
   /** Whatever we or a person do may cause changes in any object, so only later ones are held against an operator. */
   private disturbedAt = -Infinity;
+  /** The same, nudges aside. A nudge may set work off, but it is no reason for another object to go back and forth. */
+  private faultedAt = -Infinity;
+  private readonly nudged = new Set<string>();
   private baseline = -Infinity;
   /** How many of our writes to each object the watch has yet to show. */
   private readonly unseenWrites = new Map<string, number>();
@@ -40,11 +43,12 @@ export class WatchedLoops {
       const { verb, kind, namespace, name } = entry.write;
       const object = `${kind} ${namespace ? `${namespace}/` : ''}${name}`;
       if (verb === 'patch') this.unseenWrites.set(object, (this.unseenWrites.get(object) ?? 0) + 1);
-      this.disturbedAt = entry.t;
-    } else if ('phase' in entry && entry.phase === 'baseline') this.baseline = entry.t;
+      this.noteDisturbance(object, entry.t);
+    } else if ('nudge' in entry) this.nudged.add(entry.nudge);
+    else if ('phase' in entry && entry.phase === 'baseline') this.baseline = entry.t;
     // No operator blanks a token: someone is running the QA loop by hand.
     else if (isObject(entry, secrets) && entry.object.type === TOKEN_TYPE && entry.object.data?.token === '')
-      this.disturbedAt = entry.t;
+      this.noteDisturbance(nameOf(entry), entry.t);
   }
 
   /** To be called when the entry has changed its object's content. */
@@ -52,12 +56,13 @@ export class WatchedLoops {
     const { context } = this;
     const object = nameOf(entry);
     const versions = this.changes.of(object).slice(1);
-    if (this.isDisturbance(entry, versions.at(-1)?.writer ?? '')) this.disturbedAt = entry.t;
+    if (this.isDisturbance(entry, versions.at(-1)?.writer ?? '')) this.noteDisturbance(object, entry.t);
     if (isLeaderLock(entry.object.metadata.name)) return;
 
-    const within = (ms: number) => versions.filter(({ t }) => t > Math.max(entry.t - ms, this.disturbedAt + LAG));
-    const returns = within(RETURNS.within).filter(({ isReturn }) => isReturn);
-    const recent = within(CHURN.within);
+    const within = (ms: number, cause: number) => versions.filter(({ t }) => t > Math.max(entry.t - ms, cause + LAG));
+    const causeOfReturns = this.nudged.has(object) ? this.disturbedAt : this.faultedAt;
+    const returns = within(RETURNS.within, causeOfReturns).filter(({ isReturn }) => isReturn);
+    const recent = within(CHURN.within, this.disturbedAt);
     const burst = versions.filter(({ t }) => t > this.disturbedAt).slice(-BURST.times);
     this.most = Math.max(this.most, returns.length);
     if (returns.length >= RETURNS.times) this.fail(entry, returns, 'between the same values', RETURNS.times);
@@ -67,6 +72,11 @@ export class WatchedLoops {
       const operator = this.blamedFor(entry)?.name;
       if (gap <= BURST.slowest) context.keepWatching(entry.t + Math.max(gap * 3, LAG * 2), operator);
     }
+  }
+
+  private noteDisturbance(object: string, at: number): void {
+    this.disturbedAt = at;
+    if (!this.nudged.has(object)) this.faultedAt = at;
   }
 
   /** Whether a change is ours or a person's, and so no operator's. */

@@ -76,6 +76,8 @@ export type Entry =
   | { t: number; phase: Phase }
   /** We are about to send this. */
   | { t: number; write: Write }
+  /** Our writes to this object only wake an operator, and give it nothing to put right. */
+  | { t: number; nudge: string }
   /** Everything that happened up to `tick` has been recorded. Only a tick can show that a deadline was missed. */
   | { t: number; tick: number }
   /** Changes to this resource between `from` and `t` may have been missed. */

@@ -2,7 +2,7 @@ import type { Action } from '../../disrupt/action.js';
 import { Vanished, type Disruptor } from '../../disrupt/disruptor.js';
 import type { History } from '../../history/live/history.js';
 import { hasStatus } from '../../kube/errors.js';
-import { configMaps, pods, type Ref } from '../../kube/resources.js';
+import { configMaps, describeRef, pods, type Ref } from '../../kube/resources.js';
 import type { Operator } from '../../openshift/operators/operator.js';
 import { isReady } from '../../openshift/pods.js';
 import { clusterVersion } from '../../openshift/resources.js';
@@ -38,8 +38,10 @@ export class Nudger {
 
   private async send(): Promise<void> {
     this.lastAt = this.history.now();
-    const word = this.count++ % 2 === 0 ? 'tick' : 'tock';
+    // A word that came round again could make an object that quotes it go back and forth.
+    const word = String(++this.count);
     this.lastActions = worksInPasses(this.operator) ? [this.override(word)] : this.touches(word);
+    for (const { ref } of this.lastActions) this.history.note({ nudge: describeRef(ref) });
     const perform = (action: Action) =>
       this.disruptor.perform(action).catch((error: unknown) => {
         // A pod may be replaced at any time, and the watch may not show our ConfigMap yet.
