@@ -19,7 +19,9 @@ async function narrow(cases, breaksLaw) {
     const isTroubled = breaksLaw(some);
     const decided = some.length === 1 || !isTroubled ? some : [];
     (isTroubled ? seen.blamed : seen.cleared).push(...decided);
-    return { isTroubled, neededQuiet: false, decided, likely: some.filter(({ looksGuilty }) => looksGuilty) };
+    const possible = some.filter((each) => !decided.includes(each));
+    const likely = possible.filter(({ looksGuilty }) => looksGuilty);
+    return { isTroubled, neededQuiet: false, decided, possible, likely };
   };
   await new Narrowing({ run, unexplained: () => seen.unexplained++ }).examine(cases, false);
   return seen;

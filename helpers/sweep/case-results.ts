@@ -98,30 +98,34 @@ export class CaseResults {
     return { ...result, ...this.passed(attempt, trial.attempts.length - 1) };
   }
 
-  /** A law that was broken with no case to blame: by the operator left alone, or only by cases together. */
-  unblamed(problem: JudgedProblem, trial: Trial): ScenarioResult {
+  /** A law that the operator breaks when it is left alone. */
+  standing(problem: JudgedProblem, trial: Trial, warning: string | undefined): ScenarioResult {
+    const result = this.unblamed(problem, trial, 'none', `Leave the ${this.operator.name} operator alone`);
+    return this.failed({ ...result, warnings: warning ? [this.clean(warning)] : [] }, problem, trial, undefined);
+  }
+
+  /** A law that only cases together have broken. */
+  together(problem: JudgedProblem, trial: Trial): ScenarioResult {
+    const title = `Several disturbances of the ${this.operator.name} operator together`;
+    return {
+      ...this.unblamed(problem, trial, 'together', title),
+      reason: this.clean(`A law was broken in a batch, and by none of its cases alone. ${problem.message}`),
+      steps: trial.attempts.flatMap((each) => (each.outcome === 'unstarted' ? [] : this.stepsOf(each, false))),
+    };
+  }
+
+  private unblamed(problem: JudgedProblem, trial: Trial, disturbance: string, title: string): ScenarioResult {
     const { name, deployment, home } = this.operator;
-    const cases = trial.attempts.filter(({ outcome }) => outcome !== 'unstarted');
-    const disturbance = trial.isBaseline ? 'none' : 'together';
     const object =
       problem.check === 'no-hot-loop' && problem.object ? problem.object : `Deployment ${home}/${deployment}`;
-    const title = trial.isBaseline
-      ? `Leave the ${name} operator alone`
-      : `Several disturbances of the ${name} operator together`;
     const named = { id: caseId(this.operator, object, `${disturbance}-${problem.check}`), title, bugs: [] };
-    const result = {
+    return {
       ...unstarted(named, 'inconclusive', ''),
       tags: [name],
       operator: name,
       object,
       disturbance,
       startedAt: trial.record.header.startedAt,
-    };
-    if (trial.isBaseline) return this.failed(result, problem, trial, undefined);
-    return {
-      ...result,
-      reason: this.clean(`A law was broken in a batch, and by none of its cases alone. ${problem.message}`),
-      steps: cases.flatMap((each) => this.stepsOf(each, false)),
     };
   }
 

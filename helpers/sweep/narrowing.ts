@@ -8,7 +8,9 @@ export interface TrialSummary {
   neededQuiet: boolean;
   /** The cases that have their verdict from this trial. */
   decided: Case[];
-  /** Of the others, those that the evidence points to. */
+  /** Of the others, those that had begun when the trouble did. */
+  possible: Case[];
+  /** Of those, the few that the evidence points to, the likeliest first. */
   likely: Case[];
 }
 
@@ -18,9 +20,6 @@ export interface Trials {
   /** The trouble of that trial came back in none of its parts. */
   unexplained(summary: TrialSummary, cases: Case[]): void;
 }
-
-/** So few suspects are quicker to try one by one. */
-const FEW = 4;
 
 /** What fails two objects of a kind is likely to fail the others. */
 const patternOf = (each: Case) =>
@@ -40,6 +39,7 @@ function inTwo(cases: Case[]): [Case[], Case[]] {
 export class Narrowing {
   /** The cases that are known to need a trial of their own, for the estimate of the time left. */
   readonly suspects = new Set<Case>();
+  private readonly undecided = new Set<Case>();
   private readonly troublesome: Case[] = [];
 
   constructor(private readonly trials: Trials) {}
@@ -58,31 +58,30 @@ export class Narrowing {
       );
     }
 
+    for (const each of cases) this.undecided.add(each);
     const summary = await this.trials.run(cases, withQuiet);
+    for (const each of summary.decided) this.undecided.delete(each);
     if (cases.length === 1 && summary.isTroubled) this.troublesome.push(...cases);
     if (cases.length === 1) return summary.isTroubled;
-    const open = cases.filter((each) => !summary.decided.includes(each));
-    if (!summary.isTroubled) return this.oneByOne(open, false);
-    const found = await this.narrow(open, summary.likely, summary.neededQuiet, withQuiet);
-    if (!found) this.trials.unexplained(summary, cases);
+    const open = () => cases.filter((each) => this.undecided.has(each));
+    if (!summary.isTroubled) return this.oneByOne(open(), false);
+    const suspects = summary.possible.length > 0 ? summary.possible : open();
+    if (!(await this.findCulprit(suspects, summary))) this.trials.unexplained(summary, cases);
+    await this.examine(open(), withQuiet);
     return true;
   }
 
-  /** One of `open` is taken to have broken a law. Returns whether one was found. */
-  private async narrow(open: Case[], likely: Case[], needsQuiet: boolean, withQuiet: boolean): Promise<boolean> {
-    if (open.length <= 1) return this.examine(open, needsQuiet);
-    const isTelling = likely.length > 0 && (likely.length < open.length || likely.length <= FEW);
-    const [first, rest] = isTelling ? [likely, open.filter((each) => !likely.includes(each))] : inTwo(open);
-    let found = false;
-    if (!isTelling) found = await this.examine(first, needsQuiet);
-    // The likely ones have just run together, so it is no use to run them so again.
-    else if (first.length > FEW) found = await this.narrow(first, [], needsQuiet, withQuiet);
-    else for (const each of first) found = (await this.examine([each], needsQuiet)) || found;
-
-    // If the cause was not in the first part, a trial of all the rest would tell nothing new.
-    if (!found) return this.narrow(rest, [], needsQuiet, withQuiet);
-    await this.examine(rest, withQuiet);
-    return true;
+  /** One of `suspects` is taken to have broken a law. It stops at the first that does so alone. */
+  private async findCulprit(suspects: Case[], { likely, neededQuiet }: TrialSummary): Promise<boolean> {
+    for (const each of likely) if (await this.examine([each], neededQuiet)) return true;
+    let rest = suspects.filter((each) => !likely.includes(each));
+    while (rest.length > 1) {
+      const [first, second] = inTwo(rest);
+      if (await this.examine(first, neededQuiet)) return true;
+      // The cause is in the second part, and a trial of all of that would tell nothing new.
+      rest = second;
+    }
+    return this.examine(rest, neededQuiet);
   }
 
   private isLikeTroublesome(each: Case): boolean {

@@ -1,19 +1,25 @@
 import { formatDuration } from '../base/durations.js';
 import { count, firstLine } from '../base/text.js';
 import { Stop } from '../base/verdict.js';
+import type { JudgedProblem } from '../checks/judge.js';
+import { noHotLoop } from '../checks/no-hot-loop.js';
 import type { ScenarioResult } from '../report/results.js';
 import { inBatches } from './batches.js';
 import { CaseResults, titleOf } from './case-results.js';
 import type { Case } from './cases.js';
 import { baselineTime, timeFor, type Tempo } from './estimate.js';
 import { Narrowing, type TrialSummary } from './narrowing.js';
+import { hadHealedBefore, likeliestOf, mayHaveCaused } from './suspects.js';
 import type { Attempt } from './trial/attempt.js';
-import { releaseCopies, repair } from './trial/repair.js';
+import { releaseCopies, repair, type Repair } from './trial/repair.js';
 import type { TrialSetting } from './trial/setting.js';
 import { Trial, type TrialOptions } from './trial/trial.js';
 
 /** First what a bad value has spread to is deleted, then the operator is restarted. */
 const MOST_REPAIRS = 2;
+
+const isLoop = ({ check }: JudgedProblem) => check === noHotLoop.id;
+const subjectsOf = (attempts: Attempt[]) => attempts.map(({ subject }) => subject);
 
 /** Hears of a sweep as it goes. */
 export interface SweepListener {
@@ -43,7 +49,7 @@ export class OperatorSweep {
     this.results = new CaseResults(setting.operator, setting.history.scrubber, out, setting.deadlines.heal);
     this.narrowing = new Narrowing({
       run: (some, withQuiet) => this.runCases(some, withQuiet),
-      unexplained: (summary) => this.reportUnblamed(this.trials.get(summary)),
+      unexplained: (summary) => this.reportTogether(this.trials.get(summary)),
     });
   }
 
@@ -64,10 +70,16 @@ export class OperatorSweep {
       quietFor: baselineTime(setting.deadlines),
       isBaseline: true,
     });
-    this.reportUnblamed(trial);
-    for (const { check, object } of trial.problems) setting.standing.add(`${check} ${object}`);
-    setting.activity.excuseRestless(trial.problems.flatMap(({ object }) => object ?? []));
+    setting.activity.excuseRestless();
+    this.takeAsStanding(trial);
     await this.recover(false, 'before any case');
+  }
+
+  private takeAsStanding(trial: Trial, warning?: string): void {
+    for (const problem of trial.problems) {
+      this.listener.decided(this.results.standing(problem, trial, warning));
+      this.setting.letStand(problem);
+    }
   }
 
   private async proveQuiet(): Promise<void> {
@@ -77,12 +89,13 @@ export class OperatorSweep {
         quietFor: this.setting.deadlines.quiet,
       });
       if (trial.problems.length === 0) return this.confirm(cases);
+      await this.recover(true, 'after a quiet period');
+      if (trial.problems.every((problem) => this.setting.isStanding(problem))) continue;
       this.unproven.clear();
       for (const each of cases) this.open.add(each);
-      await this.recover(true, 'after a quiet period');
       let found = false;
       for (const batch of inBatches(cases)) found = (await this.narrowing.examine(batch, true)) || found;
-      if (!found) this.reportUnblamed(trial);
+      if (!found) this.reportTogether(trial);
     }
   }
 
@@ -90,42 +103,44 @@ export class OperatorSweep {
     const [only] = cases.length === 1 ? cases : [];
     const doing = only ? `Alone: ${titleOf(only)}` : `A batch of ${count(cases.length, 'case')}`;
     const trial = await this.trial(doing, cases, { quietFor: withQuiet ? this.setting.deadlines.quiet : 0 });
+    await this.clearUp(trial, `after ${only ? only.id : 'a batch'}`).catch((error: unknown) => {
+      // What the trial has shown still holds, though the sweep cannot go on.
+      this.decide(trial, withQuiet);
+      throw error;
+    });
+    const wasSpoiled = trial.problems.some((problem) => this.setting.isStanding(problem));
+    return wasSpoiled ? this.runCases(cases, withQuiet) : this.decide(trial, withQuiet);
+  }
+
+  private async clearUp({ attempts, problems }: Trial, when: string): Promise<void> {
+    const failedUndo = attempts.flatMap(({ undone }) => undone).find(({ outcome }) => outcome === 'failed');
+    if (failedUndo) throw new Stop('blocked', `Nothing more is disturbed. ${failedUndo.note}`);
+    if (attempts.some(({ subject }) => subject.hold)) await releaseCopies(this.setting);
+    if (problems.length > 0) await this.recover(problems.some(isLoop), when);
+  }
+
+  private decide(trial: Trial, withQuiet: boolean): TrialSummary {
     const { attempts, problems, neededQuiet } = trial;
-    const [problem] = problems;
-    // A panic follows its cause at once, so what had healed well before it is clear. A loop may take its time.
-    const isBefore = ({ outcome, endedAt }: Attempt) =>
-      outcome === 'healed' &&
-      problems.every(
-        ({ check, since }) => check === 'no-panic' && endedAt < since - this.setting.deadlines.stillness / 3,
-      );
-    const decided = attempts.filter(
-      (each) => only || each.outcome === 'refused' || (!each.isInDoubt() && (!problem || isBefore(each))),
-    );
+    const isAlone = attempts.length === 1;
+    const isTroubled = problems.length > 0;
+    const isClear = (each: Attempt) =>
+      !each.isInDoubt() && (!isTroubled || hadHealedBefore(each, problems, this.setting.deadlines.stillness));
+    const decided = attempts.filter((each) => isAlone || each.outcome === 'refused' || isClear(each));
     for (const attempt of decided) {
-      const result = this.results.of(attempt, trial, !only);
+      const result = this.results.of(attempt, trial, !isAlone);
       this.open.delete(attempt.subject);
       if (result.verdict === 'passed') this.unproven.set(attempt.subject, result);
       else this.listener.decided(result);
     }
-    if (withQuiet && !problem) this.confirm(cases);
-    const failedUndo = attempts.flatMap(({ undone }) => undone).find(({ outcome }) => outcome === 'failed');
-    if (failedUndo) throw new Stop('blocked', `Nothing more is disturbed. ${failedUndo.note}`);
-    if (cases.some(({ hold }) => hold)) await releaseCopies(this.setting);
-    if (problem)
-      await this.recover(
-        problems.some(({ check }) => check === 'no-hot-loop'),
-        `after ${only ? only.id : 'a batch'}`,
-      );
+    if (withQuiet && !isTroubled) this.confirm(subjectsOf(attempts));
 
-    const begun = attempts.filter((each) => each.outcome !== 'unstarted' && !decided.includes(each));
-    const named = begun.filter(({ subject }) => problems.some(({ object }) => object === subject.target.name));
-    const likely = named.length > 0 ? named : begun.filter(({ outcome }) => outcome !== 'healed');
-    const subjects = (some: Attempt[]) => some.map(({ subject }) => subject);
+    const possible = attempts.filter((each) => !decided.includes(each) && mayHaveCaused(each, problems));
     const summary = {
-      isTroubled: problem !== undefined,
+      isTroubled,
       neededQuiet,
-      decided: subjects(decided),
-      likely: subjects(likely),
+      decided: subjectsOf(decided),
+      possible: subjectsOf(possible),
+      likely: subjectsOf(likeliestOf(possible, problems)),
     };
     this.trials.set(summary, trial);
     return summary;
@@ -133,16 +148,24 @@ export class OperatorSweep {
 
   /** No case starts on an operator that is still in trouble, or it would be blamed for that. */
   private async recover(mayLoop: boolean, when: string): Promise<void> {
-    const quietFor = mayLoop ? baselineTime(this.setting.deadlines) : 0;
-    for (let repairs = 0; ; repairs++) {
-      const [problem] = (await this.trial('Waiting for the operator to settle', [], { quietFor })).problems;
+    let quietFor = mayLoop ? baselineTime(this.setting.deadlines) : 0;
+    const repairs: Repair[] = [];
+    for (;;) {
+      const trial = await this.trial('Waiting for the operator to settle', [], { quietFor });
+      const [problem] = trial.problems;
       if (!problem) return;
-      if (repairs === MOST_REPAIRS)
-        throw new Stop(
-          'blocked',
-          `The operator did not recover ${when}, so nothing more is disturbed. ${firstLine(problem.message)}`,
-        );
-      this.listener.log(await repair(this.setting));
+      if (repairs.at(-1)?.isRestart && trial.problems.every(isLoop)) {
+        // Some loops begin by themselves, as that of csr-signer does once the signer is five minutes old.
+        this.takeAsStanding(trial, `It was first seen ${when}, and outlasted our undo and a restart of the operator.`);
+        quietFor = 0;
+      } else if (repairs.length === MOST_REPAIRS) {
+        const reason = `The operator did not recover ${when}, so nothing more is disturbed.`;
+        throw new Stop('blocked', `${reason} ${firstLine(problem.message)}`);
+      } else {
+        const done = await repair(this.setting);
+        repairs.push(done);
+        this.listener.log(done.note);
+      }
     }
   }
 
@@ -155,8 +178,7 @@ export class OperatorSweep {
     const { history, deadlines, operator } = setting;
     // A lab's rollout takes a few minutes at most, and harms nobody, so only a quiet period waits for its end.
     const settleWithin = tempo.isLab ? Math.min(deadlines.settle, 2 * deadlines.revision) : deadlines.settle;
-    const skipsRollout = tempo.isLab && options.quietFor === 0;
-    const trial = new Trial(setting, cases, { ...options, settleWithin, skipsRollout });
+    const trial = new Trial(setting, cases, { ...options, settleWithin, skipsRollout: tempo.isLab });
     const start = history.now();
     const others = [...this.open].filter((each) => !narrowing.suspects.has(each) && !cases.includes(each));
     const alone =
@@ -188,8 +210,8 @@ export class OperatorSweep {
     }
   }
 
-  private reportUnblamed(trial: Trial | undefined): void {
+  private reportTogether(trial: Trial | undefined): void {
     for (const problem of trial?.problems ?? [])
-      if (trial) this.listener.decided(this.results.unblamed(problem, trial));
+      if (trial) this.listener.decided(this.results.together(problem, trial));
   }
 }

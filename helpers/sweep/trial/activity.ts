@@ -46,9 +46,12 @@ export class Activity {
   }
 
   /** What has kept changing so far will never be still, and is not waited for from now on. */
-  excuseRestless(looping: string[]): void {
-    for (const object of looping) this.restless.add(object);
-    for (const [object, { times }] of this.stirs) if (times >= RESTLESS_FROM) this.restless.add(object);
+  excuseRestless(): void {
+    for (const [object, { times }] of this.stirs) if (times >= RESTLESS_FROM) this.excuse(object);
+  }
+
+  excuse(restless: string): void {
+    this.restless.add(restless);
     const others = [...this.stirs].filter(([object]) => !this.restless.has(object));
     const [object = 'nothing', stir] = others.sort(([, a], [, b]) => b.at - a.at)[0] ?? [];
     this.last = { at: stir?.at ?? 0, object };

@@ -51,7 +51,7 @@ export class TrialRecord {
 
   /** The laws that have been broken so far, causes first. */
   problems(): JudgedProblem[] {
-    const { standing, targets, history, monitor } = this.setting;
+    const { targets, history, monitor } = this.setting;
     if (!this.isTicking && this.judge.wantsTick(this.now())) {
       this.isTicking = true;
       // The monitor keeps the reason for a failure, and the next glance throws it.
@@ -65,7 +65,7 @@ export class TrialRecord {
       const isOurs = check === 'no-hot-loop' && targets.some(({ name }) => name === object);
       if (isOurs && operator && !this.judge.involved.has(operator)) history.note({ involve: operator });
     }
-    return this.judge.problems().filter(({ counts, check, object }) => counts && !standing.has(`${check} ${object}`));
+    return this.judge.problems().filter((problem) => problem.counts && !this.setting.isStanding(problem));
   }
 
   close(): void {

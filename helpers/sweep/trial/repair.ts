@@ -25,8 +25,13 @@ export async function releaseCopies({ history, operator, disruptor }: TrialSetti
   }
 }
 
-/** Does what an administrator would: deletes what a bad value has spread to, or else restarts the operator. Says what it did. */
-export async function repair(setting: TrialSetting): Promise<string> {
+export interface Repair {
+  note: string;
+  isRestart: boolean;
+}
+
+/** Does what an administrator would: deletes what a bad value has spread to, or else restarts the operator. */
+export async function repair(setting: TrialSetting): Promise<Repair> {
   const { history, operator, disruptor, deadlines } = setting;
   const spoiled = damagedIn(setting).flatMap(({ ref }) => (history.view.get(ref) ? ref : []));
   const own = history.view
@@ -41,5 +46,6 @@ export async function repair(setting: TrialSetting): Promise<string> {
     receipts.some((receipt) => receipt && history.view.get(receipt.ref)?.metadata.uid === receipt.uid);
   const limit = history.now() + deadlines.recreate;
   while (lingers() && history.now() < limit) await setting.glance();
-  return `Deleted ${doomed.map(describeRef).join(', ')} to get the operator to settle`;
+  const note = `Deleted ${doomed.map(describeRef).join(', ')} to get the operator to settle`;
+  return { note, isRestart: spoiled.length === 0 };
 }

@@ -1,4 +1,5 @@
 import { pause } from '../../base/pause.js';
+import type { JudgedProblem } from '../../checks/judge.js';
 import type { Disruptor } from '../../disrupt/disruptor.js';
 import type { Entry, ObjectEntry } from '../../history/entries.js';
 import type { History } from '../../history/live/history.js';
@@ -18,11 +19,11 @@ export class TrialSetting {
   readonly activity: Activity;
   readonly nudger: Nudger;
   readonly exposures: Exposures;
-  /** "check object" of each problem that the operator has when left alone, and that no case is blamed for. */
-  readonly standing = new Set<string>();
   /** Called at each glance. */
   onGlance = () => {};
   private readonly latest = new Map<string, Entry>();
+  /** "check object" of each problem that the operator has when left alone. */
+  private readonly standing = new Set<string>();
   private nextGlance: Promise<void> | undefined;
 
   constructor(
@@ -43,6 +44,16 @@ export class TrialSetting {
     );
     this.exposures = new Exposures(this.history.view, operator, targets);
     this.history.listen((entry) => this.remember(entry));
+  }
+
+  /** No case is blamed for this problem from now on, and no trial waits for its end. */
+  letStand({ check, object }: JudgedProblem): void {
+    this.standing.add(`${check} ${object}`);
+    if (object) this.activity.excuse(object);
+  }
+
+  isStanding({ check, object }: JudgedProblem): boolean {
+    return this.standing.has(`${check} ${object}`);
   }
 
   /** The entries with which a history that begins now would begin. */

@@ -20,7 +20,7 @@ export interface TrialOptions {
   quietFor: number;
   /** How long the operator may take to settle. */
   settleWithin: number;
-  /** It is over once the operator is still and healthy, though its operand may be rolling out. */
+  /** An operator that is still and healthy counts as settled while its operand rolls out, until a quiet period ends. */
   skipsRollout: boolean;
   /** It goes on after a broken law, to find them all. */
   isBaseline?: boolean;
@@ -80,10 +80,6 @@ export class Trial {
     }
   }
 
-  get isBaseline(): boolean {
-    return this.options.isBaseline ?? false;
-  }
-
   /** Why the checks could not see enough to pass anything, if they could not. */
   blindness(): string | undefined {
     this.findings ??= this.record.judge.finish().findings;
@@ -133,7 +129,8 @@ export class Trial {
     for (const attempt of landed) attempt.weighExposures();
     if (options.quietFor === 0 || this.isTroubled()) return undefined;
     await keepQuiet(setting, record, options.quietFor, () => !options.isBaseline && this.isTroubled());
-    const after = options.isBaseline ? undefined : await settle(setting, record, options, () => this.isTroubled());
+    const toTheEnd = { ...options, skipsRollout: false };
+    const after = options.isBaseline ? undefined : await settle(setting, record, toTheEnd, () => this.isTroubled());
     this.neededQuiet = this.isTroubled();
     return after;
   }
