@@ -1,9 +1,14 @@
 import { once } from 'node:events';
 import { closeSync, openSync } from 'node:fs';
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import { createServer, type IncomingMessage } from 'node:http';
+import {
+  createSecureServer,
+  type Http2SecureServer,
+  type Http2ServerRequest,
+  type Http2ServerResponse,
+} from 'node:http2';
 import { connect } from 'node:net';
 import type { Duplex } from 'node:stream';
-import { TLSSocket } from 'node:tls';
 import type { LabApi } from '../api/lab-api.js';
 import { secret, services } from '../api/resources.js';
 import { decode, servingSecretName } from '../api/values.js';
@@ -11,8 +16,6 @@ import { EGRESS_SOCKET } from '../control-plane/api-server.js';
 import { LOOPBACK } from '../host/ports.js';
 import { splice } from '../host/splice.js';
 import { untilAborted } from './container.js';
-
-const KEEP_ALIVE = 600_000;
 
 /** What operators look up in the discovery of OpenShift's aggregated servers, in order to encrypt it. */
 const DISCOVERED: Record<string, [string, string][]> = {
@@ -24,7 +27,7 @@ const DISCOVERED: Record<string, [string, string][]> = {
 };
 
 /** An aggregated API server that stores nothing. With only the verb `get`, no controller tries to list its resources. */
-function answerDiscovery({ url = '' }: IncomingMessage, response: ServerResponse): void {
+function answerDiscovery({ url }: Http2ServerRequest, response: Http2ServerResponse): void {
   const [, groupVersion] = /^\/apis\/([^/?]+\/[^/?]+)\/?(\?|$)/.exec(url) ?? [];
   if (!groupVersion) return void response.writeHead(404).end();
   const resources = (DISCOVERED[groupVersion] ?? []).map(([name, kind]) => ({
@@ -38,7 +41,12 @@ function answerDiscovery({ url = '' }: IncomingMessage, response: ServerResponse
   response.end(JSON.stringify({ apiVersion: 'v1', kind: 'APIResourceList', groupVersion, resources }));
 }
 
-function servingCertificate(cluster: LabApi, address: string): { cert: string; key: string } | undefined {
+interface Certificate {
+  cert: string;
+  key: string;
+}
+
+function servingCertificate(cluster: LabApi, address: string): Certificate | undefined {
   const service = cluster.list(services).find(({ spec }) => spec?.clusterIP === address);
   const name = service && servingSecretName(service);
   const serving = name ? cluster.get(secret(service.metadata.namespace ?? '', name)) : undefined;
@@ -51,17 +59,24 @@ function servingCertificate(cluster: LabApi, address: string): { cert: string; k
  * serving certificate and answers discovery, which is all that an APIService needs to be available. Nothing else is dialled.
  */
 export async function serveServiceNetwork(cluster: LabApi, folder: string, logPort: number): Promise<void> {
-  // The API server probes each APIService five times, twice a minute. New handshakes for those would be most of the lab's work.
-  const aggregated = createServer({ keepAliveTimeout: KEEP_ALIVE }, answerDiscovery);
+  const servers = new Map<string, Http2SecureServer>();
+  // At each change of a Service's endpoints, the API server probes each APIService five times at once. HTTP/2 takes them
+  // all on one connection. With a handshake for each, a busy lab would answer too late, and the operator would be blamed.
+  const serverWith = (certificate: Certificate) => {
+    const id = certificate.cert + certificate.key;
+    const server = servers.get(id) ?? createSecureServer({ ...certificate, allowHTTP1: true }, answerDiscovery);
+    servers.set(id, server);
+    return server;
+  };
   const proxy = createServer().on('connect', ({ url = '' }: IncomingMessage, socket: Duplex) => {
     socket.on('error', () => socket.destroy());
     const isNode = url === `${LOOPBACK}:${logPort}`;
     const certificate = servingCertificate(cluster, url.replace(/:\d+$/, ''));
     if (!isNode && !certificate) return void socket.end('HTTP/1.1 502 Bad Gateway\r\n\r\n');
     socket.write('HTTP/1.1 200 OK\r\n\r\n');
-    if (isNode) return splice(socket, connect(logPort, LOOPBACK));
+    if (!certificate) return splice(socket, connect(logPort, LOOPBACK));
     try {
-      aggregated.emit('connection', new TLSSocket(socket, { isServer: true, ...certificate }));
+      serverWith(certificate).emit('connection', socket);
     } catch {
       // The Secret holds no certificate, so the real server would be down too.
       socket.destroy();
