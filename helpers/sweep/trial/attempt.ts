@@ -83,9 +83,10 @@ export class Attempt {
   weighExposures(): void {
     const { target } = this.subject;
     const { history, operator, exposures } = this.setting;
-    for (const { what, isInUse, isRelayed } of exposures.of(target)) {
+    for (const { what, isInUse, isRelayed, isAmbiguous } of exposures.of(target)) {
       if (isRelayed) {
-        if (isInUse) this.warnings.add(`The operator passes this input on unchecked: ${what}.`);
+        if (isInUse && (this.company.isAlone || !isAmbiguous))
+          this.warnings.add(`The operator passes this input on unchecked: ${what}.`);
       } else if (!this.company.isAlone) this.mayBeExposed ||= this.outcome !== 'said so';
       else if (isInUse) history.note({ exposure: { object: target.name, operator: operator.name, what } });
     }

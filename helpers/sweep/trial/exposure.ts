@@ -12,6 +12,8 @@ export interface Exposure {
   isInUse: boolean;
   /** The operator only passes it on, unread. Whoever owns the input answers for that. */
   isRelayed: boolean;
+  /** Other inputs have the same values, so in company it is not known whose they were. */
+  isAmbiguous?: boolean;
 }
 
 /** Finds where the bad or missing values of a target have got to. */
@@ -29,7 +31,11 @@ export class Exposures {
       return keys.length > 0 ? `${describeRef(ref)} has no good ${keys.join(', ')}` : undefined;
     };
     const own = target.isRevisioned ? this.along(target.ref, spoiled, target.role === 'input') : [];
-    return [...own, ...target.feeds.flatMap((fed) => this.lostIn(fed, target))];
+    const lost = target.feeds.flatMap((fed) => {
+      const isAmbiguous = this.targets.some((other) => other !== target && other.feeds.includes(fed));
+      return this.lostIn(fed, target).map((exposure) => ({ ...exposure, isAmbiguous }));
+    });
+    return [...own, ...lost];
   }
 
   /** An input that is merely short of a value may mean it. One that has lost them all does not. */
