@@ -5,6 +5,7 @@ import type { History } from '../../history/live/history.js';
 import type { Operator } from '../../openshift/operators/operator.js';
 import { isLeaderLock } from '../../openshift/names.js';
 import { isReport } from '../targets/choose.js';
+import { belongsToRevision } from '../targets/exclusions.js';
 import type { SweepTarget } from '../targets/target.js';
 import { PROBE } from './nudger.js';
 
@@ -68,7 +69,9 @@ export class Activity {
     const isChange = this.changes.observe(entry) || entry.type !== 'MODIFIED';
     const isOperators =
       this.names.has(object) || this.operator.namespaces.includes(entry.object.metadata.namespace ?? '');
-    if (isChange && isOperators && !entry.initial) this.stir(object, entry.t);
+    // Old revisions are pruned long after the work that made them old.
+    const isPruning = entry.type === 'DELETED' && belongsToRevision(entry.object);
+    if (isChange && isOperators && !entry.initial && !isPruning) this.stir(object, entry.t);
   }
 
   private stir(object: string, at: number): void {
