@@ -71,6 +71,7 @@ export class OperatorSweep {
       isBaseline: true,
     });
     setting.activity.excuseRestless();
+    setting.operandLeaders.learn();
     this.takeAsStanding(trial);
     await this.recover(false, 'before any case');
   }

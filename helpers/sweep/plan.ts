@@ -2,7 +2,7 @@ import { InputError } from '../base/errors.js';
 import { count } from '../base/text.js';
 import { remedyFor } from '../disrupt/action.js';
 import { toPerform, toReadLogs, toWatch, TO_KEEP_A_JOURNAL, type Permission } from '../disrupt/permissions.js';
-import type { Scope } from '../kube/resources.js';
+import { leases, type Scope } from '../kube/resources.js';
 import type { Operator } from '../openshift/operators/operator.js';
 import { scopesOf } from '../openshift/operators/scopes.js';
 import { READINESS_SCOPES } from '../openshift/readiness.js';
@@ -75,6 +75,7 @@ export function scopesFor({ operator, targets }: SweepPlan): Scope[] {
   return [
     ...READINESS_SCOPES,
     ...scopesOf(operator),
+    ...(operator.namespace && !operator.staticPods ? [{ resource: leases, namespace: operator.namespace }] : []),
     ...targets.map(({ ref: { resource, namespace } }) => ({ resource, namespace })),
   ];
 }

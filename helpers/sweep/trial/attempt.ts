@@ -7,6 +7,7 @@ import { isAtLeast } from '../../kube/resources.js';
 import type { Condition, KubeObject } from '../../kube/types.js';
 import { complaintsOf } from '../../openshift/complaints.js';
 import type { Case } from '../cases.js';
+import { hasData } from '../values.js';
 import { hasHealed, isWhole } from './healed.js';
 import { worksInPasses } from './nudger.js';
 import type { TrialRecord } from './record.js';
@@ -92,14 +93,25 @@ export class Attempt {
     }
   }
 
+  private async awaitTurn(): Promise<void> {
+    const { setting, company } = this;
+    const { object, ref } = this.subject.target;
+    const waitWhile = async (isEarly: () => boolean, most: number) => {
+      const limit = company.record.now() + most;
+      while (isEarly() && company.record.now() < limit) await setting.glance();
+    };
+    // What fills a ConfigMap or Secret may be a controller that other cases have restarted.
+    const isUnattended = () => setting.operandLeaders.whyIdle() !== undefined && !company.isCutShort();
+    if (hasData(object)) await waitWhile(isUnattended, setting.deadlines.leaderTakeover);
+    // What was undone a moment ago, or is made from something that was, may not be back yet.
+    await waitWhile(() => !isWhole(object, setting.history.view.get(ref)), setting.deadlines.heal);
+  }
+
   private async disturb(): Promise<Receipt | undefined> {
     const { target, action } = this.subject;
-    const { history, deadlines, disruptor } = this.setting;
-    const { record } = this.company;
-    // What was undone a moment ago, or is made from something that was, may not be back yet.
-    const limit = record.now() + deadlines.heal;
-    while (!isWhole(target.object, history.view.get(target.ref)) && record.now() < limit) await this.setting.glance();
-    this.startedAt = this.endedAt = record.now();
+    const { disruptor } = this.setting;
+    await this.awaitTurn();
+    this.startedAt = this.endedAt = this.company.record.now();
     try {
       const receipt = await disruptor.perform(action);
       if (receipt.changed) return receipt;

@@ -11,6 +11,7 @@ import type { SweepTarget } from '../targets/target.js';
 import { Activity } from './activity.js';
 import { Exposures } from './exposure.js';
 import { Nudger } from './nudger.js';
+import { OperandLeaders } from './operand-leaders.js';
 
 /** What all trials of one operator share. It must be made before the monitor watches anything. */
 export class TrialSetting {
@@ -19,6 +20,7 @@ export class TrialSetting {
   readonly activity: Activity;
   readonly nudger: Nudger;
   readonly exposures: Exposures;
+  readonly operandLeaders: OperandLeaders;
   /** Called at each glance. */
   onGlance = () => {};
   private readonly latest = new Map<string, Entry>();
@@ -43,6 +45,7 @@ export class TrialSetting {
       targets.map(({ ref }) => ref),
     );
     this.exposures = new Exposures(this.history.view, operator, targets);
+    this.operandLeaders = new OperandLeaders(this.history.view, operator);
     this.history.listen((entry) => this.remember(entry));
   }
 

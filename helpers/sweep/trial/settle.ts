@@ -45,7 +45,10 @@ export async function settle(
     if (!damaged) lastWhole = record.now();
     else if (record.now() - lastWhole > deadlines.recreate)
       return `${damaged.name} was still missing or bad ${formatDuration(elapsed)} after all was undone`;
-    const state = settled(history.view, operator, history.startedAt + history.now());
+    const idle = setting.operandLeaders.whyIdle();
+    const state = idle
+      ? { holds: false, seen: idle }
+      : settled(history.view, operator, history.startedAt + history.now());
     const isStill = () => activity.stillFor() >= deadlines.stillness && record.now() >= record.judge.undecidedUntil();
     const isRolling = skipsRollout && operator.revisions && complaintsOf(history.view, operator).length === 0;
     if ((state.holds || isRolling) && !damaged && isStill()) {
