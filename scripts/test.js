@@ -1,12 +1,17 @@
 // Runs the self-tests, or those whose file name holds one of the arguments.
-import { spawnSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
+import { run } from 'node:test';
+import { spec } from 'node:test/reporters';
 import { locateBinaries } from '../dist/lab/binaries/locate.js';
+
+/** These take minutes each. They start first, so that none is left to run alone at the end. */
+const SLOW = /^(all-scenarios|any-operator|bad-network|faults-|installs|own-scenarios|sweep\.|undo)/;
 
 const wanted = process.argv.slice(2);
 const files = readdirSync('selftest')
   .filter((name) => name.endsWith('.test.js') && (wanted.length === 0 || wanted.some((word) => name.includes(word))))
+  .sort((a, b) => SLOW.test(b) - SLOW.test(a))
   .map((name) => `selftest/${name}`);
 if (files.length === 0) {
   console.error(`No file in selftest/ has ${wanted.join(' or ')} in its name.`);
@@ -17,10 +22,6 @@ if (files.length === 0) {
 await locateBinaries({ progress: console.log });
 
 // A lab mostly waits, so more files than cores can run at once.
-const concurrency = Math.min(availableParallelism() + 1, 8);
-const { status } = spawnSync(
-  process.execPath,
-  ['--test', '--test-reporter=spec', `--test-concurrency=${concurrency}`, ...files],
-  { stdio: 'inherit' },
-);
-process.exitCode = status ?? 1;
+const tests = run({ files, concurrency: Math.min(2 * availableParallelism(), 8) });
+tests.on('test:fail', () => (process.exitCode = 1));
+tests.compose(new spec()).pipe(process.stdout);
