@@ -28,6 +28,8 @@ const NO_ENCRYPTION = JSON.stringify({
   kind: 'EncryptionConfiguration',
   resources: [{ resources: ['secrets', 'configmaps'], providers: [{ identity: {} }] }],
 });
+/** A lab's server is small, so it can spend memory to save the time of Go's garbage collector. */
+const LAZY_COLLECTOR = { GOGC: '300' };
 /** The server looks at the file once a minute. */
 const RELOAD = { poll: 5000, limit: 300_000 };
 
@@ -122,7 +124,7 @@ export class ApiServer {
     await previous?.kill();
     const spawn = async () => {
       if (!previous) this.port = await this.sandbox.port();
-      return this.sandbox.spawn(this.setup.binary, this.arguments());
+      return this.sandbox.spawn(this.setup.binary, this.arguments(), { env: LAZY_COLLECTOR });
     };
     const child = await launch(spawn, async () => (await this.ask('/readyz', 0)) === 'ok', this.sandbox.signal);
     this.child = child;
