@@ -18,6 +18,8 @@ import type { PayloadEntry } from './payload/installation.js';
 
 /** An operator's container that has failed this often will not come up. */
 const HOPELESS_RESTARTS = 7;
+/** What an operand logs later than this is its daily work. */
+const LONGEST_START = 90_000;
 const LAST_LINES = { crashed: 12, running: 3 };
 
 function troubleIn(conditions: Condition[] = []): string[] {
@@ -87,14 +89,21 @@ export function unbuiltRevision(cluster: LabApi, { config, operandNamespace }: C
     : [];
 }
 
-/** Whether an operator's binary also runs as its operand, as the service-ca operator's does. */
-export function runsOperand(workers: PodWorker[], { deployment, image }: Checkout): boolean {
-  return workers.some(
-    ({ pod, containers }) =>
-      pod.metadata.namespace !== deployment.metadata.namespace &&
-      pod.spec?.restartPolicy === 'Always' &&
-      containers.some(({ spec }) => spec.image === image),
-  );
+/**
+ * When an operator's binary last showed that it is starting as its operand, as the service-ca operator's does. No probe
+ * is run, so such a pod is Ready well before it has begun to work.
+ */
+export function operandStirredAt(workers: PodWorker[], { deployment, image }: Checkout): number {
+  const times = workers
+    .filter(
+      ({ pod }) => pod.metadata.namespace !== deployment.metadata.namespace && pod.spec?.restartPolicy === 'Always',
+    )
+    .flatMap(({ containers }) => containers.filter(({ spec }) => spec.image === image))
+    .flatMap(({ log, status }) => {
+      const startedAt = Date.parse(status.state?.running?.startedAt ?? '');
+      return startedAt ? Math.min(log?.lines.at(-1)?.at ?? startedAt, startedAt + LONGEST_START) : [];
+    });
+  return Math.max(0, ...times);
 }
 
 const textOf = (lines: ContainerLogLine[] = []) => lines.map(({ text }) => text.slice(0, 600));

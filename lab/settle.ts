@@ -8,13 +8,17 @@ import type { StandIn } from './library-go/stand-in.js';
 import type { Kubelet } from './node/kubelet.js';
 import { CLUSTER_VERSION, type Checkout } from './payload/checkout.js';
 import type { PayloadEntry } from './payload/installation.js';
-import { clusterVersionObstacles, crashOf, obstaclesOf, runsOperand, unbuiltRevision, wordsOf } from './readiness.js';
+import {
+  clusterVersionObstacles,
+  crashOf,
+  obstaclesOf,
+  operandStirredAt,
+  unbuiltRevision,
+  wordsOf,
+} from './readiness.js';
 import type { LabSettings } from './settings.js';
 
-/**
- * In milliseconds. A real operator often cuts one more revision some seconds after all looks done. And as no probe is
- * run, a controller that it has deployed is Ready well before it has begun to work.
- */
+/** In milliseconds. A real operator often cuts one more revision some seconds after all looks done. */
 const CALM = { standIns: 200, real: 3000, withMoreToDo: 20_000 };
 /** How long the same obstacles may stand, and how long all may take. */
 const LIMITS = { standstill: 180_000, whole: 1_200_000 };
@@ -55,7 +59,7 @@ export class Settling {
         const holdups = this.holdups(checkouts);
         const now = Date.now();
         if (holdups.length > 0) stirred = now;
-        else if (now - stirred >= this.calm(checkouts)) return;
+        else if (now - stirred >= this.calm(checkouts) && !this.isOperandStarting(checkouts)) return;
         const marks = this.marksOf(holdups);
         if (holdups.length === 0 || marks.some((mark) => !seen.has(mark))) advanced = now;
         for (const mark of marks) seen.add(mark);
@@ -122,9 +126,13 @@ export class Settling {
           ?.latestAvailableRevision,
       );
     if (checkouts.some(({ manifests }) => this.entriesOf(manifests).some(hasRevisions))) return CALM.withMoreToDo;
-    if (checkouts.some((checkout) => runsOperand(this.kubelet.podWorkers, checkout))) return CALM.withMoreToDo;
     if (settings.loneBinaries.size > 0) return CALM.withMoreToDo;
     return checkouts.length > 0 ? CALM.real : CALM.standIns;
+  }
+
+  private isOperandStarting(checkouts: Checkout[]): boolean {
+    const since = Date.now() - CALM.withMoreToDo;
+    return checkouts.some((checkout) => operandStirredAt(this.kubelet.podWorkers, checkout) > since);
   }
 
   private refuseCrashes(checkouts: Checkout[]): void {
