@@ -12,7 +12,8 @@ const panicIn = (place) => ({
   since: 100,
   proof: ['Observed a panic', '\tpanic({0x2850e80?})', `\texample.com/pkg/resourceapply.${place}({0x31}, 0xc0)`],
 });
-const guesses = (attempts, problem) => likeliestOf(attempts, [problem]).map(({ subject }) => subject.target.name);
+const guesses = (attempts, problem, failuresLike = () => 0) =>
+  likeliestOf(attempts, [problem], failuresLike).map(({ subject }) => subject.target.name);
 
 test('of a panic, what its function is named for is tried first, and then what was disturbed last before it', () => {
   const attempts = [
@@ -28,6 +29,12 @@ test('of a panic, what its function is named for is tried first, and then what w
     'Secret late',
     'Secret early',
   ]);
+});
+
+test('among equals, a case like one that has failed is tried first', () => {
+  const attempts = [attempt('Role older', 1), attempt('Role newer', 2)];
+  const failuresLike = (each) => Number(each === attempts[0].subject);
+  assert.deepEqual(guesses(attempts, panicIn('ApplyRole'), failuresLike), ['Role older', 'Role newer']);
 });
 
 test('inputs are guessed at by name alone', () => {

@@ -50,7 +50,7 @@ export class Narrowing {
   /** Returns whether any of the cases broke a law when alone. */
   async examine(cases: Case[], withQuiet: boolean): Promise<boolean> {
     if (cases.length === 0) return false;
-    const alike = cases.length > 1 ? cases.filter((each) => this.isLikeTroublesome(each)) : [];
+    const alike = cases.length > 1 ? cases.filter((each) => this.failuresLike(each) >= 2) : [];
     if (alike.length > 0) {
       const found = await this.oneByOne(alike, false);
       return (
@@ -76,6 +76,11 @@ export class Narrowing {
     return true;
   }
 
+  /** How often the same disturbance has failed on an object of the same kind. */
+  failuresLike(each: Case): number {
+    return this.troublesome.filter((other) => patternOf(other) === patternOf(each)).length;
+  }
+
   /** One of `suspects` is taken to have broken a law. It stops at the first that does so alone. */
   private async findCulprit(suspects: Case[], { likely, neededQuiet }: TrialSummary): Promise<boolean> {
     for (const each of likely) if (await this.examine([each], neededQuiet)) return true;
@@ -87,10 +92,6 @@ export class Narrowing {
       rest = second;
     }
     return this.examine(rest, neededQuiet);
-  }
-
-  private isLikeTroublesome(each: Case): boolean {
-    return this.troublesome.filter((other) => patternOf(other) === patternOf(each)).length >= 2;
   }
 
   private async oneByOne(cases: Case[], withQuiet: boolean): Promise<boolean> {

@@ -141,7 +141,7 @@ export class OperatorSweep {
       neededQuiet,
       decided: subjectsOf(decided),
       possible: subjectsOf(possible),
-      likely: subjectsOf(likeliestOf(possible, problems)),
+      likely: subjectsOf(likeliestOf(possible, problems, (each) => this.narrowing.failuresLike(each))),
     };
     this.trials.set(summary, trial);
     return summary;

@@ -1,5 +1,6 @@
 import type { JudgedProblem } from '../checks/judge.js';
 import { noPanic } from '../checks/no-panic.js';
+import type { Case } from './cases.js';
 import type { Attempt } from './trial/attempt.js';
 
 // Which cases of a batch may have broken a law, and which to try first.
@@ -32,7 +33,11 @@ function wordsOfPanic({ check, proof = [] }: JudgedProblem): string[] {
 }
 
 /** The best guesses first. A wrong one costs time, never a verdict. */
-export function likeliestOf(possible: Attempt[], problems: JudgedProblem[]): Attempt[] {
+export function likeliestOf(
+  possible: Attempt[],
+  problems: JudgedProblem[],
+  failuresLike: (each: Case) => number,
+): Attempt[] {
   const [first] = problems;
   if (!first) return [];
   const latestFirst = possible.toSorted((a, b) => b.startedAt - a.startedAt);
@@ -46,6 +51,6 @@ export function likeliestOf(possible: Attempt[], problems: JudgedProblem[]): Att
   // Inputs are all disturbed at once, so their order says nothing.
   return unhealed
     .filter((each) => each.subject.target.role === 'owned' || likenessOf(each) > 0)
-    .sort((a, b) => likenessOf(b) - likenessOf(a))
+    .sort((a, b) => likenessOf(b) - likenessOf(a) || failuresLike(b.subject) - failuresLike(a.subject))
     .slice(0, MOST_GUESSES);
 }
