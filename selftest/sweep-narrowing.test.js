@@ -57,14 +57,3 @@ test('what only two cases together cause is reported once, and neither is blamed
   const { blamed, unexplained } = await narrow(cases, (some) => some.includes(cases[0]) && some.includes(cases[3]));
   assert.deepEqual({ blamed, unexplained }, { blamed: [], unexplained: 1 });
 });
-
-test('many cases that one neighbour left in doubt are tried together once more', async () => {
-  const [neighbour, ...others] = casesOf(Array.from({ length: 20 }, () => ({})));
-  const sizes = [];
-  const run = async (some) => {
-    sizes.push(some.length);
-    return { isTroubled: false, decided: some.includes(neighbour) ? [neighbour] : some, possible: [], likely: [] };
-  };
-  await new Narrowing({ run }).examine([neighbour, ...others], false);
-  assert.deepEqual(sizes, [20, 19]);
-});

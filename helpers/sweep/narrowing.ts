@@ -21,9 +21,6 @@ export interface Trials {
   unexplained(summary: TrialSummary, cases: Case[]): void;
 }
 
-/** Up to this many cases that a batch leaves in doubt are tried one by one straight away. */
-const MOST_DOUBTS = 8;
-
 /** What fails two objects of a kind is likely to fail the others. */
 const patternOf = (each: Case) =>
   `${each.target.ref.resource.kind} ${each.target.role} ${each.target.role === 'owned' ? each.name : each.id}`;
@@ -67,9 +64,7 @@ export class Narrowing {
     if (cases.length === 1 && summary.isTroubled) this.troublesome.push(...cases);
     if (cases.length === 1) return summary.isTroubled;
     const open = () => cases.filter((each) => this.undecided.has(each));
-    // So many doubts have a common cause, such as a controller that another case had stopped, and that case is over.
-    const isWorthRepeating = open().length > MOST_DOUBTS && summary.decided.length > 0;
-    if (!summary.isTroubled) return isWorthRepeating ? this.examine(open(), withQuiet) : this.oneByOne(open(), false);
+    if (!summary.isTroubled) return this.oneByOne(open(), false);
     const suspects = summary.possible.length > 0 ? summary.possible : open();
     if (!(await this.findCulprit(suspects, summary))) this.trials.unexplained(summary, cases);
     await this.examine(open(), withQuiet);
