@@ -1,5 +1,6 @@
 import type { Pod } from '../kube/types.js';
 import type { Case } from './cases.js';
+import { isSettings } from './targets/choose.js';
 import type { SweepTarget } from './targets/target.js';
 import { isPartOf } from './values.js';
 
@@ -42,16 +43,26 @@ function inChunks(cases: Case[], size: number): Case[][] {
   );
 }
 
+/** An input stays disturbed until the operator has come to rest, so a round has one case of each. */
+function inRounds(cases: Case[]): Case[][] {
+  const rounds: Case[][] = [];
+  for (const each of cases) {
+    const round = rounds.find((others) => others.every(({ target }) => target !== each.target));
+    if (round) round.push(each);
+    else rounds.push([each]);
+  }
+  return rounds;
+}
+
 /**
- * What is owned goes in one batch, in which each object meets its next case as soon as it has healed. An input stays
- * disturbed until the operator has come to rest, so a batch has one case of each.
+ * What is owned goes in one batch, in which each object meets its next case as soon as it has healed. The cluster's
+ * settings have rounds of their own, since an operator that cannot read them may not get as far as its other inputs.
  */
 export function inBatches(cases: Case[], most = Number.MAX_SAFE_INTEGER): Case[][] {
-  const ofInputs: Case[][] = [];
-  for (const each of cases.filter(({ target }) => target.role === 'input')) {
-    const batch = ofInputs.find((others) => others.every(({ target }) => target !== each.target));
-    if (batch) batch.push(each);
-    else ofInputs.push([each]);
-  }
-  return [cases.filter(({ target }) => target.role === 'owned'), ...ofInputs].flatMap((batch) => inChunks(batch, most));
+  const inputs = cases.filter(({ target }) => target.role === 'input');
+  return [
+    cases.filter(({ target }) => target.role === 'owned'),
+    ...inRounds(inputs.filter(({ target }) => isSettings(target.ref))),
+    ...inRounds(inputs.filter(({ target }) => !isSettings(target.ref))),
+  ].flatMap((batch) => inChunks(batch, most));
 }

@@ -146,7 +146,9 @@ export class Attempt {
       const hasSaidSo = record.now() - complainedAt >= deadlines.stillness * (subject.hold ? 1 : 2);
       const isStill = activity.stillFor(record.origin + this.startedAt) >= deadlines.stillness;
       const isAtRest = isStill && this.nudges.length > 0 && record.now() - this.nudgedAt >= deadlines.stillness;
-      const isOver = elapsed > limit || (subject.mustHeal ? hasSaidSo : isAtRest || (hasSaidSo && !isInput));
+      // What must heal gets all of its time when it is alone, in case a controller comes round only each minute.
+      const hasHadEnough = isAtRest && !(subject.mustHeal && isAlone);
+      const isOver = elapsed > limit || hasHadEnough || (hasSaidSo && (subject.mustHeal || !isInput));
       if (isOver && (record.now() >= record.judge.undecidedUntil() || elapsed > 2 * limit)) {
         if (this.hasHealed(receipt)) return 'healed';
         if (this.complaint) return 'said so';

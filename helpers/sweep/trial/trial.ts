@@ -54,7 +54,7 @@ export class Trial {
     this.record = this.aftermath = record;
     this.isRestless = isRestless;
     // In company, those that can still heal get a moment for it, which tells the likely causes from the rest.
-    const grace = isAlone ? 0 : setting.deadlines.stillness;
+    const grace = isRestless ? setting.deadlines.stillness : 0;
     const isCutShort = () => this.isTroubled() && record.now() - this.troubledAt >= grace;
     this.attempts = cases.map((each) => new Attempt(each, setting, { record, isAlone, open: this.open, isCutShort }));
   }
