@@ -21,7 +21,7 @@ if (files.length === 0) {
 // Once and in plain sight, not by whichever test comes first.
 await locateBinaries({ progress: console.log });
 
-// A lab mostly waits, so more files than cores can run at once.
-const tests = run({ files, concurrency: Math.min(2 * availableParallelism(), 8) });
+// A lab often waits, so one more file than there are cores can run. With more, labs miss their deadlines.
+const tests = run({ files, concurrency: Math.min(availableParallelism() + 1, 8) });
 tests.on('test:fail', () => (process.exitCode = 1));
 tests.compose(new spec()).pipe(process.stdout);
