@@ -4,11 +4,13 @@ import { OPERAND } from '../selftest/support/test-lab.js';
 import { secondsFor } from './timing.js';
 
 const CASES = ['--lab', '--fault', 'csr-signer-not-restored', '--only', `${OPERAND}/`];
+/** One case at a time takes longer than a self-test may. */
+const HOUR = 3_600_000;
 
 /** The same cases on two new labs, with a fault for them to find. */
 export async function measureSweep() {
   const found = [];
-  const timed = (more) => secondsFor(async () => found.push(await sweep([...CASES, ...more])));
+  const timed = (more) => secondsFor(async () => found.push(await sweep([...CASES, ...more], { timeout: HOUR })));
   const value = await timed([]);
   const baseline = await timed(['--batch-size', '1']);
   const [inBatches, oneByOne] = found.map(({ results }) =>

@@ -17,12 +17,12 @@ export function isolated(extra = {}) {
 }
 
 /** Starts a program. `done` resolves with its exit code and output; `until` when the output matches. */
-export function launch(program, args, { env = isolated(), cwd = scratch() } = {}) {
+export function launch(program, args, { env = isolated(), cwd = scratch(), timeout = HANG } = {}) {
   const child = spawn(program, args, {
     env,
     cwd,
     stdio: ['ignore', 'pipe', 'pipe'],
-    timeout: HANG,
+    timeout,
     killSignal: 'SIGKILL',
   });
   const seen = { stdout: '', stderr: '', output: '' };
