@@ -21,6 +21,7 @@ const VERSIONS_KEPT = 32;
 const MOST_DELETED = 200;
 /** These change all the time by design. */
 const RESTLESS = new Set([events.id, leases.id, 'endpoints', 'endpointslices.discovery.k8s.io']);
+const NO_CONTENT = new Set(['apiVersion', 'kind', 'metadata', 'status']);
 /** A plain recording may leave out an object's kind. */
 const KINDS = new Map([secrets, configMaps, pods].map(({ id, kind }) => [id, kind]));
 
@@ -31,14 +32,8 @@ export function nameOf({ resource, object: { kind, metadata } }: ObjectEntry): s
 }
 
 function digestOf(object: KubeObject): string {
-  const {
-    metadata,
-    status: _status,
-    apiVersion: _version,
-    kind: _kind,
-    ...content
-  } = object as KubeObject & { status?: unknown };
-  const { labels, annotations, ownerReferences, finalizers } = metadata;
+  const content = Object.entries(object).filter(([key]) => !NO_CONTENT.has(key));
+  const { labels, annotations, ownerReferences, finalizers } = object.metadata;
   return hash('sha1', JSON.stringify([content, labels, annotations, ownerReferences, finalizers]), 'base64');
 }
 

@@ -57,6 +57,10 @@ export class Judge {
   ) {
     const startedAt = Date.parse(header.startedAt);
     const deadlines = deadlinesFor('cluster', header.deadlines);
+    const timeOf: CheckContext['timeOf'] = (timestamp) => {
+      const time = timestamp ? Date.parse(timestamp) : NaN;
+      return time ? time - startedAt : undefined;
+    };
     const snapshot = header.snapshot ?? false;
     this.operators = new OperatorIndex(header.operators);
     this.involved = new Set(header.operators ? [] : header.scenario?.operators);
@@ -82,7 +86,7 @@ export class Judge {
         withdraw: (key) => void problems.delete(key),
         keepWatching: (until, operator) =>
           void this.watchUntil.set(operator, Math.max(until, this.watchUntil.get(operator) ?? 0)),
-        timeOf: (timestamp) => (timestamp && Date.parse(timestamp) ? Date.parse(timestamp) - startedAt : undefined),
+        timeOf,
         when: (t) =>
           snapshot || t < 0 ? new Date(startedAt + t).toISOString().replace(/\.\d+/, '') : `+${formatDuration(t)}`,
         configOf: ({ name }) => this.configs.get(name),

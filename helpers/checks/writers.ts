@@ -1,5 +1,6 @@
 import type { ObjectEntry } from '../history/entries.js';
 import { events } from '../kube/resources.js';
+import type { Metadata } from '../kube/types.js';
 import { isFromRelease } from '../openshift/operators/find-deployment.js';
 import type { Operator } from '../openshift/operators/operator.js';
 import { clusterVersionOperator } from '../openshift/operators/overrides.js';
@@ -15,7 +16,7 @@ interface Writes {
   /** Whether the cluster-version operator puts it back as the release has it. */
   isOfRelease: boolean;
   /** The last write of each field manager. */
-  last: { manager: string; t: number }[];
+  managedFields: NonNullable<Metadata['managedFields']>;
 }
 
 /** An operator's name as a writer. */
@@ -35,22 +36,22 @@ export class Writers {
     const key = `${object.kind} ${namespace ? `${namespace}/` : ''}${name}`;
     const isMarked = isFromRelease(object) || ownerReferences?.some(({ kind }) => kind === 'ClusterVersion') === true;
     const isOfRelease = isMarked && annotations?.[CREATE_ONLY] !== 'true';
-    const last = managedFields.flatMap(({ manager, subresource, time }) => {
-      const t = this.context.timeOf(time);
-      return manager && manager !== STATUS_WRITER && !subresource && t !== undefined ? { manager, t } : [];
-    });
-    if (type === 'DELETED' || (!isOfRelease && last.length === 0)) this.objects.delete(key);
-    else this.objects.set(key, { isOfRelease, last });
+    if (type === 'DELETED' || (!isOfRelease && managedFields.length === 0)) this.objects.delete(key);
+    else this.objects.set(key, { isOfRelease, managedFields });
   }
 
   /** `known` and whoever else has written the object since `since`. `known` have said that they did. */
   of(object: string, known: string[], since: number): string[] {
-    const { isOfRelease = false, last = [] } = this.objects.get(object) ?? {};
+    const { isOfRelease = false, managedFields = [] } = this.objects.get(object) ?? {};
     const nameOf = (manager: string) => {
       const operator = this.context.operators.managing(manager);
       return operator ? writerName(operator) : manager;
     };
-    const recent = [...new Set(last.filter(({ t }) => t >= since).map(({ manager }) => nameOf(manager)))];
+    const managers = managedFields.flatMap(({ manager, subresource, time }) => {
+      const t = this.context.timeOf(time);
+      return manager && manager !== STATUS_WRITER && !subresource && t !== undefined && t >= since ? manager : [];
+    });
+    const recent = [...new Set(managers.map(nameOf))];
     // A lone manager by another name, such as "operator", may be the writer that we know.
     const others = recent.length > 1 ? recent : recent.filter((name) => name.endsWith('-operator'));
     return [...new Set([...known, ...others, ...(isOfRelease ? [RELEASE_WRITER] : [])])];
