@@ -41,12 +41,12 @@ function answerDiscovery({ url }: Http2ServerRequest, response: Http2ServerRespo
   response.end(JSON.stringify({ apiVersion: 'v1', kind: 'APIResourceList', groupVersion, resources }));
 }
 
-interface Certificate {
+interface ServingPair {
   cert: string;
   key: string;
 }
 
-function servingCertificate(cluster: LabApi, address: string): Certificate | undefined {
+function servingCertificate(cluster: LabApi, address: string): ServingPair | undefined {
   const service = cluster.list(services).find(({ spec }) => spec?.clusterIP === address);
   const name = service && servingSecretName(service);
   const serving = name ? cluster.get(secret(service.metadata.namespace ?? '', name)) : undefined;
@@ -62,7 +62,7 @@ export async function serveServiceNetwork(cluster: LabApi, folder: string, logPo
   const servers = new Map<string, Http2SecureServer>();
   // At each change of a Service's endpoints, the API server probes each APIService five times at once. HTTP/2 takes them
   // all on one connection. With a handshake for each, a busy lab would answer too late, and the operator would be blamed.
-  const serverWith = (certificate: Certificate) => {
+  const serverWith = (certificate: ServingPair) => {
     const id = certificate.cert + certificate.key;
     const server = servers.get(id) ?? createSecureServer({ ...certificate, allowHTTP1: true }, answerDiscovery);
     servers.set(id, server);
