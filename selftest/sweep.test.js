@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
 import { assertExit, cli, configWith, resultsIn, start } from './support/cli.js';
+import { startProxy } from './support/proxy.js';
 import { scratch } from './support/scratch.js';
 import { sweep } from './support/sweep.js';
 import { audited, configMap, CONFIRM, JOURNAL_HOME, OPERAND, secret, soon, testLab } from './support/test-lab.js';
@@ -65,6 +66,21 @@ test('a healthy operator passes a shard, in which a known failure is fixed and n
   for (const name of readdirSync(ended.out).filter((each) => /\.(json|html|xml|md)$/.test(each)))
     assert.ok(!readFileSync(join(ended.out, name), 'utf8').includes(key.slice(60, 120)), name);
   await soon(async () => assert.equal(await lab.client.get(configMap('ocp-recovery-probe')), undefined));
+});
+
+test('no case passes if the log cannot be read in the quiet period', async (t) => {
+  const proxy = await startProxy(lab);
+  t.after(() => proxy.close());
+  const out = scratch();
+  const only = ['--only', `${OPERAND}/recycler-config delete`];
+  const started = start(['sweep', 'kube-controller-manager', ...proxy.flags, ...CONFIRM, ...only, '--out', out]);
+  await started.until(/Alone: .*recycler-config {2}\(/);
+  proxy.before = ({ url }) => (url.includes('/log?') ? 403 : undefined);
+  proxy.cut();
+  assertExit(await started.done, 3);
+  const [{ verdict, reason }] = resultsIn(out).scenarios;
+  assert.equal(verdict, 'inconclusive');
+  assert.match(reason, /quiet period could not be judged.*could not be read/);
 });
 
 test('an interrupted sweep puts an input back, and passes nothing', async () => {

@@ -98,6 +98,14 @@ export class CaseResults {
     return { ...result, ...this.passed(attempt, trial.attempts.length - 1) };
   }
 
+  /** A pass holds only if the checks could see its quiet period. */
+  afterQuiet(passed: ScenarioResult, quietPeriod: Trial): ScenarioResult {
+    const blind = quietPeriod.blindness();
+    if (!blind) return passed;
+    const reason = this.clean(`Its quiet period could not be judged. ${blind}`);
+    return { ...passed, verdict: 'inconclusive', reason, healing: undefined };
+  }
+
   /** A law that the operator breaks when it is left alone. */
   standing(problem: JudgedProblem, trial: Trial, warning: string | undefined): ScenarioResult {
     const result = this.unblamed(problem, trial, 'none', `Leave the ${this.operator.name} operator alone`);

@@ -89,7 +89,7 @@ export class OperatorSweep {
       const trial = await this.trial(`One quiet period for ${count(cases.length, 'case')}`, [], {
         quietFor: this.setting.deadlines.quiet,
       });
-      if (trial.problems.length === 0) return this.confirm(cases);
+      if (trial.problems.length === 0) return this.confirm(cases, trial);
       await this.recover(true, 'after a quiet period');
       if (trial.problems.every((problem) => this.setting.isStanding(problem))) continue;
       this.unproven.clear();
@@ -133,7 +133,7 @@ export class OperatorSweep {
       if (result.verdict === 'passed') this.unproven.set(attempt.subject, result);
       else this.listener.decided(result);
     }
-    if (withQuiet && !isTroubled) this.confirm(subjectsOf(attempts));
+    if (withQuiet && !isTroubled) this.confirm(subjectsOf(attempts), trial);
 
     const possible = attempts.filter((each) => !decided.includes(each) && mayHaveCaused(each, problems));
     const summary = {
@@ -203,10 +203,10 @@ export class OperatorSweep {
     return trial;
   }
 
-  private confirm(cases: Case[]): void {
+  private confirm(cases: Case[], quietPeriod: Trial): void {
     for (const each of cases) {
       const result = this.unproven.get(each);
-      if (result) this.listener.decided(result);
+      if (result) this.listener.decided(this.results.afterQuiet(result, quietPeriod));
       this.unproven.delete(each);
     }
   }
