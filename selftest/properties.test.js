@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { test } from 'node:test';
 import fc from 'fast-check';
+import { Fingerprint } from '../dist/helpers/checks/fingerprint.js';
 import { changedFields, patched, reverted } from '../dist/helpers/disrupt/fields.js';
 import { commandFor } from '../dist/helpers/disrupt/oc.js';
 import { redact } from '../dist/helpers/history/redact.js';
@@ -117,4 +118,29 @@ test("a command never shows a Secret's new value", () => {
   ];
   for (const action of actions)
     assert.doesNotMatch(commandFor({ verb: 'patch', ref, ...action }, new Scrubber()), /hunter2/);
+});
+
+const fingerprintOf = (value) => new Fingerprint().add(value).value();
+
+test('two JSON values have the same fingerprint only if they read the same', () => {
+  // Few letters and little depth, so that the two are often nearly alike.
+  const text = fc.stringMatching(/^[a1]{0,2}$/);
+  const { value } = fc.letrec((tie) => ({
+    value: fc.oneof(
+      { maxDepth: 2 },
+      fc.oneof(text, fc.constantFrom(1, 11, true, null, 'true', 'null')),
+      fc.array(tie('value'), { maxLength: 2 }),
+      fc.dictionary(text, tie('value'), { maxKeys: 2 }),
+    ),
+  }));
+  const texts = new Set(fc.sample(value, { ...SEEDED, numRuns: 20_000 }).map((each) => JSON.stringify(each)));
+  const fingerprints = () => [...texts].map((each) => fingerprintOf(JSON.parse(each)));
+  assert.ok(texts.size > 1000);
+  assert.equal(new Set(fingerprints()).size, texts.size);
+  assert.deepEqual(fingerprints(), fingerprints());
+});
+
+test('each of 300,000 versions of a counter has a fingerprint of its own', () => {
+  const versions = Array.from({ length: 300_000 }, (_, count) => fingerprintOf({ data: { count: `${count}` } }));
+  assert.equal(new Set(versions).size, versions.length);
 });

@@ -1,14 +1,14 @@
-import { hash } from 'node:crypto';
 import type { ObjectEntry } from '../history/entries.js';
 import { configMaps, events, leases, pods, secrets } from '../kube/resources.js';
 import type { KubeObject } from '../kube/types.js';
 import { LEADER_ANNOTATION } from '../openshift/leader-record.js';
 import type { CheckContext } from './check.js';
+import { Fingerprint } from './fingerprint.js';
 
 /** One content that an object has had. */
 export interface ContentVersion {
   t: number;
-  digest: string;
+  digest: number;
   /** It had had this content before. */
   isReturn: boolean;
   /** The field manager that wrote it, if the object says. */
@@ -25,22 +25,32 @@ const NO_CONTENT = new Set(['apiVersion', 'kind', 'metadata', 'status']);
 /** A plain recording may leave out an object's kind. */
 const KINDS = new Map([secrets, configMaps, pods].map(({ id, kind }) => [id, kind]));
 
+/** Several checks ask for the name of each entry, and a map finds one string faster than its equal. */
+let lastNamed: { entry: ObjectEntry; name: string } | undefined;
+
 /** "Secret namespace/name", as findings name an object. */
-export function nameOf({ resource, object: { kind, metadata } }: ObjectEntry): string {
-  const { namespace, name } = metadata;
-  return `${kind ?? KINDS.get(resource) ?? resource} ${namespace ? `${namespace}/` : ''}${name}`;
+export function nameOf(entry: ObjectEntry): string {
+  if (lastNamed?.entry === entry) return lastNamed.name;
+  const { resource, object } = entry;
+  const { namespace, name } = object.metadata;
+  const kind = object.kind ?? KINDS.get(resource) ?? resource;
+  lastNamed = { entry, name: `${kind} ${namespace ? `${namespace}/` : ''}${name}` };
+  return lastNamed.name;
 }
 
-function digestOf(object: KubeObject): string {
-  const content = Object.entries(object).filter(([key]) => !NO_CONTENT.has(key));
+function digestOf(object: KubeObject): number {
   const { labels, annotations, ownerReferences, finalizers } = object.metadata;
-  return hash('sha1', JSON.stringify([content, labels, annotations, ownerReferences, finalizers]), 'base64');
+  const fingerprint = new Fingerprint().add([labels, annotations, ownerReferences, finalizers]);
+  for (const key in object) if (!NO_CONTENT.has(key)) fingerprint.add(key).add(object[key as keyof KubeObject]);
+  return fingerprint.value();
 }
 
 /** A write that changes nothing leaves managedFields as they are, so this tells of the last real one. */
 function lastWriteOf({ metadata }: KubeObject): { time?: string; manager?: string } | undefined {
-  const writes = metadata.managedFields?.filter(({ subresource }) => !subresource) ?? [];
-  return writes.toSorted((a, b) => (a.time ?? '').localeCompare(b.time ?? '')).at(-1);
+  let last;
+  for (const write of metadata.managedFields ?? [])
+    if (!write.subresource && (write.time ?? '') >= (last?.time ?? '')) last = write;
+  return last;
 }
 
 /** What objects have held of late, apart from their status. */

@@ -5,6 +5,7 @@ import { isFromRelease } from '../openshift/operators/find-deployment.js';
 import type { Operator } from '../openshift/operators/operator.js';
 import { clusterVersionOperator } from '../openshift/operators/overrides.js';
 import type { CheckContext } from './check.js';
+import { nameOf } from './content-changes.js';
 
 /** The cluster-version operator's name as a writer. */
 export const RELEASE_WRITER = clusterVersionOperator.deployment;
@@ -30,10 +31,11 @@ export class Writers {
 
   constructor(private readonly context: CheckContext) {}
 
-  observe({ resource, type, object }: ObjectEntry): void {
+  observe(entry: ObjectEntry): void {
+    const { resource, type, object } = entry;
     if (resource === events.id) return;
-    const { name, namespace, managedFields = [], annotations, ownerReferences } = object.metadata;
-    const key = `${object.kind} ${namespace ? `${namespace}/` : ''}${name}`;
+    const { managedFields = [], annotations, ownerReferences } = object.metadata;
+    const key = nameOf(entry);
     const isMarked = isFromRelease(object) || ownerReferences?.some(({ kind }) => kind === 'ClusterVersion') === true;
     const isOfRelease = isMarked && annotations?.[CREATE_ONLY] !== 'true';
     if (type === 'DELETED' || (!isOfRelease && managedFields.length === 0)) this.objects.delete(key);
@@ -43,7 +45,7 @@ export class Writers {
   /** `known` and whoever else has written the object since `since`. `known` have said that they did. */
   of(object: string, known: string[], since: number): string[] {
     const { isOfRelease = false, managedFields = [] } = this.objects.get(object) ?? {};
-    const nameOf = (manager: string) => {
+    const writerOf = (manager: string) => {
       const operator = this.context.operators.managing(manager);
       return operator ? writerName(operator) : manager;
     };
@@ -51,7 +53,7 @@ export class Writers {
       const t = this.context.timeOf(time);
       return manager && manager !== STATUS_WRITER && !subresource && t !== undefined && t >= since ? manager : [];
     });
-    const recent = [...new Set(managers.map(nameOf))];
+    const recent = [...new Set(managers.map(writerOf))];
     // A lone manager by another name, such as "operator", may be the writer that we know.
     const others = recent.length > 1 ? recent : recent.filter((name) => name.endsWith('-operator'));
     return [...new Set([...known, ...others, ...(isOfRelease ? [RELEASE_WRITER] : [])])];
