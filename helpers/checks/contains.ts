@@ -49,7 +49,7 @@ export const contains: Check<'contains'> = {
           const { object, operator, what } = entry.exposure;
           context.fail({ key: object, ...inUse(object, operator, entry.t, what) });
         } else if (damage && !damage.isMissing && damage.lostKeys.length > 0) losses.set(damage.object, damage);
-        else if (isObject(entry, configMaps) || isObject(entry, secrets)) observeCopy(entry);
+        else if (losses.size > 0 && (isObject(entry, configMaps) || isObject(entry, secrets))) observeCopy(entry);
       },
       finish() {
         if (context.snapshot) return notCollected('what follows a disturbance, which no dump shows');

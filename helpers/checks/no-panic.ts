@@ -28,7 +28,7 @@ export const noPanic: Check<'no-panic'> = {
   start(context) {
     const panics = new Map<string, Panics>();
     /** When each container was started. */
-    const starts = new Map<string, Set<number>>();
+    const starts = new Map<string, Set<string>>();
     const unread = new Map<string, string>();
     const releases = new ReleaseChanges(context);
     let now = 0;
@@ -38,7 +38,9 @@ export const noPanic: Check<'no-panic'> = {
     function problemOf(container: string, { first, times, proof }: Panics) {
       const [since = 0] = times;
       const operator = context.operators.in(first.namespace, first.pod);
-      const startedAt = [...(starts.get(container) ?? [])].find((t) => since >= t && since - t <= START_UP);
+      const startedAt = [...(starts.get(container) ?? [])]
+        .flatMap((time) => context.timeOf(time) ?? [])
+        .find((t) => since >= t && since - t <= START_UP);
       // A process that was up before we came has not panicked for being new, but for what we did.
       const isAtStartUp =
         startedAt !== undefined && times.length === 1 && (since < baseline || startedAt > baseline - 1000);
@@ -65,12 +67,14 @@ export const noPanic: Check<'no-panic'> = {
 
     function observeLine(entry: LogEntry): void {
       lines++;
+      const isPanic = PANIC.test(entry.log) && !DELIBERATE.test(entry.log);
+      if (!isPanic && panics.size === 0) return;
       const at = entry.at === undefined || Number.isNaN(entry.at) ? entry.t : entry.at;
       const container = `${entry.namespace}/${entry.pod} ${entry.from}`;
       // What came before the baseline is told apart, so that it cannot excuse what comes after.
       const key = `${container} ${at >= baseline}`;
       const known = panics.get(key);
-      if (!PANIC.test(entry.log) || DELIBERATE.test(entry.log)) {
+      if (!isPanic) {
         const isOfStack = /^(\t|goroutine \d|[\w./-]+[.(])/.test(entry.log) && !/^[IWEF]\d{4} /.test(entry.log);
         if (known?.times.length === 1 && isOfStack && known.proof.length < PROOF_LINES) known.proof.push(entry.log);
         return;
@@ -98,9 +102,10 @@ export const noPanic: Check<'no-panic'> = {
           for (const status of containersOf(entry.object)) {
             const container = `${namespace}/${name} ${status.name}`;
             const times = [status.state?.running?.startedAt, status.lastState?.terminated?.startedAt];
-            const known = [...(starts.get(container) ?? []), ...times.flatMap((time) => context.timeOf(time) ?? [])];
+            const known = starts.get(container) ?? new Set<string>();
+            for (const time of times) if (time) known.add(time);
             if (entry.type === 'DELETED' && panics.size === 0) starts.delete(container);
-            else starts.set(container, new Set(known));
+            else starts.set(container, known);
           }
         }
       },

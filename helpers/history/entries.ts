@@ -98,5 +98,5 @@ export type Entry =
   | { t: number; keep: string[] };
 
 export function isObject<T extends KubeObject>(entry: Entry, resource: Resource<T>): entry is ObjectEntry<T> {
-  return 'resource' in entry && entry.resource === resource.id;
+  return (entry as Partial<ObjectEntry>).resource === resource.id;
 }
