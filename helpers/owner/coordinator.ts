@@ -201,8 +201,7 @@ export class Coordinator implements Owner {
     this.terminal.verdict(result.verdict, result.id, result.reason);
     if (result.rounds) this.terminal.say(`  ${describeRate(result.rounds)}`);
     for (const warning of result.warnings) this.terminal.say(`  warning: ${warning}`);
-    if (result.cleanup === 'failed')
-      for (const note of result.cleanupNotes) this.terminal.say(`  cleanup failed: ${note}`);
+    if (result.cleanup === 'failed') this.terminal.failedCleanup(result.cleanupNotes);
     return result;
   }
 }

@@ -51,7 +51,7 @@ export class SweepCoordinator {
       const last = results.find((each) => each.cleanup === 'failed') ?? results.at(-1);
       if (last && cleanup.cleanup === 'failed') {
         Object.assign(last, cleanup);
-        for (const note of cleanup.cleanupNotes) this.terminal.say(`  cleanup failed: ${note}`);
+        this.terminal.failedCleanup(cleanup.cleanupNotes);
         ending ??= new Stop(
           'blocked',
           `The cleanup after the sweep of ${operator.name} failed, so nothing more is disturbed.`,

@@ -49,6 +49,12 @@ export class Terminal {
     this.print((this.isLive ? styleText(['bold', COLOURS[verdict]], label) : label) + plain(text));
   }
 
+  /** The notes of a cleanup that failed also tell of what it did put back. */
+  failedCleanup(notes: string[]): void {
+    this.say('  The cleanup failed:');
+    for (const note of notes) this.say(`    ${note}`);
+  }
+
   progress(id: string, progress: Progress): void {
     if ('finished' in progress) {
       const { outcome, title, measured, limit } = progress.finished;
