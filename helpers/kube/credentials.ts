@@ -83,8 +83,9 @@ async function load(selection: KubeconfigChoice): Promise<Credentials> {
 
 async function loadOrExplain(selection: KubeconfigChoice): Promise<Credentials> {
   const done = new AbortController();
+  const source = selection.user.exec ? 'its exec plugin' : 'their source';
   const tooSlow = pause(PLUGIN_TIMEOUT, done.signal).then(() =>
-    Promise.reject(new Error('its exec plugin gave no answer within a minute')),
+    Promise.reject(new Error(`${source} gave no answer within a minute`)),
   );
   try {
     return await Promise.race([load(selection), tooSlow]);
@@ -93,7 +94,7 @@ async function loadOrExplain(selection: KubeconfigChoice): Promise<Credentials> 
     const cause =
       error instanceof SyntaxError || error instanceof TypeError
         ? 'a field, or the output of its exec plugin, is malformed'
-        : messageOf(error).trim() || 'its exec plugin failed';
+        : messageOf(error).trim() || `${source} failed`;
     throw new InputError(`Cannot get the credentials of the kubeconfig's context "${selection.context}": ${cause}`);
   } finally {
     done.abort();
