@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { inBatches } from '../dist/helpers/sweep/batches.js';
+import { areDependent, inBatches } from '../dist/helpers/sweep/batches.js';
 
 function casesOn(role, apiVersion, kind, ...names) {
   const target = { role, ref: { resource: { apiVersion, kind } } };
@@ -18,10 +18,23 @@ test("what is owned is one batch, and the cluster's settings are never disturbed
     inBatches(cases).map((batch) => batch.map(({ id }) => id)),
     [
       ['Service delete', 'Service strip-labels'],
-      ['Network empty-spec'],
-      ['Network empty-status'],
       ['ConfigMap delete', 'Secret delete'],
       ['ConfigMap blank-data'],
+      ['Network empty-spec'],
+      ['Network empty-status'],
     ],
   );
+});
+
+function holding(namespace, data, isExactCopy = false) {
+  const object = { kind: 'ConfigMap', metadata: { uid: namespace }, data };
+  return { object, ref: { namespace }, isExactCopy };
+}
+
+test("an object waits for one whose values it holds, unless it is an input's exact copy", () => {
+  const certificate = holding('a', { crt: 'certificate 1' });
+  const pair = { crt: 'certificate 1', key: 'private key 1' };
+  assert.equal(areDependent(certificate, holding('b', pair)), true);
+  assert.equal(areDependent(certificate, holding('b', pair, true)), false);
+  assert.equal(areDependent(holding('a', { crt: 'certificate 1' }, true), holding('b', pair)), true);
 });

@@ -31,10 +31,12 @@ export function areDependent(one: SweepTarget, other: SweepTarget): boolean {
 }
 
 function lookDependent(one: SweepTarget, other: SweepTarget): boolean {
-  if (one === other || needs(one, other) || needs(other, one)) return true;
-  // Two copies of one input do not depend on each other.
-  const isApart = one.ref.namespace === other.ref.namespace && one.isCopy && other.isCopy;
-  return !isApart && (isPartOf(one.object, other.object) || isPartOf(other.object, one.object));
+  const isNeeded = needs(one, other) || needs(other, one);
+  return one === other || isNeeded || mayBeMadeFrom(one, other) || mayBeMadeFrom(other, one);
+}
+
+function mayBeMadeFrom(made: SweepTarget, source: SweepTarget): boolean {
+  return !made.isExactCopy && isPartOf(source.object, made.object);
 }
 
 function inChunks(cases: Case[], size: number): Case[][] {
@@ -57,12 +59,13 @@ function inRounds(cases: Case[]): Case[][] {
 /**
  * What is owned goes in one batch, in which each object meets its next case as soon as it has healed. The cluster's
  * settings have rounds of their own, since an operator that cannot read them may not get as far as its other inputs.
+ * They seldom cut a revision, so they go last, while the operand is still rolling out.
  */
 export function inBatches(cases: Case[], most = Number.MAX_SAFE_INTEGER): Case[][] {
   const inputs = cases.filter(({ target }) => target.role === 'input');
   return [
     cases.filter(({ target }) => target.role === 'owned'),
-    ...inRounds(inputs.filter(({ target }) => isSettings(target.ref))),
     ...inRounds(inputs.filter(({ target }) => !isSettings(target.ref))),
+    ...inRounds(inputs.filter(({ target }) => isSettings(target.ref))),
   ].flatMap((batch) => inChunks(batch, most));
 }

@@ -3,7 +3,7 @@ import type { Deployment } from '../../kube/types.js';
 import { revisionOfCopy } from '../../openshift/names.js';
 import type { Operator } from '../../openshift/operators/operator.js';
 import { SHARED_NAMESPACES } from '../../openshift/operators/overrides.js';
-import { hasData, sharesValues } from '../values.js';
+import { hasData, isPartOf, sharesValues } from '../values.js';
 import { belongsToRevision, isIncidental, whyExcluded } from './exclusions.js';
 import { FieldOwners } from './managers.js';
 import type { Requests } from './requests.js';
@@ -75,7 +75,7 @@ function weigh(found: Found, { operator, isManager, announced, requests }: Clues
     isWritten: made.length + written.length > 0,
     owns: (path) => isOwned && fields.owns(path),
     isRevisioned: copies.some(isCopy),
-    isCopy: false,
+    isExactCopy: false,
     feeds: [],
   };
 }
@@ -121,7 +121,7 @@ export function chooseTargets(clues: Clues): Choice {
         isWritten: true,
         owns,
         isRevisioned: false,
-        isCopy: false,
+        isExactCopy: false,
         feeds: [],
       };
     });
@@ -130,7 +130,10 @@ export function chooseTargets(clues: Clues): Choice {
     .map((target) => asInput(target, clues, owned))
     .filter(({ why }) => why.length > 0);
 
-  for (const target of owned) target.isCopy = inputs.some(({ feeds }) => feeds.includes(target));
+  for (const target of owned)
+    target.isExactCopy = inputs.some(
+      ({ object }) => isPartOf(object, target.object) && isPartOf(target.object, object),
+    );
 
   const choice: Choice = { targets: reports, leftOut: [] };
   const namesakes = new Map<string, number>();

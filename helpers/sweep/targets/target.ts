@@ -25,8 +25,8 @@ export interface SweepTarget extends Found {
   owns: (path: string[]) => boolean;
   /** Whether each revision has a copy of it. */
   isRevisioned: boolean;
-  /** Whether the operator makes it from an input. */
-  isCopy: boolean;
+  /** Whether it has the very values of one input, and so needs nothing else. */
+  isExactCopy: boolean;
   /** The operator's objects that hold values of this input. */
   feeds: Found[];
 }
