@@ -26,11 +26,14 @@ const onLab = (fault, only, ...more) =>
 
 test('an object that is not made again breaks the first law, and fails no run once it is known', async () => {
   const knownFailures = [{ object: 'Secret */csr-signer', disturbance: 'delete', reason: 'OCPBUGS-1' }];
-  const only = `${OPERAND}/csr-signer delete,${OPERAND}/client-ca delete`;
+  const only = `${OPERAND}/csr-signer delete,${OPERAND}/csr-signer blank-data,${OPERAND}/client-ca delete`;
   const ended = await onLab('csr-signer-not-restored', only, ...configWith({ knownFailures }));
   await mustPin(ended, `Secret ${OPERAND}/csr-signer, delete, heals-or-says-so`, 0);
   assert.equal(ended.failed[0].knownFailure, 'OCPBUGS-1');
   assert.equal(ended.failed[0].cleanup, 'repaired');
+  // The batch ends without the Secret's second case, which must still be tried.
+  const blanked = ended.results.scenarios.find(({ disturbance }) => disturbance === 'blank-data');
+  assert.equal(blanked.recoveries.length, 1, ended.output);
 });
 
 test('an empty token that is rolled out breaks the second law', async () => {

@@ -1,11 +1,15 @@
+import type { JudgedProblem } from '../checks/judge.js';
 import { familyOf, type Case } from './cases.js';
+import { accountsFor } from './causes.js';
 
 /** What one trial showed, as far as narrowing goes. */
 export interface TrialSummary {
-  /** A law was broken, and in company it is not known by whom. */
-  isTroubled: boolean;
+  /** The laws that were broken, causes first. In company it is not known by whom. */
+  problems: JudgedProblem[];
   /** The trouble showed only in the quiet period. */
   neededQuiet: boolean;
+  /** The operator has shrugged the trouble off, so another batch may follow before it has settled. */
+  mayGoOn: boolean;
   /** The cases that have their verdict from this trial. */
   decided: Case[];
   /** Of the others, those that had begun when the trouble did. */
@@ -15,10 +19,12 @@ export interface TrialSummary {
 }
 
 export interface Trials {
-  /** Runs these cases together. A case that runs alone is always decided. */
-  run(cases: Case[], withQuiet: boolean): Promise<TrialSummary>;
+  /** Runs these cases together. A case that runs alone is always decided, and always meets a settled operator. */
+  run(cases: Case[], withQuiet: boolean, atOnce: boolean): Promise<TrialSummary>;
+  /** Whether the case has passed so far, and its verdict may still change. */
+  isUnproven(each: Case): boolean;
   /** The trouble of that trial came back in none of its parts. */
-  unexplained(summary: TrialSummary, cases: Case[]): void;
+  unexplained(summary: TrialSummary): void;
 }
 
 /** What fails two objects of a kind is likely to fail the others. */
@@ -41,34 +47,40 @@ export class Narrowing {
   readonly suspects = new Set<Case>();
   private readonly undecided = new Set<Case>();
   private readonly troublesome: Case[] = [];
+  /** The problems that have been reported: those of cases alone, and those that no case had. */
+  private readonly reported: JudgedProblem[] = [];
+  /** The likeliest causes of some troubles. They wait while the rest of their batches goes on. */
+  private readonly setAside = new Map<Case, JudgedProblem>();
 
   constructor(private readonly trials: Trials) {}
 
-  /** Returns whether any of the cases broke a law when alone. */
-  async examine(cases: Case[], withQuiet: boolean): Promise<boolean> {
-    if (cases.length === 0) return false;
+  async examine(cases: Case[], withQuiet: boolean, atOnce = false): Promise<void> {
+    if (cases.length === 0) return;
     const alike = cases.length > 1 ? cases.filter((each) => this.failuresLike(each) >= 2) : [];
     if (alike.length > 0) {
-      const found = await this.oneByOne(alike, false);
-      return (
-        (await this.examine(
-          cases.filter((each) => !alike.includes(each)),
-          withQuiet,
-        )) || found
-      );
+      await this.oneByOne(alike);
+      const others = cases.filter((each) => !alike.includes(each));
+      return this.examine(others, withQuiet);
     }
 
     for (const each of cases) this.undecided.add(each);
-    const summary = await this.trials.run(cases, withQuiet);
+    const summary = await this.trials.run(cases, withQuiet, atOnce);
     for (const each of summary.decided) this.undecided.delete(each);
-    if (cases.length === 1 && summary.isTroubled) this.troublesome.push(...cases);
-    if (cases.length === 1) return summary.isTroubled;
-    const open = () => cases.filter((each) => this.undecided.has(each));
-    if (!summary.isTroubled) return this.oneByOne(open(), false);
-    const suspects = summary.possible.length > 0 ? summary.possible : open();
-    if (!(await this.findCulprit(suspects, summary))) this.trials.unexplained(summary, cases);
-    await this.examine(open(), withQuiet);
-    return true;
+    const [trouble] = summary.problems;
+    if (cases.length > 1) {
+      if (!trouble) return this.oneByOne(this.openOf(cases));
+      await this.explain(cases, summary, trouble, withQuiet);
+      await this.examine(this.openOf(cases), withQuiet);
+    } else if (trouble) {
+      this.troublesome.push(...cases);
+      this.reported.push(...summary.problems);
+    }
+  }
+
+  /** Returns a test of whether anything that has been reported from now on accounts for `trouble`. */
+  watchFor(trouble: JudgedProblem): () => boolean {
+    const earlier = this.reported.length;
+    return () => this.reported.slice(earlier).some((found) => accountsFor(found, trouble));
   }
 
   /** How often the same disturbance has failed on an object of the same kind. */
@@ -76,26 +88,56 @@ export class Narrowing {
     return this.troublesome.filter((other) => patternOf(other) === patternOf(each)).length;
   }
 
-  /** One of `suspects` is taken to have broken a law. It stops at the first that does so alone. */
-  private async findCulprit(suspects: Case[], { likely, neededQuiet }: TrialSummary): Promise<boolean> {
-    for (const each of likely) if (await this.examine([each], neededQuiet)) return true;
-    let rest = suspects.filter((each) => !likely.includes(each));
-    while (rest.length > 1) {
-      const [first, second] = inTwo(rest);
-      if (await this.examine(first, neededQuiet)) return true;
-      // The cause is in the second part, and a trial of all of that would tell nothing new.
-      rest = second;
-    }
-    return this.examine(rest, neededQuiet);
+  private openOf(cases: Case[]): Case[] {
+    return cases.filter((each) => this.undecided.has(each));
   }
 
-  private async oneByOne(cases: Case[], withQuiet: boolean): Promise<boolean> {
+  /** Finds a case that has the batch's trouble when it is alone, or else reports that none has. */
+  private async explain(
+    cases: Case[],
+    summary: TrialSummary,
+    trouble: JudgedProblem,
+    withQuiet: boolean,
+  ): Promise<void> {
+    const { likely, possible, neededQuiet, mayGoOn } = summary;
+    const isExplained = this.watchFor(trouble);
+    const [likeliest] = likely;
+    const suspectedBefore = [...this.setAside].flatMap(([each, earlier]) =>
+      accountsFor(earlier, trouble) ? each : [],
+    );
+    if (likeliest && mayGoOn && suspectedBefore.length === 0) {
+      this.setAside.set(likeliest, trouble);
+      this.suspects.add(likeliest);
+      const others = this.openOf(cases).filter((each) => each !== likeliest);
+      await this.examine(others, withQuiet, true);
+      this.suspects.delete(likeliest);
+      this.setAside.delete(likeliest);
+    }
+
+    const tryNext = async (some: Case[]) => {
+      if (!isExplained()) await this.examine(some, neededQuiet);
+    };
+    for (const each of [...suspectedBefore, ...likely]) await tryNext(this.openOf([each]));
+    let rest = this.openOf(possible.length > 0 ? possible : cases);
+    while (rest.length > 1 && !isExplained()) {
+      const [first, second] = inTwo(rest);
+      await tryNext(first);
+      // If the cause is in the second part, a trial of all of that would tell nothing new.
+      rest = second;
+    }
+    await tryNext(rest);
+    // A write that lands in the middle of a sync can be put right by luck.
+    for (const each of likely) if (this.trials.isUnproven(each)) await tryNext([each]);
+    if (isExplained()) return;
+    this.trials.unexplained(summary);
+    this.reported.push(...summary.problems);
+  }
+
+  private async oneByOne(cases: Case[]): Promise<void> {
     for (const each of cases) this.suspects.add(each);
-    let found = false;
     for (const each of cases) {
-      found = (await this.examine([each], withQuiet)) || found;
+      await this.examine([each], false);
       this.suspects.delete(each);
     }
-    return found;
   }
 }

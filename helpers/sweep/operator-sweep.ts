@@ -37,6 +37,8 @@ export class OperatorSweep {
   /** They have passed so far, and wait for a quiet period that they share. */
   private readonly unproven = new Map<Case, ScenarioResult>();
   private readonly trials = new WeakMap<TrialSummary, Trial>();
+  /** The operator has not been seen to settle since a batch panicked it. */
+  private isUnsettled = false;
 
   constructor(
     private readonly setting: TrialSetting,
@@ -48,7 +50,8 @@ export class OperatorSweep {
     this.open = new Set(cases);
     this.results = new CaseResults(setting.operator, setting.history.scrubber, out, setting.deadlines.heal);
     this.narrowing = new Narrowing({
-      run: (some, withQuiet) => this.runCases(some, withQuiet),
+      run: (some, withQuiet, atOnce) => this.runCases(some, withQuiet, atOnce),
+      isUnproven: (each) => this.unproven.has(each),
       unexplained: (summary) => this.reportTogether(this.trials.get(summary)),
     });
   }
@@ -89,19 +92,25 @@ export class OperatorSweep {
       const trial = await this.trial(`One quiet period for ${count(cases.length, 'case')}`, [], {
         quietFor: this.setting.deadlines.quiet,
       });
-      if (trial.problems.length === 0) return this.confirm(cases, trial);
+      const [trouble] = trial.problems;
+      if (!trouble) return this.confirm(cases, trial);
       await this.recover(true, 'after a quiet period');
       if (trial.problems.every((problem) => this.setting.isStanding(problem))) continue;
       this.unproven.clear();
       for (const each of cases) this.open.add(each);
-      let found = false;
-      for (const batch of inBatches(cases)) found = (await this.narrowing.examine(batch, true)) || found;
-      if (!found) this.reportTogether(trial);
+      const isExplained = this.narrowing.watchFor(trouble);
+      for (const batch of inBatches(cases)) await this.narrowing.examine(batch, true);
+      if (!isExplained()) this.reportTogether(trial);
     }
   }
 
-  private async runCases(cases: Case[], withQuiet: boolean): Promise<TrialSummary> {
+  private async runCases(cases: Case[], withQuiet: boolean, atOnce = false): Promise<TrialSummary> {
     const [only] = cases.length === 1 ? cases : [];
+    if (this.isUnsettled && (only || !atOnce)) await this.recover(false, 'after a batch');
+    for (const each of cases) {
+      this.unproven.delete(each);
+      this.open.add(each);
+    }
     const doing = only ? `Alone: ${titleOf(only)}` : `A batch of ${count(cases.length, 'case')}`;
     const trial = await this.trial(doing, cases, { quietFor: withQuiet ? this.setting.deadlines.quiet : 0 });
     await this.clearUp(trial, `after ${only ? only.id : 'a batch'}`).catch((error: unknown) => {
@@ -113,11 +122,13 @@ export class OperatorSweep {
     return wasSpoiled ? this.runCases(cases, withQuiet) : this.decide(trial, withQuiet);
   }
 
-  private async clearUp({ attempts, problems }: Trial, when: string): Promise<void> {
+  private async clearUp(trial: Trial, when: string): Promise<void> {
+    const { attempts, problems } = trial;
     const failedUndo = attempts.flatMap(({ undone }) => undone).find(({ outcome }) => outcome === 'failed');
     if (failedUndo) throw new Stop('blocked', `Nothing more is disturbed. ${failedUndo.note}`);
     if (attempts.some(({ subject }) => subject.hold)) await releaseCopies(this.setting);
-    if (problems.length > 0) await this.recover(problems.some(isLoop), when);
+    this.isUnsettled = trial.isShruggedOff();
+    if (problems.length > 0 && !this.isUnsettled) await this.recover(problems.some(isLoop), when);
   }
 
   private decide(trial: Trial, withQuiet: boolean): TrialSummary {
@@ -137,8 +148,9 @@ export class OperatorSweep {
 
     const possible = attempts.filter((each) => !decided.includes(each) && mayHaveCaused(each, problems));
     const summary = {
-      isTroubled,
+      problems,
       neededQuiet,
+      mayGoOn: this.isUnsettled,
       decided: subjectsOf(decided),
       possible: subjectsOf(possible),
       likely: subjectsOf(likeliestOf(possible, problems, (each) => this.narrowing.failuresLike(each))),
@@ -154,6 +166,7 @@ export class OperatorSweep {
     for (;;) {
       const trial = await this.trial('Waiting for the operator to settle', [], { quietFor });
       const [problem] = trial.problems;
+      this.isUnsettled = false;
       if (!problem) return;
       if (repairs.at(-1)?.isRestart && trial.problems.every(isLoop)) {
         // Some loops begin by themselves, as that of csr-signer does once the signer is five minutes old.

@@ -58,7 +58,7 @@ export class Attempt {
 
   /** Whether company leaves its verdict open. */
   isInDoubt(): boolean {
-    return this.mayBeExposed || this.outcome === 'unhealed' || this.outcome === 'missing';
+    return this.mayBeExposed || ['unstarted', 'unhealed', 'missing'].includes(this.outcome);
   }
 
   async run(): Promise<void> {

@@ -1,6 +1,7 @@
 import type { Finding } from '../../base/verdict.js';
 import type { JudgedProblem } from '../../checks/judge.js';
 import { noHotLoop } from '../../checks/no-hot-loop.js';
+import { noPanic } from '../../checks/no-panic.js';
 import { isObject, type Entry } from '../../history/entries.js';
 import { configMaps, describeRef, secrets } from '../../kube/resources.js';
 import { revisionOfCopy } from '../../openshift/names.js';
@@ -86,6 +87,14 @@ export class Trial {
     return this.findings.find(({ verdict }) => verdict === 'inconclusive')?.message;
   }
 
+  /** Whether it was a batch of owned objects in which the operator logged a panic, and worked on without a break. */
+  isShruggedOff(): boolean {
+    const { record, problems, setting } = this;
+    const now = record.now();
+    const hasPaused = record.judge.clock.elapsed(0, now, [setting.operator.name]) < now;
+    return this.isRestless && !hasPaused && problems.length > 0 && problems.every(({ check }) => check === noPanic.id);
+  }
+
   private problemsSoFar(): JudgedProblem[] {
     const { record, aftermath } = this;
     if (aftermath === record) return record.problems();
@@ -103,8 +112,10 @@ export class Trial {
     const { open } = this;
     const isInWay = ({ subject: { target } }: Attempt, { subject: other }: Attempt) =>
       target === other.target || (target.role === 'owned' && areDependent(target, other.target));
-    while (open.size > 0 || (waiting.size > 0 && !this.isTroubled())) {
-      for (const attempt of this.isTroubled() ? [] : waiting) {
+    const mayStart = () =>
+      waiting.size > 0 && !this.isTroubled() && !this.areAllOnDoubtfulObjects([...open, ...waiting]);
+    while (open.size > 0 || mayStart()) {
+      for (const attempt of mayStart() ? waiting : []) {
         if ([...open].some((other) => isInWay(attempt, other))) continue;
         waiting.delete(attempt);
         open.add(attempt);
@@ -115,6 +126,12 @@ export class Trial {
       }
       await this.setting.glance();
     }
+  }
+
+  /** An object that has left one case in doubt is likely to leave the next, so a batch does not go on for its sake. */
+  private areAllOnDoubtfulObjects(left: Attempt[]): boolean {
+    const doubts = this.attempts.filter((each) => !left.includes(each) && each.isInDoubt());
+    return left.every(({ subject }) => doubts.some((doubt) => doubt.subject.target === subject.target));
   }
 
   private async awaitCalm(): Promise<string | undefined> {
