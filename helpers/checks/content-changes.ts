@@ -38,9 +38,10 @@ export function nameOf(entry: ObjectEntry): string {
   return lastNamed.name;
 }
 
-function digestOf(object: KubeObject): number {
+function digestOf(object: KubeObject & { contentDigest?: string }): number {
   const { labels, annotations, ownerReferences, finalizers } = object.metadata;
   const fingerprint = new Fingerprint().add([labels, annotations, ownerReferences, finalizers]);
+  if (object.contentDigest !== undefined) return fingerprint.add(object.contentDigest).value();
   for (const key in object) if (!NO_CONTENT.has(key)) fingerprint.add(key).add(object[key as keyof KubeObject]);
   return fingerprint.value();
 }
