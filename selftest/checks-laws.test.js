@@ -59,6 +59,14 @@ test('contains fails a blank value that stays in the latest revision, and not on
   assert.match(warnings.join(), /A bad value from ConfigMap \S+config stays in use/);
 });
 
+test('being Degraded does not excuse a config that has lost the values of an input', () => {
+  const exposure = { object: 'ConfigMap a/members', operator: 'kube-controller-manager', what: 'the config lost them' };
+  const verdictWith = (isInput) =>
+    verdictOf('contains', start, status(SECOND, 1, degraded), { t: 2 * SECOND, exposure: { ...exposure, isInput } });
+  assert.equal(verdictWith(true), 'failed');
+  assert.notEqual(verdictWith(false), 'failed');
+});
+
 test('an object that flips at each nudge is a loop, and one that flips at each disturbance is not', () => {
   const turns = [1, 2, 3, 4, 5, 6].flatMap((turn) => [
     write(turn * 5 * SECOND, 'patch', 'probe'),

@@ -46,8 +46,10 @@ export const contains: Check<'contains'> = {
       observe(entry) {
         const damage = own.observe(entry);
         if ('exposure' in entry) {
-          const { object, operator, what } = entry.exposure;
-          context.fail({ key: object, ...inUse(object, operator, entry.t, what) });
+          const { object, operator, what, isInput } = entry.exposure;
+          const problem = inUse(object, operator, entry.t, what);
+          // An operator that complains of an input has seen that it is bad, and could have kept its last good config.
+          context.fail({ key: object, ...problem, isWarning: problem.isWarning && !isInput });
         } else if (damage && !damage.isMissing && damage.lostKeys.length > 0) losses.set(damage.object, damage);
         else if (losses.size > 0 && (isObject(entry, configMaps) || isObject(entry, secrets))) observeCopy(entry);
       },

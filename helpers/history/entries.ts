@@ -93,7 +93,7 @@ export type Entry =
   /** A sweep has disturbed something that the operator must put right, or has seen the end of that. */
   | { t: number; fault: { object: string; operator: string; what: string; state: 'made' | 'healed' | 'undone' } }
   /** With the operator at rest, a sweep has found a bad value from this object in what the operand runs on. */
-  | { t: number; exposure: { object: string; operator: string; what: string } }
+  | { t: number; exposure: { object: string; operator: string; what: string; isInput?: boolean } }
   /** The scenario's verdict rests on these checks. */
   | { t: number; keep: string[] };
 

@@ -84,12 +84,13 @@ export class Attempt {
   weighExposures(): void {
     const { target } = this.subject;
     const { history, operator, exposures } = this.setting;
+    const isInput = target.role === 'input';
     for (const { what, isInUse, isRelayed, isAmbiguous } of exposures.of(target)) {
       if (isRelayed) {
         if (isInUse && (this.company.isAlone || !isAmbiguous))
           this.warnings.add(`The operator passes this input on unchecked: ${what}.`);
-      } else if (!this.company.isAlone) this.mayBeExposed ||= this.outcome !== 'said so';
-      else if (isInUse) history.note({ exposure: { object: target.name, operator: operator.name, what } });
+      } else if (!this.company.isAlone) this.mayBeExposed ||= isInput || this.outcome !== 'said so';
+      else if (isInUse) history.note({ exposure: { object: target.name, operator: operator.name, what, isInput } });
     }
   }
 
