@@ -38,3 +38,13 @@ test("an object waits for one whose values it holds, unless it is an input's exa
   assert.equal(areDependent(certificate, holding('b', pair, true)), false);
   assert.equal(areDependent(holding('a', { crt: 'certificate 1' }, true), holding('b', pair)), true);
 });
+
+test("a CA of the operator's own is disturbed after what it has signed, and never beside it", () => {
+  const pem = (label, body) => `-----BEGIN ${label}-----\n${body}\n-----END ${label}-----\n`;
+  const authority = { crt: pem('CERTIFICATE', 'ca'), key: pem('RSA PRIVATE KEY', 'ca') };
+  const chain = { crt: pem('CERTIFICATE', 'leaf') + authority.crt, key: pem('RSA PRIVATE KEY', 'leaf') };
+  const [ca, leaf] = [holding('a', authority), holding('b', chain)].map((each) => ({ ...each, role: 'owned' }));
+  assert.equal(areDependent(ca, leaf), true);
+  assert.deepEqual(inBatches([{ target: ca }, { target: leaf }]), [[{ target: leaf }, { target: ca }]]);
+  assert.equal(areDependent(holding('a', authority, true), leaf), false, 'a copy comes back with the same key');
+});

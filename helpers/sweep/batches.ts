@@ -2,7 +2,7 @@ import type { Pod } from '../kube/types.js';
 import type { Case } from './cases.js';
 import { isSettings } from './targets/choose.js';
 import type { SweepTarget } from './targets/target.js';
-import { isPartOf } from './values.js';
+import { certifies, isPartOf } from './values.js';
 
 /** A batch asks of the same pairs at each glance. */
 const ANSWERS = new WeakMap<SweepTarget, Map<SweepTarget, boolean>>();
@@ -21,7 +21,7 @@ function needs({ object, ref }: SweepTarget, other: SweepTarget): boolean {
   );
 }
 
-/** Whether one of the two may be unable to heal while the other is disturbed. A wrong guess costs time, never a verdict. */
+/** Whether one of the two may be unable to heal, or be rewritten anyway, while the other is disturbed. */
 export function areDependent(one: SweepTarget, other: SweepTarget): boolean {
   const known = ANSWERS.get(one) ?? new Map<SweepTarget, boolean>();
   ANSWERS.set(one, known);
@@ -36,7 +36,19 @@ function lookDependent(one: SweepTarget, other: SweepTarget): boolean {
 }
 
 function mayBeMadeFrom(made: SweepTarget, source: SweepTarget): boolean {
-  return !made.isExactCopy && isPartOf(source.object, made.object);
+  return !made.isExactCopy && (isPartOf(source.object, made.object) || isIssuerOf(made, source));
+}
+
+/** A CA that is made anew has all that it signed made anew too, which would hide what is wrong with those. */
+function isIssuerOf(made: SweepTarget, source: SweepTarget): boolean {
+  return made !== source && !source.isExactCopy && certifies(source.object, made.object);
+}
+
+/** That renewal goes on after the CA has healed, so its cases come after the others. */
+function withIssuersLast(cases: Case[]): Case[] {
+  const targets = [...new Set(cases.map(({ target }) => target))];
+  const issuers = targets.filter((source) => targets.some((made) => isIssuerOf(made, source)));
+  return cases.toSorted((a, b) => Number(issuers.includes(a.target)) - Number(issuers.includes(b.target)));
 }
 
 function inChunks(cases: Case[], size: number): Case[][] {
@@ -64,7 +76,7 @@ function inRounds(cases: Case[]): Case[][] {
 export function inBatches(cases: Case[], most = Number.MAX_SAFE_INTEGER): Case[][] {
   const inputs = cases.filter(({ target }) => target.role === 'input');
   return [
-    cases.filter(({ target }) => target.role === 'owned'),
+    withIssuersLast(cases.filter(({ target }) => target.role === 'owned')),
     ...inRounds(inputs.filter(({ target }) => !isSettings(target.ref))),
     ...inRounds(inputs.filter(({ target }) => isSettings(target.ref))),
   ].flatMap((batch) => inChunks(batch, most));

@@ -60,3 +60,15 @@ export function isPartOf(source: KubeObject, other: KubeObject): boolean {
   const [traces, text] = [tracesOf(source), textOf(other)];
   return traces.length > 0 && traces.every((trace) => text.includes(trace));
 }
+
+/** Whether `source` is a key pair whose certificate is in `other`, as a CA's is in its bundles and in the chains that it signs. */
+export function certifies(source: KubeObject, other: KubeObject): boolean {
+  const traces = tracesOf(source);
+  const text = textOf(other);
+  const certificates = traces.filter((trace) => trace.startsWith('-----BEGIN CERTIFICATE-----'));
+  return (
+    traces.some((trace) => trace.includes('PRIVATE KEY-----')) &&
+    certificates.length > 0 &&
+    certificates.every((each) => text.includes(each))
+  );
+}
