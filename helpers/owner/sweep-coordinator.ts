@@ -84,8 +84,8 @@ export class SweepCoordinator {
       stopped,
       mayWrite: () => this.mayWrite(),
       log: (line) => terminal.log(`${operator}  ${this.target.scrubber.scrub(line)}`),
-      progress: (awaiting, done, total, left) =>
-        terminal.progress(operator, { awaiting, seen: `${done} of ${total} cases tried`, left }),
+      progress: (doing, done, total, left) =>
+        terminal.status(`${operator}  `, `${done} of ${total} cases tried. ${doing}`, left),
       decided: (found) => {
         const result = excusingKnown(found, options.knownFailures);
         this.results.set(result.id, result);

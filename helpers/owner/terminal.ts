@@ -62,12 +62,17 @@ export class Terminal {
         `${id}  ${outcome.padEnd(7)} ${title}${measured && limit ? `  (${measured}, limit ${limit})` : ''}`,
       );
     }
-    const left = `${formatDuration(Math.max(0, Math.round(progress.left / 1000) * 1000))} left`;
-    const waiting = firstLine(plain(`${progress.awaiting}; last seen: ${progress.seen}`));
+    this.status(`${id}  waiting `, `${progress.awaiting}; last seen: ${progress.seen}`, progress.left);
+  }
+
+  /** What is going on, as a line that is rewritten. Without a terminal it is logged now and then, after `prefix`. */
+  status(prefix: string, text: string, timeLeft: number): void {
+    const left = `${formatDuration(Math.max(0, Math.round(timeLeft / 1000) * 1000))} left`;
+    const line = firstLine(plain(text));
     if (this.isLive) {
-      this.output.write(`\r\u001b[K${`${left}: ${waiting}`.slice(0, (this.output.columns || 100) - 1)}`);
+      this.output.write(`\r\u001b[K${`${left}: ${line}`.slice(0, (this.output.columns || 100) - 1)}`);
       this.hasLiveLine = true;
-    } else if (Date.now() - this.printedAt >= HEARTBEAT) this.log(`${id}  waiting ${waiting}  (${left})`);
+    } else if (Date.now() - this.printedAt >= HEARTBEAT) this.log(`${prefix}${line}  (${left})`);
   }
 
   private print(text: string): void {
