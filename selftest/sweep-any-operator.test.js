@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
-import { configMaps } from '../dist/helpers/kube/resources.js';
+import { after, before, test } from 'node:test';
+import { configMaps, services } from '../dist/helpers/kube/resources.js';
 import { assertExit } from './support/cli.js';
 import { announced } from './support/dumps.js';
 import { playedOperator } from './support/played-operator.js';
@@ -19,9 +19,40 @@ const wombat = playedOperator('wombat', async (played, { log }) => {
   if (played.made > 2) log(announced('RoleUpdated', `Updated Role/digger -n ${namespace} because it changed`));
 });
 
-test('a loop that outlasts the undo and a restart is blamed on no case, and the sweep goes on', async (t) => {
-  const lab = await testLab({ programs: wombat.programs, topology: 'single' });
-  t.after(() => lab.stop());
+/** It keeps two Services, and like library-go it overlooks the ports of one. */
+const numbat = playedOperator('numbat', async ({ client, namespace }, { log }) => {
+  const ports = [{ name: 'https', port: 443, targetPort: 8443, protocol: 'TCP' }];
+  const asItself = { query: { fieldManager: 'numbat-operator' } };
+  for (const name of ['kept', 'overlooked']) {
+    const ref = { resource: services, namespace, name };
+    const existing = await client.get(ref);
+    if (!existing) {
+      await client.create(services, { metadata: { name, namespace }, spec: { ports } }, asItself);
+      log(announced('ServiceCreated', `Created Service/${name} -n ${namespace} because it was missing`));
+    } else if (name === 'kept' && existing.spec.ports[0].targetPort !== 8443)
+      await client.patch(ref, { spec: { ports } }, asItself);
+  }
+});
+
+let lab;
+before(async () => (lab = await testLab({ programs: { ...wombat.programs, ...numbat.programs }, topology: 'single' })));
+after(() => lab?.stop());
+
+test('a changed value inside an item of a list has to be put right', async () => {
+  await numbat.install(lab);
+  const ended = await sweep([...lab.flags, ...CONFIRM, '--irreversible', '--only', 'ports'], { operator: 'numbat' });
+  assertExit(ended, 1);
+  assert.deepEqual(
+    ended.failures,
+    ['Service openshift-numbat/overlooked, change-item:spec.ports[0], heals-or-says-so'],
+    ended.output,
+  );
+  assert.ok(ended.results.scenarios.some(({ object, verdict }) => object.endsWith('/kept') && verdict === 'passed'));
+  const undone = await lab.client.get({ resource: services, namespace: numbat.namespace, name: 'overlooked' });
+  assert.equal(undone.spec.ports[0].targetPort, 8443);
+});
+
+test('a loop that outlasts the undo and a restart is blamed on no case, and the sweep goes on', async () => {
   await wombat.install(lab);
   const ended = await sweep([...lab.flags, ...CONFIRM, '--only', 'delete'], { operator: 'wombat' });
   assertExit(ended, 1);

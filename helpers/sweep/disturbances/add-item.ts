@@ -2,7 +2,7 @@ import type { Disturbance } from './disturbance.js';
 import { fieldsOf } from './fields.js';
 
 /** Items that grant nothing, for the lists in which a stranger's item would grant something. */
-const STRANGERS: Record<string, object | undefined> = {
+export const STRANGERS: Record<string, object | undefined> = {
   subjects: { apiGroup: 'rbac.authorization.k8s.io', kind: 'User', name: 'ocp-recovery:nobody' },
   rules: { apiGroups: ['ocp-recovery.io'], resources: ['nothing'], verbs: ['get'] },
 };

@@ -1,6 +1,7 @@
 import { addItem } from './add-item.js';
 import { blankData } from './blank-data.js';
 import { changeField } from './change-field.js';
+import { changeItem } from './change-item.js';
 import { deleteObject } from './delete.js';
 import type { Disturbance } from './disturbance.js';
 import { dropField } from './drop-field.js';
@@ -25,6 +26,7 @@ export const DISTURBANCES: Disturbance[] = [
   dropKey,
   changeField,
   dropField,
+  changeItem,
   dropItem,
   addItem,
   setField,

@@ -2,7 +2,7 @@ import type { Disturbance } from './disturbance.js';
 import { fieldsOf } from './fields.js';
 
 /** Another value that the server is likely to take. Lists and maps have none. */
-function otherThan(value: unknown): unknown {
+export function otherThan(value: unknown): unknown {
   if (typeof value === 'boolean') return !value;
   if (typeof value === 'number') return value > 0 ? value - 1 : 1;
   return typeof value === 'string' ? 'junk' : undefined;

@@ -22,6 +22,11 @@ const NO_CONTENT = ['apiVersion', 'kind', 'metadata', 'status'];
 /** These are disturbed as one. */
 const WHOLE = /^(selector|podSelector|nodeSelector|labels|annotations|resources|securityContext|affinity|.*Probe)$/;
 
+/** The JSON pointer to a field. */
+export function pointerTo(path: string[]): string {
+  return path.map((name) => `/${name.replaceAll('~', '~0').replaceAll('/', '~1')}`).join('');
+}
+
 function walk(value: unknown, path: string[]): FieldAt[] {
   const key = path.at(-1) ?? '';
   if (OF_NO_MATTER.has(key) || value === null || value === undefined) return [];
@@ -29,8 +34,7 @@ function walk(value: unknown, path: string[]): FieldAt[] {
   if (isBranch) return Object.entries(value).flatMap(([name, child]) => walk(child, [...path, name]));
   if (typeof value === 'object' && Object.keys(value).length === 0) return [];
   const label = path.join('.').replace(/\.(\d+)/g, '[$1]');
-  const pointer = path.map((name) => `/${name.replaceAll('~', '~0').replaceAll('/', '~1')}`).join('');
-  return [{ path, label, pointer, value }];
+  return [{ path, label, pointer: pointerTo(path), value }];
 }
 
 /** The fields that matter and that the operator answers for, apart from data, labels, annotations and status. */
