@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
+import { randomUUID } from 'node:crypto';
 import { after, before, test } from 'node:test';
+import { setTimeout } from 'node:timers/promises';
 import { configMaps, services } from '../dist/helpers/kube/resources.js';
 import { assertExit } from './support/cli.js';
 import { announced } from './support/dumps.js';
@@ -34,8 +36,26 @@ const numbat = playedOperator('numbat', async ({ client, namespace }, { log }) =
   }
 });
 
+/** Like service-ca, it looks only at the certificate of its pair, and two of its controllers each make a new pair. */
+const quoll = playedOperator('quoll', async ({ client, namespace }, { log }) => {
+  const ref = { resource: configMaps, namespace, name: 'pair' };
+  const asItself = { query: { fieldManager: 'quoll-operator' } };
+  const newPair = () => ({ cert: randomUUID(), key: randomUUID() });
+  const existing = await client.get(ref);
+  if (!existing) {
+    await client.create(configMaps, { metadata: { name: 'pair', namespace }, data: newPair() }, asItself);
+    log(announced('ConfigMapCreated', `Created ConfigMap/pair -n ${namespace} because it was missing`));
+  } else if (!existing.data?.cert) {
+    await client.patch(ref, { data: newPair() }, asItself);
+    await setTimeout(500);
+    await client.patch(ref, { data: newPair() }, asItself);
+  }
+});
+
 let lab;
-before(async () => (lab = await testLab({ programs: { ...wombat.programs, ...numbat.programs }, topology: 'single' })));
+before(async () => {
+  lab = await testLab({ programs: { ...wombat.programs, ...numbat.programs, ...quoll.programs }, topology: 'single' });
+});
 after(() => lab?.stop());
 
 test('a changed value inside an item of a list has to be put right', async () => {
@@ -50,6 +70,13 @@ test('a changed value inside an item of a list has to be put right', async () =>
   assert.ok(ended.results.scenarios.some(({ object, verdict }) => object.endsWith('/kept') && verdict === 'passed'));
   const undone = await lab.client.get({ resource: services, namespace: numbat.namespace, name: 'overlooked' });
   assert.equal(undone.spec.ports[0].targetPort, 8443);
+});
+
+test('a late second repair of one case does not pass for a repair of the next', async () => {
+  await quoll.install(lab);
+  const ended = await sweep([...lab.flags, ...CONFIRM, '--irreversible', '--only', 'drop-key'], { operator: 'quoll' });
+  assertExit(ended, 1);
+  assert.deepEqual(ended.failures, ['ConfigMap openshift-quoll/pair, drop-key:key, heals-or-says-so'], ended.output);
 });
 
 test('a loop that outlasts the undo and a restart is blamed on no case, and the sweep goes on', async () => {

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { InputError, messageOf } from '../../base/errors.js';
 import { Vanished, type Receipt } from '../../disrupt/disruptor.js';
 import type { Action } from '../../disrupt/action.js';
@@ -7,7 +8,7 @@ import { isAtLeast } from '../../kube/resources.js';
 import type { Condition, KubeObject } from '../../kube/types.js';
 import { complaintsOf } from '../../openshift/complaints.js';
 import type { Case } from '../cases.js';
-import { hasData } from '../values.js';
+import { dataOf, hasData } from '../values.js';
 import { hasHealed, isWhole } from './healed.js';
 import { worksInPasses } from './nudger.js';
 import type { TrialRecord } from './record.js';
@@ -17,6 +18,8 @@ import type { TrialSetting } from './setting.js';
 const SHARE_IN_COMPANY = 0.6;
 /** Of the time to heal, this part passes before a nudge, unless the operator falls still sooner. */
 const SHARE_BEFORE_NUDGE = 0.4;
+/** Of the time after which an operator is at rest, this part passes before what it made anew is disturbed again. */
+const SHARE_AFTER_RENEWAL = 0.4;
 
 /** `left`: it need not heal, and did not. `refused`: the server would not take the write, or it changed nothing. */
 export type AttemptOutcome =
@@ -96,7 +99,7 @@ export class Attempt {
 
   private async awaitTurn(): Promise<void> {
     const { setting, company } = this;
-    const { object, ref } = this.subject.target;
+    const { object, ref, name, role } = this.subject.target;
     const waitWhile = async (isEarly: () => boolean, most: number) => {
       const limit = company.record.now() + most;
       while (isEarly() && company.record.now() < limit) await setting.glance();
@@ -106,6 +109,11 @@ export class Attempt {
     if (hasData(object)) await waitWhile(isUnattended, setting.deadlines.leaderTakeover);
     // What was undone a moment ago, or is made from something that was, may not be back yet.
     await waitWhile(() => !isWhole(object, setting.history.view.get(ref)), setting.deadlines.heal);
+    // Two controllers may each make a new key for the last case, and the slower write would pass for a repair of this one.
+    const isRenewed = role === 'owned' && !isDeepStrictEqual(dataOf(object), dataOf(setting.history.view.get(ref)));
+    const rest = setting.deadlines.stillness * SHARE_AFTER_RENEWAL;
+    const isFresh = () => setting.history.now() - setting.activity.lastSeen(name) < rest;
+    if (isRenewed) await waitWhile(isFresh, setting.deadlines.stillness);
   }
 
   private async disturb(): Promise<Receipt | undefined> {
