@@ -18,7 +18,7 @@ const panicAt = (line) => ({
 const UNHEALED = { check: 'heals-or-says-so' };
 
 /** Narrows `cases` down, where `problemsOf` says what a group of them breaks. */
-async function narrow(cases, problemsOf, mayGoOn = false) {
+async function narrow(cases, problemsOf, mayGoOn = false, postpones = false) {
   const seen = { trials: [], blamed: [], cleared: new Set(), unexplained: 0 };
   const run = async (some, _withQuiet, atOnce) => {
     seen.trials.push({ size: some.length, atOnce });
@@ -33,10 +33,15 @@ async function narrow(cases, problemsOf, mayGoOn = false) {
     }
     const possible = some.filter((each) => !decided.includes(each));
     const likely = possible.filter(({ looksGuilty }) => looksGuilty);
-    return { problems, neededQuiet: false, mayGoOn, decided, possible, likely };
+    const unhealed = some.filter(isUnhealed);
+    return { problems, neededQuiet: false, mayGoOn, decided, unhealed, possible, likely };
   };
   const isUnproven = (each) => seen.cleared.has(each);
-  await new Narrowing({ run, isUnproven, unexplained: () => seen.unexplained++ }).examine(cases, false);
+  const narrowing = new Narrowing({ run, isUnproven, unexplained: () => seen.unexplained++ });
+  if (postpones) {
+    seen.postponed = await narrowing.examineAllButUnhealed(cases);
+    await narrowing.oneByOne(seen.postponed);
+  } else await narrowing.examine(cases, false);
   return seen;
 }
 
@@ -53,13 +58,18 @@ test('each case is decided, and the guilty alone are blamed, however the evidenc
     looksGuilty: fc.boolean(),
   });
   return fc.assert(
-    fc.asyncProperty(fc.array(traits, { maxLength: 40 }), fc.boolean(), async (all, mayGoOn) => {
-      const cases = casesOf(all);
-      const { blamed, cleared, unexplained } = await narrow(cases, faultsOf, mayGoOn);
-      assert.deepEqual(new Set(blamed), new Set(cases.filter((each) => each.panicsAt || each.staysBroken)));
-      assert.equal(blamed.length + cleared.size, cases.length);
-      assert.equal(unexplained, 0);
-    }),
+    fc.asyncProperty(
+      fc.array(traits, { maxLength: 40 }),
+      fc.boolean(),
+      fc.boolean(),
+      async (all, mayGoOn, postpones) => {
+        const cases = casesOf(all);
+        const { blamed, cleared, unexplained } = await narrow(cases, faultsOf, mayGoOn, postpones);
+        assert.deepEqual(new Set(blamed), new Set(cases.filter((each) => each.panicsAt || each.staysBroken)));
+        assert.equal(blamed.length + cleared.size, cases.length);
+        assert.equal(unexplained, 0);
+      },
+    ),
     { seed: 13, numRuns: 500 },
   );
 });
@@ -79,6 +89,13 @@ test('a batch goes on at once without the likeliest cause of a panic, which is t
     { size: 3, atOnce: true },
     { size: 1, atOnce: false },
   ]);
+});
+
+test('what merely did not heal can be left for later, and the cause of a panic cannot', async () => {
+  const cases = casesOf([{ staysBroken: true }, { panicsAt: 1, staysBroken: true, looksGuilty: true }, {}, {}]);
+  const { postponed, blamed } = await narrow(cases, faultsOf, true, true);
+  assert.deepEqual(postponed, [cases[0]]);
+  assert.deepEqual(blamed, [cases[1], cases[0]]);
 });
 
 for (const mayGoOn of [false, true]) {

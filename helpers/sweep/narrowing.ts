@@ -12,6 +12,8 @@ export interface TrialSummary {
   mayGoOn: boolean;
   /** The cases that have their verdict from this trial. */
   decided: Case[];
+  /** Of the others, those that had their time to heal and did not. */
+  unhealed: Case[];
   /** Of the others, those that had begun when the trouble did. */
   possible: Case[];
   /** Of those, the few that the evidence points to, the likeliest first. */
@@ -51,6 +53,8 @@ export class Narrowing {
   private readonly reported: JudgedProblem[] = [];
   /** The likeliest causes of some troubles. They wait while the rest of their batches goes on. */
   private readonly setAside = new Map<Case, JudgedProblem>();
+  /** While this is set, it collects the cases that did not heal in a batch which broke no law. */
+  private postponed: Case[] | undefined;
 
   constructor(private readonly trials: Trials) {}
 
@@ -68,12 +72,32 @@ export class Narrowing {
     for (const each of summary.decided) this.undecided.delete(each);
     const [trouble] = summary.problems;
     if (cases.length > 1) {
-      if (!trouble) return this.oneByOne(this.openOf(cases));
+      if (!trouble) {
+        this.postpone(summary.unhealed);
+        return this.oneByOne(this.openOf(cases));
+      }
       await this.explain(cases, summary, trouble, withQuiet);
       await this.examine(this.openOf(cases), withQuiet);
     } else if (trouble) {
       this.troublesome.push(...cases);
       this.reported.push(...summary.problems);
+    }
+  }
+
+  /** Examines the cases, but leaves those that merely did not heal undecided. It returns them, for `oneByOne`. */
+  async examineAllButUnhealed(cases: Case[]): Promise<Case[]> {
+    const postponed: Case[] = [];
+    this.postponed = postponed;
+    await this.examine(cases, false);
+    this.postponed = undefined;
+    return postponed;
+  }
+
+  async oneByOne(cases: Case[]): Promise<void> {
+    for (const each of cases) this.suspects.add(each);
+    for (const each of cases) {
+      await this.examine([each], false);
+      this.suspects.delete(each);
     }
   }
 
@@ -90,6 +114,15 @@ export class Narrowing {
 
   private openOf(cases: Case[]): Case[] {
     return cases.filter((each) => this.undecided.has(each));
+  }
+
+  private postpone(cases: Case[]): void {
+    if (!this.postponed) return;
+    for (const each of cases) {
+      this.postponed.push(each);
+      this.undecided.delete(each);
+      this.suspects.add(each);
+    }
   }
 
   /** Finds a case that has the batch's trouble when it is alone, or else reports that none has. */
@@ -131,13 +164,5 @@ export class Narrowing {
     if (isExplained()) return;
     this.trials.unexplained(summary);
     this.reported.push(...summary.problems);
-  }
-
-  private async oneByOne(cases: Case[]): Promise<void> {
-    for (const each of cases) this.suspects.add(each);
-    for (const each of cases) {
-      await this.examine([each], false);
-      this.suspects.delete(each);
-    }
   }
 }

@@ -57,13 +57,23 @@ export class OperatorSweep {
   }
 
   async run(): Promise<void> {
-    const { batchSize } = this.tempo;
+    const { narrowing, tempo, setting } = this;
+    const owned = this.cases.filter(({ target }) => target.role === 'owned');
+    const inputs = this.cases.filter(({ target }) => target.role === 'input');
+    // The inputs leave a rollout of some minutes behind. In a lab, the slow trials of what did not heal can run meanwhile.
+    const endsInRollout = tempo.isLab && setting.operator.revisions && inputs.length > 0;
+    const unhealed: Case[] = [];
+    const hasOwnQuiet = tempo.batchSize !== undefined;
+
     await this.takeBaseline();
-    for (const role of ['owned', 'input']) {
-      const ofRole = this.cases.filter(({ target }) => target.role === role);
-      for (const batch of inBatches(ofRole, batchSize)) await this.narrowing.examine(batch, batchSize !== undefined);
-      await this.proveQuiet();
+    for (const batch of inBatches(owned, tempo.batchSize)) {
+      if (endsInRollout && !hasOwnQuiet) unhealed.push(...(await narrowing.examineAllButUnhealed(batch)));
+      else await narrowing.examine(batch, hasOwnQuiet);
     }
+    await this.proveQuiet();
+    for (const batch of inBatches(inputs, tempo.batchSize)) await narrowing.examine(batch, hasOwnQuiet);
+    await narrowing.oneByOne(unhealed);
+    await this.proveQuiet();
   }
 
   /** What is wrong before we disturb anything is reported once, and no case is blamed for it. */
@@ -152,6 +162,7 @@ export class OperatorSweep {
       neededQuiet,
       mayGoOn: this.isUnsettled,
       decided: subjectsOf(decided),
+      unhealed: subjectsOf(attempts.filter((each) => !decided.includes(each) && each.outcome === 'unhealed')),
       possible: subjectsOf(possible),
       likely: subjectsOf(likeliestOf(possible, problems, (each) => this.narrowing.failuresLike(each))),
     };
