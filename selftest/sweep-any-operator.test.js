@@ -21,9 +21,12 @@ const wombat = playedOperator('wombat', async (played, { log }) => {
   if (played.made > 2) log(announced('RoleUpdated', `Updated Role/digger -n ${namespace} because it changed`));
 });
 
-/** It keeps two Services, and like library-go it overlooks the ports of one. */
+/**
+ * It keeps two Services, and like library-go it overlooks the ports of one. The sweep changes their target port to 0, and
+ * the server stores its default in place of that.
+ */
 const numbat = playedOperator('numbat', async ({ client, namespace }, { log }) => {
-  const ports = [{ name: 'https', port: 443, targetPort: 8443, protocol: 'TCP' }];
+  const ports = [{ name: 'https', port: 443, targetPort: 1, protocol: 'TCP' }];
   const asItself = { query: { fieldManager: 'numbat-operator' } };
   for (const name of ['kept', 'overlooked']) {
     const ref = { resource: services, namespace, name };
@@ -31,7 +34,7 @@ const numbat = playedOperator('numbat', async ({ client, namespace }, { log }) =
     if (!existing) {
       await client.create(services, { metadata: { name, namespace }, spec: { ports } }, asItself);
       log(announced('ServiceCreated', `Created Service/${name} -n ${namespace} because it was missing`));
-    } else if (name === 'kept' && existing.spec.ports[0].targetPort !== 8443)
+    } else if (name === 'kept' && existing.spec.ports[0].targetPort !== 1)
       await client.patch(ref, { spec: { ports } }, asItself);
   }
 });
@@ -58,7 +61,7 @@ before(async () => {
 });
 after(() => lab?.stop());
 
-test('a changed value inside an item of a list has to be put right', async () => {
+test('a changed value inside an item of a list has to be put right, and a default of the server is no repair', async () => {
   await numbat.install(lab);
   const ended = await sweep([...lab.flags, ...CONFIRM, '--irreversible', '--only', 'ports'], { operator: 'numbat' });
   assertExit(ended, 1);
@@ -69,7 +72,7 @@ test('a changed value inside an item of a list has to be put right', async () =>
   );
   assert.ok(ended.results.scenarios.some(({ object, verdict }) => object.endsWith('/kept') && verdict === 'passed'));
   const undone = await lab.client.get({ resource: services, namespace: numbat.namespace, name: 'overlooked' });
-  assert.equal(undone.spec.ports[0].targetPort, 8443);
+  assert.equal(undone.spec.ports[0].targetPort, 1);
 });
 
 test('a late second repair of one case does not pass for a repair of the next', async () => {

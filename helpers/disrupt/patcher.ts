@@ -94,7 +94,7 @@ export class Patcher {
     announce('patch', ref);
     const reply = await client.patch(ref, boundTo('uid', known.uid, patch), { ...options, subresource });
     known.resourceVersion = reply.metadata.resourceVersion;
-    return { ...receiptFor(ref, reply), changed: !unchanged.includes(known.resourceVersion) };
+    return { ...receiptFor(ref, reply), changed: !unchanged.includes(known.resourceVersion), after: reply };
   }
 
   private async journalAndSend(action: PatchAction): Promise<Receipt> {
@@ -137,7 +137,7 @@ export class Patcher {
     );
     if (!hold && surprises.length > 0) await this.record(action, current, foreseen, surprises);
     const changed = reply.metadata.resourceVersion !== resourceVersion && changes.length > 0;
-    return { ...receiptFor(ref, reply), changed };
+    return { ...receiptFor(ref, reply), changed, after: reply };
   }
 
   private async record(action: PatchAction, current: Secret, after: Secret, changes: FieldChange[]): Promise<void> {

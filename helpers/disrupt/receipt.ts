@@ -12,6 +12,8 @@ export interface Receipt {
   changed: boolean;
   /** The real object before the write, where it was read. */
   before?: KubeObject | undefined;
+  /** The real object as a patch left it, with the server's defaults. */
+  after?: KubeObject | undefined;
 }
 
 export function receiptFor(ref: Ref, { metadata }: KubeObject): Receipt {

@@ -177,7 +177,7 @@ export class Attempt {
     }
   }
 
-  private hasHealed({ uid, resourceVersion, before }: Receipt): boolean {
+  private hasHealed({ uid, resourceVersion, before, after }: Receipt): boolean {
     const { target } = this.subject;
     const now: KubeObject | undefined = this.setting.history.view.get(target.ref);
     // Until the watch has shown our write, the object only looks well.
@@ -188,7 +188,7 @@ export class Attempt {
       now !== undefined &&
       before !== undefined &&
       !isAtLeast(now.metadata.resourceVersion, before.metadata.resourceVersion);
-    return isAfterUs && !isOlder && hasHealed(this.subject, before ?? target.object, now);
+    return isAfterUs && !isOlder && hasHealed(this.subject, before ?? target.object, after, now);
   }
 
   /** In company, a complaint is about the object only if a line of it names that one, and no other that is disturbed. */

@@ -17,8 +17,13 @@ export function isWhole(before: KubeObject, now: KubeObject | undefined): now is
   return now !== undefined && !now.metadata.deletionTimestamp && spoiledKeys(before, now).length === 0;
 }
 
-/** Whether `now` is as the object was `before` the case, or validly made anew. */
-export function hasHealed({ patch, isHealed }: Case, before: KubeObject, now: KubeObject | undefined): boolean {
+/** Whether `now` is as the object was `before` the case, or validly made anew. `stored` is what our patch left. */
+export function hasHealed(
+  { patch, isHealed }: Case,
+  before: KubeObject,
+  stored: KubeObject | undefined,
+  now: KubeObject | undefined,
+): boolean {
   if (!isWhole(before, now)) return false;
   if (isHealed) return isHealed(now);
   if (!EXACT.every((key) => isDeepStrictEqual(valueAt(before, [key]), valueAt(now, [key])))) return false;
@@ -26,8 +31,10 @@ export function hasHealed({ patch, isHealed }: Case, before: KubeObject, now: Ku
   return changedContent(before, patched(before, patch)).every(({ path, before: was, after: ours }) => {
     const value = valueAt(now, path);
     if (isDeepStrictEqual(value, was)) return true;
-    // The server fills defaults into what we wrote, so a third value may still be ours.
-    const isOurs = isDeepStrictEqual(value, ours) || (Array.isArray(ours) && JSON.stringify(value).includes('"junk"'));
+    // The server fills defaults into what we wrote, and someone may rewrite a list and leave our word in it.
+    const isOurs =
+      [ours, valueAt(stored, path)].some((each) => isDeepStrictEqual(value, each)) ||
+      (Array.isArray(ours) && JSON.stringify(value).includes('"junk"'));
     return (
       !isOurs && was !== undefined && sizeOf(value) === sizeOf(was) && !(Array.isArray(was) && hasLess(value, was))
     );
