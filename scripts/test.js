@@ -21,6 +21,9 @@ if (files.length === 0) {
 // Once and in plain sight, not by whichever test comes first.
 await locateBinaries({ progress: console.log });
 
+// The labs share the cores, so more threads in a server would only spend CPU time on waking each other.
+process.env.GOMAXPROCS ??= '1';
+
 // A lab often waits, so one more file than there are cores can run. With more, labs miss their deadlines.
 const tests = run({ files, concurrency: Math.min(availableParallelism() + 1, 8) });
 tests.on('test:fail', () => (process.exitCode = 1));

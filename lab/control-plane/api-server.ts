@@ -8,7 +8,7 @@ import { LOOPBACK } from '../host/ports.js';
 import type { Sandbox } from '../host/sandbox.js';
 import { auditPolicy } from './audit.js';
 import { connectionFor, type LabCredentials } from './credentials.js';
-import { flags, launch } from './launch.js';
+import { flags, GO_SETTINGS, launch } from './launch.js';
 
 export const SERVICE_NETWORK = '172.30.0.0/16';
 
@@ -28,8 +28,6 @@ const NO_ENCRYPTION = JSON.stringify({
   kind: 'EncryptionConfiguration',
   resources: [{ resources: ['secrets', 'configmaps'], providers: [{ identity: {} }] }],
 });
-/** A lab's server is small, so it can spend memory to save the time of Go's garbage collector. */
-const LAZY_COLLECTOR = { GOGC: '300' };
 /** The server looks at the file once a minute. */
 const RELOAD = { poll: 5000, limit: 300_000 };
 
@@ -124,7 +122,7 @@ export class ApiServer {
     await previous?.kill();
     const spawn = async () => {
       if (!previous) this.port = await this.sandbox.port();
-      return this.sandbox.spawn(this.setup.binary, this.arguments(), { env: LAZY_COLLECTOR });
+      return this.sandbox.spawn(this.setup.binary, this.arguments(), { env: GO_SETTINGS });
     };
     const child = await launch(spawn, async () => (await this.ask('/readyz', 0)) === 'ok', this.sandbox.signal);
     this.child = child;

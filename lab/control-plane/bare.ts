@@ -24,10 +24,7 @@ export async function startBareControlPlane(
   binaries: Binaries,
   { auditLog, operatorUsers = [], hostsPayload = false, died = () => undefined }: BareOptions = {},
 ): Promise<BareControlPlane> {
-  const [etcd, credentials] = await Promise.all([
-    startEtcd(sandbox, binaries.etcd, hostsPayload),
-    createCredentials(operatorUsers),
-  ]);
+  const [etcd, credentials] = await Promise.all([startEtcd(sandbox, binaries.etcd), createCredentials(operatorUsers)]);
   void etcd.child.exited.then(() => died(new Error(etcd.child.describe())));
   const binary = binaries['kube-apiserver'];
   const apiServer = new ApiServer(sandbox, { binary, etcdUrl: etcd.url, credentials, auditLog, hostsPayload, died });

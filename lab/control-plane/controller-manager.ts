@@ -5,7 +5,7 @@ import type { Child } from '../host/child.js';
 import type { Sandbox } from '../host/sandbox.js';
 import type { BareControlPlane } from './bare.js';
 import { kubeconfigFor } from './credentials.js';
-import { flags } from './launch.js';
+import { flags, GO_SETTINGS } from './launch.js';
 
 export const LEADER_LEASE = { resource: leases, namespace: 'kube-system', name: 'kube-controller-manager' };
 
@@ -67,7 +67,7 @@ export class ControllerManager {
       'leader-elect-renew-deadline': '9m',
       'leader-elect-retry-period': '2s',
     });
-    const child = this.sandbox.spawn(binary, args);
+    const child = this.sandbox.spawn(binary, args, { env: GO_SETTINGS });
     this.child = child;
     void child.exited.then(() => this.child === child && died(new Error(child.describe())));
   }

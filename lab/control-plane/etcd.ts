@@ -3,13 +3,9 @@ import { Client } from '../../helpers/kube/client.js';
 import type { Child } from '../host/child.js';
 import { LOOPBACK } from '../host/ports.js';
 import type { Sandbox } from '../host/sandbox.js';
-import { flags, launch } from './launch.js';
+import { flags, GO_SETTINGS, launch } from './launch.js';
 
-export async function startEtcd(
-  sandbox: Sandbox,
-  binary: string,
-  isLongLived: boolean,
-): Promise<{ url: string; child: Child }> {
+export async function startEtcd(sandbox: Sandbox, binary: string): Promise<{ url: string; child: Child }> {
   let url = '';
   const spawn = async () => {
     url = `http://${LOOPBACK}:${await sandbox.port()}`;
@@ -24,14 +20,14 @@ export async function startEtcd(
       'initial-cluster': `lab=${peer}`,
       // The data dies with the lab, and a lone member has nobody to wait for.
       'unsafe-no-fsync': true,
-      // A quick heartbeat saves half a second at the start, and costs 2% of a core from then on.
-      'heartbeat-interval': isLongLived ? 200 : 20,
-      'election-timeout': isLongLived ? 1000 : 100,
+      // The start waits for an election. This is the least that the default heartbeat allows; a quicker one costs CPU time.
+      'election-timeout': 500,
       logger: 'zap',
       'log-level': 'error',
     });
     // etcd 3.4 refuses to start on Arm without this.
-    return sandbox.spawn(binary, args, { env: process.arch === 'arm64' ? { ETCD_UNSUPPORTED_ARCH: 'arm64' } : {} });
+    const onArm = process.arch === 'arm64' && { ETCD_UNSUPPORTED_ARCH: 'arm64' };
+    return sandbox.spawn(binary, args, { env: { ...GO_SETTINGS, ...onArm } });
   };
   const healthy = async () => {
     const connection = { server: url, credentials: () => Promise.resolve({ headers: {} }) };
