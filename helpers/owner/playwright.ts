@@ -47,6 +47,8 @@ function start(
     [OWNER_VARIABLE]: address,
     TMPDIR: layout.scratch,
     PWTEST_CACHE_DIR: join(layout.scratch, 'cache'),
+    // The built-in specs are compiled. Playwright's TypeScript loader would cost its runner and each worker a second.
+    ...(layout.folders.length === 0 && { PW_DISABLE_TS_ESM: '1' }),
   };
   const child = spawn(process.execPath, args, { env, detached: true, stdio: ['ignore', 'pipe', 'pipe'] });
   let output = '';
