@@ -56,7 +56,8 @@ async function generate(work: string): Promise<void> {
   const cli = join(dirname(createRequire(import.meta.url).resolve('allure')), '..', 'cli.js');
   const log = await open(join(work, 'allure.log'), 'w');
   try {
-    const child = spawn(process.execPath, [cli, 'generate', 'results', '--config', 'allurerc.json'], {
+    // It ends too soon to gain from V8's optimizer, which would take a quarter of its CPU time.
+    const child = spawn(process.execPath, ['--no-opt', cli, 'generate', 'results', '--config', 'allurerc.json'], {
       cwd: work,
       // Out of the terminal's process group, so that a second Ctrl-C does not cost the report.
       detached: true,
