@@ -6,10 +6,10 @@ import { spec } from 'node:test/reporters';
 import { locateBinaries } from '../dist/lab/binaries/locate.js';
 
 /** These take minutes each. They start first, so that none is left to run alone at the end. */
-const SLOW = /^(all-scenarios|any-operator|bad-network|faults-|installs|own-scenarios|sweep\.|sweep-any|undo)/;
+const SLOW = /\/(all-scenarios|any-operator|bad-network|faults-|installs|own-scenarios|sweep\.|sweep-any|undo)/;
 
 const wanted = process.argv.slice(2);
-const files = readdirSync('selftest')
+const files = readdirSync('selftest', { recursive: true })
   .filter((name) => name.endsWith('.test.js') && (wanted.length === 0 || wanted.some((word) => name.includes(word))))
   .sort((a, b) => SLOW.test(b) - SLOW.test(a))
   .map((name) => `selftest/${name}`);

@@ -1,0 +1,13 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { assertExit, run } from '../support/cli.js';
+
+test('every scenario passes on a single node', async () => {
+  const ended = await run(['--lab', '--topology', 'single']);
+  assertExit(ended, 0);
+  assert.equal(ended.results.cluster.topology, 'SingleReplica');
+  assert.deepEqual(
+    ended.results.scenarios.map(({ verdict }) => verdict),
+    Array(12).fill('passed'),
+  );
+});

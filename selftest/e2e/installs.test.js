@@ -1,0 +1,130 @@
+import assert from 'node:assert/strict';
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { test } from 'node:test';
+import { cacheFolder } from '../../dist/lab/host/cache.js';
+import { assertExit, isolated, launch, resultsIn } from '../support/cli.js';
+import { needs, ROOT } from '../support/needs.js';
+import { scratch } from '../support/scratch.js';
+
+async function succeed(cwd, [program, ...args], env = isolated()) {
+  const ended = await launch(program, args, { cwd, env }).done;
+  assertExit(ended, 0);
+  return ended.stdout;
+}
+
+async function emptyProjectWith(source) {
+  const project = scratch({ 'package.json': '{ "name": "empty" }' });
+  await succeed(project, ['npm', 'install', '--prefer-offline', '--no-audit', source]);
+  return project;
+}
+
+/** Runs with an empty home and temporary folder, which must stay so. */
+async function runIn(project, args) {
+  const [HOME, TMPDIR] = [scratch(), scratch()];
+  const env = isolated({
+    HOME,
+    TMPDIR,
+    XDG_CACHE_HOME: dirname(cacheFolder()),
+    npm_config_cache: scratch(),
+    NODE_DISABLE_COMPILE_CACHE: '1',
+  });
+  await succeed(project, ['npx', '--offline', 'ocp-recovery', 'run', ...args], env);
+  assert.deepEqual([...readdirSync(HOME), ...readdirSync(TMPDIR)], []);
+  return resultsIn(join(project, 'reports')).scenarios.map(({ id, verdict }) => [id, verdict]);
+}
+
+function blocksIn(page, language) {
+  const blocks = readFileSync(join(ROOT, 'docs', page), 'utf8').matchAll(
+    new RegExp(`\`\`\`${language}\\n([^]*?)\`\`\``, 'g'),
+  );
+  return [...blocks].map(([, code]) => code);
+}
+
+const tutorialBlock = (language) => blocksIn('tutorial.md', language)[0];
+
+let installing;
+/** One project with the packed tarball in it. */
+function projectWithTarball() {
+  const install = async () => {
+    const packed = scratch();
+    await succeed(ROOT, ['npm', 'pack', '--pack-destination', packed]);
+    return emptyProjectWith(join(packed, readdirSync(packed)[0]));
+  };
+  return (installing ??= install());
+}
+
+test("from a tarball, the tutorial's scenario type-checks, runs and is in the reports", async () => {
+  const project = await projectWithTarball();
+  const spec = tutorialBlock('ts');
+  assert.ok(spec.trim().split('\n').length <= 20);
+  mkdirSync(join(project, 'scenarios'));
+  writeFileSync(join(project, 'scenarios/drift.spec.ts'), spec);
+  writeFileSync(join(project, 'recovery.yaml'), tutorialBlock('yaml'));
+  const [, compilerArgs] = /^npx tsc (.*)$/m.exec(readFileSync(join(ROOT, 'docs/tutorial.md'), 'utf8'));
+  const tsc = [process.execPath, join(ROOT, 'node_modules/typescript/bin/tsc'), ...compilerArgs.split(' ')];
+  await succeed(project, tsc);
+
+  const ran = await runIn(project, ['config-drift', '1744984', '--lab', '--config', 'recovery.yaml']);
+  assert.deepEqual(ran, [
+    ['leader-lease-delete', 'passed'],
+    ['config-drift', 'passed'],
+  ]);
+  for (const file of ['recovery-summary.html', 'verification.md', 'junit_recovery.xml']) {
+    assert.match(readFileSync(join(project, 'reports', file), 'utf8'), /config-drift/);
+  }
+
+  writeFileSync(join(project, 'scenarios/drift.spec.ts'), spec.replace('toSettle', 'toBeRecreated'));
+  assert.match(
+    (await launch(tsc[0], tsc.slice(1), { cwd: project }).done).stdout,
+    /toBeRecreated/,
+    'the types are not `any`',
+  );
+});
+
+test("from a tarball, the docs' scenario runs in a Playwright project of one's own, beside its other tests", async () => {
+  const project = await projectWithTarball();
+  const { dependencies } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
+  assert.ok(blocksIn('playwright.md', 'sh')[0].includes(`@playwright/test@${dependencies['@playwright/test']}`));
+  const [config, spec] = blocksIn('playwright.md', 'ts');
+  for (const folder of ['scenarios', 'reports']) rmSync(join(project, folder), { recursive: true, force: true });
+  mkdirSync(join(project, 'recovery'));
+  writeFileSync(join(project, 'playwright.config.ts'), config);
+  writeFileSync(join(project, 'recovery/signer.spec.ts'), spec);
+  writeFileSync(
+    join(project, 'sum.spec.ts'),
+    `import { test, expect } from '@playwright/test';\ntest('adds', () => expect(1 + 1).toBe(2));`,
+  );
+  const example = '5-leader-lease.spec.ts';
+  cpSync(join(project, 'node_modules/ocp-recovery/dist/examples', example), join(project, 'recovery', example));
+  const passedUnder = async (...filter) => {
+    await succeed(project, ['npx', '--offline', 'playwright', 'test', ...filter]);
+    return JSON.parse(readFileSync(join(project, 'mine.json'), 'utf8')).stats.expected;
+  };
+
+  assert.equal(await passedUnder('sum'), 1);
+  assert.ok(!existsSync(join(project, 'reports')), 'no lab is started for other tests');
+  assert.equal(await passedUnder(), 3);
+  assert.deepEqual(
+    resultsIn(join(project, 'reports')).scenarios.map(({ id, verdict }) => [id, verdict]),
+    [
+      ['leader-lease-delete', 'passed'],
+      ['signer-returns', 'passed'],
+    ],
+  );
+});
+
+test('from a git URL, it builds itself and runs', needs('git'), async () => {
+  // A repository of the files as they are now, committed or not.
+  const repository = scratch();
+  const sources = readdirSync(ROOT).filter((name) => !['.git', 'node_modules', 'dist', 'reports'].includes(name));
+  for (const name of sources) cpSync(join(ROOT, name), join(repository, name), { recursive: true });
+  await succeed(repository, [
+    'sh',
+    '-c',
+    'git init -q && git add . && git -c user.name=test -c user.email=test@example.test commit -qm test',
+  ]);
+  const project = await emptyProjectWith(`git+file://${repository}`);
+  assert.deepEqual(await runIn(project, ['1821689', '--lab']), [['csr-signer-delete', 'passed']]);
+  assert.ok(existsSync(join(project, 'reports/index.html')));
+});

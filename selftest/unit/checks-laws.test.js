@@ -1,0 +1,78 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { judge, KCM, MINUTE, SECOND, seen, tick } from '../support/history.js';
+
+const header = { scenario: { id: 'own', operators: ['kube-controller-manager'], readOnly: false, allow: {} } };
+const config = (t, data, extra, name = 'config') =>
+  seen(t, 'configmaps', `${KCM}/${name}`, { kind: 'ConfigMap', data }, extra);
+const created = {
+  t: 0,
+  log: `type: 'Normal' reason: 'ConfigMapCreated' Created ConfigMap/config -n ${KCM} because it was missing`,
+};
+const write = (t, verb, name = 'config') => ({
+  t,
+  write: { verb, resource: 'configmaps', kind: 'ConfigMap', namespace: KCM, name },
+});
+const status = (t, latestAvailableRevision, conditions = []) =>
+  seen(t, 'kubecontrollermanagers', 'cluster', { status: { latestAvailableRevision, conditions } });
+const degraded = [{ type: 'TargetConfigControllerDegraded', status: 'True', message: 'cannot' }];
+
+const start = [created, config(0, { a: 'x' }), status(0, 1), { t: 1, phase: 'baseline' }];
+const deleted = [write(SECOND, 'delete'), config(SECOND, { a: 'x' }, { type: 'DELETED' })];
+const blanked = [write(SECOND, 'patch'), config(SECOND, { a: '' })];
+const verdictOf = (check, ...entries) => judge([...entries.flat(), tick(6 * MINUTE)], header)[check].verdict;
+
+test('heals-or-says-so fails what an operator made and does not put right', () => {
+  for (const fault of [deleted, blanked]) {
+    assert.equal(verdictOf('heals-or-says-so', start, fault), 'failed');
+    assert.equal(verdictOf('heals-or-says-so', start, fault, config(MINUTE, { a: 'y' })), 'passed');
+    assert.equal(verdictOf('heals-or-says-so', start, fault, status(MINUTE, 1, degraded)), 'passed');
+  }
+});
+
+test('heals-or-says-so lets be what nothing is meant to heal', () => {
+  const annotated = [write(SECOND, 'patch'), config(SECOND, { a: 'x', extra: 'y' })];
+  assert.equal(
+    verdictOf('heals-or-says-so', start.slice(1), deleted),
+    'not-applicable',
+    'the operator did not make it',
+  );
+  assert.equal(
+    verdictOf('heals-or-says-so', start, write(2, 'delete', 'source'), deleted),
+    'not-applicable',
+    'its source is gone',
+  );
+  assert.equal(verdictOf('heals-or-says-so', start, annotated), 'not-applicable', 'it has lost nothing');
+});
+
+test('contains fails a blank value that stays in the latest revision, and not one that passes through', () => {
+  const rolledOut = [
+    ...start,
+    ...blanked,
+    config(2 * SECOND, { a: '' }, { type: 'ADDED' }, 'config-2'),
+    status(3 * SECOND, 2),
+  ];
+  assert.equal(verdictOf('contains', rolledOut), 'failed');
+  assert.equal(verdictOf('contains', rolledOut, status(MINUTE, 3)), 'passed');
+  const { contains, warnings } = judge([...rolledOut, status(MINUTE, 2, degraded), tick(6 * MINUTE)], header);
+  assert.equal(contains.verdict, 'passed');
+  assert.match(warnings.join(), /A bad value from ConfigMap \S+config stays in use/);
+});
+
+test('being Degraded does not excuse a config that has lost the values of an input', () => {
+  const exposure = { object: 'ConfigMap a/members', operator: 'kube-controller-manager', what: 'the config lost them' };
+  const verdictWith = (isInput) =>
+    verdictOf('contains', start, status(SECOND, 1, degraded), { t: 2 * SECOND, exposure: { ...exposure, isInput } });
+  assert.equal(verdictWith(true), 'failed');
+  assert.notEqual(verdictWith(false), 'failed');
+});
+
+test('an object that flips at each nudge is a loop, and one that flips at each disturbance is not', () => {
+  const turns = [1, 2, 3, 4, 5, 6].flatMap((turn) => [
+    write(turn * 5 * SECOND, 'patch', 'probe'),
+    config(turn * 5 * SECOND + 200, { a: '' }),
+    config(turn * 5 * SECOND + 400, { a: 'x' }),
+  ]);
+  assert.equal(verdictOf('no-hot-loop', start, { t: 2, nudge: `ConfigMap ${KCM}/probe` }, turns), 'failed');
+  assert.equal(verdictOf('no-hot-loop', start, { t: 2, logRead: { pod: 'operator', whole: true } }, turns), 'passed');
+});

@@ -1,0 +1,127 @@
+import assert from 'node:assert/strict';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { test } from 'node:test';
+import { load } from 'js-yaml';
+import { CHECKS } from '../../dist/helpers/checks/all.js';
+import { FLAGS } from '../../dist/helpers/cli/options.js';
+import { DEADLINE_NAMES, deadlinesFor } from '../../dist/helpers/openshift/deadlines.js';
+import { formatDuration, parseDuration } from '../../dist/helpers/base/durations.js';
+import { FAULTS } from '../../dist/lab/options.js';
+import { assertExit, cli, launch } from '../support/cli.js';
+import { needs, ROOT } from '../support/needs.js';
+import { scratch } from '../support/scratch.js';
+
+const read = (path) => readFileSync(join(ROOT, path), 'utf8');
+const scenarios = JSON.parse((await cli(['list', '--json'])).stdout);
+
+test('the table of scenarios in the docs is true', () => {
+  const [table] = /^\| Scenario .*\n(\|.*\n)+/m.exec(read('docs/scenarios.md'));
+  const rows = table
+    .trim()
+    .split('\n')
+    .slice(2)
+    .map((row) =>
+      row
+        .split('|')
+        .slice(1, -1)
+        .map((cell) => cell.trim()),
+    );
+  const expected = scenarios.map(({ id, title, bugs, readOnly, irreversible, expectedSeconds }) => [
+    `\`${id}\``,
+    title,
+    bugs.join(', '),
+    readOnly ? 'read-only' : irreversible ? 'irreversible' : 'reversible',
+    formatDuration(expectedSeconds * 1000),
+  ]);
+  assert.deepEqual(rows, expected);
+});
+
+test('the docs name every scenario, check, fault, flag and deadline', () => {
+  const pages = {
+    'docs/safety.md': scenarios.map(({ id }) => id),
+    'docs/checks.md': CHECKS.map(({ id }) => id),
+    'docs/lab.md': Object.keys(FAULTS),
+    'docs/commands.md': [...Object.values(FLAGS).map((make) => make().long), ...DEADLINE_NAMES],
+  };
+  for (const [page, names] of Object.entries(pages)) {
+    assert.deepEqual(
+      names.filter((name) => !new RegExp(`\`${name}[\` ]`).test(read(page))),
+      [],
+      `missing from ${page}`,
+    );
+  }
+});
+
+test('every link in the docs leads to a file', () => {
+  for (const page of [
+    'README.md',
+    ...readdirSync(join(ROOT, 'docs'))
+      .filter((name) => name.endsWith('.md'))
+      .map((name) => `docs/${name}`),
+  ]) {
+    for (const [, target] of read(page).matchAll(/\]\((?!https?:|#)([^)#]+)/g))
+      assert.ok(existsSync(join(ROOT, dirname(page), target)), `${target} in ${page}`);
+  }
+});
+
+test('every fault has a test that sees it fail', () => {
+  const tests = readdirSync(join(ROOT, 'selftest/e2e'))
+    .filter((name) => name.startsWith('faults-'))
+    .map((name) => read(`selftest/e2e/${name}`))
+    .join();
+  assert.deepEqual(
+    Object.keys(FAULTS).filter((fault) => !tests.includes(`'${fault}'`)),
+    [],
+  );
+});
+
+test("the ci-operator step's timeout fits the scenarios, and restore follows it", () => {
+  const { steps } = load(read('examples/ci-operator.yaml'));
+  const timeout = parseDuration(steps.test[0].timeout) - deadlinesFor('cluster').preflight;
+  assert.ok(timeout >= 1500 * scenarios.reduce((sum, { expectedSeconds }) => sum + expectedSeconds, 0));
+  assert.ok(scenarios.every(({ longestSeconds }) => longestSeconds * 1000 < timeout));
+  assert.match(steps.post[0].commands, /exec ocp-recovery restore/);
+});
+
+test('the workflow passes actionlint', needs('actionlint'), async () => {
+  assertExit(await launch('actionlint', ['.github/workflows/lab.yml'], { cwd: ROOT }).done, 0);
+});
+
+test('the linter holds the import directions', async () => {
+  const imports = {
+    'helpers/kube/bad.ts': '../openshift/names.js',
+    'helpers/openshift/bad.ts': '../history/view.js',
+    'helpers/history/bad.ts': '../checks/all.js',
+    'helpers/checks/bad.ts': '../disrupt/action.js',
+    'helpers/checks/bad-io.ts': 'node:fs',
+    'helpers/report/bad.ts': '../scenario/worker/scenario-run.js',
+    'helpers/disrupt/bad.ts': '../report/write.js',
+    'helpers/scenario/bad.ts': '../../lab/index.js',
+    'helpers/scenario/bad-up.ts': '../cli/main.js',
+    'lab/node/bad.ts': '../../helpers/openshift/names.js',
+    'tests/bad.spec.ts': '../helpers/kube/client.js',
+    'helpers/checks/good.ts': '../history/view.js',
+    'lab/node/good.ts': '../../helpers/kube/client.js',
+    'tests/good.spec.ts': '../helpers/index.js',
+  };
+  const files = Object.entries(imports).map(([file, target]) => [file, `import { x } from '${target}';\nx();\n`]);
+  const cwd = scratch({ ...Object.fromEntries(files), '.oxlintrc.json': read('.oxlintrc.json') });
+  const { stdout } = await launch(join(ROOT, 'node_modules/.bin/oxlint'), ['--format=unix'], { cwd }).done;
+  const refused = [...stdout.matchAll(/^([^:\n]+):.*no-restricted-imports/gm)].map(([, file]) => file);
+  assert.deepEqual(new Set(refused), new Set(Object.keys(imports).filter((file) => file.includes('/bad'))));
+});
+
+test('no two types share a name', () => {
+  const files = ['helpers', 'lab'].flatMap((folder) =>
+    readdirSync(join(ROOT, folder), { recursive: true })
+      .filter((name) => name.endsWith('.ts'))
+      .map((name) => join(folder, name)),
+  );
+  const declared = /^(?:export )?(?:abstract )?(?:interface|type|class) (\w+)/gm;
+  const names = files.flatMap((file) => [...read(file).matchAll(declared)].map(([, name]) => name));
+  assert.deepEqual(
+    names.filter((name, index) => names.indexOf(name) !== index),
+    [],
+  );
+});
