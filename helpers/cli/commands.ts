@@ -11,7 +11,8 @@ import type { Terminal } from '../owner/terminal.js';
 // Each command imports only what it needs, which keeps `check` and `--help` quick.
 
 async function configOf(flags: Flags): Promise<Config> {
-  if (flags.config === undefined) return { scenarios: [], deadlines: {}, ignoreOperators: [] };
+  if (flags.config === undefined)
+    return { scenarios: [], deadlines: {}, ignoreOperators: [], operators: [], knownFailures: [] };
   return (await import('../owner/config.js')).readConfig(flags.config);
 }
 

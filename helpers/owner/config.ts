@@ -1,51 +1,115 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { CORE_SCHEMA, load, YAMLException } from 'js-yaml';
+import { z } from 'zod';
 import { InputError, messageOf } from '../base/errors.js';
 import { decodeText } from '../base/decode.js';
 import { DEADLINE_NAMES, type DeadlineName, type Deadlines } from '../openshift/deadlines.js';
-import type { OperatorDescription } from '../openshift/operators/operator.js';
 import { SHARED_NAMESPACES } from '../openshift/operators/overrides.js';
 import { parseDuration } from '../base/durations.js';
+import { plain } from '../base/text.js';
 import { LAW_NAMES } from '../report/grid/laws.js';
-import type { KnownFailure } from '../sweep/known-failures.js';
-
-export interface Config {
-  /** Absolute folders. */
-  scenarios: string[];
-  deadlines: Partial<Deadlines>;
-  ignoreOperators: string[];
-  operators?: OperatorDescription[];
-  knownFailures?: KnownFailure[];
-}
 
 /** With none of these, a run would only spin or give up at once. */
 const AT_LEAST_A_SECOND: DeadlineName[] = ['request', 'outage', 'watchRenewal', 'lease'];
+/** A few lines of nested YAML aliases can stand for billions of values. */
+const MOST_VALUES = 100_000;
 
-function mapping(value: unknown, key: string, allowed: string[]): Record<string, unknown> {
-  if (value === undefined || value === null) return {};
-  if (typeof value !== 'object' || Array.isArray(value))
-    throw new Error(`${key ? `"${key}"` : 'it'} must be a mapping, with the keys ${allowed.join(', ')}.`);
-  const unknown = Object.keys(value).find((each) => !allowed.includes(each));
-  if (unknown !== undefined)
-    throw new Error(`there is no key "${key && `${key}.`}${unknown}". The keys are: ${allowed.join(', ')}.`);
-  return value as Record<string, unknown>;
+/** A key that is left empty counts as absent. */
+function mapping<Shape extends z.ZodRawShape>(shape: Shape) {
+  const keys = Object.keys(shape).join(', ');
+  const withoutEmpty = (value: unknown) =>
+    value?.constructor === Object
+      ? Object.fromEntries(Object.entries(value).map(([key, each]) => [key, each ?? undefined]))
+      : value;
+  const error = ({ code }: { code?: string }) =>
+    code === 'unrecognized_keys' ? `The keys are: ${keys}` : `must be a mapping, with the keys ${keys}`;
+  return z.preprocess(withoutEmpty, z.strictObject(shape, { error }));
 }
 
-function names(value: unknown, key: string): string[] {
-  const list: unknown[] = Array.isArray(value) ? value : [value ?? []].flat();
-  if (!list.every((each): each is string => typeof each === 'string' && each !== ''))
-    throw new Error(`"${key}" must be a list of names.`);
-  return list;
+const name = z.string('must be a name').regex(/^\S+$/);
+const text = z.string('must be given, as text').regex(/\S/);
+const names = z.preprocess(
+  (value) => (typeof value === 'string' ? [value] : value),
+  z.array(z.string('must be a name').min(1), 'must be a list of names'),
+);
+
+function deadline(key: DeadlineName) {
+  return z.union([z.string(), z.number()], 'must be a duration, such as 90s').transform((value, context) => {
+    try {
+      const ms = parseDuration(String(value));
+      if (ms >= 1000 || !AT_LEAST_A_SECOND.includes(key)) return ms;
+      context.addIssue('must be 1s or more');
+    } catch (error) {
+      context.addIssue(messageOf(error));
+    }
+    return z.NEVER;
+  });
 }
 
-function deadline([name, value]: [string, unknown]): [string, number] {
-  try {
-    const ms = parseDuration(typeof value === 'string' ? value : JSON.stringify(value));
-    if (ms < 1000 && AT_LEAST_A_SECOND.includes(name as DeadlineName)) throw new Error('It must be 1s or more.');
-    return [name, ms];
-  } catch (error) {
-    throw new Error(`"deadlines.${name}": ${messageOf(error)}`);
+const operator = mapping({
+  name,
+  namespaces: names
+    .superRefine((namespaces, context) => {
+      const shared = namespaces.find((namespace) => SHARED_NAMESPACES.includes(namespace));
+      if (shared) context.addIssue(`names ${shared}, which the whole cluster shares`);
+    })
+    .optional(),
+  deployment: mapping({ namespace: name, name }).optional(),
+  config: mapping({
+    apiVersion: name,
+    kind: name.regex(/^[A-Z][A-Za-z0-9]*$/, 'must be spelt as in the object, such as IngressController'),
+    namespace: name.optional(),
+    name,
+  }).optional(),
+  lock: name.optional(),
+}).refine(
+  ({ namespaces, deployment, config, lock }) => namespaces ?? deployment ?? config ?? lock,
+  'needs a deployment, namespaces, a config or a lock',
+);
+
+const knownFailure = mapping({
+  object: text,
+  disturbance: text.default('*'),
+  law: z.enum(LAW_NAMES, `must be one of ${LAW_NAMES.join(', ')}`).optional(),
+  reason: text,
+});
+
+const schema = mapping({
+  /** Folders, which `readConfig` makes absolute. */
+  scenarios: names.default([]),
+  deadlines: mapping(Object.fromEntries(DEADLINE_NAMES.map((key) => [key, deadline(key).optional()])))
+    .transform((given): Partial<Deadlines> =>
+      Object.fromEntries(Object.entries(given).filter(([, ms]) => ms !== undefined)),
+    )
+    .default({}),
+  ignoreOperators: names.default([]),
+  operators: z
+    .array(operator, 'must be a list, each entry with a name and a deployment')
+    .superRefine((all, context) => {
+      const twice = all.find((each, index) => all.findIndex((other) => other.name === each.name) !== index);
+      if (twice) context.addIssue(`has two entries named "${twice.name}"`);
+    })
+    .default([]),
+  knownFailures: z.array(knownFailure, 'must be a list, each entry with an object and a reason').default([]),
+});
+
+export type Config = z.infer<typeof schema>;
+
+function describeIssue(issue: z.core.$ZodIssue): string {
+  const { path, message } = issue;
+  if (issue.code === 'unrecognized_keys')
+    return `there is no key "${z.core.toDotPath([...path, ...issue.keys.slice(0, 1)])}". ${message}.`;
+  const key = path.length > 0 ? `"${z.core.toDotPath(path)}"` : 'it';
+  return message.endsWith('.') ? `${key}: ${message}` : `${key} ${message}.`;
+}
+
+function refuseOversized(document: unknown): void {
+  const values = [document];
+  for (const value of values) {
+    if (typeof value === 'object' && value !== null) for (const each of Object.values(value)) values.push(each);
+    if (values.length > MOST_VALUES)
+      throw new Error(`there are over ${MOST_VALUES} values, with its aliases expanded.`);
   }
 }
 
@@ -56,90 +120,17 @@ function folder(name: string, file: string): string {
   return path;
 }
 
-function name(value: unknown, key: string): string {
-  if (typeof value !== 'string' || !/^\S+$/.test(value)) throw new Error(`"${key}" must be a name.`);
-  return value;
-}
-
-function operator(value: unknown, index: number): OperatorDescription {
-  const key = `operators[${index}]`;
-  const given = mapping(value, key, ['name', 'namespaces', 'deployment', 'config', 'lock']);
-  const described: OperatorDescription = { name: name(given.name, `${key}.name`) };
-  if (given.namespaces) described.namespaces = names(given.namespaces, `${key}.namespaces`);
-  if (given.lock) described.lock = name(given.lock, `${key}.lock`);
-  if (given.deployment) {
-    const deployment = mapping(given.deployment, `${key}.deployment`, ['namespace', 'name']);
-    described.deployment = {
-      namespace: name(deployment.namespace, `${key}.deployment.namespace`),
-      name: name(deployment.name, `${key}.deployment.name`),
-    };
-  }
-  if (given.config) {
-    const config = mapping(given.config, `${key}.config`, ['apiVersion', 'kind', 'namespace', 'name']);
-    described.config = {
-      apiVersion: name(config.apiVersion, `${key}.config.apiVersion`),
-      kind: name(config.kind, `${key}.config.kind`),
-      namespace: config.namespace ? name(config.namespace, `${key}.config.namespace`) : undefined,
-      name: name(config.name, `${key}.config.name`),
-    };
-    if (!/^[A-Z][A-Za-z0-9]*$/.test(described.config.kind))
-      throw new Error(`"${key}.config.kind" must be spelt as in the object, such as IngressController.`);
-  }
-  const shared = described.namespaces?.find((namespace) => SHARED_NAMESPACES.includes(namespace));
-  if (shared) throw new Error(`"${key}.namespaces" names ${shared}, which the whole cluster shares.`);
-  if (Object.keys(described).length === 1)
-    throw new Error(`"${key}" needs a deployment, namespaces, a config or a lock.`);
-  return described;
-}
-
-function operators(value: unknown): OperatorDescription[] {
-  if (value === undefined || value === null) return [];
-  if (!Array.isArray(value)) throw new Error('"operators" must be a list, each entry with a name and a deployment.');
-  const described = value.map(operator);
-  const twice = described.find((each, index) => described.findIndex((other) => other.name === each.name) !== index);
-  if (twice) throw new Error(`"operators" has two entries named "${twice.name}".`);
-  return described;
-}
-
-function knownFailure(value: unknown, index: number): KnownFailure {
-  const key = `knownFailures[${index}]`;
-  const given = mapping(value, key, ['object', 'disturbance', 'law', 'reason']);
-  const text = (field: string, otherwise?: string): string => {
-    const found = given[field] ?? otherwise;
-    if (typeof found !== 'string' || !found.trim()) throw new Error(`"${key}" needs its "${field}", as text.`);
-    return found;
-  };
-  const law = LAW_NAMES.find((each) => each === given.law);
-  if (given.law !== undefined && !law) throw new Error(`"${key}.law" must be one of ${LAW_NAMES.join(', ')}.`);
-  return { object: text('object'), disturbance: text('disturbance', '*'), law, reason: text('reason') };
-}
-
-function knownFailures(value: unknown): KnownFailure[] {
-  if (value === undefined || value === null) return [];
-  if (!Array.isArray(value)) throw new Error('"knownFailures" must be a list, each entry with an object and a reason.');
-  return value.map(knownFailure);
-}
-
 /** The file of `--config`: YAML or JSON. */
 export function readConfig(file: string | undefined): Config {
-  if (file === undefined) return { scenarios: [], deadlines: {}, ignoreOperators: [] };
+  if (file === undefined) return schema.parse({});
   try {
-    const document = mapping(load(decodeText(readFileSync(file)), { schema: CORE_SCHEMA }), '', [
-      'scenarios',
-      'deadlines',
-      'ignoreOperators',
-      'operators',
-      'knownFailures',
-    ]);
-    return {
-      scenarios: names(document.scenarios, 'scenarios').map((name) => folder(name, file)),
-      deadlines: Object.fromEntries(
-        Object.entries(mapping(document.deadlines, 'deadlines', DEADLINE_NAMES)).map(deadline),
-      ),
-      ignoreOperators: names(document.ignoreOperators, 'ignoreOperators'),
-      operators: operators(document.operators),
-      knownFailures: knownFailures(document.knownFailures),
-    };
+    const document = load(decodeText(readFileSync(file)), { schema: CORE_SCHEMA }) ?? {};
+    refuseOversized(document);
+    const { data, error } = schema.safeParse(document);
+    if (data) return { ...data, scenarios: data.scenarios.map((each) => folder(each, file)) };
+    // A misspelt key also leaves the right one missing.
+    const issue = error.issues.find(({ code }) => code === 'unrecognized_keys') ?? error.issues[0];
+    throw new Error(issue && describeIssue(issue));
   } catch (error) {
     if (error instanceof YAMLException)
       throw new InputError(
@@ -148,7 +139,7 @@ export function readConfig(file: string | undefined): Config {
     throw new InputError(
       (error as NodeJS.ErrnoException).code
         ? `Cannot read the config ${file}: ${messageOf(error)}`
-        : `In the config ${file}, ${messageOf(error)}`,
+        : plain(`In the config ${file}, ${messageOf(error)}`),
     );
   }
 }
