@@ -1,107 +1,176 @@
-import type { Finding, Verdict } from '../base/verdict.js';
-import type { CaseFields } from './grid/laws.js';
+import { z } from 'zod';
+import { VERDICTS, type Finding } from '../base/verdict.js';
+import { HEALINGS, LAW_NAMES } from './grid/laws.js';
 import type { Timeline } from './timeline/builder.js';
+import { MARKS, STATES } from './timeline/track.js';
 
 export const RESULTS_FORMAT = 1;
 
-export interface ClusterSummary {
+const text = z.string();
+const texts = z.array(text);
+const ms = z.number();
+const time = text.refine((value) => !Number.isNaN(Date.parse(value)), 'expected a date and time');
+const verdict = z.enum(VERDICTS);
+const total = z.int().min(1).max(10_000);
+
+const cluster = z.object({
   /** The infrastructure name. Each of these is "unknown" when the cluster could not be asked. */
-  name: string;
-  version: string;
-  platform: string;
-  topology: string;
-  lab: boolean;
-  id?: string | undefined;
+  name: text,
+  version: text,
+  platform: text,
+  topology: text,
+  lab: z.boolean(),
+  id: text.optional(),
   /** In a lab: the parts that stand-ins played, and the operators that were the user's own builds. */
-  standIns?: string[] | undefined;
-  realOperators?: string[] | undefined;
+  standIns: texts.optional(),
+  realOperators: texts.optional(),
   /** In a lab that the run started: its operator binaries and its fault. */
-  builds?: string[] | undefined;
-}
+  builds: texts.optional(),
+});
 
 /** Something that a scenario did or awaited. Times are milliseconds since the scenario began. */
-export interface Step {
-  kind: 'action' | 'wait' | 'cleanup';
-  title: string;
-  outcome: 'done' | 'failed' | 'stopped';
-  start: number;
-  end: number;
+const step = z.object({
+  kind: z.enum(['action', 'wait', 'cleanup']),
+  title: text,
+  outcome: z.enum(['done', 'failed', 'stopped']),
+  start: ms,
+  end: ms,
   /** The `oc` equivalent, quoted for a POSIX shell. */
-  command?: string | undefined;
+  command: text.optional(),
   /** How this step departs from the bug report's own steps. */
-  departure?: string | undefined;
+  departure: text.optional(),
   /** What was seen. */
-  observed?: string | undefined;
+  observed: text.optional(),
   /** A time here is wall time. For a recovery it runs from the disturbance. */
-  measured?: string | undefined;
-  limit?: string | undefined;
+  measured: text.optional(),
+  limit: text.optional(),
   /** For how long its deadline stood still, which stretched `limit` by as much. */
-  pausedMs?: number | undefined;
-}
+  pausedMs: ms.optional(),
+});
 
-export interface ScenarioResult extends CaseFields {
-  id: string;
-  title: string;
+const finding: z.ZodType<Finding> = z.object({
+  check: text,
+  verdict,
+  message: text,
+  measured: text.optional(),
+  limit: text.optional(),
+  at: ms.optional(),
+  proof: texts.optional(),
+});
+
+const timeline: z.ZodType<Timeline> = z.object({
+  end: ms,
+  phases: z.array(z.object({ phase: text, at: ms })),
+  rows: z.array(
+    z.object({
+      section: text,
+      label: text,
+      subject: text.optional(),
+      spans: z.array(z.tuple([ms, ms, z.enum(STATES), text])),
+      marks: z.partialRecord(z.enum(MARKS), z.array(z.tuple([ms, ms, z.number()]))),
+    }),
+  ),
+});
+
+const name = z.object({
+  id: text.min(1),
+  title: text,
   /** Bugzilla numbers, Jira keys (OCPBUGS-1) or errata (RHBA-2020:0062). */
-  bugs: (number | string)[];
-  /** Its own, and the names of the operators that it disturbs. */
-  tags?: string[] | undefined;
-  /** Under `--repeat`. The rest of this result is of the first round with the worst verdict. */
-  rounds?: { verdict: Verdict; reason: string; durationMs: number; recording?: string | undefined }[] | undefined;
-  verdict: Verdict;
-  /** Its first line is the cause. */
-  reason: string;
-  /** `repaired`: we had to put back something that the cluster should have. */
-  cleanup: 'clean' | 'repaired' | 'failed';
-  /** What was put back or is left over. */
-  cleanupNotes: string[];
-  findings: Finding[];
-  /** What was already wrong, or was wrong elsewhere. */
-  warnings: string[];
-  steps: Step[];
-  /** How long each disturbed object took to come back, in wall time. `pausedMs` stretched the limit by as much. */
-  recoveries: { object: string; ms: number; limitMs: number; pausedMs?: number | undefined }[];
-  /** Conditions, Events and logs, gathered before cleanup. Redacted and bounded. */
-  evidence: { name: string; text: string }[];
-  /** Absent if it never started. */
-  startedAt?: string | undefined;
-  durationMs: number;
-  timeline?: Timeline | undefined;
-  /** Relative to the output folder. */
-  recording?: string | undefined;
-}
+  bugs: z.array(z.union([z.number(), text])),
+});
 
-export type ScenarioName = Pick<ScenarioResult, 'id' | 'title' | 'bugs'>;
+/** What the result of a sweep's case has beyond that of a scenario. */
+const caseFields = z.object({
+  /** "Kind namespace/name", or "Kind name". */
+  object: text.optional(),
+  /** "none" is the operator left alone. After a colon comes the field that was disturbed. */
+  disturbance: text.optional(),
+  /** The law that it broke. */
+  law: z.enum(LAW_NAMES).optional(),
+  operator: text.optional(),
+  role: z.enum(['owned', 'input']).optional(),
+  /** Why the object was chosen. */
+  why: texts.optional(),
+  /** How it kept the first law. */
+  healing: z.enum(HEALINGS).optional(),
+  /** Failures with the same words here are likely to have one cause. */
+  cause: text.optional(),
+  /** The reason that the config gives for this failure, which then fails no run. */
+  knownFailure: text.optional(),
+  /** The source of a scenario that repeats the failure. */
+  spec: text.optional(),
+});
+
+const scenario = z.object({
+  ...name.shape,
+  ...caseFields.shape,
+  /** Its own, and the names of the operators that it disturbs. */
+  tags: texts.optional(),
+  /** Under `--repeat`. The rest of this result is of the first round with the worst verdict. */
+  rounds: z.array(z.object({ verdict, reason: text, durationMs: ms, recording: text.optional() })).optional(),
+  verdict,
+  /** Its first line is the cause. */
+  reason: text,
+  /** `repaired`: we had to put back something that the cluster should have. */
+  cleanup: z.enum(['clean', 'repaired', 'failed']),
+  /** What was put back or is left over. */
+  cleanupNotes: texts,
+  findings: z.array(finding),
+  /** What was already wrong, or was wrong elsewhere. */
+  warnings: texts,
+  steps: z.array(step),
+  /** How long each disturbed object took to come back, in wall time. `pausedMs` stretched the limit by as much. */
+  recoveries: z.array(z.object({ object: text, ms, limitMs: ms, pausedMs: ms.optional() })),
+  /** Conditions, Events and logs, gathered before cleanup. Redacted and bounded. */
+  evidence: z.array(z.object({ name: text, text })),
+  /** Absent if it never started. */
+  startedAt: time.optional(),
+  durationMs: ms,
+  timeline: timeline.optional(),
+  /** Relative to the output folder. */
+  recording: text.optional(),
+});
 
 /** One of the runs that were merged. */
-export interface Part {
+const part = z.object({
   /** Its index, if it was a shard. */
-  shard?: number | undefined;
-  cluster: ClusterSummary;
-  verdict: Verdict;
-  reason: string;
+  shard: total.optional(),
+  cluster,
+  verdict,
+  reason: text,
   /** The ids of the scenarios whose result it supplied. */
-  scenarios: string[];
-}
+  scenarios: texts,
+});
 
 /** The content of results.json. Every report is made from this alone. */
-export interface Results {
-  format: typeof RESULTS_FORMAT;
-  verdict: Verdict;
-  reason: string;
-  cluster: ClusterSummary;
-  suiteVersion: string;
-  pace: string;
-  startedAt: string;
-  finishedAt: string;
-  interrupted: boolean;
-  scenarios: ScenarioResult[];
+export const resultsSchema = z.object({
+  format: z.literal(RESULTS_FORMAT),
+  verdict,
+  reason: text,
+  cluster,
+  suiteVersion: text,
+  pace: text,
+  startedAt: time,
+  finishedAt: time,
+  interrupted: z.boolean(),
+  scenarios: z.array(scenario),
   /** Scenarios that were not asked for, with the reason. */
-  leftOut: { id: string; reason: string }[];
+  leftOut: z.array(z.object({ id: text, reason: text })),
   /** `of` lists the scenarios of all shards together. */
-  shard?: { index: number; total: number; of: ScenarioName[] } | undefined;
+  shard: z
+    .object({ index: total, total, of: z.array(name) })
+    .refine((shard) => shard.index <= shard.total, 'its index is above its total')
+    .optional(),
   /** After a merge: what ran where. */
-  parts?: Part[] | undefined;
+  parts: z.array(part).optional(),
   /** After a merge of shards: what all of them together were to run, so that a late shard can still be added. */
-  selection?: { total: number; of: ScenarioName[] } | undefined;
-}
+  selection: z.object({ total, of: z.array(name) }).optional(),
+});
+
+export type ClusterSummary = z.infer<typeof cluster>;
+export type Step = z.infer<typeof step>;
+export type ScenarioName = z.infer<typeof name>;
+export type CaseFields = z.infer<typeof caseFields>;
+export type ScenarioResult = z.infer<typeof scenario>;
+export type Part = z.infer<typeof part>;
+export type Results = z.infer<typeof resultsSchema>;
