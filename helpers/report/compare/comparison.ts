@@ -2,10 +2,17 @@ import { count, firstLine } from '../../base/text.js';
 import type { Verdict } from '../../base/verdict.js';
 import { overall } from '../outcome.js';
 import type { Results, ScenarioResult } from '../results.js';
-import { pairSteps } from './steps.js';
+import { whyNotReasserted } from './reasserted.js';
 
 /** What became of one scenario, from the most telling to the least. */
-export const CHANGES = ['still failing', 'newly failing', 'not judged after', 'fixed', 'no failure'] as const;
+export const CHANGES = [
+  'still failing',
+  'newly failing',
+  'not judged after',
+  'fixed',
+  'no failure',
+  'not run',
+] as const;
 export type ScenarioChange = (typeof CHANGES)[number];
 
 export interface ScenarioPair {
@@ -51,17 +58,31 @@ function byKey({ scenarios }: Results): Map<string, ScenarioResult> {
   return keyed;
 }
 
-function changeOf(before: Verdict | undefined, after: Verdict | undefined): ScenarioChange {
-  if (after === 'failed') return before === 'failed' ? 'still failing' : 'newly failing';
-  if (before === 'failed') return after === 'passed' ? 'fixed' : 'not judged after';
-  return after === 'inconclusive' || after === 'blocked' ? 'not judged after' : 'no failure';
+/** Why a failure before is not shown to be fixed. */
+export function whyUnfixed(before: ScenarioResult, after: ScenarioResult | undefined): string | undefined {
+  if (!after) return 'The run after does not have it.';
+  return after.verdict === 'passed'
+    ? whyNotReasserted(before, after)
+    : `It is ${after.verdict} after. ${firstLine(after.reason)}`;
+}
+
+function changeOf(before: ScenarioResult | undefined, after: ScenarioResult | undefined): ScenarioChange {
+  if (after?.verdict === 'failed') return before?.verdict === 'failed' ? 'still failing' : 'newly failing';
+  if (before?.verdict === 'failed') return whyUnfixed(before, after) ? 'not judged after' : 'fixed';
+  if (after?.verdict === 'inconclusive' || after?.verdict === 'blocked') return 'not judged after';
+  return before?.verdict === 'passed' || after?.verdict === 'passed' ? 'no failure' : 'not run';
+}
+
+/** Whether it has nothing to show beyond its two verdicts. */
+export function isUneventful({ change }: ScenarioPair): boolean {
+  return change === 'no failure' || change === 'not run';
 }
 
 function pairsOf(before: Results, after: Results): ScenarioPair[] {
   const [earlier, later] = [byKey(before), byKey(after)];
   const pairs = [...new Map([...earlier, ...later])].map(([key, named]) => {
     const [was, is] = [earlier.get(key), later.get(key)];
-    return { named, before: was, after: is, change: changeOf(was?.verdict, is?.verdict) };
+    return { named, before: was, after: is, change: changeOf(was, is) };
   });
   return pairs.sort((a, b) => CHANGES.indexOf(a.change) - CHANGES.indexOf(b.change));
 }
@@ -91,10 +112,9 @@ function outcomeOf(before: Results, after: Results, pairs: ScenarioPair[]): Pick
     return cannotTell(why ? `The run before was not judged. ${why}` : 'Nothing failed before, so no fix is shown.');
   }
   const open = failed.filter(({ change }) => change !== 'fixed');
-  if (open.length > 0) {
-    const why = open[0]?.after ? firstLine(open[0].after.reason) : 'The run after does not have it.';
-    return cannotTell(`${idsOf(open)} failed before, and did not pass after. ${why}`);
-  }
+  const [first] = open;
+  if (first?.before)
+    return cannotTell(`${idsOf(open)} failed before, and no fix is shown. ${whyUnfixed(first.before, first.after)}`);
   const why = whyUnjudged(after);
   if (why) return cannotTell(`The run after was not judged. ${why}`);
   return {
@@ -106,9 +126,6 @@ function outcomeOf(before: Results, after: Results, pairs: ScenarioPair[]): Pick
 function cautionsOf(before: Results, after: Results, pairs: ScenarioPair[]): string[] {
   const buildOf = ({ cluster }: Results) => JSON.stringify([cluster.version, cluster.builds, cluster.lab]);
   const fixed = pairs.filter(({ change }) => change === 'fixed');
-  const otherSteps = fixed.filter((pair) =>
-    pairSteps(pair).some((steps) => steps.before?.kind === 'action' && !steps.after),
-  );
   const fewerRounds = fixed.filter((pair) => (pair.after?.rounds?.length ?? 1) < (pair.before?.rounds?.length ?? 1));
   const cautions = [
     buildOf(before) === buildOf(after) && 'Both runs name the same version and build. Say in the bug what was changed.',
@@ -116,20 +133,19 @@ function cautionsOf(before: Results, after: Results, pairs: ScenarioPair[]): str
     before.cluster.topology !== after.cluster.topology && 'The topologies differ.',
     before.pace !== after.pace && 'The runs had different paces, and so different limits.',
     Date.parse(before.startedAt) > Date.parse(after.startedAt) && 'The run given as "before" started later.',
-    otherSteps.length > 0 && `The run after did not take every step of the run before, in ${idsOf(otherSteps)}.`,
     fewerRounds.length > 0 && `The run after had fewer rounds, in ${idsOf(fewerRounds)}.`,
   ];
   return cautions.filter((caution) => typeof caution === 'string');
 }
 
-/** Verified means that something failed before, that all of that passes after, and that the run after has passed. */
+/** Verified means that something failed before, that all of that was asserted again and held, and that the run after has passed. */
 export function compare(before: Results, after: Results): Comparison {
   const pairs = pairsOf(before, after);
   return { before, after, pairs, ...outcomeOf(before, after, pairs), cautions: cautionsOf(before, after, pairs) };
 }
 
 /** "1 fixed, 6 with no failure". */
-export function tallyOfChanges({ pairs }: Comparison): string {
+export function tallyOfChanges(pairs: ScenarioPair[]): string {
   return CHANGES.flatMap((change) => {
     const amount = pairs.filter((pair) => pair.change === change).length;
     if (amount === 0) return [];

@@ -1,4 +1,4 @@
-import { count, firstLine } from '../../base/text.js';
+import { firstLine } from '../../base/text.js';
 import type { Finding } from '../../base/verdict.js';
 import { markup, type Content, type Markup } from '../markup.js';
 import type { ScenarioResult, Step } from '../results.js';
@@ -8,7 +8,7 @@ import { bugLinks, cause, cell, chip, factList, stepChip, stepDetails, table } f
 import { HALF } from '../timeline/layout.js';
 import { timelinePictures } from '../timeline/svg.js';
 import { beside, rateOf, slowestRecovery } from '../wording.js';
-import { COMPARISON_NAMES, tallyOfChanges, type Comparison, type ScenarioPair } from './comparison.js';
+import { COMPARISON_NAMES, isUneventful, tallyOfChanges, type Comparison, type ScenarioPair } from './comparison.js';
 import { pairFailedChecks, pairSteps, type Twins } from './steps.js';
 import { buildFacts, noticesOf, SIDES } from './wording.js';
 
@@ -37,7 +37,7 @@ function overviewRow(pair: ScenarioPair): Markup {
     const recovery = slowestRecovery(scenario);
     return [chip(scenario.verdict), remark(rateOf(scenario)), remark(recovery && `back after ${recovery}`)];
   };
-  return markup`<td class="name">${pair.change === 'no failure' ? name : markup`<a href="#${anchorOf(id)}">${name}</a>`}</td>
+  return markup`<td class="name">${isUneventful(pair) ? name : markup`<a href="#${anchorOf(id)}">${name}</a>`}</td>
 <td class="wide">${title}</td>${cells(pair, 'not run', outcome)}`;
 }
 
@@ -82,15 +82,15 @@ ${table('Steps', ['#', 'Step', 'Before', 'After'], pairSteps(pair).map(stepRow))
 
 export function comparisonPage(comparison: Comparison, files: FileLink[]): string {
   const { verdict, reason, pairs } = comparison;
-  const changed = pairs.filter(({ change }) => change !== 'no failure');
-  const others = pairs.filter(({ change }) => change === 'no failure');
-  const banner = { verdict, name: COMPARISON_NAMES[verdict], tally: tallyOfChanges(comparison), reason, files };
+  const changed = pairs.filter((pair) => !isUneventful(pair));
+  const others = pairs.filter(isUneventful);
+  const banner = { verdict, name: COMPARISON_NAMES[verdict], tally: tallyOfChanges(pairs), reason, files };
   const builds = sideBySide((side, name) => markup`<h2>${name}</h2>${factList(buildFacts(comparison[side]))}`);
   // With one scenario, its own section says it all.
   const overview = pairs.length > 1 && table('', OVERVIEW_COLUMNS, changed.map(overviewRow));
   const folded =
     others.length > 0 &&
-    markup`<details${changed.length === 0 && ' open'}><summary>${count(others.length, 'scenario')} with no failure</summary>${table('', OVERVIEW_COLUMNS, others.map(overviewRow))}</details>`;
+    markup`<details${changed.length === 0 && ' open'}><summary>${tallyOfChanges(others)}</summary>${table('', OVERVIEW_COLUMNS, others.map(overviewRow))}</details>`;
   return pageOf({ ...banner, meaning: false, facts: [], notices: noticesOf(comparison) }, [
     markup`<section class="card builds">${builds}</section>`,
     (overview || folded) && markup`<section class="card overview">${overview}${folded}</section>`,

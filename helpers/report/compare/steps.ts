@@ -26,11 +26,11 @@ function pairUp<T>(before: T[], after: T[], keyOf: (item: T) => string): Twins<T
   return twins;
 }
 
-/** Cleanup is left out, as it depends on what went wrong. Numbers in a title, such as a revision's, may differ. */
+/** Cleanup is left out, as it depends on what went wrong. The number that ends an object's name, such as a revision's, may differ. */
 export function pairSteps({ before, after }: Sides): Twins<Step>[] {
   const stepsOf = (scenario: ScenarioResult | undefined) =>
     scenario?.steps.filter(({ kind }) => kind !== 'cleanup') ?? [];
-  return pairUp(stepsOf(before), stepsOf(after), ({ title }) => title.replace(/\d+/g, 'N'));
+  return pairUp(stepsOf(before), stepsOf(after), ({ title }) => title.replace(/-\d+\b/g, '-N'));
 }
 
 /** The checks that failed in either run. */

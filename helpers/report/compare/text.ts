@@ -4,7 +4,7 @@ import { codeBlock, inline, items, joined, part, type Block } from '../markdown.
 import type { ScenarioResult, Step } from '../results.js';
 import { bugsInMarkdown, causeBlocks } from '../verification.js';
 import { beside, rateOf } from '../wording.js';
-import { COMPARISON_NAMES, type Comparison, type ScenarioPair } from './comparison.js';
+import { COMPARISON_NAMES, isUneventful, type Comparison, type ScenarioPair } from './comparison.js';
 import { pairFailedChecks, pairSteps, type Twins } from './steps.js';
 import { buildFacts, noticesOf, SIDES } from './wording.js';
 
@@ -52,7 +52,7 @@ export function comparisonText(comparison: Comparison): string {
   const { verdict, reason, pairs } = comparison;
   const verdictOf = (scenario: ScenarioResult | undefined) => scenario?.verdict ?? 'not run';
   const others = pairs
-    .filter(({ change }) => change === 'no failure')
+    .filter(isUneventful)
     .map(({ named, before, after }): [string, string] => [
       `Before ${verdictOf(before)}, after ${verdictOf(after)}`,
       named.id,
@@ -62,7 +62,7 @@ export function comparisonText(comparison: Comparison): string {
     `**${COMPARISON_NAMES[verdict]}.** ${inline(reason)}`,
     items(noticesOf(comparison).map(([name, text]) => [`**${name}**`, text])),
     ...SIDES.flatMap(([side, name]) => [`## ${name}`, items(buildFacts(comparison[side]))]),
-    ...pairs.filter(({ change }) => change !== 'no failure').flatMap(pairBlocks),
-    ...(others.length > 0 ? ['## With no failure', items(others)] : []),
+    ...pairs.filter((pair) => !isUneventful(pair)).flatMap(pairBlocks),
+    ...(others.length > 0 ? ['## The others', items(others)] : []),
   ]);
 }
