@@ -8,6 +8,7 @@ import { containersOf, type ContainerStatus } from '../openshift/pods.js';
 import { shortRunOf } from './between-back-offs.js';
 import { notCollected, type Check } from './check.js';
 import { RolloutTracker } from './rollouts.js';
+import { SingleNodeOutages } from './single-node-outages.js';
 
 /**
  * The kubelet says CrashLoopBackOff from the second exit in ten minutes, and an operator may exit twice on purpose: for
@@ -19,6 +20,9 @@ const LOOP = { restarts: 2, backOff: 30_000 };
 const RAPID = { restarts: 5, within: 10 * 60_000 };
 /** These need the API server beside them, or their revision's recovery token, in order to start. */
 const SIDECAR = /-(check-endpoints|cert-syncer|recovery-controller|cert-regeneration-controller)$/;
+/** An outage of the API does not explain the exits of what serves it. */
+const SERVES_API = /^(kube-apiserver|etcd)$/;
+const LOST_LEASE = /leader ?election lost/i;
 const FATAL = /^F\d{4} |^Error: |^panic: |^fatal error: /;
 
 interface Seen {
@@ -28,6 +32,8 @@ interface Seen {
   wasLooping: boolean;
   /** When it first exited, if it is a sidecar and that was during a rollout. */
   excusedSince?: number | undefined;
+  /** An outage of the API has ended it before, so a long back-off shows nothing. */
+  hasLostApi?: boolean;
 }
 
 function lastWordsIn(text: string): string | undefined {
@@ -45,6 +51,7 @@ export const noCrashLoop: Check<'no-crash-loop'> = {
     /** Per pod and container, for one whose status has no termination message. */
     const logged = new Map<string, Map<string, { last: string; fatal?: string | undefined }>>();
     const rollouts = new RolloutTracker(context);
+    const outages = new SingleNodeOutages(context);
     const { rolloutRestarts } = context.deadlines;
     let inspected = 0;
     let most = 0;
@@ -73,6 +80,12 @@ export const noCrashLoop: Check<'no-crash-loop'> = {
         ...Array<number>(news).fill(entry.t),
       ].slice(-RAPID.restarts);
       seen.restartCount = status.restartCount;
+      const lastExit = status.state?.terminated ?? status.lastState?.terminated;
+      const exitedAt = SERVES_API.test(status.name) ? undefined : context.timeOf(lastExit?.finishedAt);
+      if (exitedAt !== undefined && outages.wasSeenAt(exitedAt)) {
+        seen.hasLostApi = true;
+        seen.restarts = [];
+      }
       most = Math.max(most, seen.restarts.length);
 
       const key = `${namespace}/${pod} ${status.name}`;
@@ -93,10 +106,23 @@ export const noCrashLoop: Check<'no-crash-loop'> = {
         };
       };
       const problem = () => problemWith('');
+      const afterOutage = () => ({
+        ...problem(),
+        isWarning: true,
+        message: `Container ${status.name} of pod ${namespace}/${pod} lost the API in a rollout of the only kube-apiserver, and the kubelet backs off (${count(status.restartCount, 'restart')}).`,
+      });
+      const hadLostLease = () =>
+        exitedAt !== undefined && outages.isImpliedAt(exitedAt) && LOST_LEASE.test(lastExit?.message ?? '');
       const unlessRecovered = (now: number) => {
         const lasted = shortRunOf(entry.object, status, now, context);
-        if (lasted === undefined) return undefined;
+        if (lasted === undefined || hadLostLease()) return undefined;
         return { ...problemWith(`, and a last run of ${formatDuration(lasted)}`), since: -Infinity };
+      };
+      const asFound = () => {
+        if (!hadLostLease()) return problem();
+        seen.wasLooping = false;
+        seen.hasLostApi = true;
+        return afterOutage();
       };
       if (entry.initial && context.judgesPast && !isBackingOff) return context.failAfter(key, 0, 0, unlessRecovered);
       const isLoop = seen.restarts.length >= (isBackingOff ? LOOP.restarts : RAPID.restarts);
@@ -106,8 +132,11 @@ export const noCrashLoop: Check<'no-crash-loop'> = {
       const { excusedSince = -Infinity } = seen;
       const isExcused = entry.t - excusedSince < rolloutRestarts && seen.restarts.length < RAPID.restarts;
       // A dump's logs may come after its pods, so the quote waits for the tick.
-      if (seen.wasLooping) context.failAfter(key, 0, 0, problem);
-      else if (isExcused && isBackingOff) {
+      if (seen.wasLooping) context.failAfter(key, 0, 0, asFound);
+      else if (isBackingOff && seen.hasLostApi && seen.restarts.length === 0) {
+        context.fail({ key, ...afterOutage() });
+        context.failAfter(key, entry.t, outages.grace, problem);
+      } else if (isExcused && isBackingOff) {
         const message = `Container ${status.name} of pod ${namespace}/${pod} exited ${count(status.restartCount + 1, 'time')} during a rollout, which is tolerated for ${formatDuration(rolloutRestarts)}.`;
         if (isLoop) context.fail({ key, ...problem(), message, isWarning: true });
         context.failAfter(key, excusedSince, rolloutRestarts, problem);
@@ -119,6 +148,7 @@ export const noCrashLoop: Check<'no-crash-loop'> = {
     return {
       observe(entry) {
         rollouts.observe(entry);
+        outages.observe(entry);
         if ('log' in entry && entry.pod && entry.from && entry.log.trim()) {
           const ofPod = logged.get(entry.pod) ?? new Map<string, { last: string; fatal?: string }>();
           logged.set(

@@ -44,6 +44,7 @@ export const operatorsHealthy: Check<'operators-healthy'> = {
     const latest = new Map<string, { operator: string; entry: ObjectEntry }>();
     let rolledAt = -Infinity;
     let longest = 0;
+    let baseline = -Infinity;
     const unreported = new UnreportedTrouble(context);
 
     const configs = () => context.operators.all.map((operator) => context.configOf(operator));
@@ -80,7 +81,7 @@ export const operatorsHealthy: Check<'operators-healthy'> = {
         const { began } = spell;
         spell.isOver = true;
         context.cancel(`${subject} ${type}`);
-        longest = Math.max(longest, entry.t - began);
+        longest = Math.max(longest, entry.t - Math.max(began, baseline));
       }
       spells.set(subject, now);
     }
@@ -185,6 +186,10 @@ export const operatorsHealthy: Check<'operators-healthy'> = {
         if ('tick' in entry) for (const judge of found.splice(0)) judge();
         else if ('resource' in entry) observeStatus(entry);
         else if ('expects' in entry) observeExpectation(entry.t, entry.expects.operator, entry.expects.symptoms);
+        else if ('phase' in entry && entry.phase === 'baseline') {
+          baseline = entry.t;
+          longest = 0;
+        }
       },
       finish() {
         if (spells.size === 0) return notCollected('the ClusterOperators and operator conditions');
