@@ -71,7 +71,7 @@ export async function run(names: string[], flags: Flags, terminal: Terminal): Pr
 export async function sweep(names: string[], flags: Flags, terminal: Terminal): Promise<number> {
   const signal = interruption();
   refuseStrayLabFlags(flags);
-  const { deadlines, operators, ignoreOperators, knownFailures = [] } = await configOf(flags);
+  const { deadlines, operators, ignoreOperators, knownFailures } = await configOf(flags);
   const options = {
     ...flags,
     names,
