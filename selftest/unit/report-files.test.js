@@ -32,7 +32,17 @@ function plantRawResult(out) {
       { name: 'tag', value: `id-${ID}` },
     ],
     attachments: [attach('error-context', '/home/private/a.js')],
-    steps: [{ name: 'note', attachments: [attach('note', "the author's note")] }],
+    steps: [
+      { name: 'note', attachments: [attach('note', "the author's note")] },
+      {
+        name: "the author's group",
+        status: 'failed',
+        statusDetails: { message: 'private-value' },
+        parameters: [{ name: 'token', value: 'private-value', mode: 'masked' }],
+        steps: [{ name: 'Delete csr-signer' }, { name: 'It is recreated', status: 'failed' }],
+      },
+      { name: 'A title from before private-value was known to be secret' },
+    ],
   };
   writeFileSync(join(dir, `${randomUUID()}-result.json`), JSON.stringify(result));
   writeFileSync(join(dir, `${randomUUID()}-result.json`), '{"name": "cut sho');
@@ -70,9 +80,33 @@ test("results.json overrules Playwright's results, and nothing of this machine i
   for (const wanted of ['oc delete secret csr-signer', 'measured 7 rewrites; limit 2', 'no verdict on OpenShift']) {
     assert.ok(published.includes(wanted), wanted);
   }
-  for (const unwanted of ['/home/private', 'private-host', out, process.cwd()])
+  for (const unwanted of ['/home/private', 'private-host', 'private-value', out, process.cwd()])
     assert.ok(!published.includes(unwanted), unwanted);
   assert.ok(!html.includes('googletagmanager'));
+});
+
+test("Playwright's tree of steps is shown with what we measured, and survives being reported again", async (t) => {
+  const out = folder(t);
+  plantRawResult(out);
+  const outline = ({ name, link, status, steps = [] }) =>
+    link ? link.name : steps.length > 0 ? { [name]: steps.map(outline) } : `${status}: ${name}`;
+  for (const pass of ['first', 'second']) {
+    await write(t, resultsOf([passing(ID)]), out);
+    const { steps, attachments } = allureTests(read(out, 'index.html'))[ID];
+    assert.deepEqual(
+      steps.map(outline).slice(0, 4),
+      [
+        'note',
+        {
+          "the author's group": ['passed: Delete csr-signer', 'passed: It is recreated (measured 1.1 s; limit 2 min)'],
+        },
+        'passed: Provoke syncs',
+        'passed: Cleanup: Remove the annotation',
+      ],
+      pass,
+    );
+    assert.deepEqual([steps.filter(({ link }) => !link).length, attachments.length], [6, 3], pass);
+  }
 });
 
 test('history spans runs, counts each once, and survives damage within its bound', async (t) => {

@@ -1,44 +1,45 @@
 import { readdir, readFile, rm } from 'node:fs/promises';
-import { extname, join } from 'node:path';
-import type { Label, Link } from 'allure-js-commons';
+import { join } from 'node:path';
+import { Status } from 'allure-js-commons';
 import { z } from 'zod';
-import { plain } from '../../base/text.js';
 import type { ScenarioResult } from '../results.js';
 
-/** Marks the attachments that are made from results.json, so that a second pass does not carry them over as well. */
+/** Marks the attachments that are made from results.json, so that a merge does not add them twice. */
 export const OURS = 'recovery-attachment';
 
-const ALLURE_FILE = /^[\da-f-]{36}-(result\.json|container\.json|globals\.json|(recovery-)?attachment(\.\w+)?)$/;
+const ALLURE_FILE = /^[\da-f-]{36}-(result\.json|(recovery-)?attachment(\.\w+)?)$/;
 /** The other labels name the host, the worker or a local path. */
-const KEPT_LABELS = new Set(['epic', 'feature', 'story', 'owner', 'severity', 'layer', 'tag', 'framework', 'language']);
+const PUBLIC_LABEL = /^(epic|feature|story|owner|severity|layer|tag|framework|language)$/;
 /** Playwright's own attachments quote local paths and source code. */
 const PLAYWRIGHTS = /^(_?error-context|_prompt|stdout|stderr|trace)\b/;
 
-const attachment = z.object({ name: z.string(), source: z.string(), type: z.string().default('text/plain') });
+const listOf = <Item extends z.ZodType>(item: Item) => z.array(item).default([]);
+
+/** What may be published of a step. Its error may hold a value from the cluster, and its parameters a masked one. */
 const step = z.object({
-  attachments: z.array(attachment).default([]),
+  name: z.string(),
+  status: z.enum(Status).optional(),
+  start: z.number().optional(),
+  stop: z.number().optional(),
+  attachments: listOf(z.object({ name: z.string(), source: z.string(), type: z.string().default('text/plain') })),
   get steps() {
     return z.array(step).optional();
   },
 });
-const raw = z.object({
-  name: z.string(),
+
+const raw = step.extend({
   testCaseId: z.string().optional(),
-  start: z.number().default(0),
-  labels: z.array(z.object({ name: z.string(), value: z.string() })).default([]),
-  links: z.array(z.object({ url: z.string(), name: z.string().optional(), type: z.string().optional() })).default([]),
-  attachments: z.array(attachment).default([]),
-  steps: z.array(step).optional(),
+  labels: listOf(z.object({ name: z.string(), value: z.string() })).transform((labels) =>
+    labels.filter(({ name }) => PUBLIC_LABEL.test(name)),
+  ),
+  links: listOf(z.object({ url: z.string(), name: z.string().optional(), type: z.string().optional() })).transform(
+    (links) => links.filter(({ url }) => /^https?:\/\//.test(url)),
+  ),
 });
 
+export type RawStep = z.infer<typeof step>;
+/** A result as allure-playwright, or an earlier report, wrote it. */
 export type RawResult = z.infer<typeof raw> & { dir: string; file: string };
-
-/** What a scenario's author added through Playwright or Allure, and results.json does not hold. */
-export interface Extras {
-  labels: Label[];
-  links: Link[];
-  files: { name: string; type: string; extension: string; content: Buffer }[];
-}
 
 async function allureFilesIn(dir: string): Promise<string[]> {
   const entries = await readdir(dir, { withFileTypes: true }).catch(() => []);
@@ -60,32 +61,24 @@ export async function readRawResults(dirs: string[]): Promise<RawResult[]> {
   return found;
 }
 
-function attachmentsOf({ attachments, steps = [] }: z.infer<typeof step>): z.infer<typeof attachment>[] {
+/** Merged runs may each have one. */
+export function rawResultOf({ id, startedAt = '' }: ScenarioResult, all: RawResult[]): RawResult | undefined {
+  const distance = ({ start = 0 }: RawResult) => Math.abs(start - Date.parse(startedAt)) || 0;
+  return all.filter(({ name }) => name.startsWith(`${id}: `)).sort((a, b) => distance(a) - distance(b))[0];
+}
+
+function attachmentsOf({ attachments, steps = [] }: RawStep): RawStep['attachments'] {
   return [...attachments, ...steps.flatMap(attachmentsOf)];
 }
 
-export async function extrasOf(scenario: ScenarioResult, all: RawResult[]): Promise<Extras> {
-  const distance = ({ start }: RawResult) => Math.abs(start - Date.parse(scenario.startedAt ?? '')) || 0;
-  const [result] = all
-    .filter(({ name }) => name.startsWith(`${scenario.id}: `))
-    .sort((a, b) => distance(a) - distance(b));
-  if (!result) return { labels: [], links: [], files: [] };
-
-  const present = await allureFilesIn(result.dir);
-  const wanted = attachmentsOf(result).filter(
-    ({ name, source }) => present.includes(source) && !source.includes(OURS) && !PLAYWRIGHTS.test(name),
-  );
-  const files = wanted.map(async ({ name, type, source }) => ({
-    name: plain(name),
-    type,
-    extension: extname(source),
-    content: await readFile(join(result.dir, source)),
-  }));
-  return {
-    labels: result.labels.filter(({ name }) => KEPT_LABELS.has(name)),
-    links: result.links.filter(({ url }) => /^https?:\/\//.test(url)),
-    files: await Promise.all(files),
-  };
+/** The files that a scenario's author attached, by name. */
+export async function readAttachments(result: RawResult): Promise<Map<string, Buffer>> {
+  const files = new Map<string, Buffer>();
+  const wanted = attachmentsOf(result).filter(({ name, source }) => !source.includes(OURS) && !PLAYWRIGHTS.test(name));
+  const present = wanted.length > 0 ? await allureFilesIn(result.dir) : [];
+  for (const { source } of wanted)
+    if (present.includes(source)) files.set(source, await readFile(join(result.dir, source)));
+  return files;
 }
 
 /** We give our results an id of our own, and Playwright's result for a scenario has that scenario's tag. */

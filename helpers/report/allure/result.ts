@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { Stage, Status, type Attachment, type StepResult, type TestResult } from 'allure-js-commons';
+import { createStepResult } from 'allure-js-commons/sdk/reporter';
 import { plain } from '../../base/text.js';
 import type { Finding, Verdict } from '../../base/verdict.js';
 import { formatDuration } from '../../base/durations.js';
-import { OURS, type Extras } from './raw.js';
+import { OURS, type RawResult, type RawStep } from './raw.js';
 import { bugLink } from '../bugs.js';
 import { markup } from '../markup.js';
 import { worstFirst } from '../outcome.js';
@@ -37,32 +38,46 @@ type Details = Record<string, string | undefined>;
 
 function allureStep(name: string, verdict: Verdict, details: Details, more: Partial<StepResult> = {}): StepResult {
   return {
+    ...createStepResult(),
     name: plain(name),
     status: STATUSES[verdict],
-    statusDetails: {},
     stage: Stage.FINISHED,
     parameters: Object.entries(details).flatMap(([name, value]) => (value ? [{ name, value: plain(value) }] : [])),
-    steps: [],
-    attachments: [],
     ...more,
   };
 }
 
 const titled = (title: string, item: Step | Finding) => `${title}${beside(item) && ` (${beside(item)})`}`;
 
-function stepsOf(scenario: ScenarioResult, start: number): StepResult[] {
-  const { cleanup, cleanupNotes, startedAt } = scenario;
-  const steps = scenario.steps.map((step) =>
-    allureStep(
-      titled(
-        `${step.kind === 'cleanup' ? 'Cleanup: ' : ''}${step.title}${step.outcome === 'stopped' ? ', stopped' : ''}`,
-        step,
-      ),
-      STEP_VERDICTS[step.outcome],
-      { command: step.command, 'departs from the bug report': step.departure, observed: step.observed },
-      { start: start + Math.round(step.start), stop: start + Math.round(step.end) },
-    ),
+function describeStep(step: Step, start: number): StepResult {
+  const { kind, title, outcome, command, departure, observed } = step;
+  return allureStep(
+    titled(`${kind === 'cleanup' ? 'Cleanup: ' : ''}${title}${outcome === 'stopped' ? ', stopped' : ''}`, step),
+    STEP_VERDICTS[outcome],
+    { command, 'departs from the bug report': departure, observed },
+    { start: start + Math.round(step.start), stop: start + Math.round(step.end) },
   );
+}
+
+/**
+ * Playwright's tree of steps, each with its command and what was measured, and then the steps that Playwright did not
+ * see. One that results.json lacks is the author's own, and stays if it holds something.
+ */
+function stepsOf(scenario: ScenarioResult, start: number, seen: RawStep[], files: Map<string, Buffer>): StepResult[] {
+  const unseen = scenario.steps.map((step) => ({ title: plain(step.title), result: describeStep(step, start) }));
+  const complete = (raw: RawStep): StepResult[] => {
+    const index = unseen.findIndex(({ title, result }) => raw.name === title || raw.name === result.name);
+    const [known] = index < 0 ? [] : unseen.splice(index, 1);
+    const steps = raw.steps?.flatMap(complete) ?? [];
+    const attachments = raw.attachments.filter(({ source }) => files.has(source));
+    if (!known && steps.length + attachments.length === 0) return [];
+    return [{ ...(known?.result ?? { ...createStepResult(), ...raw, stage: Stage.FINISHED }), steps, attachments }];
+  };
+  return [...seen.flatMap(complete), ...unseen.map(({ result }) => result)];
+}
+
+function conclusionsOf(scenario: ScenarioResult, end: number): StepResult[] {
+  const { cleanup, cleanupNotes, startedAt } = scenario;
   const findings = worstFirst(scenario.findings).map((finding) => {
     const name = titled(`Check ${finding.check}`, finding);
     // Allure shows the message of a red or yellow step only.
@@ -78,8 +93,7 @@ function stepsOf(scenario: ScenarioResult, start: number): StepResult[] {
     notes: cleanupNotes.join('\n'),
   });
   const conclusions = [...findings, ...recoveries, ...(startedAt || cleanup !== 'clean' ? [cleaned] : [])];
-  const end = start + Math.round(scenario.durationMs);
-  return [...steps, ...conclusions.map((step) => ({ ...step, start: end, stop: end }))];
+  return conclusions.map((step) => ({ ...step, start: end, stop: end }));
 }
 
 /** The name of the result's category. Undefined for a clean pass. */
@@ -94,22 +108,30 @@ export function categoryOf({ verdict, findings, steps, cleanup }: ScenarioResult
   return missed ? `${name}: no recovery in time` : name;
 }
 
-/** The files of one Allure result, by name. results.json is the authority on everything that it holds. */
-export function allureFiles(scenario: ScenarioResult, results: Results, extras: Extras): Map<string, string | Buffer> {
+/**
+ * The result that allure-playwright wrote, completed from results.json, since Playwright knows nothing of blocked and
+ * inconclusive scenarios. `raw` is absent for what never ran under it. `files` has the author's attachments, and gets ours.
+ */
+export function allureResult(
+  scenario: ScenarioResult,
+  results: Results,
+  raw: RawResult | undefined,
+  files: Map<string, Buffer>,
+): TestResult {
   const { id, verdict, cleanup } = scenario;
-  const files = new Map<string, string | Buffer>();
-  const attach = (name: string, type: string, suffix: string, content: string | Buffer): Attachment => {
-    const source = `${randomUUID()}-${suffix}`;
-    files.set(source, content);
+  const { labels = [], links = [], steps = [], attachments: attached = [] } = raw ?? {};
+  const attach = (name: string, type: string, extension: string, content: string): Attachment => {
+    const source = `${randomUUID()}-${OURS}.${extension}`;
+    files.set(source, Buffer.from(content));
     return { name: plain(name), type, source };
   };
 
   const timeline = drawTimeline(scenario);
-  const picture = timeline ? [attach('Timeline', 'image/svg+xml', `${OURS}.svg`, timeline.source)] : [];
+  const picture = timeline ? [attach('Timeline', 'image/svg+xml', 'svg', timeline.source)] : [];
   const attachments = [
     ...picture,
-    ...scenario.evidence.map(({ name, text }) => attach(name, 'text/plain', `${OURS}.txt`, plain(text))),
-    ...extras.files.map(({ name, type, extension, content }) => attach(name, type, `attachment${extension}`, content)),
+    ...scenario.evidence.map(({ name, text }) => attach(name, 'text/plain', 'txt', plain(text))),
+    ...attached.filter(({ source }) => files.has(source)),
   ];
 
   const cluster = ranOn(results, scenario);
@@ -122,14 +144,14 @@ export function allureFiles(scenario: ScenarioResult, results: Results, extras: 
     ...scenario.warnings.map((warning) => `Warning: ${warning}`),
   ];
   const bugs = scenario.bugs.map(bugLink).flatMap(({ name, url }) => (url ? [{ name, url, type: 'issue' }] : []));
-  const tags = (scenario.tags ?? []).map(plain).filter((tag) => !extras.labels.some(({ value }) => value === tag));
+  const tags = (scenario.tags ?? []).map(plain).filter((tag) => !labels.some(({ value }) => value === tag));
   const category = categoryOf(scenario);
   const unclean = cleanup === 'failed' ? `\nCleanup failed: ${scenario.cleanupNotes.join(' ')}` : '';
   const start = Date.parse(scenario.startedAt ?? results.startedAt) || 0;
-  const uuid = randomUUID();
+  const stop = start + Math.round(scenario.durationMs);
 
-  const result: TestResult = {
-    uuid,
+  return {
+    uuid: randomUUID(),
     name: plain(`${id}: ${scenario.title}`),
     fullName: plain(id),
     // Allure derives the key of a test's history from this and from its parameters, so there must be none.
@@ -142,18 +164,17 @@ export function allureFiles(scenario: ScenarioResult, results: Results, extras: 
       : {},
     stage: Stage.FINISHED,
     start,
-    stop: start + Math.round(scenario.durationMs),
+    stop,
     // Given as HTML, since a plain description would be read as Markdown.
     descriptionHtml: markup`${notes.map((note) => note && markup`<p>${note}</p>`)}`.source,
     labels: [
       { name: 'verdict', value: verdict },
       ...(category ? [{ name: 'cause', value: category }] : []),
-      ...extras.labels,
+      ...labels,
       ...tags.map((value) => ({ name: 'tag', value })),
     ],
-    links: [...bugs, ...extras.links.filter(({ url }) => !bugs.some((bug) => bug.url === url))],
-    steps: stepsOf(scenario, start),
+    links: [...bugs, ...links.filter(({ url }) => !bugs.some((bug) => bug.url === url))],
+    steps: [...stepsOf(scenario, start, steps, files), ...conclusionsOf(scenario, stop)],
     attachments,
   };
-  return files.set(`${uuid}-result.json`, JSON.stringify(result));
 }

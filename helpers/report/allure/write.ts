@@ -3,10 +3,11 @@ import { once } from 'node:events';
 import { mkdir, mkdtemp, open, readFile, rm, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { dirname, join, resolve } from 'node:path';
+import { FileSystemWriter } from 'allure-js-commons/sdk/reporter';
 import { plain, quote } from '../../base/text.js';
 import { keepHistory, lendHistory } from './history.js';
-import { extrasOf, readRawResults, removeAllureFiles } from './raw.js';
-import { allureFiles, categoryOf } from './result.js';
+import { rawResultOf, readAttachments, readRawResults, removeAllureFiles } from './raw.js';
+import { allureResult, categoryOf } from './result.js';
 import { shortfall, worstFirst } from '../outcome.js';
 import { OUTPUT, replaceFile } from '../output.js';
 import type { Results, ScenarioResult } from '../results.js';
@@ -39,7 +40,7 @@ function configOf(results: Results, scenarios: ScenarioResult[]): object {
   };
 }
 
-function environmentOf(results: Results): string {
+function environmentOf(results: Results): Record<string, string> {
   const lab = labNotice(results.cluster);
   const pairs = [
     ['Verdict', `${results.verdict}: ${results.reason}`],
@@ -48,8 +49,9 @@ function environmentOf(results: Results): string {
     ...partsOf(results),
     ['Left out', results.leftOut.map(({ id, reason }) => `${id} (${reason})`).join(', ')],
   ];
-  const escape = (text: string) => plain(text).replace(/\s/g, ' ').replaceAll('\\', '\\\\');
-  return pairs.map(([name = '', value]) => (value ? `${name.replaceAll(' ', '\\ ')}=${escape(value)}\n` : '')).join('');
+  return Object.fromEntries(
+    pairs.flatMap(([name = '', value]) => (value ? [[name, plain(value).replace(/\s/g, ' ')]] : [])),
+  );
 }
 
 async function generate(work: string): Promise<void> {
@@ -76,25 +78,33 @@ async function generate(work: string): Promise<void> {
   }
 }
 
-/** Writes index.html, and puts the reconciled results in place of the raw ones, which name the host and its paths. */
+/** Writes index.html, and puts the completed results in place of the raw ones, which name the host and its paths. */
 export async function writeAllure(results: Results, out: string, rawDirs: string[], scratch: string): Promise<void> {
-  const raw = await readRawResults(rawDirs);
+  const rawResults = await readRawResults(rawDirs);
   const extra = shortfall(results);
   const scenarios = [...results.scenarios, ...(extra ? [extra] : [])];
-  const files: [string, string | Buffer][] = [];
-  for (const scenario of scenarios) files.push(...allureFiles(scenario, results, await extrasOf(scenario, raw)));
+  const tests = [];
+  for (const scenario of scenarios) {
+    const raw = rawResultOf(scenario, rawResults);
+    const files = raw ? await readAttachments(raw) : new Map<string, Buffer>();
+    tests.push({ result: allureResult(scenario, results, raw, files), files });
+  }
 
   const published = join(out, OUTPUT.allureResults);
   await mkdir(published, { recursive: true });
   await removeAllureFiles(published);
-  await Promise.all(files.map(([name, content]) => writeFile(join(published, name), content)));
-
   await mkdir(scratch, { recursive: true });
   const work = await mkdtemp(resolve(scratch, 'allure-'));
   try {
-    await mkdir(join(work, 'results'));
-    files.push(['environment.properties', environmentOf(results)]);
-    await Promise.all(files.map(([name, content]) => writeFile(join(work, 'results', name), content)));
+    // The page is made from a folder of its own, as other tools may keep their results in the published one.
+    const forPage = new FileSystemWriter({ resultsDir: join(work, 'results') });
+    forPage.writeEnvironmentInfo(environmentOf(results));
+    for (const writer of [new FileSystemWriter({ resultsDir: published }), forPage]) {
+      for (const { result, files } of tests) {
+        for (const [name, content] of files) writer.writeAttachment(name, content);
+        writer.writeResult(result);
+      }
+    }
     await writeFile(join(work, 'allurerc.json'), JSON.stringify(configOf(results, scenarios)));
     const history = [join(out, OUTPUT.allureHistory), join(work, 'history.jsonl'), results.startedAt] as const;
     await lendHistory(...history);
