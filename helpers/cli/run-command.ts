@@ -37,12 +37,12 @@ export async function run(
   let trouble: unknown;
   try {
     if (narrow) ({ chosen, leftOut } = await narrow(await owned.reach(chosen)));
-    ours = options.shard ? await scenariosOfShard(layout, chosen, options.shard) : chosen;
+    ours = options.shard ? scenariosOfShard(chosen, options.shard) : chosen;
     const coordinator = await owned.open(ours);
     coordinator.announceRefusals();
     if (coordinator.results.size < ours.length && !signal.aborted) {
       const { address, close } = await serveOwner(() => Promise.resolve(coordinator));
-      const output = await supervise(runScenarios(layout, chosen, options.shard, address), coordinator, signal);
+      const output = await supervise(runScenarios(layout, ours, address), coordinator, signal);
       close();
       trouble = new Stop(
         'inconclusive',

@@ -1,6 +1,5 @@
 import { spawn } from 'node:child_process';
 import { createRequire } from 'node:module';
-import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { LAYOUT_VARIABLE, OWNER_VARIABLE } from '../scenario/worker/channel.js';
 import type { Definition } from '../scenario/api/definition.js';
@@ -22,33 +21,14 @@ const CONFIG = fileURLToPath(new URL('../../playwright.config.js', import.meta.u
 const OUTPUT_KEPT = 1_000_000;
 
 /** In a process group of its own: Playwright dies on SIGTERM and SIGHUP without undoing anything, so signals are ours. */
-function start(
-  layout: Layout,
-  definitions: Definition[],
-  shard: Shard | undefined,
-  extra: string[],
-  address = '',
-): Runner {
+export function runScenarios(layout: Layout, definitions: Definition[], address: string): Runner {
   const grep = `@id-(${definitions.map(({ id }) => id).join('|')})( |$)`;
-  const args = [
-    CLI,
-    'test',
-    '--config',
-    CONFIG,
-    '--grep',
-    grep,
-    '--pass-with-no-tests',
-    ...(shard ? [`--shard=${shard.index}/${shard.total}`] : []),
-    ...extra,
-  ];
+  const args = [CLI, 'test', '--config', CONFIG, '--grep', grep, '--pass-with-no-tests'];
   const env = {
     ...process.env,
     [LAYOUT_VARIABLE]: JSON.stringify(layout),
     [OWNER_VARIABLE]: address,
     TMPDIR: layout.scratch,
-    PWTEST_CACHE_DIR: join(layout.scratch, 'cache'),
-    // The built-in specs are compiled. Playwright's TypeScript loader would cost its runner and each worker a second.
-    ...(layout.folders.length === 0 && { PW_DISABLE_TS_ESM: '1' }),
   };
   const child = spawn(process.execPath, args, { env, detached: true, stdio: ['ignore', 'pipe', 'pipe'] });
   let output = '';
@@ -68,19 +48,8 @@ function start(
   return { exited, kill };
 }
 
-export function runScenarios(
-  layout: Layout,
-  definitions: Definition[],
-  shard: Shard | undefined,
-  address: string,
-): Runner {
-  return start(layout, definitions, shard, [], address);
-}
-
-/** Asks Playwright which of the scenarios fall to a shard. */
-export async function scenariosOfShard(layout: Layout, definitions: Definition[], shard: Shard): Promise<Definition[]> {
-  const listing = await start(layout, definitions, shard, ['--list', '--reporter=list']).exited;
-  if (!/^Total: \d+ test/m.test(listing) || /^Error: /m.test(listing))
-    throw new Error(`Playwright could not list the scenarios: ${listing}`);
-  return definitions.filter(({ id }) => listing.includes(`› ${id}: `));
+/** Every Nth spec file. A file's scenarios stay together, since one may need what the one before it left. */
+export function scenariosOfShard(definitions: Definition[], { index, total }: Shard): Definition[] {
+  const files = [...new Set(definitions.map(({ file }) => file))];
+  return definitions.filter(({ file }) => files.indexOf(file) % total === index - 1);
 }
