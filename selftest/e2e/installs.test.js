@@ -82,10 +82,11 @@ test("from a tarball, the tutorial's scenario type-checks, runs and is in the re
   );
 });
 
-test("from a tarball, the docs' scenario runs in a Playwright project of one's own, beside its other tests", async () => {
+test("from a tarball, the docs' scenario runs in one's own project with the oldest Playwright, beside its other tests", async () => {
   const project = await projectWithTarball();
-  const { dependencies } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
-  assert.ok(blocksIn('playwright.md', 'sh')[0].includes(`@playwright/test@${dependencies['@playwright/test']}`));
+  const { peerDependencies } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
+  const oldest = peerDependencies['@playwright/test'].slice(1);
+  await succeed(project, ['npm', 'install', '--prefer-offline', '--no-audit', `@playwright/test@${oldest}`]);
   const [config, spec] = blocksIn('playwright.md', 'ts');
   for (const folder of ['scenarios', 'reports']) rmSync(join(project, folder), { recursive: true, force: true });
   mkdirSync(join(project, 'recovery'));

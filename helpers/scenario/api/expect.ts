@@ -1,6 +1,18 @@
-import { expect as attached, type Expect, type ExpectMatcherState, type MatcherReturnType } from '@playwright/test';
+import {
+  expect as playwrightExpect,
+  type Expect,
+  type ExpectMatcherState,
+  type MatcherReturnType,
+} from '@playwright/test';
 import { Stop } from '../../base/verdict.js';
-import { detachedExpect } from './detached-expect.js';
+import {
+  assertDetached,
+  callMatcher,
+  canDetach,
+  jestExpect,
+  type ExpectSettings,
+  type Received,
+} from './detached-expect.js';
 import { processState } from './process-state.js';
 import { EXPECTATIONS, type Subject } from './subject.js';
 
@@ -18,28 +30,29 @@ export type RecoveryExpect<Own = object> = (<Expectations>(subject: Subject<Expe
   extend<More extends Matchers>(matchers: More): RecoveryExpect<Own & More>;
 } & Expect<Own>;
 
-/** How an `expect` differs from Playwright's plain one. */
-interface ExpectVariant {
-  derive: (base: Expect) => Expect;
-  soft: boolean;
-}
+/** What `expect.configure` has set. */
+type ExpectVariant = ExpectSettings & { soft: boolean };
 
-/** These compare with a file that belongs to the running test. */
-const NEEDS_TEST = /Snapshot$|Screenshot$/;
-
-const follow = (root: unknown, path: string[]) =>
-  path.reduce((value, key) => (value as Record<string, unknown>)[key], root);
+/** Playwright's own, with every matcher that was added. */
+let attached: Expect = playwrightExpect;
 
 /** Takes any chain such as `.not.toBe(…)`, and has the running scenario's driver carry it out. */
-function chain({ derive, soft }: ExpectVariant, begin: (expect: Expect) => unknown, path: string[] = []): unknown {
+function chain(soft: boolean, received: Received, path: string[] = []): unknown {
+  const assertAttached = (expect: Expect, args: unknown[]) =>
+    callMatcher(
+      'read' in received ? expect.poll(received.read, received) : expect(received.value, received.message),
+      path,
+      args,
+    );
   return new Proxy(() => undefined, {
-    get: (_, key) =>
-      typeof key === 'symbol' || key === 'then' ? undefined : chain({ derive, soft }, begin, [...path, key]),
+    get: (_, key) => (typeof key === 'symbol' || key === 'then' ? undefined : chain(soft, received, [...path, key])),
     apply(_, __, args: unknown[]) {
       const { driver } = processState;
-      const assert = (base: Expect) => (follow(begin(base), path) as AnyFunction)(...args);
-      if (!driver) return assert(derive(attached).configure({ soft }));
-      return driver.assertValue(() => assert(derive(NEEDS_TEST.test(path.join()) ? attached : detachedExpect())), soft);
+      if (!driver) return assertAttached(attached.configure({ soft }), args);
+      return driver.assertValue(
+        () => (canDetach(path) ? assertDetached(received, path, args) : assertAttached(attached, args)),
+        soft,
+      );
     },
   });
 }
@@ -61,14 +74,13 @@ function goingOnAfterFailure(assertion: AnyFunction): AnyFunction {
 }
 
 /** A handle's own assertions, and after them the matchers that the user has added. */
-function assertionsOn(subject: Subject<Record<string, unknown>>, variant: ExpectVariant): unknown {
+function assertionsOn(subject: Subject<Record<string, unknown>>, soft: boolean): unknown {
   const own = subject[EXPECTATIONS]();
   return new Proxy(own, {
     get(_, key) {
       if (typeof key === 'symbol' || key === 'then') return undefined;
-      if (key in own) return variant.soft ? goingOnAfterFailure(own[key] as AnyFunction) : own[key];
-      if (key in variant.derive(attached))
-        return key === 'not' ? refuse(key) : chain(variant, (base) => base(subject), [key]);
+      if (key in own) return soft ? goingOnAfterFailure(own[key] as AnyFunction) : own[key];
+      if (key in attached) return key === 'not' ? refuse(key) : chain(soft, { value: subject }, [key]);
       return refuse(key);
     },
   });
@@ -81,23 +93,27 @@ function assertionsOn(subject: Subject<Record<string, unknown>>, variant: Expect
 }
 
 function create(variant: ExpectVariant): RecoveryExpect {
-  const { derive, soft } = variant;
+  const { soft, ...settings } = variant;
+  const withOptions = (given?: string | ExpectSettings) => ({
+    ...settings,
+    ...(typeof given === 'string' ? { message: given } : given),
+  });
   const members: Record<string | symbol, () => unknown> = {
-    soft: () => create({ derive, soft: true }),
-    poll: () => (read: () => unknown, options?: object) => chain(variant, (base) => base.poll(read, options)),
-    configure: () => (settings: { soft?: boolean }) =>
-      create({ derive: (base) => derive(base).configure({ ...settings, soft: false }), soft: settings.soft ?? soft }),
+    soft: () => create({ ...variant, soft: true }),
+    poll: () => (read: () => unknown, options?: string | ExpectSettings) =>
+      chain(soft, { ...withOptions(options), read }),
+    configure: () => (more: Partial<ExpectVariant>) => create({ ...variant, ...more }),
     extend: () => (matchers: Matchers) => {
-      // Playwright also adds them to the `expect` that is extended.
-      for (const base of [attached, detachedExpect()]) base.extend(matchers);
-      return create({ derive: (base) => derive(base).extend(matchers) as Expect, soft });
+      attached = attached.extend(matchers) as Expect;
+      jestExpect().extend(matchers);
+      return create(variant);
     },
   };
-  const expect = (value: unknown, message?: string) =>
-    isSubject(value) ? assertionsOn(value, variant) : chain(variant, (base) => base(value, message));
+  const expect = (value: unknown, options?: string | ExpectSettings) =>
+    isSubject(value) ? assertionsOn(value, soft) : chain(soft, { ...withOptions(options), value });
   return new Proxy(expect, {
-    get: (_, key): unknown => (Object.hasOwn(members, key) ? members[key]?.() : Reflect.get(derive(attached), key)),
+    get: (_, key): unknown => (Object.hasOwn(members, key) ? members[key]?.() : Reflect.get(attached, key)),
   }) as RecoveryExpect;
 }
 
-export const expect = create({ derive: (base) => base, soft: false });
+export const expect = create({ soft: false });
