@@ -7,6 +7,7 @@ import { formatDuration } from '../base/durations.js';
 import { describeCluster } from '../openshift/identify.js';
 import { admit, type Admission } from '../owner/admission.js';
 import { ClusterLock } from '../owner/cluster-lock.js';
+import { scenariosOfShard, type Shard } from '../owner/playwright.js';
 import type { ScenarioChoice } from '../owner/selection.js';
 import type { RunOptions } from '../owner/run.js';
 import { openTarget, type Target } from '../owner/target.js';
@@ -33,9 +34,21 @@ function describePlan({ definition, plan, refusal }: Admission, { deadlines }: T
   ];
 }
 
+function describeTotal(admissions: Admission[], { deadlines, pace }: Target, rounds = 1): string {
+  const definitions = admissions.filter(({ refusal }) => !refusal).map(({ definition }) => definition);
+  const total = (name: 'expected' | 'limit') =>
+    rounds * definitions.reduce((sum, definition) => sum + resolveDuration(definition[name], deadlines), 0);
+  // A scenario's limit starts only when its preflight is over.
+  const preflights = rounds * definitions.filter(({ readOnly }) => !readOnly).length * deadlines.preflight;
+  return (
+    `Total time: ${formatDuration(total('expected'))} expected on a cluster. ` +
+    `The longest, at the ${pace} pace, is ${formatDuration(total('limit') + preflights)} and the cleanup.`
+  );
+}
+
 /** Prints what a run would do. Exits 3 if something would not start even with consent. */
 export async function dryRun(
-  options: RunOptions,
+  options: RunOptions & { shard?: Shard | undefined },
   { initial, narrow }: ScenarioChoice,
   terminal: Terminal,
   signal: AbortSignal,
@@ -43,13 +56,15 @@ export async function dryRun(
   const target = await openTarget(options, new Scrubber(), signal);
   try {
     const { chosen, leftOut } = narrow ? await narrow(target) : initial;
+    const ours = options.shard ? scenariosOfShard(chosen, options.shard) : chosen;
     const consent = target.lab !== undefined || hasConsent(target.cluster, options.confirm);
-    const admissions = await admit(target, new ClusterLock(target).lease, chosen, { ...options, consent: true });
+    const admissions = await admit(target, new ClusterLock(target).lease, ours, { ...options, consent: true });
     const lines = [
       `Dry run on cluster ${describeCluster(target.cluster)}. Nothing is written.`,
       '',
       ...admissions.flatMap((admission) => describePlan(admission, target)),
       ...leftOut.map(({ id, reason }) => `Left out: ${id}. ${reason}`),
+      describeTotal(admissions, target, options.repeat),
       `Permissions needed (the Lease and the undo journal live in ${JOURNAL_NAMESPACE}):`,
       ...describePermissions(admissions.flatMap(({ plan }) => plan?.permissions ?? [])).map((line) => `  ${line}`),
       '',

@@ -63,7 +63,7 @@ test('a wrong --confirm is refused, naming both clusters, and the reports say so
   const ended = await withoutWrites(() => run([...lab.flags, '--confirm', 'prod-east-7x2k']));
   assertExit(ended, 2);
   assert.match(ended.stderr, /prod-east-7x2k.*ocp-recovery-lab/);
-  assert.match(readFileSync(join(ended.out, 'junit_recovery.xml'), 'utf8'), /<error[^>]*prod-east-7x2k/);
+  assert.match(readFileSync(join(ended.out, 'junit_recovery.xml'), 'utf8'), /<failure[^>]*prod-east-7x2k/);
 });
 
 test('--dry-run prints commands, times and what cannot be undone, and writes nothing', async () => {
@@ -75,6 +75,7 @@ test('--dry-run prints commands, times and what cannot be undone, and writes not
   assertExit(ended, 0);
   assert.match(ended.stdout, /oc delete secret csr-signer -n openshift-kube-controller-manager\n/);
   assert.match(ended.stdout, /for i in \$\(seq 100\); do oc patch secret localhost-recovery-client-token /);
+  assert.match(ended.stdout, /^Total time: \d h \d+ min expected on a cluster. The longest, at the lab pace, is \d/m);
   assert.match(ended.stdout, /Expected time on a cluster: 50 min[^]*Cannot be undone: The cluster stays encrypted/);
   assert.match(ended.stdout, /Permissions needed[^]*pods\/log/);
   assert.doesNotMatch(ended.stdout, /rehearsal ended/);
