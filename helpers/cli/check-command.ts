@@ -9,6 +9,7 @@ import { checkResultsOf, inReadingOrder, type CheckResults } from '../report/che
 import { omissionFacts, overviewFacts } from '../report/check/wording.js';
 import { judgedBy } from './check-judged.js';
 import { judgePath } from './check-path.js';
+import type { JunitNames } from '../report/results.js';
 
 /** As wide as a verdict's label. */
 const LABEL = 15;
@@ -18,6 +19,7 @@ export interface CheckOptions extends TargetOptions {
   watch?: number | undefined;
   json?: boolean | undefined;
   out?: string | undefined;
+  junit?: JunitNames | undefined;
 }
 
 async function checkPath(path: string, options: CheckOptions): Promise<CheckResults> {
@@ -62,7 +64,8 @@ export async function check(path: string | undefined, options: CheckOptions, ter
   const { out } = options;
   const startedAt = new Date();
   const reports = out === undefined ? undefined : await import('../report/check/write.js');
-  const writeReports = async (results: CheckResults) => out && reports?.writeCheckReports(results, out, startedAt);
+  const writeReports = async (results: CheckResults) =>
+    out && reports?.writeCheckReports(results, out, startedAt, options.junit);
   if (out) await reports?.prepareCheckReports(out);
 
   const signal = path === undefined ? interruption() : undefined;

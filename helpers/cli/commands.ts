@@ -60,6 +60,7 @@ export async function run(names: string[], flags: Flags, terminal: Terminal): Pr
     lab: flags.lab ? labOf(flags, terminal) : undefined,
     deadlines: config.deadlines,
     operators: config.operators,
+    junit: config.junit,
     folders,
     ignoredOperators: [...config.ignoreOperators, ...(flags.ignoreOperator ?? [])],
     out: await outOf(flags),
@@ -71,7 +72,7 @@ export async function run(names: string[], flags: Flags, terminal: Terminal): Pr
 export async function sweep(names: string[], flags: Flags, terminal: Terminal): Promise<number> {
   const signal = interruption();
   refuseStrayLabFlags(flags);
-  const { deadlines, operators, ignoreOperators, knownFailures } = await configOf(flags);
+  const { deadlines, operators, ignoreOperators, knownFailures, junit } = await configOf(flags);
   const options = {
     ...flags,
     names,
@@ -82,6 +83,7 @@ export async function sweep(names: string[], flags: Flags, terminal: Terminal): 
     deadlines,
     operators,
     knownFailures,
+    junit,
     ignoredOperators: [...ignoreOperators, ...(flags.ignoreOperator ?? [])],
     out: await outOf(flags),
   };
@@ -92,8 +94,8 @@ export async function sweep(names: string[], flags: Flags, terminal: Terminal): 
 export async function check(path: string | undefined, flags: Flags, terminal: Terminal): Promise<number> {
   const stray = (['kubeconfig', 'context', 'watch'] as const).find((flag) => flags[flag] !== undefined);
   if (stray && path !== undefined) throw new InputError(`--${stray} is for a live cluster, and cannot go with a path.`);
-  const { deadlines, operators } = await configOf(flags);
-  const options = { ...flags, lab: undefined, deadlines, operators, out: flags.out && resolve(flags.out) };
+  const { deadlines, operators, junit } = await configOf(flags);
+  const options = { ...flags, lab: undefined, deadlines, operators, junit, out: flags.out && resolve(flags.out) };
   return (await import('./check-command.js')).check(path, options, terminal);
 }
 

@@ -3,6 +3,7 @@ import { plain } from '../base/text.js';
 import { Scrubber } from '../history/scrubber.js';
 import { InputError, messageOf } from '../base/errors.js';
 import * as commands from './commands.js';
+import { recordInvocation } from './invocation.js';
 import { FLAGS, type Flags } from './options.js';
 import { INTERRUPTED, wasInterrupted } from '../owner/signals.js';
 import { Terminal } from '../owner/terminal.js';
@@ -40,7 +41,9 @@ function createProgram(terminal: Terminal, finish: (code: number) => void): Comm
     .showHelpAfterError()
     .exitOverride();
   const add = (parent: Command, usage: string, description: string, flags: (keyof typeof FLAGS)[]) =>
-    flags.reduce((command, flag) => command.addOption(FLAGS[flag]()), parent.command(usage).description(description));
+    recordInvocation(
+      flags.reduce((command, flag) => command.addOption(FLAGS[flag]()), parent.command(usage).description(description)),
+    );
 
   add(program, 'run [id-bug-or-spec...]', 'run scenarios on a cluster, or on the lab', [
     ...TARGET_FLAGS,

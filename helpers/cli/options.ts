@@ -6,6 +6,7 @@ import { messageOf } from '../base/errors.js';
 import { PACES } from '../openshift/deadlines.js';
 import { parseDuration } from '../base/durations.js';
 import type { Shard } from '../owner/playwright.js';
+import type { Invocation } from '../report/results.js';
 
 /** Repeat the flag, or separate the values by commas. */
 function collect(value: string, earlier: string[] = []): string[] {
@@ -131,4 +132,5 @@ export interface Flags extends Pick<LabOptions, 'fault' | 'topology' | 'auditLog
   kubeconfigOut?: string;
   watch?: number;
   json?: boolean;
+  invocation?: Invocation;
 }

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { createPatch, Pointer } from 'rfc6902';
+import { shellWord as word } from '../base/shell.js';
 import { redact } from '../history/redact.js';
 import type { Scrubber } from '../history/scrubber.js';
 import { namesCredential } from '../history/secret-patterns.js';
@@ -7,11 +8,6 @@ import type { KubeObject } from '../kube/types.js';
 import { secrets, type Ref, type Scope } from '../kube/resources.js';
 import type { Action } from './action.js';
 import { withHold } from './hold.js';
-
-/** One word to a POSIX shell, whatever it holds. */
-function word(text: string): string {
-  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", String.raw`'\''`)}'`;
-}
 
 function oc(verb: string, { resource, namespace }: Scope, ...rest: string[]): string {
   const type = resource.id.includes('.') ? resource.id : resource.kind.toLowerCase();

@@ -91,6 +91,10 @@ const schema = mapping({
       if (twice) context.addIssue(`has two entries named "${twice.name}"`);
     })
     .default([]),
+  junit: mapping({
+    suite: text.optional(),
+    jiraComponent: text.regex(/^[^"\]]*$/, 'must hold no " or ]').optional(),
+  }).optional(),
   knownFailures: z.array(knownFailure, 'must be a list, each entry with an object and a reason').default([]),
 });
 

@@ -47,12 +47,14 @@ async function openRun(options: ProjectOptions, ownFolder: string | undefined) {
     process.on(name, () => interrupted.signal.aborted || process.kill(process.pid, 'SIGINT'));
 
   const terminal = new Terminal();
-  const { scenarios, deadlines, ignoreOperators, operators } = readConfig(env.OCP_RECOVERY_CONFIG || options.config);
+  const { scenarios, deadlines, ignoreOperators, operators, junit } = readConfig(
+    env.OCP_RECOVERY_CONFIG || options.config,
+  );
   const definitions = await (ownFolder ? loadCatalog([ownFolder], false) : loadCatalog(scenarios));
   const lab = kubeconfig ? undefined : { progress: (line: string) => terminal.log(line) };
   const out = options.out ?? defaultOut();
   const run = new Run(
-    { kubeconfig, confirm, lab, irreversible, deadlines, operators, ignoredOperators: ignoreOperators, out },
+    { kubeconfig, confirm, lab, irreversible, deadlines, operators, ignoredOperators: ignoreOperators, junit, out },
     terminal,
     interrupted.signal,
   );

@@ -21,7 +21,7 @@ import { openTarget, type Target, type TargetOptions } from './target.js';
 import type { Terminal } from './terminal.js';
 import { VERSION } from '../base/version.js';
 
-export interface RunOptions extends TargetOptions {
+export interface RunOptions extends TargetOptions, Pick<Results, 'invocation' | 'junit'> {
   confirm?: string | undefined;
   irreversible: boolean;
   ignoredOperators: string[];
@@ -167,6 +167,8 @@ export class Run {
       startedAt: this.startedAt,
       finishedAt: new Date().toISOString(),
       interrupted,
+      invocation: this.options.invocation,
+      junit: this.options.junit,
       scenarios,
       ...about,
     };

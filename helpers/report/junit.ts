@@ -1,8 +1,8 @@
 import { firstLine, plain } from '../base/text.js';
 import type { Verdict } from '../base/verdict.js';
 import { bugLink } from './bugs.js';
-import { shortfall } from './outcome.js';
-import type { Results, ScenarioResult } from './results.js';
+import { shortfall, WHOLE_RUN } from './outcome.js';
+import type { JunitNames, Results, ScenarioResult } from './results.js';
 import {
   beside,
   CLEANUP_WORDS,
@@ -81,16 +81,6 @@ function casesOf(scenario: ScenarioResult, results: Results): TestCase[] {
   return [main, { name: `${id}: cleanup`, ms: 0, element: 'failure', type: 'cleanup', text, output: '' }];
 }
 
-function caseXml({ name, ms, element, type, text, output }: TestCase): string[] {
-  const attributes = `message="${escapeXml(firstLine(text))}"${element === 'skipped' ? '' : ` type="${type}"`}`;
-  return [
-    `    <testcase name="${escapeXml(name)}" classname="${SUITE}" time="${seconds(ms)}">`,
-    ...(element ? [`      <${element} ${attributes}>${escapeXml(text)}</${element}>`] : []),
-    ...(output ? [`      <system-out>${escapeXml(output)}</system-out>`] : []),
-    '    </testcase>',
-  ];
-}
-
 export function junitXml(results: Results): string {
   const extra = shortfall(results);
   const cases = [...results.scenarios, ...(extra ? [extra] : [])].flatMap((one) => casesOf(one, results));
@@ -101,25 +91,65 @@ export function junitXml(results: Results): string {
     ...partsOf(results),
     ...(lab ? [['Lab', lab]] : []),
   ];
-  return suiteXml(cases, properties, results.startedAt, elapsedMs(results));
+  return suiteXml(cases, properties, results.startedAt, elapsedMs(results), results.junit);
+}
+
+/**
+ * Sippy counts a case with an `<error>` as a pass, and Spyglass as a failure, though nothing is known of it. So it is
+ * written as skipped; and unless something has failed, one case fails for all of them, lest the run look green.
+ */
+function withoutErrors(cases: TestCase[]): TestCase[] {
+  const [first, ...others] = cases.filter(({ element }) => element === 'error');
+  const written = cases.map((each): TestCase => (each.element === 'error' ? { ...each, element: 'skipped' } : each));
+  if (!first || cases.some(({ element }) => element === 'failure')) return written;
+  const name = `${WHOLE_RUN.id}: ${WHOLE_RUN.title}`;
+  const text = [first.text, 'Not judged:', ...[first, ...others].map((each) => `  ${each.name}`)].join('\n');
+  const failure: TestCase = {
+    ...first,
+    name,
+    ms: 0,
+    element: 'failure',
+    text: first.name === name ? first.text : text,
+    output: '',
+  };
+  return [...written.filter((each) => each.name !== name), failure];
+}
+
+function caseXml(
+  { name, ms, element, type, text, output }: TestCase,
+  { suite = SUITE, jiraComponent }: JunitNames,
+): string[] {
+  const attributes = `message="${escapeXml(firstLine(text))}"${element === 'skipped' ? '' : ` type="${type}"`}`;
+  const owner = jiraComponent ? `[Jira:"${jiraComponent}"] ` : '';
+  return [
+    `    <testcase name="${escapeXml(owner + name)}" classname="${escapeXml(suite)}" time="${seconds(ms)}">`,
+    ...(element ? [`      <${element} ${attributes}>${escapeXml(text)}</${element}>`] : []),
+    ...(output ? [`      <system-out>${escapeXml(output)}</system-out>`] : []),
+    '    </testcase>',
+  ];
 }
 
 /** `properties` are pairs of a name and a value. */
-export function suiteXml(cases: TestCase[], properties: string[][], startedAt: string, ms: number): string {
+export function suiteXml(
+  given: TestCase[],
+  properties: string[][],
+  startedAt: string,
+  ms: number,
+  names: JunitNames = {},
+): string {
+  const cases = withoutErrors(given);
   const amount = (wanted: Element) => cases.filter(({ element }) => element === wanted).length;
-  const totals =
-    `name="${SUITE}" tests="${cases.length}" failures="${amount('failure')}" errors="${amount('error')}" ` +
-    `skipped="${amount('skipped')}" time="${seconds(ms)}"`;
+  const totals = `tests="${cases.length}" failures="${amount('failure')}" errors="0" skipped="${amount('skipped')}" time="${seconds(ms)}"`;
   return [
     '<?xml version="1.0" encoding="UTF-8"?>',
-    `<testsuites ${totals}>`,
-    `  <testsuite ${totals} timestamp="${escapeXml(startedAt.slice(0, 19))}">`,
+    `<testsuites name="${SUITE}" ${totals}>`,
+    `  <testsuite name="${escapeXml(names.suite ?? SUITE)}" ${totals} timestamp="${escapeXml(startedAt.slice(0, 19))}">`,
     '    <properties>',
     ...properties.map(
       ([name = '', value = '']) => `      <property name="${escapeXml(name)}" value="${escapeXml(value)}"/>`,
     ),
     '    </properties>',
-    ...cases.flatMap(caseXml),
+    ...cases.flatMap((each) => caseXml(each, names)),
     '  </testsuite>',
     '</testsuites>',
     '',

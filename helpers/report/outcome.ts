@@ -58,6 +58,8 @@ export function unstarted({ id, title, bugs }: ScenarioName, verdict: Verdict, r
   };
 }
 
+export const WHOLE_RUN = { id: 'run', title: 'the run is complete and something passed', bugs: [] };
+
 /**
  * A run can fall short although no scenario in it is red: it was interrupted, a shard is missing, or nothing applied.
  * A reader that sees only test cases then needs one more.
@@ -68,8 +70,7 @@ export function shortfall(results: Results): ScenarioResult | undefined {
   );
   if (shown || exitCode(results) === 0) return undefined;
   const { verdict, reason } = results.verdict === 'passed' ? overall(results.scenarios, results.interrupted) : results;
-  const name = { id: 'run', title: 'the run is complete and something passed', bugs: [] };
-  return unstarted(name, worstOf([verdict, 'inconclusive']), reason);
+  return unstarted(WHOLE_RUN, worstOf([verdict, 'inconclusive']), reason);
 }
 
 export function worstFirst<T extends { verdict: Verdict }>(items: T[]): T[] {

@@ -5,6 +5,8 @@ import { rename, rm, writeFile } from 'node:fs/promises';
 export const OUTPUT = {
   results: 'results.json',
   junit: 'junit_recovery.xml',
+  /** Sippy finds it by the start of its name. */
+  intervals: 'e2e-timelines_spyglass_ocp-recovery.json',
   verification: 'verification.md',
   summary: 'recovery-summary.html',
   allure: 'index.html',

@@ -4,9 +4,9 @@ import { constants, gunzipSync } from 'node:zlib';
 import { InputError } from '../base/errors.js';
 import { plain } from '../base/text.js';
 
-/** What every file of ours has held since the first release, by its extension. */
+/** What every file of ours holds, by its extension. */
 const SIGNATURES: Record<string, RegExp | undefined> = {
-  '.json': /^\uFEFF?\{[^]*"suiteVersion": ?"/,
+  '.json': /^\uFEFF?\{[^]*"(suiteVersion": ?"|source": "OCPRecovery")/,
   '.xml': /^<\?xml[^>]*>\s*<testsuites name="ocp-recovery"/,
   '.md': /^# Control-plane recovery: /,
   '.html': /<title>\s*Control-plane recovery: |<meta name="generator" content="ocp-recovery">/,

@@ -142,6 +142,18 @@ const part = z.object({
   scenarios: texts,
 });
 
+/** What was typed, less the cluster, the consent and the output folder. */
+const invocation = z.object({
+  command: text,
+  names: texts,
+  /** The flags that select, and all others. */
+  filters: texts,
+  flags: texts,
+});
+
+/** The config's `junit`. */
+const junit = z.object({ suite: text.optional(), jiraComponent: text.optional() });
+
 /** The content of results.json. Every report is made from this alone. */
 export const resultsSchema = z.object({
   format: z.literal(RESULTS_FORMAT),
@@ -153,6 +165,8 @@ export const resultsSchema = z.object({
   startedAt: time,
   finishedAt: time,
   interrupted: z.boolean(),
+  invocation: invocation.optional(),
+  junit: junit.optional(),
   scenarios: z.array(scenario),
   /** Scenarios that were not asked for, with the reason. */
   leftOut: z.array(z.object({ id: text, reason: text })),
@@ -172,5 +186,7 @@ export type Step = z.infer<typeof step>;
 export type ScenarioName = z.infer<typeof name>;
 export type CaseFields = z.infer<typeof caseFields>;
 export type ScenarioResult = z.infer<typeof scenario>;
+export type Invocation = z.infer<typeof invocation>;
+export type JunitNames = z.infer<typeof junit>;
 export type Part = z.infer<typeof part>;
 export type Results = z.infer<typeof resultsSchema>;

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { messageOf } from '../base/errors.js';
 import { removeAllureFiles } from './allure/raw.js';
 import { writeAllure } from './allure/write.js';
+import { intervalsJson } from './intervals.js';
 import { junitXml } from './junit.js';
 import { OUTPUT, replaceFile } from './output.js';
 import { refuseForeignFiles } from './own-files.js';
@@ -24,6 +25,7 @@ export interface Destination {
 export const REPORT_FILES = [
   OUTPUT.results,
   OUTPUT.junit,
+  OUTPUT.intervals,
   OUTPUT.verification,
   OUTPUT.summary,
   OUTPUT.allure,
@@ -47,6 +49,7 @@ export async function writeReports(results: Results, { out, allureResults, scrat
   const reports: [string, (path: string) => Promise<void>][] = [
     [OUTPUT.results, text(resultsJson)],
     [OUTPUT.junit, text(junitXml)],
+    [OUTPUT.intervals, text(intervalsJson)],
     [OUTPUT.verification, text(verificationText)],
     [OUTPUT.summary, text(() => summaryPage(results, LINKED))],
     [OUTPUT.allure, () => writeAllure(results, out, allureResults, scratch)],
@@ -78,7 +81,7 @@ export async function clearReports(out: string): Promise<void> {
   const recordings = (earlier?.scenarios ?? [])
     .flatMap((scenario) => [scenario, ...(scenario.rounds ?? [])])
     .flatMap(({ recording = '' }) => (RECORDING.test(recording) ? recording : []));
-  const names = [OUTPUT.results, OUTPUT.junit, OUTPUT.verification, OUTPUT.summary, OUTPUT.allure, ...recordings];
+  const names = [...REPORT_FILES.filter((name) => name !== OUTPUT.allureHistory), ...recordings];
   await Promise.all(names.map((name) => rm(join(out, name), { force: true })));
   await removeAllureFiles(join(out, OUTPUT.allureResults));
 }

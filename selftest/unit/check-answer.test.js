@@ -107,7 +107,7 @@ test('--out writes the summary and JUnit, and replaces its own', async () => {
     /failures="2" errors="0"[^]*name="check: operators-healthy".*\n *<failure message="ClusterOperator etcd/,
   );
   for (const text of [junit, page]) assert.ok(text.includes('prod-7') && !text.includes('<b>disk'));
-  assert.match(page, /<title>Control-plane recovery: Failed/);
+  assert.match(page, /<title>Check: Failed/);
 
   assertExit(await cli(['check', dumpOf(clusterOperator('etcd')), '--out', out]), 0);
   assert.match(reportsIn(out)[0], /failures="0" errors="0"/);
@@ -116,7 +116,7 @@ test('--out writes the summary and JUnit, and replaces its own', async () => {
     [dumpOf(pod('shop', 'a')), 3],
   ]) {
     assertExit(await cli(['check', path, '--out', out]), code);
-    assert.match(reportsIn(out)[0], /failures="0" errors="1"/);
+    assert.match(reportsIn(out)[0], /failures="1" errors="0"/);
   }
 });
 

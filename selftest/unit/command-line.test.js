@@ -78,7 +78,7 @@ test('an unreachable cluster gets one message, and reports in $ARTIFACT_DIR that
   assert.doesNotMatch(ended.output, /\n\s+at /);
   assert.equal(resultsIn(out).verdict, 'blocked');
   assert.ok(existsSync(join(out, 'index.html')));
-  assert.match(readFileSync(join(out, 'junit_recovery.xml'), 'utf8'), /<error/);
+  assert.match(readFileSync(join(out, 'junit_recovery.xml'), 'utf8'), /<failure/);
 });
 
 test('any bug number selects its scenarios; what is irreversible only on request', async () => {

@@ -135,6 +135,7 @@ test('one report that cannot be written does not stop the others', async (t) => 
   assert.deepEqual(readdirSync(out).sort(), [
     'allure-history.jsonl',
     'allure-results',
+    'e2e-timelines_spyglass_ocp-recovery.json',
     'index.html',
     'junit_recovery.xml',
     'recovery-summary.html',

@@ -62,7 +62,7 @@ test('a missing shard is no pass, even if it held no scenario', () => {
   const results = merged(...present);
   assert.deepEqual([results.verdict, exitCode(results)], ['inconclusive', 3]);
   assert.match(results.reason, /^Shard 3 of 3 is missing\./);
-  assert.match(junitXml(results), /<error message="Inconclusive: Shard 3 of 3 is missing/);
+  assert.match(junitXml(results), /<failure message="Inconclusive: Shard 3 of 3 is missing/);
   assert.equal(merged(...present, shard(3, [], three)).verdict, 'passed');
   assert.equal(
     merged(...present, shard(3, [], { ...three, verdict: 'blocked', reason: 'No answer.' })).verdict,

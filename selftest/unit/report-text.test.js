@@ -41,7 +41,7 @@ describe('the outcome of a run', () => {
     test(name, () => {
       const results = resultsOf(scenarios, more);
       assert.deepEqual([results.verdict, exitCode(results)], [verdict, code]);
-      assert.equal(/<(failure|error) /.test(junitXml(results)), code !== 0, 'JUnit is red unless the run passed');
+      assert.equal(/<failure /.test(junitXml(results)), code !== 0, 'JUnit is red unless the run passed');
     });
   }
 
@@ -59,9 +59,9 @@ describe('the outcome of a run', () => {
 describe('JUnit', () => {
   test('gives each verdict its element, with the cause first', () => {
     const xml = junitXml(resultsOf([passing('a'), failing('b'), blocked, unsure, absent, untidy]));
-    assert.match(xml, /<testsuite name="ocp-recovery" tests="7" failures="2" errors="2" skipped="1"/);
+    assert.match(xml, /<testsuite name="ocp-recovery" tests="7" failures="2" errors="0" skipped="3"/);
     assert.match(xml, /<failure message="Secret \S+ was rewritten 7 times[^"\n]*" type="failed">Secret /);
-    assert.match(xml, /<error message="Blocked: Why blocked is blocked\."/);
+    assert.match(xml, /<skipped message="Blocked: Why blocked is blocked\."/);
     assert.match(xml, /<skipped message="Not applicable: Why/);
     assert.match(xml, /name="untidy: cleanup".*\n.*Cleanup failed: The log level is still Debug/);
     assert.match(xml, /no verdict on OpenShift itself/);

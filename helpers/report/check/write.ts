@@ -7,6 +7,7 @@ import { ELEMENTS, suiteXml, type TestCase } from '../junit.js';
 import { markup, type Content } from '../markup.js';
 import { OUTPUT, replaceFile } from '../output.js';
 import { refuseForeignFiles } from '../own-files.js';
+import type { JunitNames } from '../results.js';
 import { pageOf } from '../summary/frame.js';
 import { list, message, proof, table } from '../summary/parts.js';
 import { findingRow } from '../summary/scenario.js';
@@ -32,6 +33,7 @@ function checkPage(results: CheckResults): string {
   );
   return pageOf(
     {
+      kind: 'Check',
       verdict,
       tally: problems.length === 0 ? '' : count(problems.length, 'problem'),
       reason,
@@ -48,7 +50,7 @@ function checkPage(results: CheckResults): string {
 }
 
 /** CI joins a test's history on its name, so there is one case for each check, and one for the input. */
-function checkJunit(results: CheckResults, startedAt: Date): string {
+function checkJunit(results: CheckResults, startedAt: Date, names?: JunitNames): string {
   const { verdict, reason, findings, warnings, unreadable } = results;
   const cases = findings.map((finding): TestCase => ({
     name: `check: ${finding.check}`,
@@ -74,7 +76,7 @@ function checkJunit(results: CheckResults, startedAt: Date): string {
     output: '',
   });
   const properties = [['Verdict', verdict], ...results.read.flatMap(overviewFacts), ...omissionFacts(results)];
-  return suiteXml(cases, properties, startedAt.toISOString(), Date.now() - startedAt.getTime());
+  return suiteXml(cases, properties, startedAt.toISOString(), Date.now() - startedAt.getTime(), names);
 }
 
 /** Call this before the work. An earlier pass must not stand in for this one if we are killed. */
@@ -88,7 +90,12 @@ export async function prepareCheckReports(out: string): Promise<void> {
   }
 }
 
-export async function writeCheckReports(results: CheckResults, out: string, startedAt: Date): Promise<void> {
-  await replaceFile(join(out, OUTPUT.junit), checkJunit(results, startedAt));
+export async function writeCheckReports(
+  results: CheckResults,
+  out: string,
+  startedAt: Date,
+  names?: JunitNames,
+): Promise<void> {
+  await replaceFile(join(out, OUTPUT.junit), checkJunit(results, startedAt, names));
   await replaceFile(join(out, OUTPUT.summary), checkPage(results));
 }

@@ -91,7 +91,7 @@ export function comparisonPage(comparison: Comparison, files: FileLink[]): strin
   const folded =
     others.length > 0 &&
     markup`<details${changed.length === 0 && ' open'}><summary>${tallyOfChanges(others)}</summary>${table('', OVERVIEW_COLUMNS, others.map(overviewRow))}</details>`;
-  return pageOf({ ...banner, meaning: false, facts: [], notices: noticesOf(comparison) }, [
+  return pageOf({ ...banner, kind: 'Comparison', meaning: false, facts: [], notices: noticesOf(comparison) }, [
     markup`<section class="card builds">${builds}</section>`,
     (overview || folded) && markup`<section class="card overview">${overview}${folded}</section>`,
     changed.map(section),

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { plain } from '../../base/text.js';
 import { VERDICTS, worstOf } from '../../base/verdict.js';
 import { InputError } from '../../base/errors.js';
@@ -69,6 +70,15 @@ function outcomeOf(scenarios: ScenarioResult[], interrupted: boolean, parts: Par
   return { verdict: worstOf([verdict, 'inconclusive']), reason };
 }
 
+/** What the runs have in common but for `--shard`, if that is all. */
+function invocationOf(runs: MergeInput[]): Results['invocation'] {
+  const all = runs.map(({ results: { invocation } }) => {
+    const filters = invocation?.filters.filter((word, index, words) => ![word, words[index - 1]].includes('--shard'));
+    return invocation && { ...invocation, filters: filters ?? [] };
+  });
+  return all.every((each) => isDeepStrictEqual(each, all[0])) ? all[0] : undefined;
+}
+
 /** Several runs as one, with every scenario once. */
 export function combine(runs: MergeInput[]): Combined {
   const [first] = runs;
@@ -132,6 +142,7 @@ export function combine(runs: MergeInput[]): Combined {
     interrupted,
     scenarios,
     leftOut: [...leftOut.values()].filter(({ id }) => !byId.has(id)),
+    invocation: invocationOf(runs),
     shard: undefined,
     parts,
     selection: selection && { total: selection.total, of: selection.of },

@@ -8,6 +8,7 @@ import { STYLE } from './style.js';
 
 /** The top of a page. `facts` and `notices` are pairs of a term and its text. */
 export interface Banner {
+  kind: 'Run' | 'Sweep' | 'Comparison' | 'Trend' | 'Check';
   verdict: Verdict;
   /** In place of the verdict's own. It must be words of ours. */
   name?: string;
@@ -29,13 +30,23 @@ const IN_PROW = new Markup(
 
 /** One page with no script, which reads the same on its own and inside Prow. `style` adds to that of all pages. */
 export function pageOf(banner: Banner, body: Content, style?: Markup): string {
-  const { verdict, name = VERDICT_WORDS[verdict].name, tally, reason, meaning, facts, notices, files = [] } = banner;
+  const {
+    kind,
+    verdict,
+    name = VERDICT_WORDS[verdict].name,
+    tally,
+    reason,
+    meaning,
+    facts,
+    notices,
+    files = [],
+  } = banner;
   return markup`<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width,initial-scale=1">
-<title>Control-plane recovery: ${name}</title><link rel="icon" href="data:,"><style>${STYLE}${style}</style>${IN_PROW}</head>
+<title>${kind}: ${name} · ocp-recovery</title><meta name="generator" content="ocp-recovery"><link rel="icon" href="data:,"><style>${STYLE}${style}</style>${IN_PROW}</head>
 <body><svg class="shapes" width="0" height="0" aria-hidden="true">${DEFINITIONS}</svg><main id="top">
 <header class="card v-${verdict}"><div class="banner">
-<p class="dim">OpenShift control-plane recovery</p>
+<p class="dim">${kind} · OpenShift control-plane recovery</p>
 <h1>${SIGNS[verdict]} ${name} <small>${tally}</small></h1>
 <p class="lead">${reason}</p>${meaning && markup`<p>${meaning}</p>`}</div>
 ${factList(facts)}

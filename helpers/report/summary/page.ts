@@ -38,7 +38,7 @@ export function summaryPage(results: Results, files: FileLink[] = []): string {
 
   const banner = { verdict, tally: tally(results), reason: results.reason, meaning: verdict !== 'failed' && meaning };
   return pageOf(
-    { ...banner, facts: factsOf(results), notices, files },
+    { ...banner, kind: results.scenarios.some(isCase) ? 'Sweep' : 'Run', facts: factsOf(results), notices, files },
     markup`${overview && markup`<section class="card overview">${overview}</section>`}
 ${sweepSections(results)}${scenarios.map((scenario) => scenarioSection(scenario, results))}
 ${omissions && markup`<section class="card"><h3>Left out</h3>${omissions}</section>`}`,
