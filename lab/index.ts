@@ -8,12 +8,13 @@ import type { Binaries } from './binaries/programs.js';
 import { startBareControlPlane } from './control-plane/bare.js';
 import { ControllerManager } from './control-plane/controller-manager.js';
 import { ADMIN, connectionFor, kubeconfigFor, type LabCredentials } from './control-plane/credentials.js';
+import { ETCD_SOCKET } from './control-plane/etcd.js';
 import { Restarts } from './control-plane/restarts.js';
 import { Sandbox } from './host/sandbox.js';
 import { programOf, userOf, type Deployed } from './library-go/component.js';
 import { ContainerHost } from './node/isolation/container-host.js';
 import { Kubelet } from './node/kubelet.js';
-import { serveLogs } from './node/log-server.js';
+import { createLogServer } from './node/log-server.js';
 import { followManifestFolders, STATIC_POD_FOLDER } from './node/manifest-folders.js';
 import type { Runtime } from './node/pod-worker.js';
 import { serveServiceNetwork } from './node/service-network.js';
@@ -34,7 +35,8 @@ export interface Lab {
   kubeconfig: string;
   /** As the same user. */
   connection: Connection;
-  etcdUrl: string;
+  /** The Unix socket of etcd, by a path that holds in this process. */
+  etcdSocket: string;
   /**
    * The API server's audit log, a JSON line for each request. An operator's user is its pod's ServiceAccount. If the
    * option `auditLog` named the file, stand-ins are left out of it.
@@ -105,7 +107,7 @@ async function assemble(assembly: Assembly): Promise<Omit<Lab, 'crashed' | 'stop
     hostsPayload,
     died,
   });
-  const { apiServer, credentials, etcdUrl } = plane;
+  const { apiServer, credentials } = plane;
   const clientFor = (user: string, program: string) => {
     const client = new Client(apiServer.patientConnection(user, program), PATIENCE);
     signal.addEventListener('abort', () => client.close());
@@ -134,13 +136,12 @@ async function assemble(assembly: Assembly): Promise<Omit<Lab, 'crashed' | 'stop
   const restarts = new Restarts(apiServer, controllerManager, died);
   const host = containerHost(cluster, sandbox, settings);
   const kubelet = new Kubelet(clusterAs('kubelet'), settings.nodes);
-  const logPort = await serveLogs(credentials, (...names) => kubelet.container(...names), signal);
-  if (hostsPayload) await serveServiceNetwork(cluster, sandbox.folder, logPort);
+  const logServer = createLogServer(credentials, (...names) => kubelet.container(...names));
+  await serveServiceNetwork(cluster, sandbox, logServer);
   const { auditLog } = apiServer;
   const seeded = await seedCluster(cluster, clusterAs('cluster-version-operator'), {
     settings,
     credentials,
-    logPort,
     auditLog,
   });
   await startPodlessStandIns(assembly, credentials, clusterAs);
@@ -168,7 +169,7 @@ async function assemble(assembly: Assembly): Promise<Omit<Lab, 'crashed' | 'stop
   return {
     kubeconfig: kubeconfigOf(ADMIN),
     connection: connectionFor(apiServer.url, credentials, ADMIN),
-    etcdUrl,
+    etcdSocket: sandbox.socketPath(ETCD_SOCKET),
     auditLog,
     restartApiServer: () => restarts.restart(),
   };

@@ -15,6 +15,7 @@ import { condition, withConditions } from './api/values.js';
 import { KUBERNETES_VERSION } from './binaries/programs.js';
 import { CLUSTER_NAME, type LabCredentials } from './control-plane/credentials.js';
 import { LOOPBACK } from './host/ports.js';
+import { KUBELET_PORT } from './node/log-server.js';
 import { KUBE_APISERVER } from './operators/kube-apiserver/component.js';
 import { SERVICE_CA } from './operators/service-ca/stand-in.js';
 import { STAND_INS } from './operators/stand-ins.js';
@@ -30,7 +31,6 @@ import { realCheckout, type LabSettings } from './settings.js';
 export interface Seed {
   settings: LabSettings;
   credentials: LabCredentials;
-  logPort: number;
   auditLog: string;
 }
 
@@ -54,13 +54,13 @@ const SECURITY_CONSTRAINTS = resource(
   'securitycontextconstraints',
 );
 
-function nodeManifest(name: string, logPort: number): Manifest {
+function nodeManifest(name: string): Manifest {
   const roles = { 'node-role.kubernetes.io/master': '', 'node-role.kubernetes.io/control-plane': '' };
   return manifestOf(nodes, {
     metadata: { name, labels: { ...roles, 'kubernetes.io/hostname': name, 'kubernetes.io/os': 'linux' } },
     status: {
       addresses: [{ type: 'InternalIP', address: LOOPBACK }],
-      daemonEndpoints: { kubeletEndpoint: { Port: logPort } },
+      daemonEndpoints: { kubeletEndpoint: { Port: KUBELET_PORT } },
       nodeInfo: { kubeletVersion: `v${KUBERNETES_VERSION}` },
       conditions: withConditions(undefined, [condition('Ready', true, 'KubeletReady')]),
     },
@@ -115,7 +115,7 @@ function definitionsFor({ standIns, checkouts, loneBinaries, builds }: LabSettin
 }
 
 async function installersObjects(seed: Seed, apiServerUrl: string): Promise<Manifest[]> {
-  const { settings, credentials, logPort } = seed;
+  const { settings, credentials } = seed;
   const gates = settings.checkouts.flatMap(vendoredFeatureGates);
   const inputs = await Promise.all([
     ...STAND_INS.flatMap((standIn) => standIn.inputs?.(credentials) ?? []),
@@ -123,7 +123,7 @@ async function installersObjects(seed: Seed, apiServerUrl: string): Promise<Mani
   ]);
   return [
     ...[USER_CONFIG, MANAGED_CONFIG].map((name) => manifestOf(namespaces, { metadata: { name } })),
-    ...settings.nodes.map((name) => nodeManifest(name, logPort)),
+    ...settings.nodes.map((name) => nodeManifest(name)),
     description(seed),
     ...configuration(settings.nodes, apiServerUrl, realCheckout(settings, CLUSTER_VERSION) !== undefined),
     ...settings.standIns.flatMap(({ operandObjects = [] }) => operandObjects),

@@ -35,7 +35,7 @@ export async function labUp(
   const lab = await startLab({ ...options, signal });
   const content = MARK + lab.kubeconfig;
   try {
-    writeFileSync(draft, content, { mode: 0o600 });
+    writeFileSync(draft, content, { mode: 0o600, flag: 'wx' });
     renameSync(draft, file);
     terminal.log(`The lab is up. Stop it with Ctrl-C. In another terminal:`);
     terminal.say(

@@ -8,6 +8,7 @@ import { LOOPBACK } from '../host/ports.js';
 import type { Sandbox } from '../host/sandbox.js';
 import { auditPolicy } from './audit.js';
 import { connectionFor, type LabCredentials } from './credentials.js';
+import { ETCD_URL } from './etcd.js';
 import { flags, GO_SETTINGS, launch } from './launch.js';
 
 export const SERVICE_NETWORK = '172.30.0.0/16';
@@ -18,9 +19,10 @@ export const EGRESS_SOCKET = 'egress.sock';
 const EGRESS = {
   apiVersion: 'apiserver.k8s.io/v1beta1',
   kind: 'EgressSelectorConfiguration',
-  egressSelections: [
-    { name: 'cluster', connection: { proxyProtocol: 'HTTPConnect', transport: { uds: { udsName: EGRESS_SOCKET } } } },
-  ],
+  egressSelections: ['cluster', 'controlplane'].map((name) => ({
+    name,
+    connection: { proxyProtocol: 'HTTPConnect', transport: { uds: { udsName: EGRESS_SOCKET } } },
+  })),
 };
 
 const NO_ENCRYPTION = JSON.stringify({
@@ -43,7 +45,6 @@ export interface ServerKeys {
 
 export interface ApiServerSetup {
   binary: string;
-  etcdUrl: string;
   credentials: LabCredentials;
   auditLog: string | undefined;
   /** Real operators will run from their manifests. */
@@ -136,14 +137,14 @@ export class ApiServer {
   }
 
   private arguments(): string[] {
-    const { etcdUrl, auditLog, credentials, hostsPayload } = this.setup;
+    const { auditLog, credentials, hostsPayload } = this.setup;
     const { encryptionConfig = hostsPayload ? NO_ENCRYPTION : undefined, publicKeys } = this.keys;
     const { authority, serving, kubeletClient, signingKey, tokens } = credentials;
     const file = (name: string, content: string) => this.sandbox.write(name, content);
     const ca = file('ca.crt', authority.cert);
     const users = Object.entries(tokens).map(([user, token]) => `${token},${user},${user},system:masters\n`);
     return flags({
-      'etcd-servers': etcdUrl,
+      'etcd-servers': ETCD_URL,
       'bind-address': LOOPBACK,
       'advertise-address': LOOPBACK,
       'secure-port': this.port,
@@ -153,6 +154,8 @@ export class ApiServer {
       'tls-cert-file': file('serving.crt', serving.cert),
       'tls-private-key-file': file('serving.key', serving.key),
       'token-auth-file': file('tokens.csv', users.join('')),
+      // Other users of the machine can reach the port, and a manifest may grant rights to anyone.
+      'anonymous-auth': false,
       'authorization-mode': 'RBAC',
       'allow-privileged': true,
       // A real operator's own server does not start until both authorities are published.
@@ -175,10 +178,10 @@ export class ApiServer {
       // Streamed lists need progress requests, which conda-forge's etcd 3.4 lacks.
       'feature-gates': 'WatchList=false',
       'encryption-provider-config': encryptionConfig && file('encryption.yaml', encryptionConfig),
+      // Otherwise it would dial the addresses of Services and webhooks on the host's own network.
+      'egress-selector-config-file': file('egress.json', JSON.stringify(EGRESS)),
       ...(hostsPayload && {
         'encryption-provider-config-automatic-reload': true,
-        // Otherwise it would dial the addresses of Services on the host's own network.
-        'egress-selector-config-file': file('egress.json', JSON.stringify(EGRESS)),
         // OpenShift completes a pod's security context before this plugin sees it, and the lab does not.
         'disable-admission-plugins': 'PodSecurity',
       }),

@@ -5,7 +5,6 @@ import { createCredentials, type LabCredentials } from './credentials.js';
 import { startEtcd } from './etcd.js';
 
 export interface BareControlPlane {
-  etcdUrl: string;
   apiServer: ApiServer;
   credentials: LabCredentials;
 }
@@ -25,9 +24,9 @@ export async function startBareControlPlane(
   { auditLog, operatorUsers = [], hostsPayload = false, died = () => undefined }: BareOptions = {},
 ): Promise<BareControlPlane> {
   const [etcd, credentials] = await Promise.all([startEtcd(sandbox, binaries.etcd), createCredentials(operatorUsers)]);
-  void etcd.child.exited.then(() => died(new Error(etcd.child.describe())));
+  void etcd.exited.then(() => died(new Error(etcd.describe())));
   const binary = binaries['kube-apiserver'];
-  const apiServer = new ApiServer(sandbox, { binary, etcdUrl: etcd.url, credentials, auditLog, hostsPayload, died });
+  const apiServer = new ApiServer(sandbox, { binary, credentials, auditLog, hostsPayload, died });
   await apiServer.start();
-  return { etcdUrl: etcd.url, apiServer, credentials };
+  return { apiServer, credentials };
 }

@@ -1,40 +1,44 @@
-import { randomUUID } from 'node:crypto';
-import { Client } from '../../helpers/kube/client.js';
+import { once } from 'node:events';
+import { get, type IncomingMessage } from 'node:http';
+import { json } from 'node:stream/consumers';
 import type { Child } from '../host/child.js';
-import { LOOPBACK } from '../host/ports.js';
 import type { Sandbox } from '../host/sandbox.js';
 import { flags, GO_SETTINGS, launch } from './launch.js';
 
-export async function startEtcd(sandbox: Sandbox, binary: string): Promise<{ url: string; child: Child }> {
-  let url = '';
-  const spawn = async () => {
-    url = `http://${LOOPBACK}:${await sandbox.port()}`;
-    const peer = `http://${LOOPBACK}:${await sandbox.port()}`;
-    const args = flags({
-      name: 'lab',
-      'data-dir': `etcd-${randomUUID()}`,
-      'listen-client-urls': url,
-      'advertise-client-urls': url,
-      'listen-peer-urls': peer,
-      'initial-advertise-peer-urls': peer,
-      'initial-cluster': `lab=${peer}`,
-      // The data dies with the lab, and a lone member has nobody to wait for.
-      'unsafe-no-fsync': true,
-      // The start waits for an election. This is the least that the default heartbeat allows; a quicker one costs CPU time.
-      'election-timeout': 500,
-      logger: 'zap',
-      'log-level': 'error',
-    });
-    // etcd 3.4 refuses to start on Arm without this.
-    const onArm = process.arch === 'arm64' && { ETCD_UNSUPPORTED_ARCH: 'arm64' };
-    return sandbox.spawn(binary, args, { env: { ...GO_SETTINGS, ...onArm } });
-  };
+/**
+ * etcd asks for no credentials, so it listens only on Unix sockets in the sandbox, which other users cannot enter.
+ * It demands that their names have the form of a host and a port.
+ */
+export const ETCD_SOCKET = 'etcd:0';
+export const ETCD_URL = `unix://${ETCD_SOCKET}`;
+const PEER_URL = 'unix://etcd-peer:0';
+
+export const ETCD_DATA = 'etcd-data';
+
+export function startEtcd(sandbox: Sandbox, binary: string): Promise<Child> {
+  const args = flags({
+    name: 'lab',
+    'data-dir': ETCD_DATA,
+    'listen-client-urls': ETCD_URL,
+    'advertise-client-urls': ETCD_URL,
+    'listen-peer-urls': PEER_URL,
+    'initial-advertise-peer-urls': PEER_URL,
+    'initial-cluster': `lab=${PEER_URL}`,
+    // The data dies with the lab, and a lone member has nobody to wait for.
+    'unsafe-no-fsync': true,
+    // The start waits for an election. This is the least that the default heartbeat allows; a quicker one costs CPU time.
+    'election-timeout': 500,
+    logger: 'zap',
+    'log-level': 'error',
+  });
+  // etcd 3.4 refuses to start on Arm without this.
+  const onArm = process.arch === 'arm64' && { ETCD_UNSUPPORTED_ARCH: 'arm64' };
+  const spawn = () => Promise.resolve(sandbox.spawn(binary, args, { env: { ...GO_SETTINGS, ...onArm } }));
   const healthy = async () => {
-    const connection = { server: url, credentials: () => Promise.resolve({ headers: {} }) };
-    const client = new Client(connection, { timeout: 2000, retryFor: 0 });
-    const reply = client.json<{ health?: string }>('GET', '/health', undefined, { signal: sandbox.signal });
-    return (await reply.finally(() => client.close())).health === 'true';
+    const socketPath = sandbox.socketPath(ETCD_SOCKET);
+    const request = get({ socketPath, path: '/health', agent: false, signal: AbortSignal.timeout(2000) });
+    const [response] = (await once(request, 'response')) as [IncomingMessage];
+    return ((await json(response)) as { health?: string }).health === 'true';
   };
-  const child = await launch(spawn, healthy, sandbox.signal);
-  return { url, child };
+  return launch(spawn, healthy, sandbox.signal);
 }

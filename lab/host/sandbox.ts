@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
+import { closeSync, mkdirSync, mkdtempSync, openSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import type { Server } from 'node:net';
 import { join } from 'node:path';
@@ -27,10 +27,12 @@ export class Sandbox {
   private readonly children = new Set<Child>();
   private readonly claims: Server[] = [];
   private readonly watchdog: Watchdog;
+  private readonly descriptor: number;
   private closed: Promise<void> | undefined;
 
   constructor(cache = cacheFolder()) {
     this.folder = makeFolder(cache);
+    this.descriptor = openSync(this.folder, 'r');
     this.watchdog = new Watchdog(this.folder);
   }
 
@@ -40,6 +42,11 @@ export class Sandbox {
     const path = join(this.folder, name);
     writeFileSync(path, content, { mode: 0o600 });
     return path;
+  }
+
+  /** For this process only. It goes by way of a descriptor, because the folder's own path may be too long for a socket. */
+  socketPath(name: string): string {
+    return `/proc/self/fd/${this.descriptor}/${name}`;
   }
 
   /** The program inherits no variables, so no proxy and no kubeconfig of the user's. */
@@ -75,6 +82,7 @@ export class Sandbox {
     await Promise.all([...this.children].map((child) => child.kill()));
     for (const claim of this.claims) claim.close();
     await this.watchdog.finish();
+    closeSync(this.descriptor);
     await rm(this.folder, { recursive: true, force: true });
   }
 

@@ -1,13 +1,13 @@
-import { once } from 'node:events';
 import type { ServerResponse } from 'node:http';
-import { createServer } from 'node:https';
-import type { AddressInfo } from 'node:net';
+import { createServer, type Server } from 'node:https';
 import type { LabCredentials } from '../control-plane/credentials.js';
 import { LOOPBACK } from '../host/ports.js';
 import type { ContainerLog, ContainerLogLine } from './container-log.js';
 import type { NodeContainer } from './container.js';
 
 export type FindContainer = (namespace: string, pod: string, container: string) => NodeContainer | undefined;
+
+export const KUBELET_PORT = 10_250;
 
 /** A reader that falls this many bytes behind is cut off. */
 const BACKLOG = 16_000_000;
@@ -43,17 +43,8 @@ function answer(find: FindContainer, url: URL, response: ServerResponse): void {
   refuse(400, `container "${name}" in pod "${pod}" is waiting to start: ContainerCreating`);
 }
 
-/** The kubelet endpoint behind `pods/log`, for all nodes. It admits only the API server. Returns its port. */
-export async function serveLogs(credentials: LabCredentials, find: FindContainer, until: AbortSignal): Promise<number> {
-  const { serving, authority } = credentials;
+/** The kubelet endpoint behind `pods/log`, for all nodes. It has no port: the service network hands it its connections. */
+export function createLogServer({ serving, authority }: LabCredentials, find: FindContainer): Server {
   const tls = { cert: serving.cert, key: serving.key, ca: authority.cert, requestCert: true };
-  const server = createServer(tls, ({ url = '' }, response) => {
-    answer(find, new URL(url, `https://${LOOPBACK}`), response);
-  });
-  await once(server.listen(0, LOOPBACK), 'listening');
-  const close = () => server.close().closeAllConnections();
-  if (until.aborted) close();
-  until.throwIfAborted();
-  until.addEventListener('abort', close);
-  return (server.address() as AddressInfo).port;
+  return createServer(tls, ({ url = '' }, response) => answer(find, new URL(url, `https://${LOOPBACK}`), response));
 }

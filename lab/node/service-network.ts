@@ -1,5 +1,4 @@
 import { once } from 'node:events';
-import { closeSync, openSync } from 'node:fs';
 import { createServer, type IncomingMessage } from 'node:http';
 import {
   createSecureServer,
@@ -7,15 +6,16 @@ import {
   type Http2ServerRequest,
   type Http2ServerResponse,
 } from 'node:http2';
-import { connect } from 'node:net';
+import type { Server } from 'node:net';
 import type { Duplex } from 'node:stream';
 import type { LabApi } from '../api/lab-api.js';
 import { secret, services } from '../api/resources.js';
 import { decode, servingSecretName } from '../api/values.js';
 import { EGRESS_SOCKET } from '../control-plane/api-server.js';
 import { LOOPBACK } from '../host/ports.js';
-import { splice } from '../host/splice.js';
+import type { Sandbox } from '../host/sandbox.js';
 import { untilAborted } from './container.js';
+import { KUBELET_PORT } from './log-server.js';
 
 /** What operators look up in the discovery of OpenShift's aggregated servers, in order to encrypt it. */
 const DISCOVERED: Record<string, [string, string][]> = {
@@ -58,7 +58,7 @@ function servingCertificate(cluster: LabApi, address: string): ServingPair | und
  * Where the API server's calls into the cluster end. Those to the nodes go on to the log server. A Service shows its
  * serving certificate and answers discovery, which is all that an APIService needs to be available. Nothing else is dialled.
  */
-export async function serveServiceNetwork(cluster: LabApi, folder: string, logPort: number): Promise<void> {
+export async function serveServiceNetwork(cluster: LabApi, sandbox: Sandbox, logServer: Server): Promise<void> {
   const servers = new Map<string, Http2SecureServer>();
   // At each change of a Service's endpoints, the API server probes each APIService five times at once. HTTP/2 takes them
   // all on one connection. With a handshake for each, a busy lab would answer too late, and the operator would be blamed.
@@ -70,11 +70,11 @@ export async function serveServiceNetwork(cluster: LabApi, folder: string, logPo
   };
   const proxy = createServer().on('connect', ({ url = '' }: IncomingMessage, socket: Duplex) => {
     socket.on('error', () => socket.destroy());
-    const isNode = url === `${LOOPBACK}:${logPort}`;
+    const isNode = url === `${LOOPBACK}:${KUBELET_PORT}`;
     const certificate = servingCertificate(cluster, url.replace(/:\d+$/, ''));
     if (!isNode && !certificate) return void socket.end('HTTP/1.1 502 Bad Gateway\r\n\r\n');
     socket.write('HTTP/1.1 200 OK\r\n\r\n');
-    if (!certificate) return splice(socket, connect(logPort, LOOPBACK));
+    if (!certificate) return void logServer.emit('connection', socket);
     try {
       serverWith(certificate).emit('connection', socket);
     } catch {
@@ -82,11 +82,6 @@ export async function serveServiceNetwork(cluster: LabApi, folder: string, logPo
       socket.destroy();
     }
   });
-  // By way of a descriptor, because the folder's own path may be too long for a socket.
-  const descriptor = openSync(folder, 'r');
-  await once(proxy.listen(`/proc/self/fd/${descriptor}/${EGRESS_SOCKET}`), 'listening');
-  void untilAborted(cluster.signal).then(() => {
-    proxy.close();
-    closeSync(descriptor);
-  });
+  await once(proxy.listen(sandbox.socketPath(EGRESS_SOCKET)), 'listening');
+  void untilAborted(cluster.signal).then(() => proxy.close());
 }

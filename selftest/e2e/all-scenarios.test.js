@@ -1,6 +1,9 @@
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
+import { request } from 'node:http';
 import { join } from 'node:path';
+import { json } from 'node:stream/consumers';
 import { after, before, test } from 'node:test';
 import { CHECKS } from '../../dist/helpers/checks/all.js';
 import { assertPages, needsChromium } from '../support/browser.js';
@@ -14,7 +17,8 @@ let lab, leaks, plainBefore, ended;
 async function storedPrefixes() {
   const ranges = ['secrets', 'configmaps'].map(async (resource) => {
     const body = JSON.stringify({ key: btoa(`/registry/${resource}/`), range_end: btoa(`/registry/${resource}0`) });
-    const { kvs } = await (await fetch(`${lab.etcdUrl}/v3/kv/range`, { method: 'POST', body })).json();
+    const asked = request({ socketPath: lab.etcdSocket, path: '/v3/kv/range', method: 'POST' }).end(body);
+    const { kvs } = await json((await once(asked, 'response'))[0]);
     return kvs.map(({ value }) => /^k8s(:enc:\w+:v1:\d+:)?/.exec(atob(value))[0]);
   });
   return [...new Set((await Promise.all(ranges)).flat())];

@@ -2,9 +2,19 @@ import assert from 'node:assert/strict';
 import { execFileSync, spawn } from 'node:child_process';
 import { X509Certificate } from 'node:crypto';
 import { once } from 'node:events';
-import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
 import { setTimeout } from 'node:timers/promises';
 import { load } from 'js-yaml';
@@ -16,6 +26,7 @@ import { locateBinaries } from '../../dist/lab/binaries/locate.js';
 import { startLab } from '../../dist/lab/index.js';
 import { configWith, isolated, launch, startRun } from '../support/cli.js';
 import { ROOT } from '../support/needs.js';
+import { soon } from '../support/test-lab.js';
 
 const PATIENCE = { timeout: 30_000, retryFor: 60_000 };
 
@@ -40,6 +51,30 @@ const childrenOf = (pid) => processes().filter(({ parent, command }) => parent =
 
 async function eventually(holds) {
   for (const deadline = Date.now() + 60_000; !holds(); await setTimeout(100)) assert.ok(Date.now() < deadline);
+}
+
+/** The TCP ports on which these processes listen, and the names of their listening Unix sockets. */
+function listenersOf(pids) {
+  const target = (link) => {
+    try {
+      return readlinkSync(link);
+    } catch {
+      return 'closed meanwhile';
+    }
+  };
+  const open = pids.flatMap((pid) => readdirSync(`/proc/${pid}/fd`).map((fd) => target(`/proc/${pid}/fd/${fd}`)));
+  const rows = (table, inode) =>
+    readFileSync(`/proc/net/${table}`, 'utf8')
+      .split('\n')
+      .map((line) => line.trim().split(/\s+/))
+      .filter((row) => open.includes(`socket:[${row[inode]}]`));
+  const tcp = ['tcp', 'tcp6'].filter((table) => existsSync(`/proc/net/${table}`)).flatMap((table) => rows(table, 9));
+  return {
+    ports: tcp.filter((row) => row[3] === '0A').map((row) => parseInt(row[1].split(':')[1], 16)),
+    sockets: rows('unix', 6)
+      .filter((row) => row[3] === '00010000')
+      .map((row) => row[7]),
+  };
 }
 
 function assertNothingLeft() {
@@ -78,6 +113,45 @@ describe('two labs side by side', () => {
     await assert.rejects(ask({ ...one, headers: other.headers }), /401/);
     await assert.rejects(ask({ ...one, ca: other.ca }), /certificate/);
     assert.equal(`Bearer ${load(labs[0].kubeconfig).users[0].user.token}`, one.headers.authorization);
+  });
+
+  test('offer other users of the machine nothing but an API server that wants credentials', async () => {
+    const { ports, sockets } = listenersOf([process.pid, ...childrenOf(process.pid).map(({ pid }) => pid)]);
+    const served = labs.map(({ connection }) => Number(new URL(connection.server).port));
+    // The port above each is only held, so that no other lab takes the pair.
+    assert.deepEqual(new Set(ports), new Set(served.flatMap((port) => [port, port + 1])));
+    const inFolders = folders().flatMap((name) =>
+      readdirSync(join(labsFolder, name)).filter((file) => statSync(join(labsFolder, name, file)).isSocket()),
+    );
+    assert.deepEqual(sockets.map((path) => basename(path)).sort(), inFolders.sort());
+    assert.ok(inFolders.includes('etcd:0'));
+
+    const { ca } = await labs[0].connection.credentials(false);
+    const stranger = new Client({ ...labs[0].connection, credentials: async () => ({ ca, headers: {} }) }, PATIENCE);
+    await assert.rejects(
+      stranger.json('GET', '/version').finally(() => stranger.close()),
+      /401/,
+    );
+  });
+
+  test("keep their API server off the host's network", async (t) => {
+    let dialled = false;
+    const server = createServer((socket) => (dialled = Boolean(socket.destroy())));
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    t.after(() => server.close());
+    const hooks = resource('admissionregistration.k8s.io/v1', 'ValidatingWebhookConfiguration');
+    const webhook = {
+      name: 'hook.lab.invalid',
+      clientConfig: { url: `https://127.0.0.1:${server.address().port}` },
+      rules: [{ apiGroups: [''], apiVersions: ['v1'], operations: ['CREATE'], resources: ['limitranges'] }],
+      sideEffects: 'None',
+      admissionReviewVersions: ['v1'],
+    };
+    await clients[0].create(hooks, { metadata: { name: 'outside' }, webhooks: [webhook] });
+    const object = { metadata: { namespace: 'kube-public', generateName: 'any-' } };
+    const create = () => clients[0].create(resource('v1', 'LimitRange'), object, { retryFor: 0 });
+    await soon(() => assert.rejects(create(), /failed calling webhook/));
+    assert.equal(dialled, false);
   });
 
   test('describe themselves alike, whatever the fault', async () => {
@@ -162,8 +236,9 @@ describe('two labs side by side', () => {
   });
 
   test('report a server that dies unasked', async () => {
-    const etcd = childrenOf(process.pid).find(({ command }) =>
-      command.includes(`--listen-client-urls=${labs[1].etcdUrl}`),
+    const etcd = childrenOf(process.pid).find(
+      ({ pid, command }) =>
+        command.includes('--data-dir') && readlinkSync(`/proc/${pid}/cwd`) === dirname(labs[1].auditLog),
     );
     process.kill(etcd.pid, 'SIGKILL');
     assert.match((await labs[1].crashed).message, /^etcd was ended by SIGKILL/);

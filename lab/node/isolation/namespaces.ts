@@ -48,7 +48,7 @@ PATH=${CONTAINER_PATH}
 hash -r
 umount --lazy --no-mtab /.old
 cd "$WORKDIR"
-exec unshare --user --map-user="$USER_ID" --map-group="$GROUP_ID" env -i "$@"
+exec unshare --user --map-user="$USER_ID" --map-group="$GROUP_ID" env -i -S "$ASSIGNMENTS" "$@"
 `;
 
 const hostPath = () => `${process.env.PATH}:${CONTAINER_PATH}`;
@@ -93,7 +93,11 @@ export function spawnIsolated(sandbox: Sandbox, isolated: IsolatedCommand): Chil
     if (child.running) servers.push(server.on('connection', relay));
     else server.close();
   };
+  // Values may come from Secrets, and any user of the machine can read a command line. So `env` gets them by reference.
+  const assignments = [...variables].map(([name, value], index) => [`ASSIGN_${index}`, `${name}=${value}`] as const);
   const env = {
+    ...Object.fromEntries(assignments),
+    ASSIGNMENTS: ['--', ...assignments.map(([reference]) => `\${${reference}}`)].join(' '),
     PATH: hostPath(),
     NAME: hostname,
     NODE: process.execPath,
@@ -104,8 +108,7 @@ export function spawnIsolated(sandbox: Sandbox, isolated: IsolatedCommand): Chil
     USER_ID: String(user),
     GROUP_ID: String(group),
   };
-  const assignments = [...variables].map(([name, value]) => `${name}=${value}`);
-  const args = [...NAMESPACES, '/bin/sh', '-c', ENTER, 'container', '--', ...assignments, ...command];
+  const args = [...NAMESPACES, '/bin/sh', '-c', ENTER, 'container', ...command];
   const child = sandbox.spawn('unshare', args, { env, online, onserver });
   void child.exited.then(() => servers.forEach((server) => server.close()));
   return child;
