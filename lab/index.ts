@@ -1,34 +1,15 @@
-import { join } from 'node:path';
 import { InputError } from '../helpers/base/errors.js';
-import { Client } from '../helpers/kube/client.js';
 import type { Connection } from '../helpers/kube/transport.js';
-import { LabApi, TEMPOS } from './api/lab-api.js';
+import { assemble, type Assembled } from './assembly.js';
 import { locateBinaries } from './binaries/locate.js';
 import type { Binaries } from './binaries/programs.js';
-import { startBareControlPlane } from './control-plane/bare.js';
-import { ControllerManager } from './control-plane/controller-manager.js';
-import { ADMIN, connectionFor, kubeconfigFor, type LabCredentials } from './control-plane/credentials.js';
+import type { BareControlPlane } from './control-plane/bare.js';
+import { ADMIN, connectionFor, kubeconfigFor } from './control-plane/credentials.js';
 import { ETCD_SOCKET } from './control-plane/etcd.js';
-import { Restarts } from './control-plane/restarts.js';
 import { Sandbox } from './host/sandbox.js';
-import { programOf, userOf, type Deployed } from './library-go/component.js';
-import { ContainerHost } from './node/isolation/container-host.js';
-import { Kubelet } from './node/kubelet.js';
-import { createLogServer } from './node/log-server.js';
-import { followManifestFolders, STATIC_POD_FOLDER } from './node/manifest-folders.js';
-import type { Runtime } from './node/pod-worker.js';
-import { serveServiceNetwork } from './node/service-network.js';
-import { takeUpRevision } from './operators/kube-apiserver/operand.js';
-import { runMigrator } from './operators/migrator/stand-in.js';
-import { publishBundles, runBundlePublisher } from './operators/service-ca/bundle-publisher.js';
-import { SERVICE_CA, ServiceCa } from './operators/service-ca/stand-in.js';
 import type { LabOptions } from './options.js';
-import { CLUSTER_VERSION } from './payload/checkout.js';
-import { writeRelease } from './payload/release.js';
-import { programs } from './programs.js';
-import { payloadFiles, seedCluster } from './seed.js';
-import { realCheckout, settingsFor, type LabSettings } from './settings.js';
-import { Settling } from './settle.js';
+import { settingsFor, writableAuditLog, type LabSettings } from './settings.js';
+import { copyFiles, moveFiles, type Snapshot } from './snapshot.js';
 
 export interface Lab {
   /** YAML, with the authority and the token of the user `lab-admin` inline. */
@@ -46,167 +27,112 @@ export interface Lab {
   restartApiServer(): Promise<void>;
   /** Resolves if etcd, the API server or the controller manager dies unasked. */
   crashed: Promise<Error>;
+  /** Stops the lab, which must be settled, and keeps its state to start copies from. The audit log is not kept. */
+  snapshot(): Promise<LabImage>;
   /** Ends every process and removes every file. It may be called more than once. */
   stop(): Promise<void>;
 }
 
-interface Assembly {
+export type CopyOptions = Pick<LabOptions, 'auditLog' | 'progress' | 'signal'>;
+
+export interface LabImage {
+  /** A settled lab with its own port, tokens and audit log. Any number can run side by side. */
+  start(options?: CopyOptions): Promise<Lab>;
+  /** Removes the image's files. Copies that are running carry on. It may be called more than once. */
+  dispose(): Promise<void>;
+}
+
+interface Blueprint {
   settings: LabSettings;
   binaries: Binaries;
-  sandbox: Sandbox;
-  progress: (line: string) => void;
-  died: (error: Error) => void;
-  operatorExited: (description: string) => void;
+  origin?: Snapshot;
 }
 
-/** Long enough for a stand-in's request to ride through a restart of the API server, on a machine that is overloaded. */
-const PATIENCE = { timeout: 60_000, retryFor: 180_000 };
-
-/** Gives the nodes an image for each checkout. The real cluster-version operator's is the release itself. */
-function containerHost(cluster: LabApi, sandbox: Sandbox, settings: LabSettings): ContainerHost {
-  const host = new ContainerHost(cluster, sandbox, Number(new URL(cluster.client.connection.server).port));
-  for (const { name, image, binary } of settings.checkouts) {
-    const isRelease = name === CLUSTER_VERSION;
-    host.addImage(
-      image,
-      binary,
-      isRelease ? writeRelease(join(sandbox.folder, 'release'), payloadFiles(settings)) : {},
-    );
-  }
-  return host;
-}
-
-/** Starts the controllers that run in no pod. Resolves once they have done what the first pods need. */
-async function startPodlessStandIns(
-  { settings, died }: Assembly,
-  { authority }: LabCredentials,
-  clusterAs: (program: string) => LabApi,
-): Promise<void> {
-  const publisher = clusterAs('kube-controller-manager');
-  const isWanted = (namespace: string) => settings.checkouts.length > 0 || namespace.startsWith('openshift-');
-  await publishBundles(publisher, isWanted);
-  const serviceCa = realCheckout(settings, SERVICE_CA)
-    ? undefined
-    : new ServiceCa(clusterAs('service-ca-operator'), authority);
-  // A serving certificate that came after the first revision would cause a second.
-  await serviceCa?.start();
-  Promise.all([runBundlePublisher(publisher, isWanted), serviceCa?.run(), runMigrator(clusterAs('migrator'))]).catch(
-    died,
-  );
-}
-
-async function assemble(assembly: Assembly): Promise<Omit<Lab, 'crashed' | 'stop'>> {
-  const { settings, binaries, sandbox, progress, died } = assembly;
-  const { signal } = sandbox;
-  const hostsPayload = settings.checkouts.length > 0;
-  progress('Starting etcd and kube-apiserver');
-  const operatorUsers = settings.standIns.map(({ deployed }) => userOf(deployed));
-  const plane = await startBareControlPlane(sandbox, binaries, {
-    auditLog: settings.auditLog,
-    operatorUsers,
-    hostsPayload,
-    died,
-  });
-  const { apiServer, credentials } = plane;
-  const clientFor = (user: string, program: string) => {
-    const client = new Client(apiServer.patientConnection(user, program), PATIENCE);
-    signal.addEventListener('abort', () => client.close());
-    return client;
-  };
-  const cluster = new LabApi(
-    clientFor('lab-stand-ins', 'lab'),
-    signal,
-    settings.builds.length > 0 ? TEMPOS.real : TEMPOS.quick,
-  );
-  const clusterAs = (program: string) => cluster.through(clientFor('lab-stand-ins', program));
-  const clusterFor = (operator: Deployed) => cluster.through(clientFor(userOf(operator), programOf(operator)));
-
-  progress('Starting kube-controller-manager, the nodes and the operators');
-  const binary = binaries['kube-controller-manager'];
-  const electsLeader = !settings.fault?.withoutLeaderElection;
-  const controllerManager = new ControllerManager(sandbox, {
-    binary,
-    plane,
-    client: cluster.client,
-    electsLeader,
-    hostsPayload,
-    died,
-  });
-  controllerManager.start();
-  const restarts = new Restarts(apiServer, controllerManager, died);
-  const host = containerHost(cluster, sandbox, settings);
-  const kubelet = new Kubelet(clusterAs('kubelet'), settings.nodes);
-  const logServer = createLogServer(credentials, (...names) => kubelet.container(...names));
-  await serveServiceNetwork(cluster, sandbox, logServer);
-  const { auditLog } = apiServer;
-  const seeded = await seedCluster(cluster, clusterAs('cluster-version-operator'), {
-    settings,
-    credentials,
-    auditLog,
-  });
-  await startPodlessStandIns(assembly, credentials, clusterAs);
-
-  const { payload } = seeded;
-  const kubeconfigOf = (user: string) => kubeconfigFor(apiServer.url, credentials, user);
-  const lone = { sandbox, kubeconfigOf, exited: assembly.operatorExited };
-  const runtime: Runtime = {
-    programFor: programs({ settings, cluster, clusterFor, kubelet, host, payload, lone }),
-    beforeStaticPod: (mirror) => takeUpRevision(cluster, restarts, mirror),
-    release: (pod) => host.release(pod),
-  };
-  const folders = new Map(settings.nodes.map((node) => [node, host.pathOnNode(node, STATIC_POD_FOLDER)]));
-  Promise.all([kubelet.run(runtime), hostsPayload && followManifestFolders(cluster, kubelet, folders)]).catch(died);
-
-  const settling = new Settling(cluster, kubelet, settings, payload, progress);
-  const clusterVersion = realCheckout(settings, CLUSTER_VERSION);
-  await settling.until(settings.checkouts.filter((checkout) => checkout !== clusterVersion));
-  if (clusterVersion) {
-    await seeded.startClusterVersion();
-    await settling.until(settings.checkouts);
-  }
-  kubelet.installing = false;
-
-  return {
-    kubeconfig: kubeconfigOf(ADMIN),
-    connection: connectionFor(apiServer.url, credentials, ADMIN),
-    etcdSocket: sandbox.socketPath(ETCD_SOCKET),
-    auditLog,
-    restartApiServer: () => restarts.restart(),
-  };
-}
+/** Time for etcd to write out what it holds. */
+const ETCD_GRACE = 30_000;
 
 function deferred<T>(): [Promise<T>, (value: T) => void] {
   let settle: (value: T) => void = () => undefined;
   return [new Promise<T>((resolve) => (settle = resolve)), settle];
 }
 
-/** Starts a lab in this process. Resolves once it has settled or, with `empty-signing-key`, once it crash-loops. */
-export async function startLab(options: LabOptions = {}): Promise<Lab> {
-  const { signal, progress = () => undefined } = options;
-  const settings = await settingsFor(options);
-  const binaries = await locateBinaries({ progress, signal });
-  signal?.throwIfAborted();
+const adminKubeconfig = ({ apiServer, credentials }: BareControlPlane) =>
+  kubeconfigFor(apiServer.url, credentials, ADMIN);
 
+async function snapshot(sandbox: Sandbox, lab: Assembled, { settings, binaries }: Blueprint): Promise<LabImage> {
+  sandbox.signal.throwIfAborted();
+  const state = lab.state();
+  const store = new Sandbox();
+  try {
+    await sandbox.halt(lab.plane.etcd);
+    await lab.plane.etcd.kill(ETCD_GRACE);
+    moveFiles(sandbox, store);
+  } catch (error) {
+    await store.close();
+    throw error;
+  } finally {
+    await sandbox.close();
+  }
+  const origin = { ...state, folder: store.folder };
+  const starting = new Set<Promise<Lab>>();
+  let isDisposed = false;
+  return {
+    async start(options = {}) {
+      if (isDisposed) throw new Error("The lab's image has been disposed of.");
+      const auditLog = writableAuditLog(options.auditLog);
+      const copy = boot({ settings: { ...settings, auditLog }, binaries, origin }, options);
+      starting.add(copy);
+      return copy.finally(() => starting.delete(copy));
+    },
+    async dispose() {
+      isDisposed = true;
+      await Promise.allSettled(starting);
+      await store.close();
+    },
+  };
+}
+
+async function boot(blueprint: Blueprint, options: LabOptions): Promise<Lab> {
+  const { settings, binaries, origin } = blueprint;
+  const { signal, progress = () => undefined } = options;
+  signal?.throwIfAborted();
   const sandbox = new Sandbox();
   const [crashed, crash] = deferred<Error>();
   const [givenUp, giveUp] = deferred<unknown>();
   const died = (error: Error) => {
     if (!sandbox.signal.aborted) crash(error);
   };
+  const reachable = (plane: BareControlPlane) => options.reachable?.(adminKubeconfig(plane));
   const operatorExited = (description: string) => giveUp(new InputError(`The operator ${description}`));
   const abort = () => giveUp(signal?.reason);
   signal?.addEventListener('abort', abort);
   try {
+    if (origin) copyFiles(origin, sandbox);
     const failure = Promise.race([crashed, givenUp]).then((error) => Promise.reject(error));
-    const lab = await Promise.race([
-      assemble({ settings, binaries, sandbox, progress, died, operatorExited }),
-      failure,
-    ]);
-    return { ...lab, crashed, stop: () => sandbox.close() };
+    const assembly = { settings, binaries, sandbox, origin, progress, reachable, died, operatorExited };
+    const lab = await Promise.race([assemble(assembly), failure]);
+    const { apiServer, credentials } = lab.plane;
+    return {
+      kubeconfig: adminKubeconfig(lab.plane),
+      connection: connectionFor(apiServer.url, credentials, ADMIN),
+      etcdSocket: sandbox.socketPath(ETCD_SOCKET),
+      auditLog: apiServer.auditLog,
+      restartApiServer: () => lab.restarts.restart(),
+      crashed,
+      snapshot: () => snapshot(sandbox, lab, blueprint),
+      stop: () => sandbox.close(),
+    };
   } catch (error) {
     await sandbox.close();
     throw error;
   } finally {
     signal?.removeEventListener('abort', abort);
   }
+}
+
+/** Starts a lab in this process. Resolves once it has settled or, with `empty-signing-key`, once it crash-loops. */
+export async function startLab(options: LabOptions = {}): Promise<Lab> {
+  const { signal, progress = () => undefined } = options;
+  const settings = await settingsFor(options);
+  return boot({ settings, binaries: await locateBinaries({ progress, signal }) }, options);
 }

@@ -114,7 +114,7 @@ function definitionsFor({ standIns, checkouts, loneBinaries, builds }: LabSettin
   ];
 }
 
-async function installersObjects(seed: Seed, apiServerUrl: string): Promise<Manifest[]> {
+async function installersObjects(seed: Seed): Promise<Manifest[]> {
   const { settings, credentials } = seed;
   const gates = settings.checkouts.flatMap(vendoredFeatureGates);
   const inputs = await Promise.all([
@@ -125,11 +125,25 @@ async function installersObjects(seed: Seed, apiServerUrl: string): Promise<Mani
     ...[USER_CONFIG, MANAGED_CONFIG].map((name) => manifestOf(namespaces, { metadata: { name } })),
     ...settings.nodes.map((name) => nodeManifest(name)),
     description(seed),
-    ...configuration(settings.nodes, apiServerUrl, realCheckout(settings, CLUSTER_VERSION) !== undefined),
+    ...configuration(settings.nodes, realCheckout(settings, CLUSTER_VERSION) !== undefined),
     ...settings.standIns.flatMap(({ operandObjects = [] }) => operandObjects),
     ...inputs.flat(),
     ...(settings.fault?.inputs?.() ?? []),
   ];
+}
+
+async function fillCache(cluster: LabApi, { standIns }: LabSettings, payload: PayloadEntry[]): Promise<void> {
+  const configs = standIns.flatMap(({ component }) => component?.config ?? []);
+  const kinds = [...WATCHED, clusterVersions, ...configs, ...payload.map((entry) => entry.resource)];
+  await Promise.all(kinds.map((kind) => cluster.watch(kind)));
+}
+
+/** A copy has all that `seedCluster` made, but it has another audit log. */
+export async function reseedCopy(cluster: LabApi, seed: Seed, payload: PayloadEntry[]): Promise<void> {
+  const { metadata } = description(seed);
+  const ref = { resource: configMaps, namespace: metadata.namespace, name: metadata.name };
+  await cluster.client.patch(ref, { metadata }, { signal: cluster.signal });
+  await fillCache(cluster, seed.settings, payload);
 }
 
 export interface Seeded {
@@ -138,7 +152,7 @@ export interface Seeded {
    * Starts the real cluster-version operator. Started with the others, it would find them unavailable, and wait up to
    * minutes before it looks again.
    */
-  startClusterVersion(): Promise<void>;
+  startClusterVersion: () => Promise<void>;
 }
 
 /** Does the installer's part, and fills the cache. `payloadWriter` creates the payload. No pod runs until the nodes start. */
@@ -148,7 +162,7 @@ export async function seedCluster(cluster: LabApi, payloadWriter: LabApi, seed: 
   const given = [...manifests, ...settings.inputs];
   const installation = new Installation(cluster);
   const [objects] = await Promise.all([
-    installersObjects(seed, cluster.client.connection.server),
+    installersObjects(seed),
     installation.define(definitionsFor(settings, given), given),
   ]);
   const payload = await installation.entriesOf(manifests);
@@ -164,8 +178,6 @@ export async function seedCluster(cluster: LabApi, payloadWriter: LabApi, seed: 
     installation.create(await installation.entriesOf(objects)),
   ]);
   await installation.create(await installation.entriesOf(settings.inputs));
-  const configs = settings.standIns.flatMap(({ component }) => component?.config ?? []);
-  const kinds = [...WATCHED, clusterVersions, ...configs, ...payload.map((entry) => entry.resource)];
-  await Promise.all(kinds.map((kind) => cluster.watch(kind)));
+  await fillCache(cluster, settings, payload);
   return { payload, startClusterVersion: () => installation.create(late, payloadWriter) };
 }

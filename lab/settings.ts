@@ -66,7 +66,8 @@ function inputsIn(folder: string): Manifest[] {
   return files.flatMap((file) => readManifests(file));
 }
 
-function writableAuditLog(path: string): string {
+export function writableAuditLog(path: string | undefined): string | undefined {
+  if (path === undefined) return undefined;
   try {
     appendFileSync(path, '', { mode: 0o600 });
     return resolve(path);
@@ -103,7 +104,7 @@ export async function settingsFor(options: LabOptions): Promise<LabSettings> {
     ]),
     inputs,
     programs: options.programs ?? {},
-    auditLog: options.auditLog === undefined ? undefined : writableAuditLog(options.auditLog),
+    auditLog: writableAuditLog(options.auditLog),
   };
 }
 

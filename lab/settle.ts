@@ -1,7 +1,8 @@
 import { InputError } from '../helpers/base/errors.js';
 import { pause } from '../helpers/base/pause.js';
 import { quote } from '../helpers/base/text.js';
-import { secrets } from '../helpers/kube/resources.js';
+import { leases, secrets } from '../helpers/kube/resources.js';
+import type { Lease } from '../helpers/kube/types.js';
 import type { LabApi } from './api/lab-api.js';
 import type { Manifest, OperatorResource } from './api/resources.js';
 import type { StandIn } from './library-go/stand-in.js';
@@ -43,7 +44,19 @@ export class Settling {
   ) {}
 
   /** Resolves once these checkouts and all stand-ins are healthy, and their operands have been left alone for a while. */
-  async until(checkouts: Checkout[]): Promise<void> {
+  untilInstalled(checkouts: Checkout[]): Promise<void> {
+    return this.until(checkouts, (stillFor) => stillFor >= this.calm(checkouts) && !this.isOperandStarting(checkouts));
+  }
+
+  /** Resolves once the operators of a copy hold these Leases again, and are healthy. */
+  untilResumed(released: Lease[]): Promise<void> {
+    const isHeld = ({ metadata: { namespace, name } }: Lease) =>
+      Boolean(this.cluster.get({ resource: leases, namespace, name })?.spec?.holderIdentity);
+    return this.until(this.settings.checkouts, () => released.every(isHeld));
+  }
+
+  /** `isDone` is asked while all are healthy, and told for how long nothing has happened. */
+  private async until(checkouts: Checkout[], isDone: (stillFor: number) => boolean): Promise<void> {
     const { cluster } = this;
     const began = Date.now();
     let [stirred, reported, advanced] = [began, began, began];
@@ -59,7 +72,7 @@ export class Settling {
         const holdups = this.holdups(checkouts);
         const now = Date.now();
         if (holdups.length > 0) stirred = now;
-        else if (now - stirred >= this.calm(checkouts) && !this.isOperandStarting(checkouts)) return;
+        else if (isDone(now - stirred)) return;
         const marks = this.marksOf(holdups);
         if (holdups.length === 0 || marks.some((mark) => !seen.has(mark))) advanced = now;
         for (const mark of marks) seen.add(mark);

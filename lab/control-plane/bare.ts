@@ -1,10 +1,12 @@
 import type { Binaries } from '../binaries/programs.js';
+import type { Child } from '../host/child.js';
 import type { Sandbox } from '../host/sandbox.js';
-import { ApiServer } from './api-server.js';
-import { createCredentials, type LabCredentials } from './credentials.js';
+import { ApiServer, type ServerKeys } from './api-server.js';
+import { createCredentials, createTokens, type LabCredentials } from './credentials.js';
 import { startEtcd } from './etcd.js';
 
 export interface BareControlPlane {
+  etcd: Child;
   apiServer: ApiServer;
   credentials: LabCredentials;
 }
@@ -14,19 +16,25 @@ interface BareOptions {
   /** The users of the operators that have no ServiceAccount token. */
   operatorUsers?: string[];
   hostsPayload?: boolean;
+  /** What etcd's data in the sandbox was written with. */
+  origin?: { credentials: LabCredentials; keys: ServerKeys } | undefined;
   died?: (error: Error) => void;
 }
 
-/** etcd and kube-apiserver, ready and empty. They end when the sandbox closes. */
+/** etcd and kube-apiserver, ready. They end when the sandbox closes. */
 export async function startBareControlPlane(
   sandbox: Sandbox,
   binaries: Binaries,
-  { auditLog, operatorUsers = [], hostsPayload = false, died = () => undefined }: BareOptions = {},
+  { auditLog, operatorUsers = [], hostsPayload = false, origin, died = () => undefined }: BareOptions = {},
 ): Promise<BareControlPlane> {
-  const [etcd, credentials] = await Promise.all([startEtcd(sandbox, binaries.etcd), createCredentials(operatorUsers)]);
+  const [etcd, credentials] = await Promise.all([
+    startEtcd(sandbox, binaries.etcd),
+    origin ? { ...origin.credentials, tokens: createTokens(operatorUsers) } : createCredentials(operatorUsers),
+  ]);
   void etcd.exited.then(() => died(new Error(etcd.describe())));
   const binary = binaries['kube-apiserver'];
   const apiServer = new ApiServer(sandbox, { binary, credentials, auditLog, hostsPayload, died });
+  if (origin) apiServer.keys = origin.keys;
   await apiServer.start();
-  return { apiServer, credentials };
+  return { etcd, apiServer, credentials };
 }

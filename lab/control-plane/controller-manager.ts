@@ -49,8 +49,13 @@ export class ControllerManager {
     private readonly setup: ControllerManagerSetup,
   ) {}
 
-  start(): void {
-    const { binary, plane, electsLeader, hostsPayload, died } = this.setup;
+  /** Any holder of the Lease is a process that has ended, so it is not waited for. */
+  async start(): Promise<void> {
+    const { binary, plane, client, electsLeader, hostsPayload, died } = this.setup;
+    if (electsLeader) {
+      const release = { spec: { holderIdentity: '' } };
+      await client.patch(LEADER_LEASE, release, { signal: this.sandbox.signal }).catch(ignoring(404));
+    }
     const { apiServer, credentials } = plane;
     const file = (name: string, content: string) => this.sandbox.write(`controller-manager.${name}`, content);
     const args = flags({
@@ -77,14 +82,10 @@ export class ControllerManager {
    * server, and be blind for up to a minute after the second. A new process is at work within a second.
    */
   async sitOut(outage: () => Promise<void>): Promise<void> {
-    const { child, setup, sandbox } = this;
+    const { child } = this;
     this.child = undefined;
     await child?.kill();
     await outage();
-    if (setup.electsLeader) {
-      const release = { spec: { holderIdentity: '' } };
-      await setup.client.patch(LEADER_LEASE, release, { signal: sandbox.signal }).catch(ignoring(404));
-    }
-    this.start();
+    await this.start();
   }
 }

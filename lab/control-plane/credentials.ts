@@ -6,11 +6,18 @@ import { generateSigningKey, issue, type Certificate, type SigningKey } from './
 
 export const CLUSTER_NAME = 'ocp-recovery-lab';
 
+/**
+ * Where pods find the API server. Operators copy this into their operands' configs, so it is the same in every lab:
+ * otherwise each copy of a lab would begin with a rollout.
+ */
+export const API_HOSTS = { external: 'api.lab.invalid', internal: 'api-int.lab.invalid' };
+export const API_PORT = 6443;
+
 export const ADMIN = 'lab-admin';
 /** The lab's own parts, which are no operators. The audit log leaves them out. */
 export const OWN_USERS = ['lab-stand-ins', 'lab-controller-manager'];
 
-/** Made afresh for each lab. */
+/** Made afresh for each lab. A copy has its original's certificates and keys. */
 export interface LabCredentials {
   authority: Certificate;
   /** Of the API server and the nodes' log server. */
@@ -25,13 +32,16 @@ export interface LabCredentials {
 export async function createCredentials(operatorUsers: string[]): Promise<LabCredentials> {
   const [authority, signingKey] = await Promise.all([issue(CLUSTER_NAME, { authority: true }), generateSigningKey()]);
   const [serving, kubeletClient] = await Promise.all([
-    issue('kube-apiserver', { issuer: authority, hosts: [LOOPBACK, 'localhost'] }),
+    issue('kube-apiserver', { issuer: authority, hosts: [LOOPBACK, 'localhost', ...Object.values(API_HOSTS)] }),
     issue('kube-apiserver-to-kubelet', { issuer: authority }),
   ]);
-  const tokens = [ADMIN, ...OWN_USERS, ...operatorUsers].map(
-    (user) => [user, randomBytes(24).toString('hex')] as const,
+  return { authority, serving, kubeletClient, signingKey, tokens: createTokens(operatorUsers) };
+}
+
+export function createTokens(operatorUsers: string[]): LabCredentials['tokens'] {
+  return Object.fromEntries(
+    [ADMIN, ...OWN_USERS, ...operatorUsers].map((user) => [user, randomBytes(24).toString('hex')]),
   );
-  return { authority, serving, kubeletClient, signingKey, tokens: Object.fromEntries(tokens) };
 }
 
 export function connectionFor(server: string, { authority, tokens }: LabCredentials, user: string): Connection {

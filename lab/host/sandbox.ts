@@ -72,14 +72,19 @@ export class Sandbox {
     return port;
   }
 
+  /** Ends every process but `spared`, and lets no other start. The files stay. */
+  async halt(spared?: Child): Promise<void> {
+    this.closing.abort(new Error('The lab has been stopped.'));
+    await Promise.all([...this.children].filter((child) => child !== spared).map((child) => child.kill()));
+  }
+
   close(): Promise<void> {
     this.closed ??= this.clear();
     return this.closed;
   }
 
   private async clear(): Promise<void> {
-    this.closing.abort(new Error('The lab has been stopped.'));
-    await Promise.all([...this.children].map((child) => child.kill()));
+    await this.halt();
     for (const claim of this.claims) claim.close();
     await this.watchdog.finish();
     closeSync(this.descriptor);

@@ -53,6 +53,20 @@ export class NodeContainer {
     return { name: spec.name, image: spec.image ?? '', imageID: '', state, lastState, restartCount, ready, started };
   }
 
+  /** In a copy of a lab it carries on as the original reported it: what had ended stays so, and what was ready is ready. */
+  resume(
+    { state = {}, lastState = {}, restartCount, ready }: ContainerReport,
+    endedLog: ContainerLog | undefined,
+  ): void {
+    this.state = state;
+    this.lastState = lastState;
+    this.restartCount = restartCount;
+    this.ready = ready;
+    if (!state.terminated) return;
+    this.life = Promise.resolve();
+    this.log = endedLog;
+  }
+
   /** `policy` is a pod's restartPolicy. */
   start(pod: Pod, program: Program, policy: string): void {
     this.life ??= this.keepRunning(pod, program, policy);
@@ -83,8 +97,8 @@ export class NodeContainer {
 
   private async runOnce(pod: Pod, program: Program): Promise<NonNullable<ContainerRunState['terminated']>> {
     const log = (this.log = new ContainerLog());
-    const startedAt = timestamp();
-    this.enter({ running: { startedAt } });
+    const startedAt = this.state.running?.startedAt ?? timestamp();
+    this.enter({ running: { startedAt } }, this.ready);
     const probe = setTimeout(() => this.enter(this.state, true), READY_AFTER);
     try {
       await program({ pod, log, signal: this.stopping.signal });

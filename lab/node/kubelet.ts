@@ -3,7 +3,7 @@ import type { Pod } from '../../helpers/kube/types.js';
 import type { LabApi } from '../api/lab-api.js';
 import { SyncLoop, together } from '../api/loop.js';
 import type { NodeContainer } from './container.js';
-import { PodWorker, type Runtime } from './pod-worker.js';
+import { PodWorker, type EndedLogs, type Runtime } from './pod-worker.js';
 import { schedule } from './scheduler.js';
 import { CONFIG_HASH, isMirror } from './static-pod.js';
 
@@ -12,19 +12,40 @@ const INSTALL_BACKDATING = 60_000;
 
 const keyOf = ({ metadata }: Pod) => `${metadata.namespace}/${metadata.name}`;
 
+/** What the nodes know that the API does not. */
+export interface KubeletState {
+  staticPods: Map<string, Pod>;
+  manifestFiles: Map<string, string>;
+  /** By the pod's UID. */
+  pods: Map<string | undefined, EndedLogs>;
+}
+
 /** The scheduler, and the kubelets of all nodes. */
 export class Kubelet {
   /** While the lab starts, static pods claim to have been ready for a while, which spares those waits. */
-  installing = true;
+  installing: boolean;
+  /** The static pods' manifests that have been taken up, by node and file. */
+  readonly manifestFiles: Map<string, string>;
   private readonly workers = new Map<string | undefined, PodWorker>();
-  private readonly staticPods = new Map<string, Pod>();
+  private readonly staticPods: Map<string, Pod>;
   private loop: SyncLoop | undefined;
   private runtime: Runtime | undefined;
 
   constructor(
     private readonly cluster: LabApi,
     private readonly nodes: string[],
-  ) {}
+    /** Of the lab that this one is a copy of. */
+    private readonly origin?: KubeletState,
+  ) {
+    this.installing = !origin;
+    this.staticPods = new Map(origin?.staticPods);
+    this.manifestFiles = new Map(origin?.manifestFiles);
+  }
+
+  get state(): KubeletState {
+    const logs = [...this.workers].map(([uid, worker]) => [uid, worker.endedLogs] as const);
+    return { staticPods: new Map(this.staticPods), manifestFiles: new Map(this.manifestFiles), pods: new Map(logs) };
+  }
 
   /** Resolves when the lab has stopped, and every container with it. */
   async run(runtime: Runtime): Promise<void> {
@@ -74,11 +95,14 @@ export class Kubelet {
   }
 
   private workerFor(pod: Pod, runtime: Runtime): PodWorker {
+    const { uid } = pod.metadata;
+    const known = this.workers.get(uid);
+    if (known) return known;
     const backdating = this.installing && isMirror(pod) ? INSTALL_BACKDATING : 0;
-    const worker =
-      this.workers.get(pod.metadata.uid) ??
-      new PodWorker(this.cluster, pod, runtime, () => this.loop?.wake(), backdating);
-    this.workers.set(pod.metadata.uid, worker);
+    const worker = new PodWorker(this.cluster, pod, runtime, () => this.loop?.wake(), backdating);
+    const endedLogs = this.origin?.pods.get(uid);
+    if (endedLogs) worker.resume(endedLogs);
+    this.workers.set(uid, worker);
     return worker;
   }
 

@@ -10,15 +10,14 @@ export const STATIC_POD_FOLDER = '/etc/kubernetes/manifests';
 
 /** Takes up the static pods that real installers write. `folders` has each node's, by the node's name. */
 export function followManifestFolders(cluster: LabApi, kubelet: Kubelet, folders: Map<string, string>): Promise<void> {
-  const taken = new Map<string, string>();
   const scan = async ([nodeName, folder]: [string, string]) => {
     for (const name of existsSync(folder) ? readdirSync(folder) : []) {
-      const file = join(folder, name);
       if (name.startsWith('.') || !/\.(ya?ml|json)$/.test(name)) continue;
-      const manifest = readFileSync(file, 'utf8');
-      if (taken.get(file) === manifest) continue;
+      const manifest = readFileSync(join(folder, name), 'utf8');
+      const key = `${nodeName}/${name}`;
+      if (kubelet.manifestFiles.get(key) === manifest) continue;
       await kubelet.setStaticPod(mirrorPod(manifest, nodeName));
-      taken.set(file, manifest);
+      kubelet.manifestFiles.set(key, manifest);
     }
   };
   // An installer's pod changes when it has finished.

@@ -3,6 +3,7 @@ import type { Condition, Pod } from '../../helpers/kube/types.js';
 import type { LabApi } from '../api/lab-api.js';
 import { nodeAddress } from '../api/names.js';
 import { condition, timestamp, withConditions } from '../api/values.js';
+import type { ContainerLog } from './container-log.js';
 import { NodeContainer, type ContainerReport, type ContainerSpec, type Program } from './container.js';
 import { missingSources } from './volumes.js';
 
@@ -14,6 +15,8 @@ export interface Runtime {
   /** The pod's containers have stopped for good. */
   release(pod: Pod): void;
 }
+
+export type EndedLogs = Map<string, ContainerLog | undefined>;
 
 /** An init container with a restart policy of its own is a sidecar, and runs beside the others. */
 function hasInitialized({ spec, status: { state } }: NodeContainer): boolean {
@@ -32,7 +35,7 @@ export class PodWorker {
   readonly initContainers: NodeContainer[];
   /** What holds the pod back, such as `configmap "config" not found`. */
   missing: string[] = [];
-  private readonly startTime = timestamp();
+  private startTime = timestamp();
   private conditions: Condition[] = [];
   private mounted = false;
   private started = false;
@@ -49,6 +52,24 @@ export class PodWorker {
   ) {
     this.containers = (pod.spec?.containers ?? []).map((spec) => new NodeContainer(spec, changed));
     this.initContainers = (pod.spec?.initContainers ?? []).map((spec) => new NodeContainer(spec, changed));
+  }
+
+  /** The logs of the containers that have ended for good, by name. */
+  get endedLogs(): EndedLogs {
+    const ended = [...this.initContainers, ...this.containers].filter(({ status }) => status.state?.terminated);
+    return new Map(ended.map(({ spec, log }) => [spec.name, log]));
+  }
+
+  /** Takes over from the node of the lab that this one is a copy of, so that the pod's status does not change. */
+  resume(endedLogs: EndedLogs): void {
+    const { startTime, conditions = [], containerStatuses = [], initContainerStatuses = [] } = this.pod.status ?? {};
+    this.startTime = startTime ?? this.startTime;
+    this.conditions = conditions;
+    for (const report of [...initContainerStatuses, ...containerStatuses]) {
+      const container = [...this.initContainers, ...this.containers].find(({ spec }) => spec.name === report.name);
+      container?.resume(report, endedLogs.get(report.name));
+      this.mounted ||= !report.state?.waiting;
+    }
   }
 
   async sync(pod: Pod): Promise<void> {

@@ -11,10 +11,10 @@ import {
   type Manifest,
 } from '../api/resources.js';
 import { condition, timestamp, withConditions } from '../api/values.js';
-import { CLUSTER_NAME } from '../control-plane/credentials.js';
+import { API_HOSTS, API_PORT, CLUSTER_NAME } from '../control-plane/credentials.js';
 import { RELEASE_IMAGE } from './checkout.js';
 
-function infrastructure(nodes: string[], apiServerUrl: string) {
+function infrastructure(nodes: string[]) {
   const mode = nodes.length === 1 ? 'SingleReplica' : 'HighlyAvailable';
   return {
     spec: { platformSpec: { type: 'None' } },
@@ -24,8 +24,8 @@ function infrastructure(nodes: string[], apiServerUrl: string) {
       platformStatus: { type: 'None' },
       controlPlaneTopology: mode,
       infrastructureTopology: mode,
-      apiServerURL: apiServerUrl,
-      apiServerInternalURI: apiServerUrl,
+      apiServerURL: `https://${API_HOSTS.external}:${API_PORT}`,
+      apiServerInternalURI: `https://${API_HOSTS.internal}:${API_PORT}`,
     },
   };
 }
@@ -70,11 +70,11 @@ export const CONFIGURATION_KINDS = [
   migrations,
 ];
 
-export function configuration(nodes: string[], apiServerUrl: string, realClusterVersion: boolean): Manifest[] {
+export function configuration(nodes: string[], realClusterVersion: boolean): Manifest[] {
   return [
     configObject(apiServers, { spec: { audit: { profile: 'Default' } } }),
     configObject(authentications),
     configObject(clusterVersions, clusterVersion(!realClusterVersion), 'version'),
-    configObject(infrastructures, infrastructure(nodes, apiServerUrl)),
+    configObject(infrastructures, infrastructure(nodes)),
   ];
 }

@@ -1,10 +1,11 @@
-import { existsSync, mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
+import { constants, copyFileSync, existsSync, linkSync, mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { messageOf } from '../../../helpers/base/errors.js';
 import type { Pod } from '../../../helpers/kube/types.js';
 import type { LabApi } from '../../api/lab-api.js';
 import { debug, together } from '../../api/loop.js';
+import { API_PORT } from '../../control-plane/credentials.js';
 import { LOOPBACK } from '../../host/ports.js';
 import type { Sandbox } from '../../host/sandbox.js';
 import { ContainerExit, type ContainerRun, type ContainerSpec, type Program } from '../container.js';
@@ -14,6 +15,11 @@ import { BinaryImage } from './image.js';
 import { CONTAINER_PATH, spawnIsolated } from './namespaces.js';
 import { ProjectedFolder } from './projected-folder.js';
 import { prepareRoot, type BindMount } from './root-folder.js';
+
+/** Folders of the sandbox. */
+export const IMAGES = 'images';
+const [HOST_PATHS, POD_VOLUMES] = ['nodes', 'pods'];
+export const NODE_DATA = [HOST_PATHS, POD_VOLUMES];
 
 /** A kubelet takes up to a minute or two. */
 const REFRESH_EVERY = 2000;
@@ -37,17 +43,24 @@ export class ContainerHost {
     private readonly cluster: LabApi,
     private readonly sandbox: Sandbox,
     private readonly apiPort: number,
+    /** The folder of the snapshot that this lab is a copy of. */
+    private readonly origin?: string,
   ) {}
 
   /** `files` are further folders of the image, by where a container sees them. */
   addImage(reference: string, binary: string, files?: Record<string, string>): void {
-    const bin = join(this.sandbox.folder, 'images', String(this.images.size));
-    this.images.set(reference, new BinaryImage(binary, bin, files));
+    const place = join(IMAGES, String(this.images.size), basename(binary));
+    const own = join(this.sandbox.folder, place);
+    mkdirSync(dirname(own), { recursive: true });
+    // A rebuild must not change a running lab, or its copies. Those share one file, and so its pages in memory.
+    if (this.origin) linkSync(join(this.origin, place), own);
+    else copyFileSync(binary, own, constants.COPYFILE_FICLONE);
+    this.images.set(reference, new BinaryImage(own, files));
   }
 
   /** Where a node keeps one of its host paths. */
   pathOnNode(nodeName: string, path: string): string {
-    return join(this.sandbox.folder, 'nodes', nodeName, resolve('/', path));
+    return join(this.sandbox.folder, HOST_PATHS, nodeName, resolve('/', path));
   }
 
   programFor(spec: ContainerSpec): Program | undefined {
@@ -64,11 +77,12 @@ export class ContainerHost {
   }
 
   release(pod: Pod): void {
-    void discard(this.folderOf(pod));
+    // When the whole lab stops, a snapshot may want the volumes.
+    if (!this.sandbox.signal.aborted) void discard(this.folderOf(pod));
   }
 
   private folderOf({ metadata }: Pod): string {
-    return join(this.sandbox.folder, 'pods', metadata.uid ?? '');
+    return join(this.sandbox.folder, POD_VOLUMES, metadata.uid ?? '');
   }
 
   private async run({ pod, log, signal }: ContainerRun, spec: ContainerSpec, image: BinaryImage, folder: string) {
@@ -86,7 +100,7 @@ export class ContainerHost {
       HOME: '/tmp',
       HOSTNAME: hostname,
       KUBERNETES_SERVICE_HOST: LOOPBACK,
-      KUBERNETES_SERVICE_PORT: String(this.apiPort),
+      KUBERNETES_SERVICE_PORT: String(API_PORT),
     });
     const expanded = (words: string[] = []) => words.map((word) => expand(word, variables));
     const security = { ...pod.spec?.securityContext, ...spec.securityContext };

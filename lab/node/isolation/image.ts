@@ -1,15 +1,4 @@
-import {
-  closeSync,
-  constants,
-  copyFileSync,
-  existsSync,
-  mkdirSync,
-  openSync,
-  readdirSync,
-  readSync,
-  realpathSync,
-  symlinkSync,
-} from 'node:fs';
+import { closeSync, existsSync, openSync, readdirSync, readSync, realpathSync, symlinkSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { findProgram } from '../../host/executable.js';
 
@@ -35,20 +24,16 @@ export class BinaryImage {
   readonly mounts: Map<string, string>;
   /** Folders that a container's PATH needs besides the usual. */
   readonly path: string[] = [];
+  private readonly bin: string;
   private readonly name: string;
   private readonly names = new Set<string>();
 
-  /** `bin` becomes the containers' `/usr/bin`. The binary is copied, so that a rebuild does not change a running lab. */
-  constructor(
-    binary: string,
-    private readonly bin: string,
-    files: Record<string, string> = {},
-  ) {
+  /** The folder of `binary` becomes the containers' `/usr/bin`. */
+  constructor(binary: string, files: Record<string, string> = {}) {
+    const bin = (this.bin = dirname(binary));
     this.name = basename(binary);
     this.names.add(this.name);
     this.mounts = new Map([[HOST_USR, '/usr'], ['/usr/bin', bin], ...Object.entries(files)]);
-    mkdirSync(bin, { recursive: true });
-    copyFileSync(binary, join(bin, this.name), constants.COPYFILE_FICLONE);
     for (const name of readdirSync('/usr/bin')) {
       if (name !== this.name) symlinkSync(join(HOST_USR, 'bin', name), join(bin, name));
     }

@@ -3,6 +3,7 @@ import { connect, type Server, type Socket } from 'node:net';
 import { promisify } from 'node:util';
 import { InputError, messageOf } from '../../../helpers/base/errors.js';
 import { quote } from '../../../helpers/base/text.js';
+import { API_PORT } from '../../control-plane/credentials.js';
 import type { Child } from '../../host/child.js';
 import { findProgram } from '../../host/executable.js';
 import { LOOPBACK } from '../../host/ports.js';
@@ -22,16 +23,11 @@ const INSTEAD =
   'Use --operator NAME=BINARY instead, which needs no namespaces and runs the kube-controller-manager and kube-apiserver operators.';
 
 export const CONTAINER_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
-/** A pod on the host's network finds its node's API server here. */
-const NODE_API_PORT = 6443;
 
-/** Runs inside the network namespace. It opens listeners there, hands them to the lab, and ends. */
+/** Runs inside the network namespace. It opens a listener there, hands it to the lab, and ends. */
 const HAND_OVER = `
-const hand = (port) => new Promise((done) => {
-  const server = require('node:net').createServer();
-  server.listen(Number(port), '${LOOPBACK}', () => process.send('listening', server, done));
-});
-Promise.all(process.argv.slice(1).map(hand)).then(() => process.exit());
+const server = require('node:net').createServer();
+server.listen(${API_PORT}, '${LOOPBACK}', () => process.send('listening', server, () => process.exit()));
 `;
 
 /** The second user namespace takes away the capabilities that the mounts needed. */
@@ -39,7 +35,7 @@ const ENTER = `
 set -e
 ip link set lo up
 hostname "$NAME"
-"$NODE" -e "$HAND_OVER" $PORTS
+"$NODE" -e "$HAND_OVER"
 exec 3>&-
 mount --all --no-mtab --fstab "$FOLDER/fstab"
 cd "$FOLDER/root"
@@ -79,7 +75,7 @@ export interface IsolatedCommand {
   workingDir: string;
   user: number;
   group: number;
-  /** The API server's port on the host. It answers on the same one inside, where nothing else can be reached. */
+  /** The API server's port on the host. Inside it answers on the usual one, and nothing else can be reached. */
   apiPort: number;
   online: (line: string) => void;
 }
@@ -102,7 +98,6 @@ export function spawnIsolated(sandbox: Sandbox, isolated: IsolatedCommand): Chil
     NAME: hostname,
     NODE: process.execPath,
     HAND_OVER,
-    PORTS: `${apiPort} ${NODE_API_PORT}`,
     FOLDER: folder,
     WORKDIR: workingDir,
     USER_ID: String(user),

@@ -10,6 +10,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
+import { API_HOSTS } from '../../control-plane/credentials.js';
 import { HOST_USR } from './image.js';
 
 export interface BindMount {
@@ -34,7 +35,7 @@ function furnish(root: string, hostname: string): BindMount[] {
   for (const name of readdirSync('/usr'))
     if (name !== 'bin') symlinkSync(`..${HOST_USR}/${name}`, join(root, 'usr', name));
   for (const [name, path] of Object.entries(STREAMS)) symlinkSync(`/proc/self/fd${path}`, join(root, 'dev', name));
-  writeFileSync(join(root, 'etc/hosts'), `127.0.0.1 localhost ${hostname}\n`);
+  writeFileSync(join(root, 'etc/hosts'), `127.0.0.1 localhost ${hostname} ${Object.values(API_HOSTS).join(' ')}\n`);
   if (existsSync('/etc/ld.so.cache')) copyFileSync('/etc/ld.so.cache', join(root, 'etc/ld.so.cache'));
   const folders = [...SYSTEM_FOLDERS, '/etc/alternatives'].filter((path) => existsSync(path));
   const links = folders.filter((path) => lstatSync(path).isSymbolicLink());

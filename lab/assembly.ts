@@ -1,0 +1,159 @@
+import { join } from 'node:path';
+import { Client } from '../helpers/kube/client.js';
+import { LabApi, TEMPOS } from './api/lab-api.js';
+import type { Binaries } from './binaries/programs.js';
+import { startBareControlPlane, type BareControlPlane } from './control-plane/bare.js';
+import { ControllerManager } from './control-plane/controller-manager.js';
+import { kubeconfigFor, type LabCredentials } from './control-plane/credentials.js';
+import { Restarts } from './control-plane/restarts.js';
+import type { Sandbox } from './host/sandbox.js';
+import { programOf, userOf, type Deployed } from './library-go/component.js';
+import { ContainerHost } from './node/isolation/container-host.js';
+import { Kubelet } from './node/kubelet.js';
+import { createLogServer } from './node/log-server.js';
+import { followManifestFolders, STATIC_POD_FOLDER } from './node/manifest-folders.js';
+import type { Runtime } from './node/pod-worker.js';
+import { serveServiceNetwork } from './node/service-network.js';
+import { takeUpRevision } from './operators/kube-apiserver/operand.js';
+import { runMigrator } from './operators/migrator/stand-in.js';
+import { publishBundles, runBundlePublisher } from './operators/service-ca/bundle-publisher.js';
+import { SERVICE_CA, ServiceCa } from './operators/service-ca/stand-in.js';
+import { CLUSTER_VERSION } from './payload/checkout.js';
+import type { PayloadEntry } from './payload/installation.js';
+import { writeRelease } from './payload/release.js';
+import { programs } from './programs.js';
+import { payloadFiles, reseedCopy, seedCluster } from './seed.js';
+import { realCheckout, type LabSettings } from './settings.js';
+import { Settling } from './settle.js';
+import { releaseLeaderLocks, type LabState, type Snapshot } from './snapshot.js';
+
+export interface Assembly {
+  settings: LabSettings;
+  binaries: Binaries;
+  sandbox: Sandbox;
+  /** What this lab is a copy of. Its files are in the sandbox already. */
+  origin: Snapshot | undefined;
+  progress: (line: string) => void;
+  /** Called once the API server answers. */
+  reachable: (plane: BareControlPlane) => void;
+  died: (error: Error) => void;
+  operatorExited: (description: string) => void;
+}
+
+export interface Assembled {
+  plane: BareControlPlane;
+  restarts: Restarts;
+  state(): LabState;
+}
+
+/** Long enough for a stand-in's request to ride through a restart of the API server, on a machine that is overloaded. */
+const PATIENCE = { timeout: 60_000, retryFor: 180_000 };
+
+/** Gives the nodes an image for each checkout. The real cluster-version operator's is the release itself. */
+function containerHost(cluster: LabApi, { sandbox, settings, origin }: Assembly): ContainerHost {
+  const apiPort = Number(new URL(cluster.client.connection.server).port);
+  const host = new ContainerHost(cluster, sandbox, apiPort, origin?.folder);
+  for (const { name, image, binary } of settings.checkouts) {
+    const files = name === CLUSTER_VERSION ? writeRelease(join(sandbox.folder, 'release'), payloadFiles(settings)) : {};
+    host.addImage(image, binary, files);
+  }
+  return host;
+}
+
+/** Starts the controllers that run in no pod. Resolves once they have done what the first pods need. */
+async function startPodlessStandIns(
+  { settings, died }: Assembly,
+  { authority }: LabCredentials,
+  clusterAs: (program: string) => LabApi,
+): Promise<void> {
+  const publisher = clusterAs('kube-controller-manager');
+  const isWanted = (namespace: string) => settings.checkouts.length > 0 || namespace.startsWith('openshift-');
+  await publishBundles(publisher, isWanted);
+  const serviceCa = realCheckout(settings, SERVICE_CA)
+    ? undefined
+    : new ServiceCa(clusterAs('service-ca-operator'), authority);
+  // A serving certificate that came after the first revision would cause a second.
+  await serviceCa?.start();
+  Promise.all([runBundlePublisher(publisher, isWanted), serviceCa?.run(), runMigrator(clusterAs('migrator'))]).catch(
+    died,
+  );
+}
+
+/** Starts each part of a lab, and resolves once it has settled. */
+export async function assemble(assembly: Assembly): Promise<Assembled> {
+  const { settings, binaries, sandbox, origin, progress, died } = assembly;
+  const { signal } = sandbox;
+  const hostsPayload = settings.checkouts.length > 0;
+  progress('Starting etcd and kube-apiserver');
+  const operatorUsers = settings.standIns.map(({ deployed }) => userOf(deployed));
+  const plane = await startBareControlPlane(sandbox, binaries, {
+    auditLog: settings.auditLog,
+    operatorUsers,
+    hostsPayload,
+    origin,
+    died,
+  });
+  assembly.reachable(plane);
+  const { apiServer, credentials } = plane;
+  const clientFor = (user: string, program: string) => {
+    const client = new Client(apiServer.patientConnection(user, program), PATIENCE);
+    signal.addEventListener('abort', () => client.close());
+    return client;
+  };
+  const tempo = settings.builds.length > 0 ? TEMPOS.real : TEMPOS.quick;
+  const cluster = new LabApi(clientFor('lab-stand-ins', 'lab'), signal, tempo);
+  const clusterAs = (program: string) => cluster.through(clientFor('lab-stand-ins', program));
+  const clusterFor = (operator: Deployed) => cluster.through(clientFor(userOf(operator), programOf(operator)));
+
+  progress('Starting kube-controller-manager, the nodes and the operators');
+  const controllerManager = new ControllerManager(sandbox, {
+    binary: binaries['kube-controller-manager'],
+    plane,
+    client: cluster.client,
+    electsLeader: !settings.fault?.withoutLeaderElection,
+    hostsPayload,
+    died,
+  });
+  await controllerManager.start();
+  const restarts = new Restarts(apiServer, controllerManager, died);
+  const host = containerHost(cluster, assembly);
+  const kubelet = new Kubelet(clusterAs('kubelet'), settings.nodes, origin?.kubelet);
+  const logServer = createLogServer(credentials, (...names) => kubelet.container(...names));
+  await serveServiceNetwork(cluster, sandbox, logServer);
+
+  const startNodes = async (payload: PayloadEntry[]) => {
+    await startPodlessStandIns(assembly, credentials, clusterAs);
+    const kubeconfigOf = (user: string) => kubeconfigFor(apiServer.url, credentials, user);
+    const lone = { sandbox, kubeconfigOf, exited: assembly.operatorExited };
+    const runtime: Runtime = {
+      programFor: programs({ settings, cluster, clusterFor, kubelet, host, payload, lone }),
+      beforeStaticPod: (mirror) => takeUpRevision(cluster, restarts, mirror),
+      release: (pod) => host.release(pod),
+    };
+    const folders = new Map(settings.nodes.map((node) => [node, host.pathOnNode(node, STATIC_POD_FOLDER)]));
+    Promise.all([kubelet.run(runtime), hostsPayload && followManifestFolders(cluster, kubelet, folders)]).catch(died);
+    return new Settling(cluster, kubelet, settings, payload, progress);
+  };
+  const seed = { settings, credentials, auditLog: apiServer.auditLog };
+  const install = async () => {
+    const { payload, startClusterVersion } = await seedCluster(cluster, clusterAs('cluster-version-operator'), seed);
+    const settling = await startNodes(payload);
+    const clusterVersion = realCheckout(settings, CLUSTER_VERSION);
+    await settling.untilInstalled(settings.checkouts.filter((checkout) => checkout !== clusterVersion));
+    if (clusterVersion) {
+      await startClusterVersion();
+      await settling.untilInstalled(settings.checkouts);
+    }
+    kubelet.installing = false;
+    return payload;
+  };
+  const resume = async ({ payload, takenAt }: Snapshot) => {
+    await reseedCopy(cluster, seed, payload);
+    const released = await releaseLeaderLocks(cluster, takenAt);
+    await (await startNodes(payload)).untilResumed(released);
+    return payload;
+  };
+  const payload = await (origin ? resume(origin) : install());
+  const state = () => ({ credentials, keys: apiServer.keys, payload, kubelet: kubelet.state, takenAt: Date.now() });
+  return { plane, restarts, state };
+}
