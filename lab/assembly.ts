@@ -132,7 +132,7 @@ export async function assemble(assembly: Assembly): Promise<Assembled> {
     };
     const folders = new Map(settings.nodes.map((node) => [node, host.pathOnNode(node, STATIC_POD_FOLDER)]));
     Promise.all([kubelet.run(runtime), hostsPayload && followManifestFolders(cluster, kubelet, folders)]).catch(died);
-    return new Settling(cluster, kubelet, settings, payload, progress);
+    return new Settling(cluster, kubelet, settings, payload, apiServer.auditLog, progress);
   };
   const seed = { settings, credentials, auditLog: apiServer.auditLog };
   const install = async () => {

@@ -5,9 +5,11 @@ import { leases, secrets } from '../helpers/kube/resources.js';
 import type { Lease } from '../helpers/kube/types.js';
 import type { LabApi } from './api/lab-api.js';
 import type { Manifest, OperatorResource } from './api/resources.js';
+import { FirstRequests } from './first-requests.js';
+import { userOf } from './library-go/component.js';
 import type { StandIn } from './library-go/stand-in.js';
 import type { Kubelet } from './node/kubelet.js';
-import { CLUSTER_VERSION, type Checkout } from './payload/checkout.js';
+import { accountOf, CLUSTER_VERSION, type Checkout } from './payload/checkout.js';
 import type { PayloadEntry } from './payload/installation.js';
 import {
   clusterVersionObstacles,
@@ -20,9 +22,9 @@ import {
 import type { LabSettings } from './settings.js';
 
 /** In milliseconds. A real operator often cuts one more revision some seconds after all looks done. */
-const CALM = { standIns: 200, real: 3000, withMoreToDo: 20_000 };
-/** How long the same obstacles may stand, and how long all may take. */
-const LIMITS = { standstill: 180_000, whole: 1_200_000 };
+const CALM = { standIns: 200, requests: 1500, real: 3000, withMoreToDo: 20_000 };
+/** How long a healthy operator is given to start, how long the same obstacles may stand, and how long all may take. */
+const LIMITS = { start: 60_000, standstill: 180_000, whole: 1_200_000 };
 const REPORT_EVERY = 15_000;
 const SHOWN = 12;
 
@@ -35,24 +37,46 @@ interface Holdup {
 
 /** Waits for a lab's operators, and says what they are waiting for. */
 export class Settling {
+  private readonly requests: FirstRequests;
+
   constructor(
     private readonly cluster: LabApi,
     private readonly kubelet: Kubelet,
     private readonly settings: LabSettings,
     private readonly payload: PayloadEntry[],
+    auditLog: string,
     private readonly progress: (line: string) => void,
-  ) {}
+  ) {
+    const played = settings.standIns.filter(({ deployed }) => !settings.loneBinaries.has(deployed.name));
+    const standIns = played.map(({ deployed }) => userOf(deployed));
+    const isReal = (user: string) => user.startsWith('system:serviceaccount:') && !standIns.includes(user);
+    this.requests = new FirstRequests(auditLog, isReal);
+  }
 
   /** Resolves once these checkouts and all stand-ins are healthy, and their operands have been left alone for a while. */
   untilInstalled(checkouts: Checkout[]): Promise<void> {
-    return this.until(checkouts, (stillFor) => stillFor >= this.calm(checkouts) && !this.isOperandStarting(checkouts));
+    return this.until(checkouts, (stillFor) => {
+      const haveStarted = this.haveStarted(checkouts) || stillFor > LIMITS.start;
+      return haveStarted && stillFor >= this.calm(checkouts) && !this.isOperandStarting(checkouts);
+    });
   }
 
-  /** Resolves once the operators of a copy hold these Leases again, and are healthy. */
+  /** Resolves once the operators of a copy hold these Leases again, have made their first pass, and are healthy. */
   untilResumed(released: Lease[]): Promise<void> {
     const isHeld = ({ metadata: { namespace, name } }: Lease) =>
       Boolean(this.cluster.get({ resource: leases, namespace, name })?.spec?.holderIdentity);
-    return this.until(this.settings.checkouts, () => released.every(isHeld));
+    const { checkouts } = this.settings;
+    return this.until(
+      checkouts,
+      (stillFor) => (this.haveStarted(checkouts) && released.every(isHeld)) || stillFor > LIMITS.start,
+    );
+  }
+
+  /** Until then, a real operator would repair a thing by its first pass, and not because it saw the change. */
+  private haveStarted(checkouts: Checkout[]): boolean {
+    if (this.settings.builds.length === 0) return true;
+    const isCalm = this.requests.age() >= CALM.requests;
+    return isCalm && checkouts.every((checkout) => this.requests.users.has(accountOf(checkout)));
   }
 
   /** `isDone` is asked while all are healthy, and told for how long nothing has happened. */
@@ -66,7 +90,7 @@ export class Settling {
       if (this.settings.builds.length > 0 && /^(revision-status|installer)-/.test(metadata.name)) stirred = Date.now();
     }, done.signal);
     try {
-      for (; ; await pause(this.settings.builds.length > 0 ? 250 : 50, cluster.signal)) {
+      for (; ; await pause(this.settings.builds.length > 0 ? 150 : 50, cluster.signal)) {
         cluster.signal.throwIfAborted();
         this.refuseCrashes(checkouts);
         const holdups = this.holdups(checkouts);

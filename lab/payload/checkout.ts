@@ -94,6 +94,12 @@ function operatorContainer(
   return candidates.sort((a, b) => b.score - a.score)[0];
 }
 
+/** The user that the operator signs in as. */
+export function accountOf({ deployment: { metadata, spec } }: Checkout): string {
+  const { serviceAccountName, serviceAccount } = spec?.template.spec ?? {};
+  return `system:serviceaccount:${metadata.namespace ?? 'default'}:${serviceAccountName ?? serviceAccount ?? 'default'}`;
+}
+
 export function readCheckout(folder: string, binary: string): Checkout {
   if (!isFolder(folder)) throw new InputError(`The checkout ${folder} is not a folder.`);
   const files = readFiles(folder);
