@@ -15,6 +15,8 @@ export interface Problem {
   operator?: string | undefined;
   /** When it began. In a scenario, it counts only if that was after the baseline. */
   since: number;
+  /** When a timestamp says that it began, if one does. What went wrong first is the likely cause. */
+  began?: number | undefined;
   /** "Secret namespace/name", if it is about one object. */
   object?: string | undefined;
   /** It is worth a word, and fails nothing. */
