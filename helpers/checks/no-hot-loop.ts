@@ -6,13 +6,15 @@ import { clusterVersionOperator } from '../openshift/operators/overrides.js';
 import { notCollected, type Check, type CheckContext, type Conclusion, type Problem } from './check.js';
 import { ContentChanges } from './content-changes.js';
 import { PastLoops } from './past-loops.js';
-import { UpdateReports, type UpdateReport } from './update-reports.js';
+import { OWN_WORDS, UpdateReports, type UpdateReport } from './update-reports.js';
 import { WatchedLoops } from './watched-loops.js';
 
 /** Where we see the object. A stale cache can make an operator write twice; the bug wrote 7 times in 65 s. */
 const SEEN = { times: 4, within: 5 * 60_000 };
 /** Where we cannot tell a real change from none, as in a dump. OpenShift's own CI allows an Event 20 repeats. */
 const UNSEEN = { times: 21, within: 10 * 60_000 };
+/** An operator's own words may not mean a write. A healthy 4.9 DNS operator logs 22 updates of one Service in 7 min. */
+const LOGGED = { times: 40, within: 10 * 60_000 };
 /** The cluster-version operator makes a pass every 2 to 4 min, and writes only what differs from the release. */
 const EACH_PASS = { times: 4, within: 20 * 60_000 };
 /** How long after a real change its report may come. */
@@ -108,12 +110,13 @@ class HotLoops {
       return;
     }
     const isPast = to < this.baseline;
-    if (isPast && known.length >= SEEN.times) this.loopedBefore.add(object);
+    const isOwnWords = channel === OWN_WORDS;
+    if (isPast && known.length >= (isOwnWords ? LOGGED : SEEN).times) this.loopedBefore.add(object);
     // An old Event's count says nothing of now, but the log's last minutes do.
     if (isPast && (channel === 'Events' || to < -SEEN.within)) return;
     // Reports in quick succession may be the start of a loop, so a quiet period waits for their end.
     const isBurst = to - (known.at(-2) ?? -Infinity) < LAG && known.length < MOST_REPORTS;
-    if (isBurst && !isPast) this.context.keepWatching(now + LAG, report.operator?.name);
+    if (isBurst && !isPast && !isOwnWords) this.context.keepWatching(now + LAG, report.operator?.name);
     // The change that would explain these reports may still be on its way.
     if (this.judge(report, key)) this.context.failAfter(object, now, 0, () => this.judge(report, key));
   }
@@ -122,7 +125,9 @@ class HotLoops {
     const { context } = this;
     const change = this.changes.lastRealChange(object);
     const isSeen = this.changes.of(object).length > 0 && (to >= 0 || Number.isFinite(change.t));
-    const rule = channel === 'cluster-version log' ? EACH_PASS : isSeen ? SEEN : UNSEEN;
+    let rule = isSeen ? SEEN : UNSEEN;
+    if (channel === 'cluster-version log') rule = EACH_PASS;
+    else if (channel === OWN_WORDS) rule = LOGGED;
     // Putting back what we ourselves flipped is the operator's job.
     const cause = Math.max(change.t, change.flips ? (this.ourWrites.get(object) ?? -Infinity) : -Infinity) + LAG;
     const earliest = Math.max(
@@ -131,16 +136,16 @@ class HotLoops {
       context.snapshot || to < this.baseline ? -Infinity : this.baseline,
     );
     const needless = (this.reports.get(key) ?? []).filter((t) => t >= earliest && t <= to);
-    this.most = Math.max(this.most, needless.length);
+    if (rule !== LOGGED) this.most = Math.max(this.most, needless.length);
     if (needless.length < rule.times) return undefined;
 
     const first = Math.min(...needless);
     const tally = `${needless.length} times in ${formatDuration(to - first)}`;
     const how = isSeen ? (change.flips ? ' between the same values' : ' with no change') : '';
-    const words = channel === 'cluster-version log' ? 'Updating' : `${object.split(' ')[0]}Updated`;
+    const words = rule === EACH_PASS ? 'Updating' : `${object.split(' ')[0]}Updated`;
     const lines = [
       `${object} was rewritten ${tally}${how}${this.past?.describeWritersOf(object, first) ?? ''}; expected ${rule.times - 1} at most.`,
-      `  first  ${context.when(first)}  ${channel}: ${words}`,
+      `  first  ${context.when(first)}  ${channel}${rule === LOGGED ? '' : `: ${words}`}`,
     ];
     const writer = channel === 'cluster-version log' ? clusterVersionOperator : operator;
     const see = writer && logCommandOf(writer);

@@ -1,12 +1,15 @@
 import { count, quote } from '../base/text.js';
-import { isObject, type LogEntry } from '../history/entries.js';
+import { isObject, type LogEntry, type ObjectEntry } from '../history/entries.js';
 import { pods } from '../kube/resources.js';
+import type { Pod } from '../kube/types.js';
 import { logCommandOf } from '../openshift/operators/operator.js';
-import { containersOf } from '../openshift/pods.js';
+import { containersOf, isOperatorPod, type ContainerStatus } from '../openshift/pods.js';
 import { notCollected, type Check } from './check.js';
 import { ReleaseChanges } from './release-changes.js';
 
-const PANIC = /Observed a panic|^panic: |^fatal error: /;
+const PANIC = /Observed a panic|^panic: |^fatal error: |http2?: panic serving /;
+/** The kubelet keeps only a log's end, which a long stack fills. Go exits with 2 on a panic. */
+const STACK = /^goroutine \d+ \[|^\t\S+\.go:\d+ \+0x/m;
 /** Go's HTTP server panics on purpose, to end a request that has timed out. */
 const DELIBERATE = /abort Handler|killing connection\/stream/;
 /** Some healthy builds panic once while their controllers start, and never again. */
@@ -19,6 +22,8 @@ const PROOF_LINES = 12;
 interface Panics {
   first: LogEntry;
   times: number[];
+  /** The log gives no time, so they may be of now. */
+  isUndated?: boolean;
   proof: string[];
 }
 
@@ -35,7 +40,7 @@ export const noPanic: Check<'no-panic'> = {
     let baseline = Infinity;
     let lines = 0;
 
-    function problemOf(container: string, { first, times, proof }: Panics) {
+    function problemOf(container: string, { first, times, isUndated, proof }: Panics) {
       const [since = 0] = times;
       const operator = context.operators.in(first.namespace, first.pod);
       const startedAt = [...(starts.get(container) ?? [])]
@@ -46,18 +51,22 @@ export const noPanic: Check<'no-panic'> = {
         startedAt !== undefined && times.length === 1 && (since < baseline || startedAt > baseline - 1000);
       const isSurvived = first.log.includes('Observed a panic');
       const last = times.reduce((a, b) => Math.max(a, b));
-      const isPast = context.snapshot || (context.judgesPast && last < 0);
+      const isPast = !isUndated && (context.snapshot || (context.judgesPast && last < 0));
       const isOver = isPast && (now - last > PAST.within || (releases.wasBusy(last) && times.length < PAST.whileBusy));
       const who = first.pod ? `Pod ${first.namespace}/${first.pod}` : 'The operator';
       const see = operator && logCommandOf(operator);
-      const words = first.log.slice(first.log.search(PANIC));
+      const words = first.log.slice(Math.max(0, first.log.search(PANIC)));
+      const when = isUndated
+        ? ''
+        : `, ${isAtStartUp && isSurvived ? 'while it started,' : 'the first'} at ${context.when(since)}`;
       return {
         operator: operator?.name,
         object: first.pod && `Pod ${first.namespace}/${first.pod}`,
         since,
+        began: isUndated ? undefined : since,
         isWarning: (isAtStartUp && isSurvived) || isOver,
         message:
-          `${who} logged ${count(times.length, 'panic')}, ${isAtStartUp && isSurvived ? 'while it started,' : 'the first'} at ${context.when(since)}; ` +
+          `${who} logged ${count(times.length, 'panic')}${when}; ` +
           `expected none: ${quote(words)}${see ? `\n  see    ${see}` : ''}`,
         measured: count(times.length, 'panic'),
         limit: '0',
@@ -79,11 +88,37 @@ export const noPanic: Check<'no-panic'> = {
         if (known?.times.length === 1 && isOfStack && known.proof.length < PROOF_LINES) known.proof.push(entry.log);
         return;
       }
-      const found = known ?? { first: entry, times: [], proof: [entry.log] };
+      const found = known ?? { first: entry, times: [], isUndated: Number.isNaN(entry.at), proof: [entry.log] };
       panics.set(key, found);
       found.times.push(at);
       // The stack, and in a dump the pod, may be yet to come.
       context.failAfter(key, Math.min(at, entry.t), 0, () => problemOf(container, found));
+    }
+
+    /** A pod's status quotes the end of the log of a container that has exited. */
+    function observeExit(
+      { t, object: pod }: ObjectEntry<Pod>,
+      { name: from, state, lastState }: ContainerStatus,
+    ): void {
+      const { message = '', exitCode, finishedAt } = state?.terminated ?? lastState?.terminated ?? {};
+      const at = context.timeOf(finishedAt);
+      const operator = context.operators.of(pod);
+      // In a scenario, an operand may rightly die of what we gave it.
+      if (at === undefined || !operator || !(context.judgesPast || isOperatorPod(pod, operator))) return;
+      const said = message.split('\n');
+      const start = said.findIndex((line) => PANIC.test(line) && !DELIBERATE.test(line));
+      if (start === -1 && !(exitCode === 2 && STACK.test(message))) return;
+
+      const { namespace, name } = pod.metadata;
+      const container = `${namespace}/${name} ${from}`;
+      const proof = said.slice(Math.max(0, start)).filter(Boolean).slice(0, PROOF_LINES);
+      const log = said[start] ?? 'exit code 2, after a Go stack whose beginning is cut off';
+      const found = { first: { t, log, namespace, pod: name }, times: [at], proof };
+      const unlessLogged = () => {
+        const logged = panics.get(`${container} ${at >= baseline}`)?.times ?? [];
+        return logged.some((time) => time >= at - PAST.within) ? undefined : problemOf(container, found);
+      };
+      context.failAfter(`${container} exit`, Math.min(at, t), 0, unlessLogged);
     }
 
     return {
@@ -102,6 +137,7 @@ export const noPanic: Check<'no-panic'> = {
           for (const status of containersOf(entry.object)) {
             const container = `${namespace}/${name} ${status.name}`;
             const times = [status.state?.running?.startedAt, status.lastState?.terminated?.startedAt];
+            if (entry.type !== 'DELETED') observeExit(entry, status);
             const known = starts.get(container) ?? new Set<string>();
             for (const time of times) if (time) known.add(time);
             if (entry.type === 'DELETED' && panics.size === 0) starts.delete(container);

@@ -4,7 +4,7 @@ import { logCommandOf, type Operator } from '../openshift/operators/operator.js'
 import { REVISION_STATUS, revisionOfCopy } from '../openshift/names.js';
 import type { CheckContext, Problem } from './check.js';
 import { ReleaseChanges } from './release-changes.js';
-import type { UpdateReport } from './update-reports.js';
+import { OWN_WORDS, type UpdateReport } from './update-reports.js';
 import { describeWriters, RELEASE_WRITER, writerName, Writers } from './writers.js';
 
 const MINUTE = 60_000;
@@ -154,7 +154,9 @@ export class PastLoops {
     const { operator } = known;
     const writers = this.writersOf(object, run.to - run.pause);
     const isAgainstRelease = writers.includes(RELEASE_WRITER);
-    const limit = isAgainstRelease ? ROUNDS.againstRelease : ROUNDS.usual;
+    // Such a line may be logged at each sync, whether or not anything was written.
+    const isOwnWords = channel === OWN_WORDS;
+    const limit = isOwnWords ? ROUNDS.whileBusy : isAgainstRelease ? ROUNDS.againstRelease : ROUNDS.usual;
     if (run.rounds < limit) return undefined;
 
     const wasRolling = releases.wasBusy(run.from, run.to) || (this.revisedAt.get(operator) ?? -Infinity) > run.from;
@@ -171,7 +173,8 @@ export class PastLoops {
       operator: operator?.name,
       object,
       since: run.from,
-      isWarning: isOver || isExplained,
+      began: run.from,
+      isWarning: isOver || isExplained || isOwnWords,
       proof: known.line ? [known.line] : undefined,
       message: [
         `${object} was rewritten ${tally}${describeWriters(writers)}; ${remark}.`,

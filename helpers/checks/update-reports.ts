@@ -1,5 +1,6 @@
 import { announcementIn } from '../history/announcements.js';
 import { isObject, type Entry, type LogEntry, type ObjectEntry } from '../history/entries.js';
+import { loggedUpdate } from '../history/logged-updates.js';
 import { events } from '../kube/resources.js';
 import type { KubeEvent } from '../kube/types.js';
 import { isLeaderLock } from '../openshift/names.js';
@@ -7,12 +8,15 @@ import type { Operator } from '../openshift/operators/operator.js';
 import { clusterVersionOperator } from '../openshift/operators/overrides.js';
 import type { CheckContext } from './check.js';
 
+/** The channel of an operator that does not announce its updates as library-go does. */
+export const OWN_WORDS = 'operator log, in its own words';
+
 /** An operator's word that it has updated an object, `times` times between `from` and `to`. */
 export interface UpdateReport {
   /** "Secret namespace/name" */
   object: string;
   operator: Operator | undefined;
-  channel: 'operator log' | 'cluster-version log' | 'Events';
+  channel: 'operator log' | typeof OWN_WORDS | 'cluster-version log' | 'Events';
   /** The log line that says so. */
   line?: string;
   times: number;
@@ -40,7 +44,9 @@ export class UpdateReports {
 
   in(entry: Entry): UpdateReport | undefined {
     if ('log' in entry)
-      return entry.log.includes('Updat') ? (this.inLog(entry) ?? this.inVersionLog(entry)) : undefined;
+      return entry.log.includes('pdat')
+        ? (this.inLog(entry) ?? this.inVersionLog(entry) ?? this.inOwnWords(entry))
+        : undefined;
     return isObject(entry, events) ? this.inEvent(entry) : undefined;
   }
 
@@ -61,6 +67,13 @@ export class UpdateReports {
     const operator = operators.in(within, name) ?? operators.named(clusterVersionOperator.name);
     const object = `${kind === 'CRD' ? 'CustomResourceDefinition' : kind} ${path.replace(/^\//, '')}`;
     return { object, operator, channel: 'cluster-version log', line: log, times: 1, from: at, to: at };
+  }
+
+  private inOwnWords({ t, at = t, log, namespace, pod }: LogEntry): UpdateReport | undefined {
+    const object = announcementIn(log) ? undefined : loggedUpdate(log);
+    if (!object || Number.isNaN(at) || isLeaderLock(object.replace(/.*[ /]/, ''))) return undefined;
+    const operator = this.context.operators.in(namespace ?? /([^ ]+)\//.exec(object)?.[1], pod);
+    return { object, operator, channel: OWN_WORDS, line: log, times: 1, from: at, to: at };
   }
 
   private inEvent({ t, type, initial, object: event }: ObjectEntry<KubeEvent>): UpdateReport | undefined {

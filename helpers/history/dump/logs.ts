@@ -3,7 +3,7 @@ import type { LogEntry } from '../entries.js';
 import type { LogPlace } from './layout.js';
 
 /** The lines that a check may read: announced Events, updates by the cluster-version operator, and last words. */
-const TELLING = /Updated|Updating |new revision|panic|Error: |fatal error: |F\d{4} \d\d:/;
+const TELLING = /[Uu]pdat(ed|ing)|OperatorStatusChanged|new revision|panic|Error: |fatal error: |F\d{4} \d\d:/;
 /** The stack that follows says where it happened. */
 const PANIC = /panic|fatal error: /;
 const LINES_AFTER_PANIC = 30;
