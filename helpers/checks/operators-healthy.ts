@@ -8,11 +8,14 @@ import {
   clusterOperators,
   degradedConditions,
   describeCondition,
+  infrastructures,
   type WithConditions,
 } from '../openshift/resources.js';
+import { KNOWN_OPERATORS } from '../openshift/operators/overrides.js';
 import { nodesOf } from '../openshift/revisions.js';
 import { notCollected, onsetOf, type Check, type Problem } from './check.js';
-import { UnreportedTrouble } from './unreported-trouble.js';
+import { ClusterConditions, isDefinite } from './cluster-conditions.js';
+import { Flapping } from './flapping.js';
 import { awaitsLastPod, isInRollout, RolloutTracker } from './rollouts.js';
 
 interface Spell {
@@ -45,7 +48,10 @@ export const operatorsHealthy: Check<'operators-healthy'> = {
     let rolledAt = -Infinity;
     let longest = 0;
     let baseline = -Infinity;
-    const unreported = new UnreportedTrouble(context);
+    const others = [new ClusterConditions(context), new Flapping(context)];
+    /** The statuses that say one way or the other. */
+    const definite = new Set<string>();
+    let isHosted = false;
 
     const configs = () => context.operators.all.map((operator) => context.configOf(operator));
     const configuredBy = ({ resource, object }: ObjectEntry) =>
@@ -59,13 +65,15 @@ export const operatorsHealthy: Check<'operators-healthy'> = {
     }
 
     function track(
-      entry: ObjectEntry,
+      entry: ObjectEntry<WithConditions>,
       operator: string,
       subject: string,
       bad: Condition[],
       judge: (key: string, condition: Condition, spell: Spell) => void,
     ): void {
       if (!context.snapshot) latest.set(subject, { operator, entry });
+      const conditions = entry.object.status?.conditions ?? [];
+      if (conditions.some((each) => /(Available|Degraded)$/.test(each.type) && isDefinite(each))) definite.add(subject);
       const before = spells.get(subject) ?? new Map<string, Spell>();
       const now = new Map<string, Spell>();
       for (const condition of entry.type === 'DELETED' ? [] : bad.filter((each) => !isAllowed(operator, each))) {
@@ -110,6 +118,7 @@ export const operatorsHealthy: Check<'operators-healthy'> = {
           operator: name,
           object: subject,
           since: onset,
+          began,
           message: `${subject} is ${describeCondition(condition)}${since}; expected Available and not Degraded.`,
         };
         const seen = `${subject} was ${describeCondition(condition)}${since}`;
@@ -151,6 +160,7 @@ export const operatorsHealthy: Check<'operators-healthy'> = {
             operator,
             object: subject,
             since: onset,
+            began,
             message: `${seen}; expected it to clear within ${formatDuration(degraded)}.`,
             measured: formatDuration(elapsed),
             limit: formatDuration(degraded),
@@ -165,6 +175,7 @@ export const operatorsHealthy: Check<'operators-healthy'> = {
 
     function observeStatus(entry: ObjectEntry): void {
       if (isObject(entry, clusterOperators)) observeClusterOperator(entry);
+      else if (isObject(entry, infrastructures)) isHosted = entry.object.status?.controlPlaneTopology === 'External';
       else if (configuredBy(entry) || isOperatorGroup(entry.object.apiVersion)) observeConfig(entry);
     }
 
@@ -181,7 +192,7 @@ export const operatorsHealthy: Check<'operators-healthy'> = {
 
     return {
       observe(entry) {
-        unreported.observe(entry);
+        for (const other of others) other.observe(entry);
         rollouts.observe(entry);
         if ('tick' in entry) for (const judge of found.splice(0)) judge();
         else if ('resource' in entry) observeStatus(entry);
@@ -192,8 +203,10 @@ export const operatorsHealthy: Check<'operators-healthy'> = {
         }
       },
       finish() {
-        if (spells.size === 0) return notCollected('the ClusterOperators and operator conditions');
-        const message = `No operator is Degraded or unavailable, in ${count(spells.size, 'status', 'statuses')}.`;
+        // A hosted control plane has none of these operators, and their ClusterOperators are written as healthy.
+        if (isHosted) for (const { name } of KNOWN_OPERATORS) definite.delete(`ClusterOperator ${name}`);
+        if (definite.size === 0) return notCollected('the ClusterOperators and operator conditions');
+        const message = `No operator is Degraded or unavailable, in ${count(definite.size, 'status', 'statuses')}.`;
         return {
           verdict: 'passed',
           message,

@@ -3,7 +3,7 @@ import { clusterVersions, conditionOf } from '../openshift/resources.js';
 import type { CheckContext } from './check.js';
 
 /** An upgrade that lasts longer is stuck or paused, and no longer keeps the operators busy. */
-const LONGEST_BUSY = 6 * 3_600_000;
+export const LONGEST_BUSY = 6 * 3_600_000;
 
 /** When the cluster was being installed or upgraded, by the ClusterVersion. Operators are rightly busy then. */
 export class ReleaseChanges {

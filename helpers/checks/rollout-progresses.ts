@@ -8,6 +8,8 @@ import type { Operator } from '../openshift/operators/operator.js';
 import { conditionOf, describeCondition, type OperatorConfig } from '../openshift/resources.js';
 import { latestRevision, nodesBehind, nodesOf } from '../openshift/revisions.js';
 import { notCollected, onsetOf, type Check } from './check.js';
+import { StuckUpgrade } from './stuck-upgrade.js';
+import { UnreadyPods } from './unready-pods.js';
 
 interface Rollout {
   positions: string;
@@ -23,6 +25,7 @@ export const rolloutProgresses: Check<'rollout-progresses'> = {
     const inspected = new Set<Operator>();
     const cutAt = new Map<string, number | undefined>();
     const limit = context.deadlines.nodeRollout;
+    const others = [new StuckUpgrade(context), new UnreadyPods(context)];
     let slowest = 0;
     let owesPast = context.judgesPast;
 
@@ -33,6 +36,7 @@ export const rolloutProgresses: Check<'rollout-progresses'> = {
       return {
         operator: operator.name,
         since,
+        began: Number.isFinite(since) ? since : undefined,
         message: `Node ${node?.nodeName} has stayed on ${operator.name} revision ${node?.currentRevision ?? 0} for ${formatDuration(elapsed)}; expected revision ${node?.targetRevision || latestRevision(config)} within ${formatDuration(limit)}.`,
         measured: formatDuration(elapsed),
         limit: formatDuration(limit),
@@ -79,7 +83,7 @@ export const rolloutProgresses: Check<'rollout-progresses'> = {
 
     /** A Deployment's controller keeps the deadline itself. */
     function observeDeployment(operator: Operator, entry: ObjectEntry<Deployment>): void {
-      inspected.add(operator);
+      if (Object.values(entry.object.status ?? {}).some(Boolean)) inspected.add(operator);
       const progressing = conditionOf(entry.object, 'Progressing');
       const name = `Deployment ${entry.object.metadata.namespace}/${entry.object.metadata.name}`;
       if (progressing?.status !== 'False') return context.cancel(name);
@@ -89,12 +93,14 @@ export const rolloutProgresses: Check<'rollout-progresses'> = {
         object: name,
         operator: operator.name,
         since,
+        began: context.timeOf(progressing.lastTransitionTime),
         message: `${name} is ${describeCondition(progressing)}; expected its rollout to finish.`,
       });
     }
 
     return {
       observe(entry) {
+        for (const other of others) other.observe(entry);
         if ('tick' in entry && owesPast) {
           owesPast = false;
           for (const operator of inspected) judgePast(operator);

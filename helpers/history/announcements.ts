@@ -22,3 +22,16 @@ export function announcementIn(logLine: string): Announcement | undefined {
   const [, reason, message] = IN_LOG.exec(logLine) ?? IN_STRUCTURED_LOG.exec(logLine) ?? [];
   return reason === undefined || message === undefined ? undefined : { reason, message };
 }
+
+const STATUS_OF = /Status for clusteroperator\/(\S+) changed/;
+const TURNED_BAD = /\b(?:(Degraded|Progressing) changed from \w+ to (True)|(Available) changed from \w+ to (False))\b/g;
+
+/** The conditions that an OperatorStatusChanged message says have left their steady state, such as "Degraded=True". */
+export function statusChangesIn(message: string): { operator: string; state: string }[] {
+  const [, operator] = STATUS_OF.exec(message) ?? [];
+  if (operator === undefined) return [];
+  return [...message.matchAll(TURNED_BAD)].map(([, ...parts]) => ({
+    operator,
+    state: parts.filter(Boolean).join('='),
+  }));
+}

@@ -58,6 +58,12 @@ export const apiServers = resource<ApiServerConfig>(CONFIG, 'APIServer');
 export const clusterOperators = resource<WithConditions>(CONFIG, 'ClusterOperator');
 export const clusterVersions = resource<ClusterVersion>(CONFIG, 'ClusterVersion');
 export const infrastructures = resource<Infrastructure>(CONFIG, 'Infrastructure');
+export const machineConfigPools = resource<WithConditions>(
+  'machineconfiguration.openshift.io/v1',
+  'MachineConfigPool',
+  'machineconfigpools',
+  'machineconfigpools.machineconfiguration.openshift.io',
+);
 /** Two API groups have a resource of this name. */
 export const authentications = resource<AuthenticationConfig>(
   CONFIG,

@@ -9,9 +9,12 @@ interface RawEvent extends KubeEvent {
   deprecatedLastTimestamp?: string;
 }
 
-/** The Events that a check or discovery reads: updates, revisions, and changes of leader. */
+/** The Events that a check or discovery reads: updates, revisions, and changes of status and of leader. */
 function isTelling({ reason, message, note }: RawEvent): boolean {
-  return /Updated$|^LeaderElection$/.test(String(reason)) || String(message ?? note).includes('new revision');
+  return (
+    /Updated$|^LeaderElection$|^OperatorStatusChanged$/.test(String(reason)) ||
+    String(message ?? note).includes('new revision')
+  );
 }
 
 export function withoutIdleEvents(objects: KubeObject[]): KubeObject[] {
@@ -30,7 +33,7 @@ export function withoutIdleEvents(objects: KubeObject[]): KubeObject[] {
 const NEXT_ITEM = '\n- ';
 /** Keys as `oc` writes them: in order, one after the other. */
 const KIND_AND_TIME = /\n {2}kind: Event\n {2}lastTimestamp: ["']?(\d[\w:-]+)/;
-const PLAIN_REASON = /^ {2}reason: (?!LeaderElection$)[A-Za-z]+(?<!Updated)$/m;
+const PLAIN_REASON = /^ {2}reason: (?!LeaderElection$|OperatorStatusChanged$)[A-Za-z]+(?<!Updated)$/m;
 /** The list's end or a damaged stretch, either of which the parser has to see. */
 const IRREGULAR = /\n(?! {2}|\n)|[^\n -~]/;
 

@@ -1,7 +1,12 @@
 import type { KubeObject } from '../../kube/types.js';
 
 const CONFIG = 'config.openshift.io/v1';
-const API_VERSIONS: Record<string, string | undefined> = { Node: 'v1', Pod: 'v1', Event: 'v1' };
+const API_VERSIONS: Record<string, string | undefined> = {
+  Node: 'v1',
+  Pod: 'v1',
+  Event: 'v1',
+  MachineConfigPool: 'machineconfiguration.openshift.io/v1',
+};
 
 interface CompactEvent {
   namespace?: string;

@@ -46,6 +46,7 @@ const INSIGHTS = Object.entries({
   ClusterVersion: 'config/version(?:\\.json)?',
   Infrastructure: 'config/infrastructure(?:\\.json)?',
   Node: 'config/node/[^/]+',
+  MachineConfigPool: 'config/machineconfigpools/[^/]+',
   Pod: `(?:config/pod/${NAMESPACE}|conditional/namespaces/[^/]+/pods/[^/]+)/[^/]+`,
   Event: 'events/(?<namespace>[a-z0-9-]+)\\.json',
 }).map(([kind, pattern]) => ({ kind, pattern: under(pattern) }));
@@ -61,6 +62,8 @@ const NEEDED: Record<string, string[] | undefined> = {
   'config.openshift.io': ['clusteroperators', 'clusterversions', 'infrastructures'],
   'coordination.k8s.io': ['leases'],
   'events.k8s.io': ['events'],
+  'hypershift.openshift.io': ['hostedclusters', 'hostedcontrolplanes'],
+  'machineconfiguration.openshift.io': ['machineconfigpools'],
 };
 
 /** Whether operators keep their configuration resources in this API group. The exception holds network probes. */

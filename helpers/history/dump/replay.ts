@@ -33,7 +33,9 @@ export function isJudgedLog({ namespace, container, run }: LogPlace, index: Oper
 export function replay(gather: Gather, descriptions: OperatorDescription[], consumer: Consumer): OperatorIndex {
   const operators = operatorsOf(gather, descriptions);
   const index = new OperatorIndex(operators);
-  const objects = [...gather.objects.values()].filter(({ metadata }) => isJudged(metadata.namespace, index));
+  const objects = [...gather.objects.values()].filter(
+    ({ kind, metadata }) => kind === 'HostedCluster' || isJudged(metadata.namespace, index),
+  );
   const allLogs = [...gather.logs.values()].filter(({ place }) => isJudgedLog(place, index));
   const podLogs = allLogs.filter(({ place }) => place.namespace !== undefined);
   // Beside the logs of pods, those that lie by themselves are of nodes and of tests.

@@ -137,6 +137,9 @@ const SHAPES = new Map<string, z.ZodType>(
         history: many(fields(text, 'state version startedTime completionTime')),
       }),
     }),
+    'machineconfiguration.openshift.io MachineConfigPool': kindOf({ status: some({ conditions }) }),
+    'hypershift.openshift.io HostedCluster': kindOf({ status: some({ conditions }) }),
+    'hypershift.openshift.io HostedControlPlane': kindOf({ status: some({ conditions }) }),
     'config.openshift.io Infrastructure': kindOf({
       status: some({
         ...fields(text, 'infrastructureName platform controlPlaneTopology'),

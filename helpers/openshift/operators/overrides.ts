@@ -74,6 +74,9 @@ export const clusterVersionOperator = {
   encrypts: [],
 } satisfies Operator;
 
+/** The operator that runs hosted clusters' control planes, as pods on a management cluster. */
+export const HOSTED_CONTROL_PLANES = 'hypershift';
+
 const OLM = 'openshift-operator-lifecycle-manager';
 
 /** Three ClusterOperators share a namespace, and their names say nothing of their Deployments. The first found wins. */

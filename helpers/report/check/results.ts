@@ -81,6 +81,7 @@ export function tallyOf(findings: Finding[]): string {
 }
 
 function whereToStart([first]: CheckProblem[], warnings: CheckProblem[]): string | undefined {
+  if (first?.object?.startsWith('Node ')) return `Start with ${first.object}, which is NotReady.`;
   if (!first?.operator) return undefined;
   const nodes = warnings.filter(({ object, path }) => object?.startsWith('Node ') && path === first.path);
   const notReady = nodes.length === 1 ? nodes[0]?.object : count(nodes.length, 'node');
