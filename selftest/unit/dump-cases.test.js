@@ -14,7 +14,7 @@ for (const [name, { why, exit, failed, says }] of Object.entries(
     const ended = await check([join(CASES, name)]);
     assert.ok(exit.includes(ended.code), ended.output);
     if (failed) assert.deepEqual(ended.failed, failed);
-    for (const word of says) assert.ok(ended.stdout.includes(word), `${word} in ${ended.stdout}`);
+    for (const word of says) assert.ok(ended.output.includes(word), `${word} in ${ended.output}`);
   });
 }
 
