@@ -3,6 +3,7 @@ import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, write
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { cacheFolder } from '../../dist/lab/host/cache.js';
+import { VERSION } from '../../dist/helpers/base/version.js';
 import { assertExit, isolated, launch, resultsIn } from '../support/cli.js';
 import { needs, ROOT } from '../support/needs.js';
 import { scratch } from '../support/scratch.js';
@@ -43,12 +44,25 @@ function blocksIn(page, language) {
 
 const tutorialBlock = (language) => blocksIn('tutorial.md', language)[0];
 
+/** A fresh clone of the files as they are now, committed or not. */
+async function freshClone() {
+  const repository = scratch();
+  const sources = readdirSync(ROOT).filter((name) => !['.git', 'node_modules', 'dist', 'reports'].includes(name));
+  for (const name of sources) cpSync(join(ROOT, name), join(repository, name), { recursive: true });
+  await succeed(repository, [
+    'sh',
+    '-c',
+    'git init -q && git add . && git -c user.name=test -c user.email=test@example.test commit -qm test',
+  ]);
+  return repository;
+}
+
 let installing;
-/** One project with the packed tarball in it. */
+/** One project with a tarball in it, which was packed in a fresh clone. */
 function projectWithTarball() {
   const install = async () => {
     const packed = scratch();
-    await succeed(ROOT, ['npm', 'pack', '--pack-destination', packed]);
+    await succeed(await freshClone(), ['npm', 'pack', '--prefer-offline', '--pack-destination', packed]);
     return emptyProjectWith(join(packed, readdirSync(packed)[0]));
   };
   return (installing ??= install());
@@ -116,16 +130,20 @@ test("from a tarball, the docs' scenario runs in one's own project with the olde
 });
 
 test('from a git URL, it builds itself and runs', needs('git'), async () => {
-  // A repository of the files as they are now, committed or not.
-  const repository = scratch();
-  const sources = readdirSync(ROOT).filter((name) => !['.git', 'node_modules', 'dist', 'reports'].includes(name));
-  for (const name of sources) cpSync(join(ROOT, name), join(repository, name), { recursive: true });
-  await succeed(repository, [
-    'sh',
-    '-c',
-    'git init -q && git add . && git -c user.name=test -c user.email=test@example.test commit -qm test',
+  const project = await emptyProjectWith(`git+file://${await freshClone()}`);
+  assert.deepEqual(await runIn(project, ['1821689', '--lab', '--topology', 'single']), [
+    ['csr-signer-delete', 'passed'],
   ]);
-  const project = await emptyProjectWith(`git+file://${repository}`);
-  assert.deepEqual(await runIn(project, ['1821689', '--lab']), [['csr-signer-delete', 'passed']]);
   assert.ok(existsSync(join(project, 'reports/index.html')));
+});
+
+test('it installs globally from a git URL, and then from a tarball in its place', needs('git'), async () => {
+  const [prefix, packed] = [scratch(), scratch()];
+  await succeed(ROOT, ['npm', 'pack', '--pack-destination', packed]);
+  for (const source of [`git+file://${await freshClone()}`, join(packed, `ocp-recovery-${VERSION}.tgz`)]) {
+    await succeed(scratch(), ['npm', 'install', '-g', '--prefix', prefix, '--prefer-offline', '--no-audit', source]);
+    const installed = join(prefix, 'lib/node_modules/ocp-recovery');
+    await succeed(installed, ['npm', 'ls', '--all', '--omit=dev']);
+    assert.match(await succeed(scratch(), [join(prefix, 'bin/ocp-recovery'), 'list']), /csr-signer-delete/);
+  }
 });
