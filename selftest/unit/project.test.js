@@ -77,7 +77,7 @@ test('every fault has a test that sees it fail', () => {
 });
 
 test("the ci-operator step's timeout fits the scenarios, and restore follows it", () => {
-  const { steps } = load(read('examples/ci-operator.yaml'));
+  const { steps } = load(read('examples/ci-operator.yaml')).tests[0];
   const timeout = parseDuration(steps.test[0].timeout) - deadlinesFor('cluster').preflight;
   assert.ok(timeout >= 1500 * scenarios.reduce((sum, { expectedSeconds }) => sum + expectedSeconds, 0));
   assert.ok(scenarios.every(({ longestSeconds }) => longestSeconds * 1000 < timeout));
