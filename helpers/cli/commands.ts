@@ -134,6 +134,10 @@ export async function compare(before: string, after: string, flags: Flags, termi
   return (await import('./compare-command.js')).compareRuns(before, after, await outOf(flags), terminal);
 }
 
+export async function trend(dirs: string[], flags: Flags, terminal: Terminal): Promise<number> {
+  return (await import('./trend-command.js')).trend(dirs, await outOf(flags), terminal);
+}
+
 export async function labUp(flags: Flags, terminal: Terminal): Promise<number> {
   const signal = interruption();
   return (await import('./lab-command.js')).labUp(

@@ -5,20 +5,19 @@ import { compare, COMPARISON_NAMES } from '../report/compare/comparison.js';
 import { writeComparison } from '../report/compare/write.js';
 import { OUTPUT } from '../report/output.js';
 import { readResults } from '../report/read.js';
-import type { Results } from '../report/results.js';
 
-function resultsAt(path: string): Promise<Results> {
-  return readResults(basename(path) === OUTPUT.results ? dirname(path) : path);
-}
+const dirOf = (path: string) => (basename(path) === OUTPUT.results ? dirname(path) : path);
 
 /** Each of `before` and `after` is the output folder of a run or a sweep, or the results.json in it. */
 export async function compareRuns(before: string, after: string, out: string, terminal: Terminal): Promise<number> {
-  const comparison = compare(await resultsAt(before), await resultsAt(after));
-  const files = await writeComparison(comparison, out);
+  const dirs = { before: dirOf(before), after: dirOf(after) };
+  const comparison = compare(await readResults(dirs.before), await readResults(dirs.after));
+  const files = await writeComparison(comparison, dirs, out);
   for (const { named, change, ...sides } of comparison.pairs) {
     const [was, is] = [sides.before, sides.after].map((scenario) => scenario?.verdict ?? 'not run');
     if (change !== 'no failure') terminal.say(`${change.padEnd(17)} ${named.id}: ${was} before, ${is} after`);
   }
+  for (const slowdown of comparison.slowdowns) terminal.say(`${'slowed'.padEnd(17)} ${slowdown}`);
   for (const caution of comparison.cautions) terminal.say(`  caution: ${caution}`);
   terminal.say(`\n${COMPARISON_NAMES[comparison.verdict].toUpperCase().padEnd(17)} ${comparison.reason}`);
   terminal.say(`Reports: ${files.join(', ')}`);

@@ -97,6 +97,9 @@ function createProgram(terminal: Terminal, finish: (code: number) => void): Comm
   ]).action(async (before: string, after: string, flags: Flags) =>
     finish(await commands.compare(before, after, flags, terminal)),
   );
+  add(program, 'trend <dir...>', 'show pass rates, flakes, new failures and recovery times over many runs', [
+    'out',
+  ]).action(async (dirs: string[], flags: Flags) => finish(await commands.trend(dirs, flags, terminal)));
   add(program.command('lab').description('the embedded cluster'), 'up', 'start a lab, and keep it until Ctrl-C', [
     'kubeconfigOut',
     'fault',

@@ -1,8 +1,10 @@
 import { readFileSync } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
 import { extname, join } from 'node:path';
 import { constants, gunzipSync } from 'node:zlib';
-import { InputError } from '../base/errors.js';
+import { InputError, messageOf } from '../base/errors.js';
 import { plain } from '../base/text.js';
+import { replaceFile } from './output.js';
 
 /** What every file of ours holds, by its extension. */
 const SIGNATURES: Record<string, RegExp | undefined> = {
@@ -43,4 +45,16 @@ export function refuseForeignFiles(out: string, names: string[]): void {
       `Refused: ${out} holds ${foreign.join(', ')}, which ocp-recovery did not write and would replace. Name another folder with --out.`,
     ),
   );
+}
+
+/** Writes `files`, by name, to `out`, and returns their paths. */
+export async function writeOwnFiles(out: string, files: Record<string, string>): Promise<string[]> {
+  refuseForeignFiles(out, Object.keys(files));
+  try {
+    await mkdir(out, { recursive: true });
+    for (const [name, content] of Object.entries(files)) await replaceFile(join(out, name), content);
+  } catch (error) {
+    throw new InputError(`Cannot write to ${out}: ${messageOf(error)}`);
+  }
+  return Object.keys(files).map((name) => join(out, name));
 }

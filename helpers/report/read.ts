@@ -1,4 +1,4 @@
-import { readFile } from 'node:fs/promises';
+import { readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { decodeText } from '../base/decode.js';
@@ -7,14 +7,20 @@ import { InputError, messageOf } from '../base/errors.js';
 import { OUTPUT } from './output.js';
 import { RESULTS_FORMAT, resultsSchema, type Results } from './results.js';
 
+const MOST_MB = 256;
+
 /** The results.json in an output folder. Fields that this version does not know are kept. */
 export async function readResults(dir: string): Promise<Results> {
   const path = join(dir, OUTPUT.results);
   const refusal = (cause: string) => new InputError(plain(`${path} ${cause}`));
-  const content = await readFile(path).catch((error: NodeJS.ErrnoException) => {
+  const unreadable = (error: NodeJS.ErrnoException) => {
     const missing = error.code === 'ENOENT' || error.code === 'ENOTDIR';
     throw refusal(missing ? "does not exist. Name a run's output folder." : `cannot be read: ${error.message}`);
-  });
+  };
+  const stats = await stat(path).catch(unreadable);
+  if (!stats.isFile()) throw refusal('cannot be read: it is not a regular file.');
+  if (stats.size > MOST_MB * 2 ** 20) throw refusal(`is larger than ${MOST_MB} MB, which no result is.`);
+  const content = await readFile(path).catch(unreadable);
 
   let json: unknown;
   try {

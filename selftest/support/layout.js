@@ -15,7 +15,8 @@ function findClipped(smallestText) {
   const found = [];
   for (const element of document.querySelectorAll('main *:not(svg *), main svg text')) {
     const box = element.getBoundingClientRect();
-    if (box.width === 0) continue;
+    // A grid may scroll on a screen.
+    if (box.width === 0 || (element.closest('.scroll') && matchMedia('screen').matches)) continue;
     const picture = element.ownerSVGElement;
     const room = picture?.getBoundingClientRect() ?? page;
     const scale = picture ? room.width / picture.viewBox.baseVal.width : 1;

@@ -86,3 +86,18 @@ test('hostile text stays text', () => {
   assert.ok(page.includes('planted') && !/<img|<\/script/.test(page));
   for (const raw of ['\u001b', '\u202e', '\u0000']) assert.ok(!(page + text).includes(raw));
 });
+
+test('a recovery that has slowed is flagged, whatever the verdicts, and leaves the outcome alone', () => {
+  const taking = (make, ms) => resultsOf([make('a', { recoveries: [{ object: 'Secret a/b', ms, limitMs: 120_000 }] })]);
+  for (const [make, verdict] of [
+    [failing, 'passed'],
+    [passing, 'inconclusive'],
+  ]) {
+    const comparison = compare(taking(make, 2000), taking(passing, 110_000));
+    assert.equal(comparison.verdict, verdict);
+    for (const report of [comparisonPage(comparison, []), comparisonText(comparison)])
+      assert.match(report, /Secret a\/b slowed from 2 s to 110 s/);
+  }
+  assert.deepEqual(compare(taking(failing, 40), taking(passing, 900)).slowdowns, []);
+  assert.deepEqual(compare(taking(failing, 110_000), taking(passing, 2000)).slowdowns, []);
+});

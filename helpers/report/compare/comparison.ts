@@ -2,6 +2,7 @@ import { count, firstLine } from '../../base/text.js';
 import type { Verdict } from '../../base/verdict.js';
 import { overall } from '../outcome.js';
 import type { Results, ScenarioResult } from '../results.js';
+import { describeSlowdown, isSlowerThan, recoveryTimes } from '../slowdown.js';
 import { whyNotReasserted } from './reasserted.js';
 
 /** What became of one scenario, from the most telling to the least. */
@@ -32,6 +33,8 @@ export interface Comparison {
   pairs: ScenarioPair[];
   /** What makes the two runs less than alike, or too much so. */
   cautions: string[];
+  /** A sentence for each recovery that takes much longer after. */
+  slowdowns: string[];
 }
 
 export const COMPARISON_NAMES: Record<Comparison['verdict'], string> = {
@@ -43,9 +46,8 @@ export const COMPARISON_NAMES: Record<Comparison['verdict'], string> = {
 const MOST_NAMED = 3;
 
 /** A sweep's case is what it did to which object, whatever its id. */
-function keyOf(scenario: ScenarioResult): string {
-  const { id, object, disturbance } = scenario as ScenarioResult & { object?: unknown; disturbance?: unknown };
-  return typeof object === 'string' && typeof disturbance === 'string' ? JSON.stringify([object, disturbance]) : id;
+function keyOf({ id, object, disturbance }: ScenarioResult): string {
+  return object && disturbance ? JSON.stringify([object, disturbance]) : id;
 }
 
 function byKey({ scenarios }: Results): Map<string, ScenarioResult> {
@@ -138,10 +140,20 @@ function cautionsOf(before: Results, after: Results, pairs: ScenarioPair[]): str
   return cautions.filter((caution) => typeof caution === 'string');
 }
 
+function slowdownsOf({ named, before, after }: ScenarioPair): string[] {
+  if (!before || !after) return [];
+  const earlier = recoveryTimes(before);
+  return [...recoveryTimes(after)].flatMap(([object, ms]) => {
+    const was = earlier.get(object);
+    return was !== undefined && isSlowerThan([was], ms) ? `${named.id}: ${describeSlowdown(object, was, ms)}` : [];
+  });
+}
+
 /** Verified means that something failed before, that all of that was asserted again and held, and that the run after has passed. */
 export function compare(before: Results, after: Results): Comparison {
   const pairs = pairsOf(before, after);
-  return { before, after, pairs, ...outcomeOf(before, after, pairs), cautions: cautionsOf(before, after, pairs) };
+  const remarks = { cautions: cautionsOf(before, after, pairs), slowdowns: pairs.flatMap(slowdownsOf) };
+  return { before, after, pairs, ...outcomeOf(before, after, pairs), ...remarks };
 }
 
 /** "1 fixed, 6 with no failure". */

@@ -81,10 +81,11 @@ ${table('Steps', ['#', 'Step', 'Before', 'After'], pairSteps(pair).map(stepRow))
 }
 
 export function comparisonPage(comparison: Comparison, files: FileLink[]): string {
-  const { verdict, reason, pairs } = comparison;
+  const { verdict, reason, pairs, slowdowns } = comparison;
   const changed = pairs.filter((pair) => !isUneventful(pair));
   const others = pairs.filter(isUneventful);
-  const banner = { verdict, name: COMPARISON_NAMES[verdict], tally: tallyOfChanges(pairs), reason, files };
+  const tally = tallyOfChanges(pairs) + (slowdowns.length > 0 ? `; ${slowdowns.length} slowed` : '');
+  const banner = { verdict, name: COMPARISON_NAMES[verdict], tally, reason, files };
   const builds = sideBySide((side, name) => markup`<h2>${name}</h2>${factList(buildFacts(comparison[side]))}`);
   // With one scenario, its own section says it all.
   const overview = pairs.length > 1 && table('', OVERVIEW_COLUMNS, changed.map(overviewRow));

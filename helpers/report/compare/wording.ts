@@ -21,9 +21,10 @@ export function buildFacts(results: Results): [name: string, value: string][] {
   return facts.flatMap(([term, value]) => (value ? [[term, value]] : []));
 }
 
-export function noticesOf({ before, after, cautions }: Comparison): [name: string, value: string][] {
+export function noticesOf({ before, after, cautions, slowdowns }: Comparison): [name: string, value: string][] {
   const labs = new Set([before, after].flatMap(({ cluster }) => labNotice(cluster) ?? []));
   return [
+    ...slowdowns.map((slowdown): [string, string] => ['Slowed', slowdown]),
     ...cautions.map((caution): [string, string] => ['Caution', caution]),
     ...[...labs].map((notice): [string, string] => ['Lab', notice]),
   ];

@@ -1,28 +1,11 @@
 import { formatDuration } from '../../base/durations.js';
 import { groupBy } from '../../base/group-by.js';
-import { markup, Markup, type Content } from '../markup.js';
+import { markup, type Content, type Markup } from '../markup.js';
 import { worstFirst } from '../outcome.js';
 import type { ScenarioResult } from '../results.js';
 import { anchorOf } from '../summary/links.js';
 import { SIGNS } from '../summary/parts.js';
-
-/** On a narrow screen other tables become stacked rows. The grid stays one, and scrolls. */
-export const GRID_STYLE = new Markup(`
-table.grid{display:table;font-size:12px}
-.grid thead{display:table-header-group}
-.grid tbody{display:table-row-group}
-.grid tr{display:table-row}
-.grid tr th,.grid tr td,.grid tr td:empty{display:table-cell;padding:2px 4px;border:1px solid var(--line);vertical-align:middle}
-.grid thead th{text-align:center;text-transform:none;letter-spacing:0;font-size:11px;line-height:1.2}
-.grid tbody th{background:var(--page);text-transform:none;letter-spacing:0}
-.grid .object{min-width:250px;line-height:1.25}
-.mark{text-align:center;white-space:nowrap;color:var(--ink);background:var(--wash);font-variant-numeric:tabular-nums}
-.mark.v-failed{background:var(--ink);font-weight:700}
-.mark.v-failed,.mark.v-failed a{color:var(--card)}
-.mark.known,.mark.known a{color:var(--red);background:var(--red-wash)}
-.mark a{text-decoration:none}
-.legend{margin:8px 0;font-size:12.5px}
-`);
+import { gridTable } from './table.js';
 
 const LEGEND =
   'A time is how long the object took to heal. ↻ It healed only after a nudge. ! The operator turned Degraded instead. ' +
@@ -74,10 +57,8 @@ export function grid(cases: ScenarioResult[]): Content {
     .sort(([a], [b]) => a.localeCompare(b, 'en'))
     .map(([heading, within]) => {
       const rows = [...groupBy(within, ({ object = '' }) => object).values()].map(row);
-      return markup`<tr><th colspan="${columns.length + 1}">${heading}</th></tr>\n${rows}`;
+      return markup`<tr><th colspan="${columns.length + 1}"><span>${heading}</span></th></tr>\n${rows}`;
     });
-  return markup`<div class="scroll"><table class="grid"><thead><tr><th>Object</th>${columns.map(
-    (column) => markup`<th>${column.replaceAll('-', ' ')}</th>`,
-  )}</tr></thead>
-<tbody>${sections}</tbody></table></div><p class="legend dim">${LEGEND}</p>`;
+  const heads = ['Object', ...columns.map((column) => column.replaceAll('-', ' '))];
+  return [gridTable(heads, sections), markup`<p class="legend dim">${LEGEND}</p>`];
 }

@@ -2,7 +2,7 @@ import { groupBy } from '../../base/group-by.js';
 import { count, firstLine } from '../../base/text.js';
 import { markup, type Content } from '../markup.js';
 import type { Results, ScenarioResult } from '../results.js';
-import { chip, list, table } from '../summary/parts.js';
+import { chip, folded, list, table } from '../summary/parts.js';
 import { scenarioSection } from '../summary/scenario.js';
 import { grid } from './grid.js';
 import { LAWS } from './laws.js';
@@ -12,7 +12,6 @@ export function isCase({ disturbance }: ScenarioResult): boolean {
 }
 
 const nameOf = ({ object, disturbance }: ScenarioResult) => markup`${object}: <code>${disturbance}</code>`;
-const folded = (summary: Content, body: Content) => markup`<details><summary>${summary}</summary>${body}</details>`;
 
 function failure(result: ScenarioResult, results: Results): Content {
   const { spec } = result;

@@ -1,7 +1,10 @@
 import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { join, relative, sep } from 'node:path';
 import { markup, type Content } from '../markup.js';
+import { OUTPUT } from '../output.js';
 
-/** What to call a file that lies beside the page, and its path from there. */
+/** What to call a file, and its path from the page. */
 export type FileLink = [label: string, path: string];
 
 /** The fragment of a scenario's section. An id from results.json may hold anything, and an attribute may not. */
@@ -10,13 +13,21 @@ export function anchorOf(id: string): string {
   return isPlain ? id : `scenario-${createHash('sha1').update(id).digest('hex').slice(0, 12)}`;
 }
 
-/** Only a plain path inside the output folder becomes a link. */
-export function fileLink([label, path]: FileLink): Content {
-  const parts = path.split('/');
-  if (!parts.every((part) => /^[\w%-][\w%.-]*$/.test(part))) return label;
-  return markup`<a class="file" href="${parts.map(encodeURIComponent).join('/')}">${label}</a>`;
+export function fileLink([label, path]: FileLink, anchor?: string): Content {
+  return markup`<a class="file" href="${path.split('/').map(encodeURIComponent).join('/')}${anchor && `#${anchor}`}">${label}</a>`;
+}
+
+/** The path is from results.json, so it becomes a link only if it is plain and inside the output folder. */
+export function recordingLink(label: string, path: string): Content {
+  return path.split('/').every((part) => /^[\w%-][\w%.-]*$/.test(part)) ? fileLink([label, path]) : label;
+}
+
+/** The way from the folder `out` to the summary of the run in `dir`, if it has one. */
+export function summaryPathFrom(out: string, dir: string): string | undefined {
+  const summary = join(dir, OUTPUT.summary);
+  return existsSync(summary) ? relative(out, summary).replaceAll(sep, '/') : undefined;
 }
 
 export function fileLinks(files: FileLink[]): Content {
-  return files.length > 0 && markup`<nav class="notice files">${files.map(fileLink)}</nav>`;
+  return files.length > 0 && markup`<nav class="notice files">${files.map((file) => fileLink(file))}</nav>`;
 }

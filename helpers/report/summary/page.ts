@@ -1,6 +1,6 @@
 import { firstLine } from '../../base/text.js';
 import { formatDuration } from '../../base/durations.js';
-import { GRID_STYLE } from '../grid/grid.js';
+import { GRID_STYLE } from '../grid/table.js';
 import { isCase, sweepSections } from '../grid/sweep-sections.js';
 import { markup, type Markup } from '../markup.js';
 import { worstFirst } from '../outcome.js';

@@ -44,6 +44,10 @@ export function list(items: Content[]): Content {
   return items.length > 0 && markup`<ul>${items.map((item) => markup`<li>${item}</li>`)}</ul>`;
 }
 
+export function folded(summary: Content, body: Content): Markup {
+  return markup`<details><summary>${summary}</summary>${body}</details>`;
+}
+
 /** On a phone a table has no head, so the cell says what it is. `label` must be words of our own. */
 export function cell(classes: string, label: string, content: Content): Markup {
   return markup`<td class="${classes}" data-label="${label}">${content}</td>`;

@@ -4,7 +4,7 @@ import { formatDuration } from '../../base/durations.js';
 import { markup, type Content, type Markup } from '../markup.js';
 import { worstFirst } from '../outcome.js';
 import type { Results, ScenarioResult, Step } from '../results.js';
-import { anchorOf, fileLink } from './links.js';
+import { anchorOf, recordingLink } from './links.js';
 import { bugLinks, cause, cell, chip, list, message, proof, stepChip, stepDetails, table } from './parts.js';
 import { timelinePictures } from '../timeline/svg.js';
 import { CLEANUP_WORDS, isLate, limitOf, limitOfRecovery, ranOn, rateOf, utc } from '../wording.js';
@@ -52,7 +52,7 @@ function roundRow(
   index: number,
 ): Markup {
   return markup`<td class="tight">${index + 1}</td><td class="tight">${chip(verdict)}</td><td class="wide">${firstLine(reason)}</td>
-${cell('tight', 'Took', formatDuration(durationMs))}<td class="tight">${recording && fileLink(['Recording', recording])}</td>`;
+${cell('tight', 'Took', formatDuration(durationMs))}<td class="tight">${recording && recordingLink('Recording', recording)}</td>`;
 }
 
 function evidence({ evidence: exhibits, recording }: ScenarioResult): Content {
@@ -61,7 +61,7 @@ function evidence({ evidence: exhibits, recording }: ScenarioResult): Content {
   );
   const replay =
     recording &&
-    markup`<p class="dim">To judge it again: <code>ocp-recovery check ${fileLink([recording, recording])}</code></p>`;
+    markup`<p class="dim">To judge it again: <code>ocp-recovery check ${recordingLink(recording, recording)}</code></p>`;
   return (files.length > 0 || replay) && markup`<h3>Evidence</h3>${files}${replay}`;
 }
 

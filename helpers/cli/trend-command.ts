@@ -1,0 +1,21 @@
+import { exitCodeOf } from '../base/verdict.js';
+import type { Terminal } from '../owner/terminal.js';
+import { findRuns } from '../report/trend/runs.js';
+import { describeFailure, describeSlowed, nameOf, tallyOfTrend, TREND_NAMES, trendOf } from '../report/trend/trend.js';
+import { writeTrend } from '../report/trend/write.js';
+
+export async function trend(dirs: string[], out: string, terminal: Terminal): Promise<number> {
+  const { runs, skipped } = await findRuns(dirs);
+  const found = trendOf(runs, skipped);
+  const files = await writeTrend(found, out);
+  const say = (label: string, text: string) => terminal.say(`${label.padEnd(14)} ${text}`);
+  for (const { path, reason } of skipped) say('skipped', `${path}: ${reason}`);
+  for (const series of found.flaky) say('flaky', nameOf(series));
+  for (const failure of found.oldFailures) say('still failing', describeFailure(failure));
+  for (const slowdown of found.slowdowns) say('slowed', describeSlowed(slowdown));
+  for (const failure of found.newFailures) say('newly failing', describeFailure(failure));
+  terminal.say('');
+  say(TREND_NAMES[found.verdict].toUpperCase(), tallyOfTrend(found) || found.reason);
+  terminal.say(`Reports: ${files.join(', ')}`);
+  return exitCodeOf(found.verdict);
+}
