@@ -23,7 +23,12 @@ function areOfTwoClusters(one: KubeObject, other: KubeObject): boolean {
 
 /** Whether `part` can be more of what `whole` is, and not another cluster or another look at it. */
 function fits(part: Gather, whole: Gather): boolean {
-  if (Math.abs((part.startedAt ?? NaN) - (whole.startedAt ?? NaN)) > LONGEST_GATHER) return false;
+  const apart = Math.abs((part.startedAt ?? NaN) - (whole.startedAt ?? NaN));
+  if (apart > LONGEST_GATHER) return false;
+  // Two trees side by side are one gather only if their timestamps say so, as those of a must-gather's images do.
+  const areTrees = part.layout === 'must-gather' && whole.layout === 'must-gather';
+  const areNested = isWithin(part.root, whole.root) || isWithin(whole.root, part.root);
+  if (areTrees && !areNested && Number.isNaN(apart)) return false;
   for (const [key, object] of part.objects) {
     const other = isClusterWide(object) ? whole.objects.get(key) : undefined;
     if (!other) continue;
