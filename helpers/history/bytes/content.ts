@@ -1,8 +1,8 @@
 import { LIMITS, LimitError, MIB, type Budget } from '../limits.js';
 import { decompressorFor } from './decompress.js';
 
-/** Enough to tell what a file is. */
-const HEAD = 8192;
+/** Enough to tell what a file is, after a screenful of errors. */
+const HEAD = 32 * 1024;
 
 /** A file's bytes, which can be read once. Nothing is opened twice, so a pipe is as good as a file. */
 export interface UnpackedContent {

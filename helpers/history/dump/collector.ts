@@ -8,16 +8,27 @@ import type { Scrubber } from '../scrubber.js';
 import { archiveReaderFor } from './archives.js';
 import type { DeadEnd, DumpFile } from './files.js';
 import { Gather, type DumpLayout } from './gather.js';
+import { isWithin } from './grouping.js';
 import { withoutIdleEvents } from './idle-events.js';
 import { keptOf } from './keep.js';
-import { roleOf, type LogPlace, type Role } from './layout.js';
+import { folderOf, layoutRootOf, roleOf, type LogPlace, type Role } from './layout.js';
 import { LogExcerpt } from './logs.js';
 import { readObjectFile } from './object-file.js';
-import { isLog, isNamedAsDocument, isNamedAsArchive, isRecording, mayHoldObjects, seemsNeeded } from './sniff.js';
+import {
+  formatOf,
+  isNamedAsDocument,
+  isNamedAsArchive,
+  isNamedForOperators,
+  isRecording,
+  seemsNeeded,
+  type Format,
+} from './sniff.js';
 
 const TIME = /^\W*(\d{4}-\d\d-\d\d)[ T](\d\d:\d\d:\d\d)[.\d]* ?(Z|[+-]\d\d):?(\d\d)?/gm;
-/** Archives that the usual gathers hold for other tools. CI often cuts them short. */
+/** Archives that a CI job keeps for other tools, and often cuts short. */
 const FOREIGN_ARCHIVE = /(prometheus|audit|ovnk?[_-]|core[.-]dumps|sosreport)[^/]*$/;
+
+const ADVICE = 'Run oc get with -o yaml instead';
 
 /** Bytes in which a document names its kind, or shows that it has none. */
 const SHORTEST_TELLING = 128;
@@ -27,6 +38,8 @@ export interface Mishap {
   path: string;
   message: string;
   needed: boolean;
+  /** No layout speaks for the file, so we have only guessed what it is. */
+  isLoose?: boolean;
   /** If it is about one namespace, or one container's log, it matters only if that does. */
   namespace?: string | undefined;
   log?: LogPlace | undefined;
@@ -45,6 +58,8 @@ export class Collector {
   readonly timestamps: { root: string; archives: string[]; at: number }[] = [];
   /** Whether anything came from a cluster at all, of use or not. */
   sawCluster = false;
+  /** The folders that hold a known layout. */
+  private readonly layoutRoots = new Set<string>();
   private readonly byRoot = new Map<string, Gather>();
 
   constructor(
@@ -62,8 +77,19 @@ export class Collector {
 
   /** The one file that the user gave, which has to hold something. */
   async readSole(file: DumpFile, content: UnpackedContent): Promise<void> {
-    const role: Role = isLog(content.head) ? { is: 'log', root: '', place: { run: '' } } : { is: 'loose', root: '' };
+    const role: Role = { is: 'loose', root: '' };
     await this.guarded(file, role, () => this.readContent(file, role, content));
+  }
+
+  /**
+   * Whether a file that no layout names lies in a folder of a known layout, as nodes' own files do. Beside a gather's
+   * folders, users put files of their own. An archive may bring such a file before the layout shows, so ask at the end too.
+   */
+  isLeftOut(path: string): boolean {
+    const folder = folderOf(path);
+    return (
+      [...this.layoutRoots].some((root) => folder !== root && isWithin(folder, root)) && !isNamedForOperators(path)
+    );
   }
 
   private noteDeadEnd({ path, name, error }: DeadEnd): void {
@@ -78,8 +104,12 @@ export class Collector {
 
   private async readFile(file: DumpFile): Promise<void> {
     const role = roleOf(file.path, this.moreGroups);
+    const root = layoutRootOf(file.path);
+    if (root !== undefined) this.layoutRoots.add(root);
     this.sawCluster ||= role?.is === 'unneeded';
     if (!role || role.is === 'unneeded') return;
+    // An archive is as a folder, and may hold another gather.
+    if (role.is === 'loose' && this.isLeftOut(file.path) && !isNamedAsArchive(file.path)) return;
     await this.guarded(file, role, async () => {
       const content = await contentOf(file.open(), this.budget);
       await this.readContent(file, role, content).finally(() => content.close());
@@ -93,14 +123,10 @@ export class Collector {
       if (error instanceof BudgetError) throw error;
       const log = role.is === 'log' ? role.place : undefined;
       const namespace = 'namespace' in role ? role.namespace : log?.namespace;
-      const isForeign = FOREIGN_ARCHIVE.test(path) && !this.parts.some(({ archives }) => archives.includes(path));
-      this.mishaps.push({
-        path,
-        message: describe(name, error),
-        needed: role.is !== 'loose' || !isForeign,
-        namespace,
-        log,
-      });
+      // An archive that has given something is a gather, wherever it lies.
+      const isLoose = role.is === 'loose' && !this.parts.some((part) => !part.isLoose && part.archives.includes(path));
+      const needed = !isLoose || !FOREIGN_ARCHIVE.test(path);
+      this.mishaps.push({ path, message: describe(name, error), needed, isLoose, namespace, log });
     }
   }
 
@@ -113,21 +139,34 @@ export class Collector {
     if (role.is === 'log') return this.readLog(file, content, role.root, role.place);
     if (role.is === 'timestamp') return this.readTimestamp(file, content, role.root);
     if (role.is === 'insights' && !file.path.endsWith('.json') && !content.head.includes('"metadata"')) return;
-    if (role.is !== 'loose' || file.path === '') return this.readObjects(file, content, role);
+    return role.is === 'loose' ? this.readLoose(file, content, role) : this.readObjects(file, content, role);
+  }
 
+  private async readLoose(file: DumpFile, content: UnpackedContent, role: Role): Promise<void> {
     const { path, name } = file;
     const { head, failure } = content;
-    const skip = (message: string) => void this.mishaps.push({ path, message, needed: false });
-    if (isRecording(head)) return skip(`${name}: a recording, which is judged only if given by itself.`);
-    if (isNamedAsArchive(path) && !mayHoldObjects(path, head)) throw failure ?? new Error('it is no archive');
-    // It broke before it could show what it is.
-    if (failure && head.length < SHORTEST_TELLING) {
-      if (isNamedAsDocument(path)) throw failure;
-      return skip(describe(name, failure));
+    const text = decodeText(head);
+    const format = formatOf(path, text);
+    const skip = (why: string, needed = false) =>
+      void this.mishaps.push({ path, message: `${name}: ${why}.`, needed, isLoose: true });
+    if (isRecording(head)) return skip('a recording, which is judged only if given by itself');
+    if (format === 'description')
+      return skip(
+        `the output of oc describe, which cannot be judged. ${ADVICE}`,
+        path === '' || /^Kind: +ClusterOperator/m.test(text),
+      );
+    if (format === 'table')
+      return skip(`a table, of which only that of oc get co can be judged. ${ADVICE}`, path === '');
+    if (format === 'log') {
+      const reading = this.readLog(file, content, role.root, { run: path });
+      // Nobody knows whose log it is, and it may be of no concern, so a flaw in it is none.
+      return path === '' ? reading : reading.catch(rethrowLimit);
     }
-    if (mayHoldObjects(path, head)) return this.readObjects(file, content, role);
-    // Nobody knows whose log it is, and it may be of no concern, so a flaw in it is none.
-    if (isLog(head)) await this.readLog(file, content, role.root, { run: path }).catch(rethrowLimit);
+    if (format || path === '') return this.readObjects(file, content, role, format);
+    if (isNamedAsArchive(path)) throw failure ?? new Error('it is no archive');
+    // It broke before it could show what it is.
+    if (failure && head.length < SHORTEST_TELLING)
+      skip(`truncated or unreadable (${messageOf(failure)})`, isNamedAsDocument(path));
   }
 
   private partAt(layout: DumpLayout, root: string, { archives }: DumpFile): Gather {
@@ -154,24 +193,36 @@ export class Collector {
       await eachLine(file.name, content.chunks, (line) => log.add(line));
     } finally {
       log.finish();
-      this.sawCluster ||= log.lines > 0 && (place.namespace !== undefined || file.path === '');
-      this.partAt('logs', root, file).addLog(log);
+      this.sawCluster ||= log.lines > 0 && (log.isOfController || file.path === '');
+      if (log.isOfController) {
+        const part = place.namespace ? this.partAt('logs', root, file) : this.loosePart('logs', root, file);
+        part.addLog(log);
+      } else if (file.path === '') {
+        const message = `${file.name}: a log, but nothing in it shows it to be an operator's.`;
+        this.mishaps.push({ path: '', message, needed: false });
+      }
     }
-    this.budget.keep(log.size);
+    if (log.isOfController) this.budget.keep(log.size);
   }
 
-  private async readObjects(file: DumpFile, content: UnpackedContent, role: Role): Promise<void> {
-    const { lists, fault } = await readObjectFile(file, content, role);
+  private async readObjects(file: DumpFile, content: UnpackedContent, role: Role, format?: Format): Promise<void> {
+    const { lists, fault } = await readObjectFile(file, content, role, format);
+
     const [malformed] = lists.flatMap((list) => this.keepAll(list, this.partFor(file, role)));
     const namespace = 'namespace' in role ? role.namespace : undefined;
-    if (fault) this.mishaps.push({ path: file.path, namespace, ...fault });
+    if (fault) this.mishaps.push({ path: file.path, namespace, isLoose: role.is === 'loose', ...fault });
     else if (malformed) throw new InputError(`${file.name}: ${malformed}.`);
   }
 
-  /** A list that lies by itself may be of any cluster, so it begins as a part of its own. */
   private partFor(file: DumpFile, { is, root }: Role): Gather {
-    if (is !== 'loose') return this.partAt(is === 'insights' ? 'Insights archive' : 'must-gather', root, file);
-    const part = new Gather('lists', root, file.path, file.archives);
+    if (is === 'loose') return this.loosePart('lists', root, file);
+    return this.partAt(is === 'insights' ? 'Insights archive' : 'must-gather', root, file);
+  }
+
+  /** A list or a log that lies by itself may be of any cluster, so it begins as a part of its own. */
+  private loosePart(layout: DumpLayout, root: string, { path, archives }: DumpFile): Gather {
+    const part = new Gather(layout, root, path, archives);
+    part.isLoose = true;
     this.parts.push(part);
     return part;
   }

@@ -50,6 +50,8 @@ export class Gather {
   readonly logs = new Map<string, LogExcerpt>();
   /** From the nearest `timestamp` file. */
   startedAt: number | undefined;
+  /** It is one file, which no layout names. */
+  isLoose = false;
 
   constructor(
     readonly layout: DumpLayout,

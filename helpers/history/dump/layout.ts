@@ -13,7 +13,7 @@ export type Role = { root: string } & (
   | { is: 'log'; place: LogPlace }
   /** In a tree that `oc` wrote, where the path says what the file must hold. */
   | { is: 'objects'; namespace?: string | undefined }
-  /** In such a tree, and of a resource that no check reads. */
+  /** In a known layout, and of no use to any check. */
   | { is: 'unneeded' }
   /** In an Insights archive, which leaves out an object's kind. */
   | { is: 'insights'; kind: string; namespace?: string | undefined }
@@ -37,6 +37,8 @@ const LOGS = [
   // must-gather, which names the container twice, and Insights, which names it once
   `${IN_POD}/${CONTAINER}(?:/[^/]+/logs)?/(?<run>current|previous)(?:\\.insecure)?\\.log`,
   `${IN_POD}/${CONTAINER}/[^/]+/logs/rotated/${part('run')}`,
+  // /var/log/pods on a node
+  `(?<namespace>[a-z0-9-]+)_(?<pod>[a-z0-9.-]+)_[0-9a-f-]{32,36}/${CONTAINER}/(?<run>\\d+\\.log[^/]*)`,
   // Prow. No Kubernetes name has an underscore.
   `(?:pods/)?(?<namespace>[a-z0-9-]+)_(?<pod>[a-z0-9.-]+)_(?<container>[a-z0-9-]+)(?:_(?<run>previous))?\\.log`,
 ].map(under);
@@ -54,6 +56,10 @@ const INSIGHTS = Object.entries({
 const GROUP = '(?<group>core|apps|batch|policy|autoscaling|[^/]+\\.[a-z]+)';
 const RESOURCE = under(`(?:cluster-scoped-resources|namespaces/${NAMESPACE})/${GROUP}/(?<plural>[a-z0-9]+)[./].*`);
 const POD_FILE = under(`${IN_POD}/\\k<pod>\\.\\w+`);
+/** A folder that only one tool writes: `oc adm inspect`, the Insights operator, or Prow's gather step. */
+const LANDMARK = under(`(?:cluster-scoped-resources|namespaces/[^/]+/(?:core|pods)|config/clusteroperator|oc_cmds)/.+`);
+/** macOS packs a "._" file of attributes beside each real one. The others are what a gather or a CI step printed. */
+const NEVER_NEEDED = /(^|\/)(\.git\/|(\._[^/]*|(must-)?gather\.logs?|build-log\.txt)$)/;
 const DOCUMENT = /\.(ya?ml|json)$/i;
 
 const NEEDED: Record<string, string[] | undefined> = {
@@ -75,6 +81,12 @@ export function folderOf(path: string): string {
   return path.slice(0, Math.max(0, path.lastIndexOf('/')));
 }
 
+/** The folder of the known layout that this path shows to be there, if it does. */
+export function layoutRootOf(path: string): string | undefined {
+  const found = LANDMARK.exec(path);
+  return found ? (found.groups?.root ?? '') : undefined;
+}
+
 function roleInTree(path: string, moreGroups: string[]): Role | undefined {
   const found: PathGroups | undefined = (POD_FILE.exec(path) ?? RESOURCE.exec(path))?.groups;
   if (!found || !DOCUMENT.test(path)) return undefined;
@@ -89,8 +101,7 @@ function roleInTree(path: string, moreGroups: string[]): Role | undefined {
 /** `moreGroups` are further API groups to read. Undefined is for a file that is never of use. */
 export function roleOf(fullPath: string, moreGroups: string[]): Role | undefined {
   const path = fullPath.replace(COMPRESSED, '');
-  // macOS packs a "._" file of attributes beside each real one.
-  if (/(^|\/)(\._[^/]*$|\.git\/)/.test(path)) return undefined;
+  if (NEVER_NEEDED.test(path)) return undefined;
   if (/(^|\/)timestamp$/.test(path)) return { is: 'timestamp', root: folderOf(path) };
   for (const pattern of LOGS) {
     const found: PathGroups | undefined = pattern.exec(path)?.groups;

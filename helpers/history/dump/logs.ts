@@ -1,6 +1,15 @@
-import { splitStamp } from '../../kube/log.js';
 import type { LogEntry } from '../entries.js';
+
 import type { LogPlace } from './layout.js';
+import {
+  fullTimeOf,
+  isControllerLine,
+  isDated,
+  klogTimeOf,
+  STAMP_LENGTH,
+  withoutKubeletStamp,
+  withoutPrefix,
+} from './log-lines.js';
 
 /** The lines that a check may read: announced Events, updates by the cluster-version operator, and last words. */
 const TELLING = /[Uu]pdat(ed|ing)|OperatorStatusChanged|new revision|panic|Error: |fatal error: |F\d{4} \d\d:/;
@@ -10,18 +19,6 @@ const LINES_AFTER_PANIC = 30;
 /** Enough for a loop to show, and the latest count for most. */
 const MOST_LINES = 20_000;
 const LONGEST_LINE = 2000;
-const KUBELET_STAMP = /^\d{4}-\d\d-\d\dT\d\d:/;
-const KLOG_STAMP = /^[IWEF](\d\d)(\d\d) (\d\d:\d\d:\d\d)(\.\d{1,3})?/;
-const DAY = 24 * 3_600_000;
-
-/** klog gives no year, so it is the latest that does not put the line after the dump. Containers run on UTC. */
-function klogTime(text: string, takenAt: number): number | undefined {
-  const [, month, day, time, fraction = ''] = KLOG_STAMP.exec(text) ?? [];
-  if (time === undefined) return undefined;
-  const year = new Date(takenAt + DAY).getUTCFullYear();
-  const inYear = (each: number) => Date.parse(`${each}-${month}-${day}T${time}${fraction}Z`);
-  return [inYear(year), inYear(year - 1)].find((at) => at <= takenAt + DAY);
-}
 
 /** A piece of a string would keep the whole of it in memory. */
 const copyOf = (text: string) => Buffer.from(text.slice(0, LONGEST_LINE)).toString();
@@ -35,25 +32,31 @@ interface KeptLine {
 /** What is kept of one log until the whole dump has been read. */
 export class LogExcerpt {
   lines = 0;
+  /** A log that lies by itself has to show that it is an operator's. */
+  isOfController: boolean;
   private kept: KeptLine[] = [];
   private dated = '';
   private last = '';
   private owed = 0;
 
-  constructor(readonly place: LogPlace) {}
+  constructor(readonly place: LogPlace) {
+    this.isOfController = place.namespace !== undefined;
+  }
 
   get size(): number {
     return this.kept.reduce((sum, { line }) => sum + line.length, 0);
   }
 
-  /** When the kubelet says that it ends. */
+  /** When it ends, if its stamps give a year. */
   get endsAt(): number | undefined {
-    return splitStamp(this.dated)?.at;
+    return fullTimeOf(this.dated);
   }
 
-  add(line: string): void {
+  add(raw: string): void {
+    const line = this.place.namespace === undefined ? withoutPrefix(raw) : raw;
     this.lines++;
-    if (KUBELET_STAMP.test(line) || KLOG_STAMP.test(line)) this.dated = line;
+    this.isOfController ||= isControllerLine(line);
+    if (isDated(line)) this.dated = line;
     const isTelling = TELLING.test(line);
     if (isTelling && PANIC.test(line)) this.owed = LINES_AFTER_PANIC + 1;
     if (isTelling || this.owed > 0) this.keep(line);
@@ -69,16 +72,15 @@ export class LogExcerpt {
   *entries(takenAt: number): Iterable<LogEntry> {
     const { namespace, pod, container } = this.place;
     for (const { line, dated } of this.kept) {
-      const stamped = splitStamp(line);
-      const at = stamped?.at ?? splitStamp(dated)?.at ?? klogTime(dated, takenAt) ?? NaN;
-      yield { t: 0, log: (stamped?.text ?? line).trimEnd(), at, from: container, namespace, pod };
+      const at = fullTimeOf(dated) ?? klogTimeOf(dated, takenAt) ?? NaN;
+      yield { t: 0, log: withoutKubeletStamp(line).trimEnd(), at, from: container, namespace, pod };
     }
   }
 
   private keep(line: string): void {
     this.owed = Math.max(0, this.owed - 1);
     this.last = '';
-    this.kept.push({ line: copyOf(line), dated: copyOf(this.dated.slice(0, 40)) });
+    this.kept.push({ line: copyOf(line), dated: copyOf(this.dated.slice(0, STAMP_LENGTH)) });
     if (this.kept.length >= 2 * MOST_LINES) this.kept = this.kept.slice(-MOST_LINES);
   }
 }

@@ -8,8 +8,9 @@ import type { DumpFile } from './files.js';
 import { withoutIdleEventText } from './idle-events.js';
 import { fromInsights } from './insights.js';
 import type { Role } from './layout.js';
+import { parseOperatorTable } from './operator-table.js';
 import { parseDocuments, type Parsed } from './parse.js';
-import { isBareBeginning, isNamedForOperators, seemsNeeded } from './sniff.js';
+import { isBareBeginning, isNamedForOperators, seemsNeeded, withoutNoise, type Format } from './sniff.js';
 
 /** What a YAML or JSON file gave, and what is wrong with it if it is of concern. */
 export interface ObjectFile {
@@ -28,24 +29,27 @@ export async function readObjectFile(
   { path, name }: DumpFile,
   content: UnpackedContent,
   role: Role,
+  format?: Format,
 ): Promise<ObjectFile> {
   const isGivenAlone = path === '';
+  const isTable = format === 'operator table';
   let text = decodeText(content.head);
   const faulty = (lists: KubeObject[][], message: string, needed = true): ObjectFile => {
-    const isOfConcern = role.is !== 'loose' || isGivenAlone || seemsNeeded(path, text);
+    const isOfConcern = role.is !== 'loose' || isGivenAlone || isTable || seemsNeeded(path, text);
     return { lists, fault: isOfConcern ? { message: `${name}${message}.`, needed } : undefined };
   };
   try {
     const { bytes, error } = await bytesOf(content.chunks, LIMITS.file);
     text = decodeText(bytes);
-    const parsed = parseNeeded(text, role);
+    if (role.is === 'loose' && !isTable) text = withoutNoise(text);
+    const parsed = isTable ? parseOperatorTable(text) : parseNeeded(text, role);
     if (role.is === 'insights') parsed.documents = parsed.documents.map((each) => fromInsights(each, role.kind));
     // An error message in place of JSON is good YAML.
     const isStrict = role.is === 'objects' || (parsed.isYaml && path.endsWith('.json') && text.trim() !== '');
     const { lists, flaw } = objectsIn(
       text,
       parsed,
-      isStrict || (parsed.isYaml && (isNamedForOperators(path) || (text.length < 20 && isBareBeginning(text)))),
+      isStrict || (parsed.isYaml && (isNamedForOperators(path) || isBareBeginning(text))),
     );
     const reason = error ? messageOf(error) : flaw?.reason;
     if (reason) return faulty(lists, `${flaw ? `, line ${flaw.line}` : ''}: truncated or unreadable (${reason})`);

@@ -49,9 +49,10 @@ export async function readDump(
   await collect(input, collector, budget);
 
   const isCurrent = ({ path }: { path: string }) => !isSuperseded(`${path}/`, collector.parts);
-  const parts = collector.parts.filter((part) => part.objects.size + part.logs.size > 0);
+  const counts = ({ path, isLoose }: { path: string; isLoose?: boolean }) => !isLoose || !collector.isLeftOut(path);
+  const parts = collector.parts.filter((part) => counts(part) && part.objects.size + part.logs.size > 0);
   const older = parts.filter((part) => part.layout === 'Insights archive' && !isCurrent(part)).length;
-  const mishaps = collector.mishaps.filter(isCurrent);
+  const mishaps = collector.mishaps.filter(counts).filter(isCurrent);
   if (!collector.sawCluster) {
     const nothing = `${input.name} holds no Kubernetes objects. Give a must-gather, an Insights archive, a CI job's artifacts, YAML or JSON lists, or a recording.`;
     const causes = mishaps.map(({ message }) => message);
