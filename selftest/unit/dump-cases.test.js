@@ -11,9 +11,14 @@ for (const [name, { why, exit, failed, says }] of Object.entries(
   JSON.parse(readFileSync(join(CASES, 'expected.json'), 'utf8')),
 )) {
   test(`${name}: ${why}`, async () => {
-    const ended = await check([join(CASES, name)]);
+    const ended = await cli(['check', join(CASES, name), '--json']);
     assert.ok(exit.includes(ended.code), ended.output);
-    if (failed) assert.deepEqual(ended.failed, failed);
+    const findings = ended.stdout ? JSON.parse(ended.stdout).findings : [];
+    if (failed)
+      assert.deepEqual(
+        findings.filter(({ verdict }) => verdict === 'failed').map((each) => each.check),
+        failed,
+      );
     for (const word of says) assert.ok(ended.output.includes(word), `${word} in ${ended.output}`);
   });
 }
