@@ -1,4 +1,5 @@
 import type { IncomingMessage } from 'node:http';
+import { JSONParse, JSONStringify } from 'json-with-bigint';
 import pRetry from 'p-retry';
 import { InputError, messageOf } from '../base/errors.js';
 import { ApiError, ConnectionError, hasStatus, ignoring, isTransient } from './errors.js';
@@ -29,6 +30,7 @@ interface Page<T> {
 }
 
 const PAGE_SIZE = 250;
+const MOST_RESTARTS = 3;
 
 /**
  * A server whose authenticator is away answers 401, as it does for a bad token. On OpenShift that lasts for as long as
@@ -86,10 +88,21 @@ export class Client {
   ): Promise<{ items: T[]; resourceVersion: string }> {
     const { apiVersion, kind } = scope.resource;
     const items: T[] = [];
+    let restarts = 0;
     for (let next: string | undefined; ;) {
       const query: RequestOptions['query'] = { ...options.query, limit: PAGE_SIZE, continue: next };
       const path = pathOf({ resource: scope.resource, namespace: scope.namespace });
-      const page = await this.json<Page<T>>('GET', path, undefined, { ...options, query });
+      const page = await this.json<Page<T>>('GET', path, undefined, { ...options, query }, JSON.parse).catch(
+        (error: unknown) => {
+          if (next === undefined || !hasStatus(error, 410) || ++restarts > MOST_RESTARTS) throw error;
+        },
+      );
+      if (!page) {
+        // The continue token has expired.
+        items.length = 0;
+        next = undefined;
+        continue;
+      }
       items.push(...(page.items ?? []).map((item) => ({ apiVersion, kind, ...item })));
       next = page.metadata.continue;
       if (!next) return { items, resourceVersion: page.metadata.resourceVersion };
@@ -125,10 +138,17 @@ export class Client {
     await this.json('DELETE', pathOf(ref), { preconditions: { uid }, gracePeriodSeconds }, options);
   }
 
-  async json<T>(method: string, path: string, body?: object, options?: RequestOptions): Promise<T> {
+  /** An integer beyond 2^53 becomes a bigint, so that it is written back as it was. Lists and watches round it. */
+  async json<T>(
+    method: string,
+    path: string,
+    body?: object,
+    options?: RequestOptions,
+    parse: (text: string) => unknown = JSONParse,
+  ): Promise<T> {
     const text = await this.text(method, path, body, options);
     try {
-      return JSON.parse(text) as T;
+      return parse(text) as T;
     } catch {
       throw new ApiError(
         0,
@@ -142,7 +162,7 @@ export class Client {
     const request = {
       method,
       path: withQuery(path, options.query),
-      body: body && JSON.stringify(body),
+      body: body && JSONStringify(body),
       contentType: method === 'PATCH' ? patchType : undefined,
       accept: options.accept,
     };

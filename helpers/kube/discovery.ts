@@ -1,6 +1,9 @@
+import pLimit from 'p-limit';
 import type { Client, RequestOptions } from './client.js';
 import { ignoring } from './errors.js';
 import { apiRoot, groupOf, resource, type Resource } from './resources.js';
+
+const AT_ONCE = 8;
 
 interface ResourceList {
   resources: { name: string; kind: string; namespaced: boolean; verbs?: string[] }[];
@@ -11,6 +14,7 @@ export interface Served {
   resource: Resource;
   namespaced: boolean;
   verbs: string[];
+  hasStatus: boolean;
 }
 
 /** Asks the server for the resources of one apiVersion. There are none if it lacks that. */
@@ -23,6 +27,7 @@ export async function resourcesOf(client: Client, apiVersion: string, options?: 
       resource: resource(apiVersion, kind, name, group ? `${name}.${group}` : name),
       namespaced,
       verbs,
+      hasStatus: list?.resources.some((each) => each.name === `${name}/status`) ?? false,
     }));
 }
 
@@ -47,4 +52,11 @@ export async function resourcesOfGroup(client: Client, group: string, signal?: A
     }
   }
   return [...byName.values()];
+}
+
+/** The resources of all groups that can be watched. */
+export async function allResources(client: Client, signal?: AbortSignal): Promise<Served[]> {
+  const { groups } = await client.json<{ groups: { name: string }[] }>('GET', '/apis', undefined, { signal });
+  const names = ['', ...groups.map(({ name }) => name)];
+  return (await pLimit(AT_ONCE).map(names, (group) => resourcesOfGroup(client, group, signal))).flat();
 }

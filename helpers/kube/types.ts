@@ -11,6 +11,19 @@ import type {
 /** A client-node model as it is on the wire, where timestamps are strings. */
 type Wire<T> = T extends Date ? string : T extends object ? { [K in keyof T]: Wire<T[K]> } : T;
 
+/** A set of fields, as the server writes one: `f:NAME` is a field, `k:KEYS` and `v:VALUE` are items, and `.` is the whole. */
+export interface FieldSet {
+  [step: string]: FieldSet | undefined;
+}
+
+export interface ManagedFields {
+  manager?: string;
+  operation?: string;
+  subresource?: string;
+  time?: string;
+  fieldsV1?: FieldSet;
+}
+
 export interface Metadata {
   name: string;
   namespace?: string;
@@ -23,7 +36,7 @@ export interface Metadata {
   annotations?: Record<string, string>;
   finalizers?: string[];
   ownerReferences?: { apiVersion: string; kind: string; name: string; uid: string; controller?: boolean }[];
-  managedFields?: { manager?: string; operation?: string; subresource?: string; time?: string }[];
+  managedFields?: ManagedFields[];
 }
 
 export interface KubeObject {
