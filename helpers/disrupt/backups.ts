@@ -5,10 +5,12 @@ import type { Client, RequestOptions } from '../kube/client.js';
 import { hasStatus, ignoring } from '../kube/errors.js';
 import { describeRef, pathOf, secrets, type Ref } from '../kube/resources.js';
 import type { KubeObject } from '../kube/types.js';
-import { noUndo, remedyFor, type Action } from './action.js';
+import type { Action } from './action.js';
 import { copyOf, shellOf } from './copy.js';
 import type { Dependents } from './dependents.js';
+import type { Guard } from './guard.js';
 import { CREATED_BY, type Undo } from './journal.js';
+import { NoUndo } from './remedy.js';
 import type { ScenarioJournal } from './scenario-journal.js';
 
 /** What the writes of one scenario share. */
@@ -18,6 +20,7 @@ export interface WriteContext {
   scrubber: Scrubber;
   journal: ScenarioJournal;
   dependents: Dependents;
+  guard: Guard;
   run: string;
   /** Notes in the history that we are about to send this. */
   announce: (verb: Action['verb'], ref: Ref) => void;
@@ -43,7 +46,7 @@ async function refuseUnlessCreatable({ client, options }: WriteContext, ref: Ref
     if (!hasStatus(error, 403, 405, 422)) throw error;
     // The original still takes up its address, or its share of a quota.
     if (/already allocated|exceeded quota/.test(error.message)) return;
-    throw noUndo({ verb: 'delete', ref }, `the server would not take its copy (${error.message})`);
+    throw new NoUndo({ verb: 'delete', ref }, `the server would not take its copy (${error.message})`);
   }
 }
 
@@ -51,12 +54,12 @@ async function backupOf(context: WriteContext, ref: Ref, current: KubeObject): P
   const uid = current.metadata.uid ?? '';
   // A held object has had its backup since before the hold.
   if (isOurs(context, ref, current) || context.journal.find(ref, 'hold', uid)) return [];
-  const remedy = remedyFor({ verb: 'delete', ref }, current);
+  const remedy = await context.guard.admit({ verb: 'delete', ref }, current);
   if (remedy === 'token') return [{ ref, remedy, uid, shell: shellOf(current) }];
   if (remedy !== 'recreate' || current.metadata.deletionTimestamp) return [];
   const copy = copyOf(current);
   await refuseUnlessCreatable(context, ref, copy);
-  return [{ ref, remedy, uid, copy }];
+  return [{ ref, remedy, uid, copy, managers: current.metadata.managedFields }];
 }
 
 /** A dependent that has outlived one owner has lost its reference to it, which only its first backup still has. */

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
+import { valueAt } from '../base/tree.js';
 import type { KubeObject, Secret } from '../kube/types.js';
-import { patched, valueAt } from './fields.js';
+import { patched } from './fields.js';
 
 export const TOKEN_ACCOUNT = 'kubernetes.io/service-account.name';
 export const TOKEN_ACCOUNT_UID = 'kubernetes.io/service-account.uid';

@@ -1,7 +1,8 @@
 import pLimit from 'p-limit';
 import type { Client } from '../kube/client.js';
+import { allResources, type Served } from '../kube/discovery.js';
 import { ApiError, hasStatus } from '../kube/errors.js';
-import { apiRoot, groupOf, resource, type Ref, type Resource } from '../kube/resources.js';
+import type { Ref } from '../kube/resources.js';
 import type { KubeObject, Metadata } from '../kube/types.js';
 import { TOKEN_ACCOUNT_UID } from './copy.js';
 
@@ -10,18 +11,13 @@ const METADATA_ONLY = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.
 const FRESH_FOR = 10_000;
 const AT_ONCE = 8;
 /** Kubernetes' own controllers make these anew, under new names, from whatever controls them. */
-const DERIVED = new Set([
+export const DERIVED = new Set([
   'pods',
   'replicasets.apps',
   'controllerrevisions.apps',
   'jobs.batch',
   'endpointslices.discovery.k8s.io',
 ]);
-
-interface Collected {
-  resource: Resource;
-  namespaced: boolean;
-}
 
 /** The objects that depend on each UID. */
 type DependentsByOwner = Map<string, { ref: Ref; uid: string; isDerived: boolean }[]>;
@@ -34,7 +30,7 @@ export function ownersOf({ ownerReferences = [], annotations }: Metadata): strin
 
 /** Finds what the garbage collector would delete along with an object. The API has no query for that. */
 export class Dependents {
-  private kinds: Promise<Collected[]> | undefined;
+  private kinds: Promise<Served[]> | undefined;
   private readonly looks = new Map<string, { found: Promise<DependentsByOwner>; until: number }>();
 
   constructor(private readonly client: Client) {}
@@ -93,34 +89,12 @@ export class Dependents {
     return byOwner;
   }
 
-  private async discover(): Promise<Collected[]> {
-    const { groups } = await this.client.json<{ groups: { versions: { groupVersion: string }[] }[] }>('GET', '/apis');
-    const versions = ['v1', ...groups.flatMap((group) => group.versions.map(({ groupVersion }) => groupVersion))];
-    const lists = await pLimit(AT_ONCE).map(versions, async (apiVersion) => {
-      type Served = { resources?: { name: string; kind: string; namespaced: boolean; verbs?: string[] }[] };
-      const served = await this.ifServed((retryFor) =>
-        this.client.json<Served>('GET', apiRoot(apiVersion), undefined, { retryFor }),
-      );
-      const group = groupOf(apiVersion);
-      // The garbage collector goes by the same three verbs.
-      return (served?.resources ?? [])
-        .filter(
-          ({ kind, verbs }) => kind !== 'Event' && ['list', 'watch', 'delete'].every((verb) => verbs?.includes(verb)),
-        )
-        .map(({ name, kind, namespaced }) => ({
-          resource: resource(apiVersion, kind, name, group ? `${name}.${group}` : name),
-          namespaced,
-        }));
-    });
-    // A group lists its preferred version first.
-    return [
-      ...new Map(
-        lists
-          .flat()
-          .reverse()
-          .map((each) => [each.resource.id, each]),
-      ).values(),
-    ];
+  /** The garbage collector goes by the same verbs. */
+  private async discover(): Promise<Served[]> {
+    const all = await allResources(this.client);
+    return all.filter(
+      ({ resource, verbs }) => resource.kind !== 'Event' && verbs.includes('list') && verbs.includes('delete'),
+    );
   }
 
   /** Undefined for what we may not list, and for an aggregated API that is down, which may be the very disturbance. */

@@ -1,20 +1,35 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Entry } from '../history/entries.js';
 import type { History } from '../history/live/history.js';
 import type { Client } from '../kube/client.js';
 import { hasStatus } from '../kube/errors.js';
 import { pathOf, type Ref } from '../kube/resources.js';
-import { refuseDigests, remedyFor, type Action } from './action.js';
+import type { KubeObject } from '../kube/types.js';
+import type { Action } from './action.js';
 import { backUp, isOurs, read, type WriteContext } from './backups.js';
 import { Dependents } from './dependents.js';
 import { changedFields, patched } from './fields.js';
+import { Guard } from './guard.js';
+import { refuseDigests } from './harm.js';
 import { isHeld } from './hold.js';
 import { CREATED_BY, Journal } from './journal.js';
 import { Patcher } from './patcher.js';
 import { receiptFor, Vanished, type Receipt } from './receipt.js';
+import { startsKeyRotation } from './remedy.js';
 import { ScenarioJournal } from './scenario-journal.js';
-import { undoEntries, type UndoneObject } from './undo.js';
+import { completed } from './successor.js';
+import { undoEntries, withoutOurPatches, type UndoneObject } from './undo.js';
 
 export { Vanished, type Receipt };
+
+export interface WriteRights {
+  run: string;
+  isLab: boolean;
+  /** Resolves while we have consent and hold the Lease. */
+  mayWrite: () => Promise<void>;
+  /** Ends the disturbances. The journal is still kept up to date after that. */
+  stopped?: AbortSignal;
+}
 
 /** Makes a scenario's writes. Each is journalled first, and each attempt at one needs leave from `mayWrite`. */
 export class Disruptor {
@@ -22,36 +37,39 @@ export class Disruptor {
   private readonly patcher: Patcher;
   /** The last piece of work on each object. Work on one object goes in order, and on different ones side by side. */
   private readonly queues = new Map<string, Promise<unknown>>();
-  /** What we have deleted and the cluster may bring back, by the names that a history's entry has for it. */
-  private readonly deleted = new Map<string, Ref>();
+  /** What we have written to, by the names that a history's entry has for it. */
+  private readonly written = new Map<string, Ref>();
 
-  constructor(client: Client, history: History, run: string, mayWrite: () => Promise<void>) {
-    const options = { before: mayWrite };
+  constructor(client: Client, history: History, { run, isLab, mayWrite, stopped }: WriteRights) {
+    const before = async () => {
+      stopped?.throwIfAborted();
+      await mayWrite();
+      stopped?.throwIfAborted();
+    };
+    const options = { before };
     this.context = {
       client,
       options,
       run,
       scrubber: history.scrubber,
-      journal: new ScenarioJournal(new Journal(client, options)),
+      journal: new ScenarioJournal(new Journal(client, { before: mayWrite })),
+      guard: new Guard(client, isLab),
       dependents: new Dependents(client),
       announce: (verb, { resource, namespace, name }) =>
         history.note({ write: { verb, resource: resource.id, kind: resource.kind, namespace, name } }),
     };
     this.patcher = new Patcher(this.context, history.view);
-    history.listen((entry) => this.observe(entry));
+    history.listen((_, real) => this.observe(real));
   }
 
   perform(action: Action): Promise<Receipt> {
-    return this.inTurn([action.ref], () => {
+    const { ref } = action;
+    this.written.set(`${ref.resource.id} ${ref.namespace ?? ''} ${ref.name}`, ref);
+    return this.inTurn([ref], () => {
       refuseDigests(action);
       if (action.verb === 'delete') return this.delete(action);
       return action.verb === 'patch' ? this.patcher.patch(action) : this.create(action);
     });
-  }
-
-  /** Applies a fault to a Secret or ConfigMap, and keeps anyone from repairing it until it is undone. */
-  hold(ref: Ref, patch: object, { irreversible }: Pick<Action, 'irreversible'> = {}): Promise<Receipt> {
-    return this.perform({ verb: 'patch', ref, patch, hold: true, irreversible });
   }
 
   /**
@@ -100,10 +118,11 @@ export class Disruptor {
     if (!current) throw new Vanished(ref);
     const { uid = '', deletionTimestamp } = current.metadata;
     const isOwn = isOurs(context, ref, current);
-    const remedy = isOwn ? 'none' : remedyFor(action, current);
+    const remedy = isOwn ? 'none' : await context.guard.admit(action, current);
+    if (startsKeyRotation(ref)) await context.journal.record({ ref, remedy: 'rotation', uid });
     if (remedy !== 'none') await backUp(context, ref, current);
     this.patcher.forget(ref);
-    this.deleted.set(`${ref.resource.id} ${ref.namespace ?? ''} ${ref.name}`, ref);
+
     context.announce('delete', ref);
     await context.client.delete(ref, { ...context.options, uid }).catch((error: unknown) => {
       if (!hasStatus(error, 404, 409)) throw error;
@@ -116,7 +135,7 @@ export class Disruptor {
   private async create(action: Action & { verb: 'create' }): Promise<Receipt> {
     const { client, options, journal, run, announce } = this.context;
     const { ref, object } = action;
-    const isUndone = remedyFor(action, undefined) === 'remove';
+    const isUndone = (await this.context.guard.admit(action, undefined)) === 'remove';
     const known = journal.find(ref, 'remove');
     const finalizers = [...new Set([...(known?.finalizers ?? []), ...(object.metadata.finalizers ?? [])])];
     const removal = { ref, remedy: 'remove', run, uid: known?.uid, finalizers } as const;
@@ -133,20 +152,29 @@ export class Disruptor {
     return receiptFor(ref, created);
   }
 
-  /** A backup goes as soon as the cluster has made the object anew. If that fails, cleanup removes it. */
+  /** Keeps the journal up to date with what others write. If that fails, undo finds out for itself. */
   private observe(seen: Entry): void {
     if (!('resource' in seen) || seen.type === 'DELETED' || seen.initial) return;
-    const { journal, dependents, run } = this.context;
-    const { namespace = '', name, uid, annotations } = seen.object.metadata;
-    dependents.notice(seen.object);
-    const ref = this.deleted.get(`${seen.resource} ${namespace} ${name}`);
-    if (!ref || seen.type !== 'ADDED' || annotations?.[CREATED_BY] === run || isHeld(seen.object)) return;
-    const backup = journal.find(ref, 'recreate');
-    if (!backup || backup.uid === uid) return;
+    const { namespace = '', name } = seen.object.metadata;
+    this.context.dependents.notice(seen.object);
+    const ref = this.written.get(`${seen.resource} ${namespace} ${name}`);
+    if (!ref) return;
     this.inTurn([ref], async () => {
-      // The history can be behind: what it shows may be an object that we have deleted since.
-      const successor = await read(this.context, ref);
-      if (successor?.metadata.uid === uid && journal.of(ref).includes(backup)) await journal.remove(backup);
+      await this.patcher.notice(ref, seen.object);
+      await this.dropNeedlessBackup(ref, seen.object);
     }).catch(() => undefined);
+  }
+
+  /** A backup goes once its successor holds all that it held. */
+  private async dropNeedlessBackup(ref: Ref, seen: KubeObject): Promise<void> {
+    const { journal, run } = this.context;
+    const { uid, annotations } = seen.metadata;
+    const backup = journal.find(ref, 'recreate');
+    if (!backup || backup.uid === uid || annotations?.[CREATED_BY] === run || isHeld(seen)) return;
+    // The history can be behind: what it shows may be an object that we have deleted since.
+    const successor = await read(this.context, ref);
+    const original = withoutOurPatches(backup, journal.of(ref));
+    if (successor && successor.metadata.uid === uid && isDeepStrictEqual(completed(successor, original), successor))
+      await journal.remove(backup);
   }
 }

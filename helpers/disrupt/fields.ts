@@ -1,8 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
+import { JSONStringify } from 'json-with-bigint';
 import { applyPatch, type Operation } from 'rfc6902';
+import { isTree, pointerTo, valueAt, withValueAt, type Tree } from '../base/tree.js';
+import { managersOf, OUR_MANAGER } from '../kube/managed-fields.js';
+import type { KubeObject } from '../kube/types.js';
 import { align, isSameItem } from './lists.js';
-
-type Tree = Record<string, unknown>;
 
 /** One leaf that a patch changes. An array is a leaf. */
 export interface FieldChange {
@@ -17,10 +19,8 @@ export interface FieldChange {
 export interface Field extends Omit<FieldChange, 'after'> {
   /** Every value that we have set, or were about to. Null stands for absent. */
   wrote: unknown[];
-}
-
-function isTree(value: unknown): value is Tree {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
+  /** Someone else has written it since, so it is theirs whatever its value. */
+  isTheirs?: boolean;
 }
 
 function merge(target: unknown, patch: unknown): unknown {
@@ -49,21 +49,31 @@ export function patched<T extends object>(object: T, patch: object): T {
   return withStringDataFolded(copy);
 }
 
-export function valueAt(object: unknown, path: string[]): unknown {
-  return path.reduce((value, key) => (isTree(value) ? value[key] : undefined), object);
-}
-
 export function changedFields(before: unknown, after: unknown, path: string[] = [], existing = 0): FieldChange[] {
-  if (isDeepStrictEqual(before ?? null, after ?? null)) return [];
-  const depth = before === undefined || before === null ? existing : path.length;
-  const [from, to] = [before ?? {}, after ?? {}];
-  const keys = isTree(from) && isTree(to) ? [...new Set([...Object.keys(from), ...Object.keys(to)])] : [];
+  if (isDeepStrictEqual(before, after)) return [];
+  const depth = before === undefined ? existing : path.length;
+  const sides = [before, after].filter((side) => side !== undefined);
+  const keys = sides.every(isTree) ? [...new Set(sides.flatMap((side) => Object.keys(side)))] : [];
   if (keys.length === 0) return [{ path, before, after, existing: depth }];
-  return keys.flatMap((key) => changedFields(valueAt(from, [key]), valueAt(to, [key]), [...path, key], depth));
+  return keys.flatMap((key) => changedFields(valueAt(before, [key]), valueAt(after, [key]), [...path, key], depth));
 }
 
-function nest(path: string[], value: unknown): object {
-  return path.reduceRight((inner, key) => ({ [key]: inner }), value) as object;
+/** The JSON patch that makes `to` of `from`. Unlike a merge patch, it can set a null. */
+function patchBetween(from: unknown, to: unknown, path: string[] = []): object[] {
+  if (isDeepStrictEqual(from, to)) return [];
+  if (to === undefined) return [{ op: 'remove', path: pointerTo(path) }];
+  if (!isTree(from) || !isTree(to)) return [{ op: 'add', path: pointerTo(path), value: to }];
+  return Object.keys({ ...from, ...to }).flatMap((key) =>
+    patchBetween(valueAt(from, [key]), valueAt(to, [key]), [...path, key]),
+  );
+}
+
+/** The same, which the server refuses with a conflict if the object has changed since `from`. */
+export function boundPatch(from: KubeObject, to: KubeObject): object[] {
+  return [
+    ...patchBetween(from, to),
+    { op: 'replace', path: '/metadata/resourceVersion', value: from.metadata.resourceVersion },
+  ];
 }
 
 /** Takes the change from `before` to `ours` out of a list that someone else has edited since. */
@@ -98,8 +108,11 @@ function without(before: unknown, ours: unknown, current: unknown, onKept: () =>
   const [fromTree, toTree] = [from ?? {}, to ?? {}];
   if (isTree(fromTree) && isTree(toTree) && isTree(now)) {
     const keys = Object.keys({ ...now, ...fromTree });
-    const entries = keys.map((key) => [key, without(fromTree[key], toTree[key], now[key], onKept)]);
-    return Object.fromEntries(entries.filter(([, value]) => value !== undefined && value !== null));
+    const entries = keys.map((key) => [
+      key,
+      without(valueAt(fromTree, [key]), valueAt(toTree, [key]), valueAt(now, [key]), onKept),
+    ]);
+    return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
   }
   onKept();
   return current;
@@ -109,19 +122,38 @@ function without(before: unknown, ours: unknown, current: unknown, onKept: () =>
 export function reverted<T extends object>(object: T, fields: Field[]): { object: T; kept: string[] } {
   const kept = new Set<string>();
   let result = object;
-  for (const { path, before = null, wrote, existing } of fields.toReversed()) {
-    const current = valueAt(result, path) ?? null;
-    const isOurs = wrote.some((value) => isDeepStrictEqual(value, current));
+  for (const { path, before, wrote, existing, isTheirs } of fields.toReversed()) {
+    const current = valueAt(result, path);
+    if (isTheirs) {
+      if (!isDeepStrictEqual(current, before)) kept.add(path.join('.'));
+      continue;
+    }
+    const isOurs = wrote.some((value) => isDeepStrictEqual(value, current ?? null));
     const value = isOurs ? before : without(before, wrote.at(-1), current, () => kept.add(path.join('.')));
     if (isDeepStrictEqual(value, current)) continue;
-    result = patched(patched(result, nest(path, null)), nest(path, value));
+    result = withValueAt(result, path, value);
     // The maps that we made on the way to the field go too, unless they have gained something else.
     for (let depth = path.length - 1; depth > existing; depth--) {
       const parent = path.slice(0, depth);
-      if (isDeepStrictEqual(valueAt(result, parent), {})) result = patched(result, nest(parent, null));
+      if (isDeepStrictEqual(valueAt(result, parent), {})) result = withValueAt(result, parent, undefined);
     }
   }
   return { object: result, kept: [...kept] };
+}
+
+/** `fields`, with those marked as theirs in which `seen`, a later version from a watch, holds nothing of ours. */
+export function withTheirs(fields: Field[], seen: object): Field[] {
+  return fields.map((field) => {
+    // A watch rounds big numbers.
+    const rounded = JSON.parse(JSONStringify(field)) as Field;
+    const isOverwritten = isDeepStrictEqual(reverted(seen, [rounded]).object, seen);
+    const isLatest = fields.findLast(({ path }) => overlap(path, field.path)) === field;
+    return isOverwritten && isLatest ? { ...field, isTheirs: true } : field;
+  });
+}
+
+function overlap(one: string[], other: string[]): boolean {
+  return one.every((key, depth) => (other[depth] ?? key) === key);
 }
 
 /** What the server rewrites by itself at every write is no part of a change. */
@@ -134,9 +166,13 @@ export function changedContent(before: object, after: object): FieldChange[] {
 export function withChanges(fields: Field[], changes: FieldChange[]): Field[] {
   const all = [...fields];
   for (const { after = null, ...change } of changes) {
-    const index = all.findLastIndex(({ path }) => path.every((key, depth) => (change.path[depth] ?? key) === key));
+    const index = all.findLastIndex(({ path }) => overlap(path, change.path));
     const known = all[index];
     const holds = (value: unknown) => known?.wrote.some((each) => isDeepStrictEqual(each, value ?? null));
+    if (known?.isTheirs && isDeepStrictEqual(known.path, change.path)) {
+      all[index] = { ...change, wrote: [after] };
+      continue;
+    }
     const continues =
       known &&
       isDeepStrictEqual(known.path, change.path) &&
@@ -146,4 +182,17 @@ export function withChanges(fields: Field[], changes: FieldChange[]): Field[] {
       all[index] = { ...known, wrote: [...known.wrote.filter((each) => !isDeepStrictEqual(each, after)), after] };
   }
   return all;
+}
+
+/** Nobody may have been watching. But whoever has set a value since we did is its manager now. */
+export function withManagersHeeded(
+  { fields, managers }: { fields: Field[]; managers?: unknown },
+  { metadata }: KubeObject,
+): Field[] {
+  return fields.map((field) => {
+    const isPlain = field.wrote.every((value) => value !== null && typeof value !== 'object');
+    const owners = managersOf(metadata.managedFields, field.path);
+    const isTaken = owners.length > 0 && !owners.includes(OUR_MANAGER);
+    return managers && isPlain && isTaken ? { ...field, isTheirs: true } : field;
+  });
 }

@@ -1,9 +1,10 @@
 import { createHash } from 'node:crypto';
-import type { Client, RequestOptions } from '../kube/client.js';
+import { JSONParse, JSONStringify } from 'json-with-bigint';
 import { InputError, messageOf } from '../base/errors.js';
+import type { Client, RequestOptions } from '../kube/client.js';
 import { hasStatus, ignoring } from '../kube/errors.js';
 import { configMaps, secrets, type Ref } from '../kube/resources.js';
-import type { KubeObject, Secret } from '../kube/types.js';
+import type { KubeObject, ManagedFields, Secret } from '../kube/types.js';
 import type { Field } from './fields.js';
 
 export const JOURNAL_NAMESPACE = 'ocp-recovery-journal';
@@ -11,8 +12,8 @@ export const OURS = { 'app.kubernetes.io/managed-by': 'ocp-recovery' };
 /** Marks an object that a run created, so that undo cannot remove someone else's of the same name. */
 export const CREATED_BY = 'ocp-recovery/created-by';
 
-/** Format 1 has no parts, holds or dependents, and keeps some entries in ConfigMaps. */
-const FORMAT = 2;
+/** Format 2 has no managers or rotations. Format 1 has no parts, holds or dependents either, and uses ConfigMaps too. */
+const FORMAT = 3;
 const KEY = 'entry.json';
 /** A Secret holds 1 MiB at most. */
 const PART_BYTES = 768 * 1024;
@@ -22,6 +23,8 @@ export type Undo = {
   ref: Ref;
   /** The API paths of the objects whose deletion takes this one along. */
   dependsOn?: string[] | undefined;
+  /** Who managed its fields before we wrote to it. */
+  managers?: ManagedFields[] | undefined;
 } & (
   | { remedy: 'recreate'; uid: string; copy: KubeObject }
   | { remedy: 'revert'; uid: string; fields: Field[]; subresource?: 'status' | undefined }
@@ -31,6 +34,8 @@ export type Undo = {
   | { remedy: 'token'; uid: string; shell: Secret }
   /** Only lifts the hold. An older entry puts the original back. */
   | { remedy: 'hold'; uid: string }
+  /** A rotation of the token signing key, which is finished and not undone. */
+  | { remedy: 'rotation'; uid: string }
 );
 
 export type JournalEntry = Undo & { name: string };
@@ -75,7 +80,7 @@ export class Journal {
 
   /** Creates the entry, or replaces the one of the same name. A large one's parts go first, so it is never half there. */
   async write({ name, ...undo }: JournalEntry): Promise<void> {
-    const whole = Buffer.from(JSON.stringify({ format: FORMAT, ...undo }));
+    const whole = Buffer.from(JSONStringify({ format: FORMAT, ...undo }));
     const parts: string[] = [];
     for (let at = 0; whole.length > PART_BYTES && at < whole.length; at += PART_BYTES) {
       const content = whole.subarray(at, at + PART_BYTES);
@@ -104,10 +109,10 @@ export class Journal {
     let stored: (Undo & { format: number; parts?: string[] }) | null;
     let parts: string[];
     try {
-      stored = JSON.parse(contentOf(object).toString()) as typeof stored;
+      stored = JSONParse(contentOf(object).toString()) as typeof stored;
       parts = stored?.parts ?? [];
       const contents = parts.flatMap((part) => all.filter(({ metadata }) => metadata.name === part).map(contentOf));
-      if (parts.length > 0) stored = JSON.parse(Buffer.concat(contents).toString()) as typeof stored;
+      if (parts.length > 0) stored = JSONParse(Buffer.concat(contents).toString()) as typeof stored;
     } catch {
       throw new InputError(`${where} is not JSON. Mend it, or delete it if its change is undone.`);
     }
@@ -116,7 +121,7 @@ export class Journal {
     if (
       !stored?.format ||
       !stored.ref?.resource ||
-      !['recreate', 'revert', 'remove', 'token', 'hold'].includes(stored.remedy)
+      !['recreate', 'revert', 'remove', 'token', 'hold', 'rotation'].includes(stored.remedy)
     )
       throw new InputError(`${where} names no change. Mend it, or delete it if its change is undone.`);
     const own = placeOf(name, object.kind === 'Secret' ? secrets : configMaps);

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { JSONStringify } from 'json-with-bigint';
 import { createPatch, Pointer } from 'rfc6902';
 import { shellWord as word } from '../base/shell.js';
 import { redact } from '../history/redact.js';
@@ -9,11 +10,14 @@ import { secrets, type Ref, type Scope } from '../kube/resources.js';
 import type { Action } from './action.js';
 import { withHold } from './hold.js';
 
-function oc(verb: string, { resource, namespace }: Scope, ...rest: string[]): string {
+function oc(verb: string, target: Scope | Ref, ...flags: string[]): string {
+  const { resource, namespace } = target;
+
   const type = resource.id.includes('.') ? resource.id : resource.kind.toLowerCase();
-  return ['oc', verb, type, ...rest.slice(0, 1), ...(namespace ? ['-n', namespace] : []), ...rest.slice(1)]
-    .map(word)
-    .join(' ');
+  const name = 'name' in target ? target.name : undefined;
+  // On its own, a name such as "--all" would be a flag.
+  const object = name?.startsWith('-') ? [`${type}/${name}`] : [type, name ?? []].flat();
+  return ['oc', verb, ...object, ...(namespace ? ['-n', namespace] : []), ...flags].map(word).join(' ');
 }
 
 /** Whether a value at this path is one that a command must not show. A scenario may have read it from the cluster. */
@@ -46,20 +50,20 @@ function patchToShow(ref: Ref, patch: object, scrubber: Scrubber): unknown {
 /** What a person would type to do the same. */
 export function commandFor(action: Action, scrubber: Scrubber): string {
   const { ref } = action;
-  if (action.verb === 'delete') return oc('delete', ref, ref.name);
+  if (action.verb === 'delete') return oc('delete', ref);
   if (action.verb === 'create') {
     const object = { apiVersion: ref.resource.apiVersion, kind: ref.resource.kind, ...action.object };
-    return `printf '%s' ${word(JSON.stringify(withoutSecrets(ref, object, [], scrubber)))} | oc create -f -`;
+    return `printf '%s' ${word(JSONStringify(withoutSecrets(ref, object, [], scrubber)))} | oc create -f -`;
   }
   const patch = patchToShow(ref, action.hold ? withHold(action.patch) : action.patch, scrubber);
   const type = `--type=${Array.isArray(patch) ? 'json' : 'merge'}`;
   const subresource = action.subresource ? [`--subresource=${action.subresource}`] : [];
-  return oc('patch', ref, ref.name, ...subresource, type, '-p', JSON.stringify(patch));
+  return oc('patch', ref, ...subresource, type, '-p', JSONStringify(patch));
 }
 
 export function commandToRead(ref: Ref): string {
   // A Secret's values are not for a terminal, but their sizes are.
-  return ref.resource.id === secrets.id ? oc('describe', ref, ref.name) : oc('get', ref, ref.name, '-o', 'yaml');
+  return ref.resource.id === secrets.id ? oc('describe', ref) : oc('get', ref, '-o', 'yaml');
 }
 
 /** The values come from the cluster, so there is a command only if a recording would show each of them too. */
@@ -79,7 +83,11 @@ export function commandForChange(
 }
 
 export function commandToDeleteAll(scope: Scope, selector: string | undefined): string {
-  return oc('delete', scope, selector ? `--selector=${selector}` : '--all');
+  return oc(
+    'delete',
+    { resource: scope.resource, namespace: scope.namespace },
+    selector ? `--selector=${selector}` : '--all',
+  );
 }
 
 export function commandToRepeat(commands: string[], times: number, everyMs: number): string {

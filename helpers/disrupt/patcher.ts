@@ -1,16 +1,27 @@
 import { isDeepStrictEqual } from 'node:util';
 import { InputError } from '../base/errors.js';
+import { valueAt } from '../base/tree.js';
 import { learnSecret } from '../history/redact.js';
 import type { View } from '../history/view.js';
 import { hasStatus } from '../kube/errors.js';
-import { describeRef, pathOf, secrets, type Ref } from '../kube/resources.js';
+import { describeRef, isAtLeast, pathOf, secrets, type Ref } from '../kube/resources.js';
 import type { KubeObject, Secret } from '../kube/types.js';
-import { remedyFor, type PatchAction } from './action.js';
+import type { PatchAction } from './action.js';
 import { backUp, isOurs, read, type WriteContext } from './backups.js';
 import { shellOf } from './copy.js';
-import { changedContent, patched, valueAt, withChanges, type Field, type FieldChange } from './fields.js';
+import {
+  changedContent,
+  type Field,
+  type FieldChange,
+  patched,
+  withChanges,
+  withManagersHeeded,
+  withTheirs,
+} from './fields.js';
+import { refuseHarm } from './harm.js';
 import { withHold } from './hold.js';
 import { receiptFor, Vanished, type Receipt } from './receipt.js';
+import { startsKeyRotation } from './remedy.js';
 
 /** An operator that is repairing the object gets in between our reading and our writing, but not for ever. */
 const CONFLICT_ATTEMPTS = 30;
@@ -60,6 +71,21 @@ export class Patcher {
     if (!hold && (changed || isToken) && isRepeatable(patch)) covered.add(key);
     this.objects.set(pathOf(ref), { uid, resourceVersion, covered });
     return receipt;
+  }
+
+  /** Notes which of our fields someone else has written, as `seen` shows. */
+  async notice(ref: Ref, seen: KubeObject): Promise<void> {
+    const { journal } = this.context;
+    const known = this.objects.get(pathOf(ref));
+    if (!known || known.uid !== seen.metadata.uid || isAtLeast(known.resourceVersion, seen.metadata.resourceVersion))
+      return;
+    for (const entry of journal.of(ref)) {
+      if (entry.remedy !== 'revert' || entry.uid !== known.uid) continue;
+      const fields = withTheirs(entry.fields, seen);
+      if (isDeepStrictEqual(fields, entry.fields)) continue;
+      known.covered.clear();
+      await journal.record({ ...entry, fields });
+    }
   }
 
   /** The object has been deleted, or its entries have left the journal. */
@@ -114,7 +140,7 @@ export class Patcher {
     const { client, options, scrubber, announce } = this.context;
     const { ref, subresource, hold } = action;
     // What may not be written at all is not sent as a dry run either.
-    remedyFor({ ...action, irreversible: true }, current);
+    refuseHarm(action);
     if (hold && current.immutable) throw new InputError(`Cannot hold ${describeRef(ref)}: it is immutable already.`);
     const { resourceVersion, finalizers } = current.metadata;
     const patch = boundTo('resourceVersion', resourceVersion, hold ? withHold(action.patch, finalizers) : action.patch);
@@ -135,24 +161,37 @@ export class Patcher {
     const surprises = changedContent(foreseen, reply).filter(({ path }) =>
       changes.some((change) => isDeepStrictEqual(change.path, path)),
     );
-    if (!hold && surprises.length > 0) await this.record(action, current, foreseen, surprises);
+    if (!hold && surprises.length > 0)
+      await this.record(action, { ...current, metadata: reply.metadata }, foreseen, surprises);
     const changed = reply.metadata.resourceVersion !== resourceVersion && changes.length > 0;
     return { ...receiptFor(ref, reply), changed, after: reply };
   }
 
   private async record(action: PatchAction, current: Secret, after: Secret, changes: FieldChange[]): Promise<void> {
-    const { journal } = this.context;
+    const { journal, guard } = this.context;
     const { ref, subresource } = action;
     const uid = current.metadata.uid ?? '';
     const removal = isOurs(this.context, ref, current) ? journal.find(ref, 'remove') : undefined;
     if (removal) {
+      await guard.admit({ ...action, irreversible: true }, current, after);
       const added = after.metadata.finalizers?.filter((each) => !current.metadata.finalizers?.includes(each)) ?? [];
       return journal.record({ ...removal, finalizers: [...new Set([...(removal.finalizers ?? []), ...added])] });
     }
-    const remedy = remedyFor(action, current, after);
+    const remedy = await guard.admit(action, current, after);
+    if (startsKeyRotation(ref) && changes.some(({ path }) => path[0] === 'data'))
+      await journal.record({ ref, remedy: 'rotation', uid });
     if (remedy === 'token') await journal.record({ ref, remedy, uid, shell: shellOf(current) });
-    if (remedy === 'revert' && changes.length > 0)
-      await journal.record({ ref, remedy, uid, subresource, fields: withChanges(this.fieldsOf(action, uid), changes) });
+    if (remedy === 'revert' && changes.length > 0) {
+      const managers = journal.find(ref, 'revert', uid)?.managers ?? current.metadata.managedFields;
+      await journal.record({
+        ref,
+        remedy,
+        uid,
+        subresource,
+        managers,
+        fields: withChanges(withManagersHeeded({ fields: this.fieldsOf(action, uid), managers }, current), changes),
+      });
+    }
     if (remedy !== 'hold') return;
     if (!action.irreversible) await backUp(this.context, ref, current);
     await journal.record({ ref, remedy, uid });

@@ -1,7 +1,8 @@
 import type { Client } from '../kube/client.js';
 import { configMaps, groupOf, leases, namespaces, pods, secrets, type Scope } from '../kube/resources.js';
-import type { Action, Remedy } from './action.js';
+import type { Action } from './action.js';
 import { JOURNAL_NAMESPACE } from './journal.js';
+import type { Remedy } from './remedy.js';
 
 /** The attributes of a SelfSubjectAccessReview. */
 export interface Permission {

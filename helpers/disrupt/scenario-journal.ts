@@ -34,7 +34,9 @@ export class ScenarioJournal {
     const paths = new Set(refs.map((ref) => pathOf(ref)));
     const isAsked = ({ ref, dependsOn = [] }: JournalEntry) =>
       paths.has(pathOf(ref)) || dependsOn.some((path) => paths.has(path));
-    return [...this.byObject.values()].filter((entries) => entries.some(isAsked)).flat();
+    const all = [...this.byObject.values()].filter((entries) => entries.some(isAsked)).flat();
+    // The scenario may yet finish a rotation itself.
+    return all.filter(({ remedy }) => remedy !== 'rotation');
   }
 
   async record(undo: Undo): Promise<void> {

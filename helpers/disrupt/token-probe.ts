@@ -14,7 +14,7 @@ export const TO_PROBE_TOKENS: Permission = {
 const REQUEST = { spec: { audiences: ['ocp-recovery-probe'], expirationSeconds: 600 } };
 
 /** The ID of the key that signs tokens now. The token is for an account of ours that has no rights, and is dropped at once. */
-export async function signingKeyId(client: Client, signal: AbortSignal): Promise<string | undefined> {
+export async function signingKeyId(client: Client, signal: AbortSignal | undefined): Promise<string | undefined> {
   const path = `/api/v1/namespaces/${JOURNAL_NAMESPACE}/serviceaccounts/default/token`;
   const { status } = await client.json<{ status: { token: string } }>('POST', path, REQUEST, { signal });
   const [header = ''] = status.token.split('.');

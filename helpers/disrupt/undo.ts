@@ -3,6 +3,7 @@ import pRetry from 'p-retry';
 import { messageOf } from '../base/errors.js';
 import { Stop } from '../base/verdict.js';
 import { ConnectionError, hasStatus } from '../kube/errors.js';
+import { OUR_MANAGER } from '../kube/managed-fields.js';
 import { describeRef, pathOf, type Ref } from '../kube/resources.js';
 import { copyOf, TOKEN_ACCOUNT } from './copy.js';
 import { reverted } from './fields.js';
@@ -13,6 +14,7 @@ import { recreate } from './remedies/recreate.js';
 import { refill } from './remedies/refill.js';
 import { remove } from './remedies/remove.js';
 import { revert } from './remedies/revert.js';
+import { finishRotation } from './remedies/rotation.js';
 
 export type { Undone };
 export type UndoneObject = Undone & { ref: Ref };
@@ -27,9 +29,12 @@ interface Changes {
 }
 
 /** A backup holds what we had patched into the object by then. */
-function withoutOurPatches(entry: JournalEntry, all: JournalEntry[]): JournalEntry {
+export function withoutOurPatches<Stored extends JournalEntry>(entry: Stored, all: JournalEntry[]): Stored {
   const fields = all.flatMap((each) => (each.remedy === 'revert' && each.uid === entry.uid ? each.fields : []));
-  if (entry.remedy === 'recreate') return { ...entry, copy: copyOf(reverted(entry.copy, fields).object) };
+  const first = all.find((each) => each.remedy === 'revert' && each.uid === entry.uid);
+  const later = entry.managers?.filter(({ manager }) => manager !== OUR_MANAGER) ?? [];
+  const managers = first?.managers && first !== entry ? [...first.managers, ...later] : entry.managers;
+  if (entry.remedy === 'recreate') return { ...entry, managers, copy: copyOf(reverted(entry.copy, fields).object) };
   return entry.remedy === 'token' ? { ...entry, shell: reverted(entry.shell, fields).object } : entry;
 }
 
@@ -52,7 +57,7 @@ function byObject(entries: JournalEntry[]): Changes[] {
 
 /** "Kind name" of each object that must be back before this one. */
 function ownersIn(entry: JournalEntry): string[] {
-  if (entry.remedy === 'remove' || entry.remedy === 'hold') return [];
+  if (entry.remedy === 'remove' || entry.remedy === 'hold' || entry.remedy === 'rotation') return [];
   const object = entry.remedy === 'revert' ? undefined : entry.remedy === 'token' ? entry.shell : entry.copy;
   const fields = entry.remedy === 'revert' ? entry.fields.filter(({ path }) => path[1] === 'ownerReferences') : [];
   const patchedAway = fields.flatMap(({ before }) => (before ?? []) as { kind: string; name: string }[]);
@@ -76,6 +81,7 @@ function undoEntry(context: UndoContext, entry: JournalEntry): Promise<Undone | 
   if (entry.remedy === 'recreate') return recreate(context, entry);
   if (entry.remedy === 'revert') return revert(context, entry);
   if (entry.remedy === 'hold') return lift(context, entry);
+  if (entry.remedy === 'rotation') return finishRotation(context, entry);
   return entry.remedy === 'remove' ? remove(context, entry) : refill(context, entry);
 }
 

@@ -11,7 +11,7 @@ function keysIn(state: ClusterState, name: string): [string, string][] {
   return Object.entries(state.get({ resource: configMaps, namespace, name })?.data ?? {});
 }
 
-function publicKeyOf(secret: Secret | undefined): string | undefined {
+export function publicKeyOf(secret: Secret | undefined): string | undefined {
   return Buffer.from(secret?.data?.[PUBLIC_KEY] ?? '', 'base64').toString() || undefined;
 }
 
@@ -43,7 +43,7 @@ export function nextKeyIsActive(now: ClusterState, before: ClusterState): Observ
 }
 
 /** As a token's header names a key: the SHA-256 of its SPKI bytes. */
-function keyIdOf(pem: string | undefined): string | undefined {
+export function keyIdOf(pem: string | undefined): string | undefined {
   return (
     pem &&
     createHash('sha256')

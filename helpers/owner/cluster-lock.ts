@@ -67,11 +67,15 @@ export class ClusterLock {
     const { client, scrubber, deadlines } = this.target;
     const signal = this.outOfTime;
     const options = { signal, before: () => this.lease.confirm(signal) };
-    const undone = await undoJournal({ client, scrubber, options, patience: deadlines.recreate }).catch(
-      (error: unknown): Undone[] => [
-        { outcome: 'failed', note: `Could not read the journal: ${scrubber.scrub(messageOf(error))}`, isUntried: true },
-      ],
-    );
+    const undone = await undoJournal({
+      client,
+      scrubber,
+      options,
+      patience: deadlines.recreate,
+      rolloutPatience: deadlines.settle,
+    }).catch((error: unknown): Undone[] => [
+      { outcome: 'failed', note: `Could not read the journal: ${scrubber.scrub(messageOf(error))}`, isUntried: true },
+    ]);
     this.isDirty = undone.some(({ outcome }) => outcome === 'failed');
     return undone;
   }

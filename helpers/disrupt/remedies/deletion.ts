@@ -4,9 +4,6 @@ import type { KubeObject } from '../../kube/types.js';
 import { waitForObject } from '../../kube/watch.js';
 import { readCurrent, type UndoContext } from './context.js';
 
-/** How long the controllers behind an object's finalizers get, out of the 8 s that an interrupted run has. */
-const FINALIZER_PATIENCE = 3000;
-
 export async function deleteObject(context: UndoContext, ref: Ref, { metadata }: KubeObject): Promise<void> {
   if (metadata.deletionTimestamp) return;
   context.announce?.('delete', ref);
@@ -29,20 +26,12 @@ export async function dropFinalizers(
     .catch(ignoring(404));
 }
 
-/** A deletion cannot be called off. With `force`, finalizers that nobody serves go, as the copy will have them again. */
-export async function awaitDeletion(
-  context: UndoContext,
-  ref: Ref,
-  uid: string | undefined,
-  force: boolean,
-): Promise<void> {
+/** A deletion cannot be called off, and a finalizer is for its own controller to take off. */
+export async function awaitDeletion(context: UndoContext, ref: Ref, uid: string | undefined): Promise<void> {
   const { client, options, patience } = context;
   const isGone = (now: KubeObject | undefined) => now?.metadata.uid !== uid;
-  if (isGone(await readCurrent(context, ref))) return;
-  if (force) {
-    if (await waitForObject(client, ref, isGone, Math.min(patience, FINALIZER_PATIENCE), options.signal)) return;
-    await dropFinalizers(context, ref, uid, () => true);
-  }
-  if (!(await waitForObject(client, ref, isGone, patience, options.signal)))
-    throw new Error('it is still being deleted');
+  const current = await readCurrent(context, ref);
+  if (isGone(current) || (await waitForObject(client, ref, isGone, patience, options.signal))) return;
+  const finalizers = current?.metadata.finalizers ?? [];
+  throw new Error(`it is still being deleted${finalizers.length > 0 ? `, and held by ${finalizers.join(', ')}` : ''}`);
 }

@@ -1,13 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
 import { learnSecret } from '../../history/redact.js';
-import { ignoring } from '../../kube/errors.js';
 import { describeRef, secrets, type Ref } from '../../kube/resources.js';
 import type { KubeObject } from '../../kube/types.js';
-import { changedContent, patched } from '../fields.js';
+import { boundPatch, changedContent, patched } from '../fields.js';
 import type { EntryOf } from '../journal.js';
 import { receiptFor } from '../receipt.js';
+import { completed } from '../successor.js';
 import { readCurrent, type UndoContext, type Undone } from './context.js';
 import { awaitDeletion, deleteObject } from './deletion.js';
+import { restoreManagers } from './managers.js';
 import { currentOwners, type OwnerReference } from './owners.js';
 
 /** A dependent that another owner has kept alive loses only its reference to the one that we deleted. */
@@ -36,14 +37,31 @@ function lostFields(copy: KubeObject, created: KubeObject): string[] {
     .map(({ path }) => path.join('.'));
 }
 
-/** Only ever creates, so old material cannot land on what an operator has regenerated. */
+/** The cluster has made the object anew, but perhaps not with all that it held. */
+async function complete(
+  context: UndoContext,
+  entry: EntryOf<'recreate'>,
+  successor: KubeObject,
+): Promise<Undone | undefined> {
+  const { ref } = entry;
+  const whole = completed(successor, entry);
+  const lacking = changedContent(successor, whole).map(({ path }) => path.join('.'));
+  if (lacking.length === 0) return void (await restoreManagers(context, entry, successor));
+  context.announce?.('patch', ref);
+  const reply = await context.client.patch(ref, boundPatch(successor, whole), context.options);
+  const note = `Put ${lacking.join(', ')} of ${describeRef(ref)} back from its backup`;
+  return { outcome: 'repaired', note, receipt: receiptFor(ref, await restoreManagers(context, entry, reply)) };
+}
+
+/** Creates the backup if the object is absent, and otherwise brings back what its successor lacks. */
 export async function recreate(context: UndoContext, entry: EntryOf<'recreate'>): Promise<Undone | undefined> {
   const { client, options, scrubber } = context;
   const { ref, uid, copy, dependsOn } = entry;
   if (ref.resource.id === secrets.id) learnSecret(copy, scrubber);
   const current = await readCurrent(context, ref);
   const isAlive = current !== undefined && !current.metadata.deletionTimestamp;
-  if (isAlive && (current.metadata.uid !== uid || !dependsOn)) return undefined;
+  if (isAlive && current.metadata.uid !== uid) return complete(context, entry, current);
+  if (isAlive && !dependsOn) return undefined;
   const named = copy.metadata.ownerReferences ?? [];
   const owners = await currentOwners(context, ref, named);
   if (isAlive) {
@@ -54,12 +72,12 @@ export async function recreate(context: UndoContext, entry: EntryOf<'recreate'>)
     // The garbage collector may have decided already, and would then delete it after we had mended it.
     await deleteObject(context, ref, current);
   }
-  if (current) await awaitDeletion(context, ref, current.metadata.uid, current.metadata.uid === uid);
+  if (current) await awaitDeletion(context, ref, current.metadata.uid);
 
   const object = patched(copy, { metadata: { ownerReferences: owners.length > 0 ? owners : null } });
   context.announce?.('create', ref);
-  const created = await client.create(ref.resource, object, options).catch(ignoring(409));
-  if (!created) return undefined;
+  // If someone else is quicker, the conflict brings us here again.
+  const created = await restoreManagers(context, entry, await client.create(ref.resource, object, options));
   const lost = lostFields(object, created);
   const remarks = [
     ...(owners.length < named.length ? [', without an owner that no longer exists'] : []),

@@ -21,7 +21,7 @@ export async function refill(context: UndoContext, { ref, uid, shell }: EntryOf<
   if (isFilled(current) && !isSpent) return undefined;
   if (isSpent) {
     await deleteObject(context, ref, current);
-    await awaitDeletion(context, ref, uid, true);
+    await awaitDeletion(context, ref, uid);
   }
   let created: Secret | undefined;
   if (isSpent || !current) {

@@ -1,12 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
-import { createPatch } from 'rfc6902';
+import { valueAt } from '../../base/tree.js';
 import { describeRef } from '../../kube/resources.js';
 import type { KubeObject } from '../../kube/types.js';
-import { changedContent, patched, reverted, valueAt, type Field } from '../fields.js';
+import { boundPatch, changedContent, type Field, patched, reverted, withManagersHeeded } from '../fields.js';
 import type { EntryOf } from '../journal.js';
 import { commandForChange } from '../oc.js';
 import { receiptFor } from '../receipt.js';
 import { readCurrent, type UndoContext, type Undone } from './context.js';
+import { restoreManagers } from './managers.js';
 import { currentOwners } from './owners.js';
 
 /** A successor may have inherited a value of ours. That it lacks one says nothing of us. */
@@ -22,7 +23,7 @@ export async function revert(context: UndoContext, entry: EntryOf<'revert'>): Pr
   const { ref, uid, subresource } = entry;
   const current = await readCurrent(context, ref);
   if (!current) return undefined;
-  const fields = current.metadata.uid === uid ? entry.fields : inherited(entry.fields, current);
+  const fields = current.metadata.uid === uid ? withManagersHeeded(entry, current) : inherited(entry.fields, current);
   const { object: original, kept } = reverted(current, fields);
   const { ownerReferences = [] } = original.metadata;
   const object = isDeepStrictEqual(ownerReferences, current.metadata.ownerReferences ?? [])
@@ -30,11 +31,13 @@ export async function revert(context: UndoContext, entry: EntryOf<'revert'>): Pr
     : patched(original, { metadata: { ownerReferences: await currentOwners(context, ref, ownerReferences) } });
   const changes = changedContent(current, object);
   const left = `${kept.join(', ')} of ${describeRef(ref)} alone, since someone else has changed it`;
-  if (changes.length === 0) return kept.length > 0 ? { outcome: 'left', note: `Left ${left}` } : undefined;
+  if (changes.length === 0) {
+    await restoreManagers(context, entry, current);
+    return kept.length > 0 ? { outcome: 'left', note: `Left ${left}` } : undefined;
+  }
 
-  const version = { op: 'replace', path: '/metadata/resourceVersion', value: current.metadata.resourceVersion };
   context.announce?.('patch', ref);
-  const reply = await client.patch(ref, [...createPatch(current, object), version], { ...options, subresource });
+  const reply = await client.patch(ref, boundPatch(current, object), { ...options, subresource });
   const stuck = changes.filter(({ path, before }) => isDeepStrictEqual(valueAt(reply, path), before));
   if (stuck.length > 0)
     throw new Error(`the server kept our value of ${stuck.map(({ path }) => path.join('.')).join(', ')}`);
@@ -42,6 +45,6 @@ export async function revert(context: UndoContext, entry: EntryOf<'revert'>): Pr
     outcome: kept.length > 0 ? 'left' : 'reset',
     note: `Set ${describeRef(ref)} back as it was${kept.length > 0 ? `, but left ${left}` : ''}`,
     command: commandForChange(ref, current, object, scrubber, subresource),
-    receipt: receiptFor(ref, reply),
+    receipt: receiptFor(ref, await restoreManagers(context, entry, reply)),
   };
 }

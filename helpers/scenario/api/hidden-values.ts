@@ -1,3 +1,4 @@
+import { JSONStringify } from 'json-with-bigint';
 import { stripVTControlCharacters } from 'node:util';
 import type { Action } from '../../disrupt/action.js';
 import { redact } from '../../history/redact.js';
@@ -58,7 +59,7 @@ export class HiddenValues {
   /** The same write, to be shown. One that edits a long value, or copies one, holds what the scenario has read. */
   scrubAction(action: Action): Action {
     const scrubbed = <T>(value: T) =>
-      JSON.parse(JSON.stringify(value), (key, item: unknown) =>
+      JSON.parse(JSONStringify(value), (key, item: unknown) =>
         typeof item === 'string' && key !== 'path' ? this.withoutValues(item) : item,
       ) as T;
     // A command shows a Secret's values as digests.

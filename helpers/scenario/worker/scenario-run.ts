@@ -77,10 +77,11 @@ export class ScenarioRun {
       scenario: { id, operators: assignment.expectedOperators, readOnly, allow },
     });
     const { history, stopping } = this.monitor;
-    this.disruptor = new Disruptor(this.client, history, runId, async () => {
-      stopping.signal.throwIfAborted();
-      await owner.mayWrite();
-      stopping.signal.throwIfAborted();
+    this.disruptor = new Disruptor(this.client, history, {
+      run: runId,
+      isLab: assignment.cluster.lab,
+      mayWrite: () => owner.mayWrite(),
+      stopped: stopping.signal,
     });
     this.steps = new StepLog(history, runner, (progress) => void owner.progress(progress).catch(() => undefined));
     this.driver = new LiveDriver(definition, assignment, this.client, this.monitor, this.disruptor, this.steps, hidden);
