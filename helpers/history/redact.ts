@@ -1,13 +1,15 @@
 import { unescape } from 'node:querystring';
+import { JSONStringify } from 'json-with-bigint';
 import type { Credentials } from '../kube/transport.js';
 import type { ConfigMap, KubeObject, Metadata, Secret } from '../kube/types.js';
-import { isSigningKeyMap } from '../openshift/names.js';
+import { isSigningKeyMap, REVISION_STATUS, revisionOfCopy } from '../openshift/names.js';
 import { parsesAsSigningKey } from '../openshift/signing-key.js';
 import { excerptOf, scrubDeep } from './excerpt.js';
 import type { Scrubber } from './scrubber.js';
 import { isNameOrPath, namesCredential, URL_CREDENTIALS } from './secret-patterns.js';
 
 const LONGEST_KEPT_VALUE = 2048;
+const REVISION_RECORD = ['reason', 'revision', 'status'];
 const VALID_KEY = ' (a valid signing key)';
 /** Annotations that hold a copy of the object, or a token. */
 const TELLTALE = ['kubectl.kubernetes.io/last-applied-configuration', 'openshift.io/token-secret.value'];
@@ -54,8 +56,9 @@ function learnContent(object: KubeObject, json: string, scrubber: Scrubber): voi
 function redactConfigValue(value: string, key: string, map: ConfigMap, scrubber: Scrubber): string {
   // A public key is also the value of a Secret, so only what it parses as is kept.
   if (isSigningKeyMap(map.metadata.name)) return scrubber.digest(value) + (parsesAsSigningKey(value) ? VALID_KEY : '');
-  const isPlain = value.length <= LONGEST_KEPT_VALUE && !namesCredential(key) && scrubber.scrub(value) === value;
-  return isPlain ? value : scrubber.digest(value);
+  // A revision's record says why it was cut, which a finding quotes. No check needs any other value.
+  const isNeeded = revisionOfCopy(map.metadata.name, REVISION_STATUS) && REVISION_RECORD.includes(key);
+  return isNeeded && value.length <= LONGEST_KEPT_VALUE ? scrubber.scrub(value) : scrubber.digest(value);
 }
 
 function redactAnnotation(value: string, key: string, scrubber: Scrubber): string {
@@ -109,7 +112,7 @@ function redactContent(object: KubeObject, scrubber: Scrubber): object {
   if (apiVersion === 'v1' && (kind === 'Secret' || kind === 'ConfigMap')) return redactValues(object, scrubber);
   if (kind === 'Event' && (apiVersion === 'v1' || apiVersion.startsWith('events.k8s.io/')))
     return scrubDeep(content, scrubber) as object;
-  const json = JSON.stringify(content);
+  const json = JSONStringify(content);
   learnContent(object, json, scrubber);
   const excerpt = excerptOf(status === undefined ? content : { ...content, status }, scrubber);
   return json === '{}' ? excerpt : { ...excerpt, contentDigest: scrubber.digest(json) };
