@@ -1,3 +1,4 @@
+import { InputError } from '../base/errors.js';
 import { hasConsent } from '../disrupt/consent.js';
 import { JOURNAL_NAMESPACE } from '../disrupt/journal.js';
 import { describePermissions } from '../disrupt/permissions.js';
@@ -35,7 +36,9 @@ function describePlan({ definition, plan, refusal }: Admission, { deadlines }: T
 }
 
 function describeTotal(admissions: Admission[], { deadlines, pace }: Target, rounds = 1): string {
-  const definitions = admissions.filter(({ refusal }) => !refusal).map(({ definition }) => definition);
+  const definitions = admissions
+    .filter(({ refusal, plan }) => !refusal && !plan?.declined)
+    .map(({ definition }) => definition);
   const total = (name: 'expected' | 'limit') =>
     rounds * definitions.reduce((sum, definition) => sum + resolveDuration(definition[name], deadlines), 0);
   // A scenario's limit starts only when its preflight is over.
@@ -59,6 +62,8 @@ export async function dryRun(
     const ours = options.shard ? scenariosOfShard(chosen, options.shard) : chosen;
     const consent = target.lab !== undefined || hasConsent(target.cluster, options.confirm);
     const admissions = await admit(target, new ClusterLock(target).lease, ours, { ...options, consent: true });
+    const mistaken = admissions.find(({ plan }) => plan?.mistake);
+    if (mistaken) throw new InputError(`Scenario "${mistaken.definition.id}": ${mistaken.plan?.mistake}`);
     const lines = [
       `Dry run on cluster ${describeCluster(target.cluster)}. Nothing is written.`,
       '',

@@ -35,9 +35,8 @@ const namesIn = (list: string | undefined) =>
     .map((name) => name.trim())
     .filter(Boolean);
 
-export async function identify(client: Client, signal?: AbortSignal): Promise<ClusterIdentity> {
-  // A wrong address should be reported at once, not after the patience that an outage in mid-run deserves.
-  const options = { signal, retryFor: 5000, timeout: Math.min(client.patience.timeout, 10_000) };
+export async function identify(client: Client, retryFor: number, signal?: AbortSignal): Promise<ClusterIdentity> {
+  const options = { signal, retryFor, timeout: Math.min(client.patience.timeout, 10_000) };
   const marker = (name: string) =>
     client.get({ resource: configMaps, namespace: 'kube-public', name }, options).catch(ignoring(403));
   const [infrastructure, release, microshift, lab, ...providers] = await Promise.all([

@@ -94,6 +94,10 @@ export async function admit(
       continue;
     }
     const plan = await rehearser.rehearse(definition);
+    if (plan.mistake) {
+      admissions.push({ definition, plan, refusal: new Stop('inconclusive', plan.mistake) });
+      continue;
+    }
     const ignored = definition.readOnly
       ? undefined
       : plan.operators.find((name) => leave.ignoredOperators.includes(name));

@@ -1,20 +1,22 @@
 import { randomBytes } from 'node:crypto';
 import type { Lab } from '../../lab/index.js';
 import type { LabOptions } from '../../lab/options.js';
+import { formatDuration } from '../base/durations.js';
 import { learnCredentials } from '../history/redact.js';
 import type { Scrubber } from '../history/scrubber.js';
 import { Client } from '../kube/client.js';
 import { connectionFromKubeconfig } from '../kube/credentials.js';
-import { InputError } from '../base/errors.js';
-import { hasStatus } from '../kube/errors.js';
+import { InputError, messageOf } from '../base/errors.js';
+import { ConnectionError, hasStatus } from '../kube/errors.js';
 import type { KubeconfigOptions } from '../kube/kubeconfig.js';
 import { deadlinesFor, type Deadlines, type Pace } from '../openshift/deadlines.js';
-import { describeCluster, identify } from '../openshift/identify.js';
+import { type ClusterIdentity, describeCluster, identify } from '../openshift/identify.js';
 import { discoverLiveOperators } from '../openshift/operators/discover-live.js';
 import { OperatorIndex } from '../openshift/operators/operator-index.js';
 import type { OperatorDescription } from '../openshift/operators/operator.js';
 import type { ReachedCluster } from '../scenario/plan/plan.js';
 import { aborted } from './signals.js';
+import { Terminal } from './terminal.js';
 
 export interface TargetOptions extends KubeconfigOptions {
   /** Start a lab, and leave the user's kubeconfig unread. */
@@ -23,7 +25,11 @@ export interface TargetOptions extends KubeconfigOptions {
   deadlines?: Partial<Deadlines>;
   /** What the config file says of operators. */
   operators?: OperatorDescription[] | undefined;
+  confirm?: string | undefined;
 }
+
+/** Long enough for a dropped packet, and short enough for a mistyped address. */
+const FIRST_CONTACT = 5000;
 
 /** A cluster that we have reached and identified. */
 export interface Target extends ReachedCluster {
@@ -31,6 +37,21 @@ export interface Target extends ReachedCluster {
   /** The lab, if we started it. */
   lab: Lab | undefined;
   close(): Promise<void>;
+}
+
+/** Whoever has named the cluster means this address, so an API server that is rolling out is waited for. */
+async function reach(client: Client, { confirm }: TargetOptions, signal: AbortSignal): Promise<ClusterIdentity> {
+  try {
+    return await identify(client, FIRST_CONTACT, signal);
+  } catch (error) {
+    const isAway = error instanceof ConnectionError || hasStatus(error, 429, 500, 503);
+    if (confirm === undefined || !isAway || signal.aborted) throw error;
+    const { retryFor } = client.patience;
+    new Terminal(process.stderr).log(
+      `Waiting up to ${formatDuration(retryFor)} for the API server. ${messageOf(error)}`,
+    );
+    return identify(client, retryFor, signal);
+  }
 }
 
 export async function openTarget(options: TargetOptions, scrubber: Scrubber, signal: AbortSignal): Promise<Target> {
@@ -46,7 +67,7 @@ export async function openTarget(options: TargetOptions, scrubber: Scrubber, sig
   try {
     // An exec plugin may take longer than a request is given.
     await Promise.race([connection.credentials(false), aborted(signal)]);
-    const cluster = await identify(client, signal);
+    const cluster = await reach(client, options, signal);
     if (options.pace === 'lab' && !cluster.lab)
       throw new InputError(
         `Refused: --pace lab is for the lab, and ${describeCluster(cluster)} is not one. Its deadlines would fail a healthy cluster.`,

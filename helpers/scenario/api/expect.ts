@@ -49,6 +49,8 @@ function chain(soft: boolean, received: Received, path: string[] = []): unknown 
     apply(_, __, args: unknown[]) {
       const { driver } = processState;
       if (!driver) return assertAttached(attached.configure({ soft }), args);
+      const name = path.at(-1) ?? '';
+      if (!(name in attached(undefined))) throw new TypeError(`There is no matcher "${name}".`);
       return driver.assertValue(
         () => (canDetach(path) ? assertDetached(received, path, args) : assertAttached(attached, args)),
         soft,
@@ -88,7 +90,7 @@ function assertionsOn(subject: Subject<Record<string, unknown>>, soft: boolean):
   // Playwright's matchers would judge the handle, which is always there, and not what it names.
   function refuse(key: string): never {
     const names = Object.keys(own).filter((name) => !['driver', 'watched', 'operator'].includes(name));
-    throw new Stop('inconclusive', `There is no assertion "${key}" on this subject. It has: ${names.join(', ')}.`);
+    throw new TypeError(`There is no assertion "${key}" on this subject. It has: ${names.join(', ')}.`);
   }
 }
 

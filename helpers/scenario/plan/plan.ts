@@ -22,6 +22,8 @@ export interface Plan {
   declined?: string;
   /** Why the rehearsal ended early. */
   incomplete?: string;
+  /** What is wrong with the spec itself, on any cluster, with its line. */
+  mistake?: string;
 }
 
 export interface ReachedCluster {

@@ -1,6 +1,7 @@
 import { formatDuration } from '../../base/durations.js';
-import { remedyFor, type Action } from '../../disrupt/action.js';
+import type { Action } from '../../disrupt/action.js';
 import { Vanished } from '../../disrupt/disruptor.js';
+import type { Guard } from '../../disrupt/guard.js';
 import { commandFor, commandToDeleteAll, commandToRepeat } from '../../disrupt/oc.js';
 import { toPerform } from '../../disrupt/permissions.js';
 import { TO_PROBE_TOKENS } from '../../disrupt/token-probe.js';
@@ -13,16 +14,19 @@ import type { OperatorIndex } from '../../openshift/operators/operator-index.js'
 import type { Operator } from '../../openshift/operators/operator.js';
 import { Calls } from '../api/calls.js';
 import type { Definition } from '../api/definition.js';
-import { titleOfAction, titleOfExpectation, titleOfKeep, titleOfUndo } from '../api/driver.js';
-import type {
-  ActionOptions,
-  Driver,
-  Invariant,
-  MakeAction,
-  RepeatOptions,
-  ScenarioState,
-  StepOptions,
-  Wait,
+import {
+  titleOfAction,
+  titleOfExpectation,
+  titleOfKeep,
+  titleOfUndo,
+  type ActionOptions,
+  type Driver,
+  type Invariant,
+  type MakeAction,
+  type RepeatOptions,
+  type ScenarioState,
+  type StepOptions,
+  type Wait,
 } from '../api/driver.js';
 import { HiddenValues } from '../api/hidden-values.js';
 import type { Resolver } from '../api/resolver.js';
@@ -33,6 +37,7 @@ import type { Plan, ReachedCluster } from './plan.js';
 interface Reads {
   view: View;
   resolver: Resolver;
+  guard: Guard;
   list(scope: Scope): Promise<void>;
 }
 
@@ -181,6 +186,6 @@ export class Rehearsal implements Driver {
     await this.look([ref]);
     const object = this.reads.view.get(ref);
     for (const operator of this.operators.disturbedBy(ref, object)) this.involve(operator);
-    this.plan.permissions.push(...toPerform(action, remedyFor(action, object)));
+    this.plan.permissions.push(...toPerform(action, await this.reads.guard.admit(action, object)));
   }
 }

@@ -1,6 +1,7 @@
 import { InputError, messageOf } from '../../base/errors.js';
 import { firstLine } from '../../base/text.js';
 import { Stop } from '../../base/verdict.js';
+import { Guard } from '../../disrupt/guard.js';
 import { TO_KEEP_A_JOURNAL, toReadLogs, toWatch } from '../../disrupt/permissions.js';
 import { redact } from '../../history/redact.js';
 import { scopeKey, View } from '../../history/view.js';
@@ -20,14 +21,16 @@ export class Rehearser {
   private readonly view = new View();
   private readonly listed = new Map<string, Promise<void>>();
   private readonly resolver: Resolver;
+  private readonly guard: Guard;
 
   constructor(private readonly reached: ReachedCluster) {
     this.resolver = new Resolver(reached.client);
+    this.guard = new Guard(reached.client, reached.cluster.lab);
   }
 
   async rehearse(definition: Definition): Promise<Plan> {
-    const { reached, view, resolver } = this;
-    const rehearsal = new Rehearsal(definition, reached, { view, resolver, list: (scope) => this.list(scope) });
+    const { reached, view, resolver, guard } = this;
+    const rehearsal = new Rehearsal(definition, reached, { view, resolver, guard, list: (scope) => this.list(scope) });
     const { plan, hidden, calls } = rehearsal;
     const restoreOutput = scrubOutput((text) => hidden.scrub(text));
     try {
@@ -41,12 +44,19 @@ export class Rehearser {
       if (error instanceof ConnectionError) throw error;
       const message = hidden.scrub(messageOf(error));
       if (error instanceof Stop && error.verdict === 'not-applicable') rehearsal.decline(error.verdict, message);
+      else if (error instanceof TypeError && / is not a function$|^There is no /.test(message))
+        plan.mistake = message + where;
       else plan.incomplete = firstLine(message) + where;
     } finally {
       restoreOutput();
     }
 
     const operators = reached.operators.all.filter(({ name }) => plan.operators.includes(name));
+    for (const { name, source, config } of operators) {
+      if (source !== 'assumed' || !config) continue;
+      await this.list(config);
+      if (!view.get(config)) rehearsal.decline('not-applicable', `This cluster has no ${name} operator.`);
+    }
     const always = definition.readOnly ? [{ resource: clusterOperators }] : READINESS_SCOPES;
     const scopes = [...always, ...operators.flatMap(scopesOf), ...plan.scopes].map(
       ({ resource, namespace }: Scope) => ({ resource, namespace }),
