@@ -1,12 +1,12 @@
 import { resolve } from 'node:path';
 import type { LabOptions } from '../../lab/options.js';
-import { firstLine } from '../base/text.js';
 import { InputError } from '../base/errors.js';
+import { firstLine } from '../base/text.js';
 import type { Config } from '../owner/config.js';
 import type { ScenarioChoice } from '../owner/selection.js';
-import type { Flags } from './options.js';
 import { interruption } from '../owner/signals.js';
-import type { Terminal } from '../owner/terminal.js';
+import { Terminal } from '../owner/terminal.js';
+import type { Flags } from './options.js';
 
 // Each command imports only what it needs, which keeps `check` and `--help` quick.
 
@@ -72,6 +72,8 @@ export async function run(names: string[], flags: Flags, terminal: Terminal): Pr
 export async function sweep(names: string[], flags: Flags, terminal: Terminal): Promise<number> {
   const signal = interruption();
   refuseStrayLabFlags(flags);
+  const stray = (['from', 'json'] as const).find((flag) => flags[flag] !== undefined);
+  if (stray && !flags.dryRun) throw new InputError(`--${stray} is for the plan, so it needs --dry-run.`);
   const { deadlines, operators, ignoreOperators, knownFailures, junit } = await configOf(flags);
   const options = {
     ...flags,
@@ -79,7 +81,7 @@ export async function sweep(names: string[], flags: Flags, terminal: Terminal): 
     only: flags.only ?? [],
     exclude: flags.exclude ?? [],
     irreversible: Boolean(flags.lab ?? flags.irreversible),
-    lab: flags.lab ? labOf(flags, terminal) : undefined,
+    lab: flags.lab ? labOf(flags, flags.json ? new Terminal(process.stderr) : terminal) : undefined,
     deadlines,
     operators,
     knownFailures,
@@ -87,8 +89,8 @@ export async function sweep(names: string[], flags: Flags, terminal: Terminal): 
     ignoredOperators: [...ignoreOperators, ...(flags.ignoreOperator ?? [])],
     out: await outOf(flags),
   };
-  const command = await import('./sweep-command.js');
-  return (flags.dryRun ? command.dryRun : command.sweep)(options, terminal, signal);
+  if (flags.dryRun) return (await import('./sweep-plan-command.js')).printPlan(options, terminal, signal);
+  return (await import('./sweep-command.js')).sweep(options, terminal, signal);
 }
 
 export async function check(path: string | undefined, flags: Flags, terminal: Terminal): Promise<number> {

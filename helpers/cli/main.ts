@@ -61,6 +61,8 @@ function createProgram(terminal: Terminal, finish: (code: number) => void): Comm
     'only',
     'exclude',
     'batchSize',
+    'from',
+    'json',
     'out',
     'pace',
     'config',

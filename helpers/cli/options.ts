@@ -82,6 +82,8 @@ export const FLAGS = {
       '--batch-size <n>',
       'at most this many cases in a batch, each batch with its own quiet period',
     ).argParser(rounds),
+  from: () =>
+    new Option('--from <dump>', 'plan for the cluster in this dump').conflicts(['lab', 'kubeconfig', 'context']),
   keepGoing: () => new Option('--keep-going', 'go on after a failed scenario, if the cluster is healthy again'),
   repeat: () => new Option('--repeat <n>', 'run each scenario this many times, and give the rate').argParser(rounds),
   out: () => new Option('--out <dir>', 'where the reports go (default: $ARTIFACT_DIR, else reports)'),
@@ -122,6 +124,7 @@ export interface Flags extends Pick<LabOptions, 'fault' | 'topology' | 'auditLog
   repeat?: number;
   keepGoing?: boolean;
   only?: string[];
+  from?: string;
   batchSize?: number;
   out?: string;
   pace?: (typeof PACES)[number];

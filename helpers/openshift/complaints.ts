@@ -13,3 +13,17 @@ export function complaintsOf(state: ClusterState, operator: Operator): Condition
     ...(failing?.status === 'True' ? [failing] : []),
   ];
 }
+
+/** It tells of work, and is neither good nor bad. */
+export function isProgress({ type }: Condition): boolean {
+  return /Progressing$|^(Reconciling|EvaluationConditionsDetected|ImplicitlyEnabledCapabilities)$/.test(type);
+}
+
+/** Most conditions name what is good, and are bad when False. The others name the trouble. */
+export function isBadCondition(condition: Condition): boolean {
+  if (isProgress(condition)) return false;
+  return (
+    condition.status ===
+    (/(Degraded|Failing|Failed|Failure|Error|Invalid|Stalled)$/.test(condition.type) ? 'True' : 'False')
+  );
+}

@@ -2,11 +2,14 @@ import { InputError } from '../base/errors.js';
 import { Stop } from '../base/verdict.js';
 import { AccessReviews, describePermissions } from '../disrupt/permissions.js';
 import { configMaps } from '../kube/resources.js';
+import type { OperatorIndex } from '../openshift/operators/operator-index.js';
 import type { Operator } from '../openshift/operators/operator.js';
 import { resolveOperator } from '../scenario/api/resolver.js';
 import type { Case } from '../sweep/cases.js';
 import type { KnownFailure } from '../sweep/known-failures.js';
-import { permissionsFor, planSweep, refuseEmptySelection, type SweepPlan } from '../sweep/plan.js';
+import type { Level } from '../sweep/levels.js';
+import { permissionsFor, planSweep, refuseEmptySelection, type CaseFilter, type SweepPlan } from '../sweep/plan.js';
+import { liveSource, type PlanSource } from '../sweep/targets/source.js';
 import { lackOfLeave, otherRun } from './admission.js';
 import type { RunLease } from './lease.js';
 import type { Shard } from './playwright.js';
@@ -32,7 +35,7 @@ export interface SweepAdmission {
   refusal: Stop | undefined;
 }
 
-function operatorNamed({ operators }: Target, name: string, ignored: string[]): Operator {
+function operatorNamed(operators: OperatorIndex, name: string, ignored: string[]): Operator {
   if (ignored.includes(name)) throw new InputError(`The ${name} operator cannot be ignored: the sweep disturbs it.`);
   let operator: Operator;
   try {
@@ -56,6 +59,23 @@ async function auditLogOf({ lab, cluster, client, signal }: Target): Promise<str
   return marker?.metadata.annotations?.['ocp-recovery/audit-log'];
 }
 
+export async function planAll(
+  source: PlanSource,
+  { names, ignoredOperators }: SweepOptions,
+  filter: CaseFilter,
+): Promise<SweepPlan[]> {
+  const operators = [...new Set(names)].map((name) => operatorNamed(source.operators, name, ignoredOperators));
+  const plans: SweepPlan[] = [];
+  for (const operator of operators) plans.push(await planSweep(source, operator, filter));
+  refuseEmptySelection(plans, filter);
+  return plans;
+}
+
+export function levelOf({ irreversible }: SweepOptions, isLab: boolean): Level {
+  if (!irreversible) return 'default';
+  return isLab ? 'lab' : 'irreversible';
+}
+
 /** Finds the cases, and settles before the first write whether they may start. It sends nothing but access reviews. */
 export async function admitSweep(
   target: Target,
@@ -69,12 +89,10 @@ export async function admitSweep(
       'not-applicable',
       `This is ${cluster.foreign}, which has none of the control-plane operators under test.`,
     );
-  const operators = [...new Set(options.names)].map((name) => operatorNamed(target, name, options.ignoredOperators));
-  const sources = { ...target, auditLog: await auditLogOf(target) };
-  const filter = { ...options, isLab: cluster.lab };
-  const whole: SweepPlan[] = [];
-  for (const operator of operators) whole.push(await planSweep(sources, operator, filter));
-  refuseEmptySelection(whole, filter);
+
+  const sources = liveSource(target, await auditLogOf(target));
+  const filter = { ...options, level: levelOf(options, cluster.lab), isDisposable: false };
+  const whole = await planAll(sources, options, filter);
 
   const selected = whole.flatMap(({ cases }) => cases);
   const { index = 1, total = 1 } = options.shard ?? {};

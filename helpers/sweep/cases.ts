@@ -1,5 +1,5 @@
-import { InputError } from '../base/errors.js';
-import { remedyFor, type Action } from '../disrupt/action.js';
+import { createHash } from 'node:crypto';
+import type { Action } from '../disrupt/action.js';
 import type { Operator } from '../openshift/operators/operator.js';
 import { DISTURBANCES } from './disturbances/all.js';
 import type { SpecFields, Variant } from './disturbances/disturbance.js';
@@ -13,33 +13,26 @@ export interface Case extends Variant {
   action: Action;
 }
 
+/** A file's name has 255 bytes at most, and a recording's has an ending. */
+const LONGEST_ID = 160;
+
 export function caseId(operator: Operator, object: string, disturbance: string): string {
-  return [operator.name, ...object.split(/[ /]/), disturbance]
+  const parts = [operator.name, ...object.split(/[ /]/), disturbance];
+  const id = parts
     .map((part) => part.replace(/[^\w.-]+/g, '-').replace(/-$/, ''))
     .join('_')
     .toLowerCase();
-}
-
-/** What cannot be undone, or wedges an operator for good, is no case. */
-function hasUndo({ action, target }: Case): boolean {
-  try {
-    remedyFor(action, target.object);
-    return true;
-  } catch (error) {
-    if (error instanceof InputError) return false;
-    throw error;
-  }
+  if (id.length <= LONGEST_ID) return id;
+  return `${id.slice(0, LONGEST_ID - 9)}_${createHash('sha256').update(parts.join(' ')).digest('hex').slice(0, 8)}`;
 }
 
 export function casesFor(operator: Operator, target: SweepTarget, specFields: SpecFields): Case[] {
   const { ref } = target;
-  return DISTURBANCES.flatMap((disturbance) => disturbance(target, specFields))
-    .map((variant): Case => {
-      const { patch, subresource, hold } = variant;
-      const action: Action = patch ? { verb: 'patch', ref, patch, subresource, hold } : { verb: 'delete', ref };
-      return { ...variant, id: caseId(operator, target.name, variant.name), target, action };
-    })
-    .filter(hasUndo);
+  return DISTURBANCES.flatMap((disturbance) => disturbance(target, specFields)).map((variant): Case => {
+    const { patch, subresource, hold } = variant;
+    const action: Action = patch ? { verb: 'patch', ref, patch, subresource, hold } : { verb: 'delete', ref };
+    return { ...variant, id: caseId(operator, target.name, variant.name), target, action };
+  });
 }
 
 /** "drop-item" of "drop-item:rules[2]". */

@@ -1,21 +1,25 @@
 import { InputError } from '../base/errors.js';
-import { count } from '../base/text.js';
-import { remedyFor } from '../disrupt/action.js';
-import { toPerform, toReadLogs, toWatch, TO_KEEP_A_JOURNAL, type Permission } from '../disrupt/permissions.js';
+import type { Action } from '../disrupt/action.js';
+import { TO_KEEP_A_JOURNAL, toPerform, toReadLogs, toWatch, type Permission } from '../disrupt/permissions.js';
+import { NoUndo, remedyFor } from '../disrupt/remedy.js';
 import { leases, type Scope } from '../kube/resources.js';
+import type { Schema } from '../kube/schema.js';
+import type { KubeObject } from '../kube/types.js';
 import type { Operator } from '../openshift/operators/operator.js';
 import { scopesOf } from '../openshift/operators/scopes.js';
 import { READINESS_SCOPES } from '../openshift/readiness.js';
-import { casesFor, type Case } from './cases.js';
-import type { SpecFields } from './disturbances/disturbance.js';
+import { casesFor, familyOf, type Case } from './cases.js';
+import { locksPodsOut, whySpared, type Level, type Surroundings } from './levels.js';
 import { matcherFor } from './pattern.js';
-import { whyForbidden, type Leave } from './safety.js';
 import { chooseTargets } from './targets/choose.js';
-import { gatherClues, type Sources } from './targets/gather.js';
-import { specFieldsOf } from './targets/schemas.js';
-import type { SweepTarget } from './targets/target.js';
+import { belongsToRevision, isIncidental } from './targets/exclusions.js';
+import type { PlanSource, Survey } from './targets/source.js';
+import type { Found, Spared, SweepTarget } from './targets/target.js';
 
-export interface CaseFilter extends Leave {
+export interface CaseFilter {
+  level: Level;
+  /** A lab that a case has spoiled is replaced, so a write needs no undo. */
+  isDisposable: boolean;
   only: string[];
   exclude: string[];
 }
@@ -26,7 +30,7 @@ export interface SweepPlan {
   /** All of them, whether or not a case of theirs was selected: a bad value may spread to any. */
   targets: SweepTarget[];
   cases: Case[];
-  leftOut: { id: string; reason: string }[];
+  spared: Spared[];
 }
 
 const matchesAny = (patterns: string[]) => {
@@ -35,39 +39,95 @@ const matchesAny = (patterns: string[]) => {
     matchers.some((matches) => [id, target.name, name, `${target.name} ${name}`].some(matches));
 };
 
-/** Finds an operator's targets and their cases. It only reads. */
-export async function planSweep(sources: Sources, operator: Operator, filter: CaseFilter): Promise<SweepPlan> {
-  const clues = await gatherClues(sources, operator);
-  const { targets, leftOut } = chooseTargets(clues);
-  const schemas = new Map<string, SpecFields>();
-  for (const { ref, object, isMade } of targets) {
-    if (isMade && 'spec' in object && object.metadata.generation && !schemas.has(ref.resource.id))
-      schemas.set(ref.resource.id, await specFieldsOf(sources.client, ref.resource, sources.signal));
+async function refusalOf(source: PlanSource, action: Action, object: KubeObject): Promise<InputError | undefined> {
+  try {
+    await source.admit(action, object);
+    return undefined;
+  } catch (error) {
+    if (error instanceof InputError) return error;
+    throw error;
   }
+}
 
+/** The case as it may run, or why it may not. */
+async function admitted(
+  each: Case,
+  source: PlanSource,
+  around: Surroundings,
+  { level, isDisposable }: CaseFilter,
+): Promise<Case | string> {
+  const spared = whySpared(each, around, level);
+  if (spared) return spared;
+  const refusal = await refusalOf(source, each.action, each.target.object);
+  if (!refusal && !locksPodsOut(each, around.inventory)) return each;
+  if (!isDisposable)
+    return refusal instanceof NoUndo
+      ? `It has no undo: ${refusal.why}.`
+      : (refusal?.message ?? 'Its pods would be locked out.');
+  const action = { ...each.action, irreversible: true };
+  return (await refusalOf(source, action, each.target.object))?.message ?? { ...each, action };
+}
+
+/** What the operator asks for by name and no case can reach. */
+function unreached({ inventory, requests }: Survey, known: Set<string>): Spared[] {
+  const isUsed = ({ ref }: Found) =>
+    (['get', 'create', 'update', 'patch'] as const).some((verb) => requests.has(verb, ref));
+  const others = inventory.filter(
+    (found) => isUsed(found) && !known.has(found.name) && !belongsToRevision(found.object),
+  );
+  return [
+    ...others.map((found) => ({
+      object: found.name,
+      reason: isIncidental(found)
+        ? "It comes and goes by design, or is Kubernetes' own."
+        : "It is another operator's resource, or the release's.",
+    })),
+    ...requests
+      .besides(inventory.map(({ ref }) => ref))
+      .filter((object) => !/-\d+(-|$)/.test(object))
+      .map((object) => ({ object, reason: 'The operator asks for it, and it does not exist.' })),
+  ];
+}
+
+/** Finds an operator's targets and their cases. It only reads. */
+export async function planSweep(source: PlanSource, operator: Operator, filter: CaseFilter): Promise<SweepPlan> {
+  const survey = await source.survey(operator);
+  const { targets, spared } = chooseTargets({ ...survey, operator, operators: source.operators });
+  spared.push(
+    ...survey.unlisted,
+    ...unreached(survey, new Set([...targets.map(({ name }) => name), ...spared.map(({ object }) => object)])),
+  );
+  const isOfInterest = ({ object }: Spared) =>
+    filter.only.length === 0 || filter.only.some((pattern) => matcherFor(pattern)(object));
+  const plan: SweepPlan = { operator, targets, cases: [], spared: spared.filter(isOfInterest) };
+
+  const schemas = new Map<string, Schema | undefined>();
   const [isAsked, isExcluded] = [matchesAny(filter.only), matchesAny(filter.exclude)];
-  const cases: Case[] = [];
   for (const target of targets) {
-    const forbidden = new Map<string, string[]>();
-    for (const each of casesFor(operator, target, schemas.get(target.ref.resource.id) ?? {})) {
-      if ((filter.only.length > 0 && !isAsked(each)) || isExcluded(each)) continue;
-      const reason = whyForbidden(each, clues.inventory, filter);
-      if (reason) forbidden.set(reason, [...(forbidden.get(reason) ?? []), each.name]);
-      else cases.push(each);
+    const {
+      ref: { resource },
+      name: object,
+      isMade,
+    } = target;
+    if (isMade && 'spec' in target.object && !schemas.has(resource.id))
+      schemas.set(resource.id, await source.schemaOf(resource));
+    const all = casesFor(operator, target, schemas.get(resource.id)?.properties?.spec?.properties ?? {});
+    if (all.length === 0 && filter.only.length === 0) plan.spared.push({ object, reason: 'No disturbance suits it.' });
+
+    const byReason = new Map<string, string[]>();
+    for (const each of all.filter((one) => (filter.only.length === 0 || isAsked(one)) && !isExcluded(one))) {
+      const outcome = await admitted(each, source, { operator, inventory: survey.inventory }, filter);
+      if (typeof outcome === 'string') byReason.set(outcome, [...(byReason.get(outcome) ?? []), familyOf(each)]);
+      else plan.cases.push(outcome);
     }
-    for (const [reason, names] of forbidden)
-      leftOut.push({
-        id: `${target.name}: ${names.length > 3 ? count(names.length, 'case') : names.join(', ')}`,
-        reason,
-      });
+    for (const [reason, families] of byReason)
+      plan.spared.push({ object, reason: `${[...new Set(families)].join(', ')}: ${reason}` });
   }
-  const isOfInterest = ({ id }: { id: string }) =>
-    filter.only.length === 0 || id.includes(': ') || filter.only.some((pattern) => matcherFor(pattern)(id));
-  return { operator, targets, cases, leftOut: leftOut.filter(isOfInterest) };
+  return plan;
 }
 
 export function refuseEmptySelection(plans: SweepPlan[], { only }: CaseFilter): void {
-  if (only.length === 0 || plans.some(({ cases, leftOut }) => cases.length + leftOut.length > 0)) return;
+  if (only.length === 0 || plans.some(({ cases, spared }) => cases.length + spared.length > 0)) return;
   throw new InputError(`No case matches --only ${only.join(', ')}. To see the cases, leave it out and add --dry-run.`);
 }
 

@@ -33,10 +33,11 @@ export async function sweep(reached: ReachedCluster, plan: SweepPlan, host: Swee
   const { stopping, history } = monitor;
   const stop = () => stopping.abort(host.stopped.reason);
   host.stopped.addEventListener('abort', stop);
-  const disruptor = new Disruptor(client, history, runId, async () => {
-    stopping.signal.throwIfAborted();
-    await host.mayWrite();
-    stopping.signal.throwIfAborted();
+  const disruptor = new Disruptor(client, history, {
+    run: runId,
+    isLab: cluster.lab,
+    mayWrite: () => host.mayWrite(),
+    stopped: stopping.signal,
   });
   try {
     host.stopped.throwIfAborted();

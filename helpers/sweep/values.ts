@@ -1,4 +1,6 @@
-import type { KubeObject, Secret } from '../kube/types.js';
+import { dataOf, hasData } from '../kube/data.js';
+import { isPem, pemBlocksIn } from '../kube/key-material.js';
+import type { KubeObject } from '../kube/types.js';
 
 /** No valid name, number or PEM. It is too short for the scrubber to take it for a secret and black it out. */
 export const GARBAGE = 'Junk!';
@@ -7,21 +9,6 @@ export const GARBAGE = 'Junk!';
 const SHORTEST_TRACE = 8;
 /** So would a plain name, such as a namespace's. */
 const NAME = /^[a-z-]+$/i;
-const PEM_BLOCK = /-----BEGIN [^-]+-----[^-]+-----END [^-]+-----/g;
-
-export function hasData({ kind }: KubeObject): boolean {
-  return kind === 'Secret' || kind === 'ConfigMap';
-}
-
-/** The values of a ConfigMap or Secret, as text. */
-export function dataOf(object: KubeObject | undefined): Record<string, string> {
-  const { data = {} } = (object ?? {}) as Secret;
-  if (!object || !hasData(object)) return {};
-  if (object.kind === 'ConfigMap') return data;
-  return Object.fromEntries(
-    Object.entries(data).map(([key, value]) => [key, Buffer.from(value ?? '', 'base64').toString()]),
-  );
-}
 
 export function filledKeys(object: KubeObject): string[] {
   return Object.entries(dataOf(object)).flatMap(([key, value]) => (value ? key : []));
@@ -33,14 +20,10 @@ export function spoiledKeys(before: KubeObject, now: KubeObject): string[] {
   return filledKeys(before).filter((key) => !data[key] || data[key].includes(GARBAGE));
 }
 
-export function isPem(value: string): boolean {
-  return value.includes('-----BEGIN ');
-}
-
 /** The pieces by which an object's values can be recognised in another: each PEM block, or else the whole value. */
 export function tracesOf(object: KubeObject): string[] {
   return Object.values(dataOf(object))
-    .flatMap((value) => value.match(PEM_BLOCK) ?? value.trim())
+    .flatMap((value) => (isPem(value) ? pemBlocksIn(value) : value.trim()))
     .filter((trace) => trace.length >= SHORTEST_TRACE && !NAME.test(trace));
 }
 

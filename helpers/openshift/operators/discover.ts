@@ -1,12 +1,13 @@
 import { groupBy } from '../../base/group-by.js';
+import { isPerson, OUR_MANAGER, programOf } from '../../kube/managed-fields.js';
 import { groupOf, type Ref, type Resource, type Scope } from '../../kube/resources.js';
 import type { Deployment, KubeObject } from '../../kube/types.js';
 import { resourceOf } from '../known-resources.js';
 import type { OperatorConfig } from '../resources.js';
 import { findDeployment } from './find-deployment.js';
 import { findLock } from './find-lock.js';
-import { clusterVersionOperator, KNOWN_OPERATORS } from './overrides.js';
 import { stemOf, type Operator, type OperatorDescription } from './operator.js';
+import { clusterVersionOperator, KNOWN_OPERATORS } from './overrides.js';
 import { configCandidates, listedNamespaces, relatedTo } from './related.js';
 
 /** What discovery goes by. */
@@ -104,6 +105,20 @@ function kindsNamedBy({ related = [], namespaces }: Operator, served: Resource[]
 }
 
 /** Fills in what follows from the operator's Deployment, namespaces and configuration resource. */
+/** A field manager's name is irregular, but whoever writes the operator's status is the operator. */
+function statusManagers(name: string, reports: (KubeObject | undefined)[]): string[] {
+  const managers = reports
+    .flatMap((report) => report?.metadata.managedFields ?? [])
+    .flatMap(({ subresource, manager = '' }) => (subresource === 'status' ? programOf(manager) : []));
+  // The cluster-version operator writes the first status of each ClusterOperator, and the lab that of its own.
+  const others = [
+    'lab',
+    OUR_MANAGER,
+    ...(name === clusterVersionOperator.name ? [] : [clusterVersionOperator.deployment]),
+  ];
+  return [...new Set(managers)].filter((manager) => !isPerson(manager) && !others.includes(manager));
+}
+
 function completed(operator: Operator, inventory: Inventory): Operator {
   const { name, home, deployment, config, namespaces } = operator;
   const inHome = inventory.byNamespace.get(home ?? '') ?? [];
@@ -119,6 +134,10 @@ function completed(operator: Operator, inventory: Inventory): Operator {
     revisions: operator.revisions || Boolean(configured?.status?.latestAvailableRevision),
     staticPods: operator.staticPods || Boolean(configured?.status?.nodeStatuses?.length),
     related: operator.related?.filter((each) => each.name && !namespaces.includes(each.namespace ?? '')),
+    managers: statusManagers(name, [
+      configured,
+      inventory.byKind.get('ClusterOperator')?.find((each) => each.metadata.name === name),
+    ]),
     kinds: kindsNamedBy(operator, inventory.served),
   };
 }

@@ -1,8 +1,10 @@
-import { groupOf, type Ref } from '../../kube/resources.js';
+import { programOf } from '../../kube/managed-fields.js';
+import type { Ref } from '../../kube/resources.js';
 import type { KubeEvent, KubeObject } from '../../kube/types.js';
 import { clusterOperators, clusterVersions } from '../resources.js';
-import { clusterVersionOperator, KNOWN_OPERATORS } from './overrides.js';
 import { stemOf, type Operator } from './operator.js';
+import { clusterVersionOperator, KNOWN_OPERATORS } from './overrides.js';
+import { isRelated } from './related.js';
 
 /** Answers whose a namespace or an object is. */
 export class OperatorIndex {
@@ -60,9 +62,19 @@ export class OperatorIndex {
   }
 
   /** The operator that writes under this field manager. Names are irregular, so this finds most and not all. */
-  managing(manager: string | undefined): Operator | undefined {
-    if (!manager?.endsWith('-operator')) return undefined;
-    return this.all.find(({ name, deployment = name }) => [name, deployment].map(stemOf).includes(stemOf(manager)));
+  managing(manager = ''): Operator | undefined {
+    const program = programOf(manager);
+    // Any program may be called "manager" or "operator".
+    if (!program.endsWith('-operator')) return undefined;
+    return (
+      this.all.find(({ managers }) => managers?.includes(program)) ??
+      this.all.find(({ name, deployment = name }) => [name, deployment].map(stemOf).includes(stemOf(program)))
+    );
+  }
+
+  /** Whether this may be the operator's field manager. Outside its namespaces, a common name may be anyone's. */
+  isManagerOf({ name, managers = [] }: Operator, manager: string): boolean {
+    return managers.includes(programOf(manager)) || this.managing(manager)?.name === name;
   }
 
   /** The operators that a write to this object disturbs. `object` is its state before, if it exists. */
@@ -76,14 +88,7 @@ export class OperatorIndex {
     if (residents.length > 0) return residents;
 
     const writers = object?.metadata.managedFields?.map(({ manager }) => this.managing(manager)) ?? [];
-    const namesIt = ({ related = [] }: Operator) =>
-      related.some(
-        (each) =>
-          each.resource === resource.plural &&
-          (each.group ?? '') === groupOf(resource.apiVersion) &&
-          (each.namespace || undefined) === namespace &&
-          each.name === name,
-      );
-    return this.all.filter((each) => writers.includes(each) || namesIt(each));
+
+    return this.all.filter((each) => writers.includes(each) || isRelated(ref, each));
   }
 }

@@ -29,6 +29,8 @@ export interface Operator {
   config?: Ref<OperatorConfig> | undefined;
   /** Its leader lock in `home`. */
   lock?: string | undefined;
+  /** The field managers that write its status, and so are the operator's own. */
+  managers?: string[] | undefined;
   /** Whether it cuts revisions: numbered copies of its operand's inputs. */
   revisions: boolean;
   /** Whether it rolls those out node by node. */

@@ -1,6 +1,7 @@
+import { groupOf, type Ref } from '../../kube/resources.js';
 import type { KubeObject } from '../../kube/types.js';
+import { stemOf, type Operator, type RelatedObject } from './operator.js';
 import { DEPLOYMENT_OVERRIDES, SHARED_NAMESPACES } from './overrides.js';
-import { stemOf, type RelatedObject } from './operator.js';
 
 /** The well-formed entries of a ClusterOperator's `relatedObjects`. */
 export function relatedTo(clusterOperator: KubeObject): RelatedObject[] {
@@ -45,4 +46,15 @@ export function configCandidates(clusterOperator: KubeObject): (RelatedObject & 
     .filter((each) => typeof each.group === 'string' && rankOf(each) < Infinity)
     .sort((a, b) => rankOf(a) - rankOf(b))
     .map((each) => ({ ...each, group: each.group ?? '', name: each.name || (each.namespace ? 'default' : 'cluster') }));
+}
+
+/** Whether the operator's ClusterOperator names this very object. */
+export function isRelated({ resource, namespace, name }: Ref, { related = [] }: Operator): boolean {
+  return related.some(
+    (each) =>
+      each.resource === resource.plural &&
+      (each.group ?? '') === groupOf(resource.apiVersion) &&
+      (each.namespace || undefined) === namespace &&
+      each.name === name,
+  );
 }

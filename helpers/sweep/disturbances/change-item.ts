@@ -1,10 +1,11 @@
+import { pointerTo } from '../../base/tree.js';
 import { STRANGERS } from './add-item.js';
 import { otherThan } from './change-field.js';
 import type { Disturbance } from './disturbance.js';
-import { fieldsOf, pointerTo } from './fields.js';
+import { fieldsOf } from './fields.js';
 
-/** The server takes only a few words for these. */
-const CHOICES = ['effect', 'operator', 'protocol', 'scheme'];
+/** The server takes only a few words for these, or fills them in itself. */
+const CHOICES = ['effect', 'operator', 'protocol', 'scheme', 'defaultMode', 'apiVersion'];
 
 type Scalar = { pointer: string; value: unknown };
 

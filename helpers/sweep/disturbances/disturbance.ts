@@ -1,3 +1,4 @@
+import type { Schema } from '../../kube/schema.js';
 import type { KubeObject } from '../../kube/types.js';
 import type { SweepTarget } from '../targets/target.js';
 
@@ -9,7 +10,7 @@ export interface Variant {
   title: string;
   /** Without a patch, the object is deleted. */
   patch?: object;
-  subresource?: 'status';
+  subresource?: 'status' | undefined;
   hold?: boolean;
   /** Whether the operator answers for what is disturbed. */
   mustHeal: boolean;
@@ -19,8 +20,8 @@ export interface Variant {
   isHealed?: (now: KubeObject) => boolean;
 }
 
-/** The types of the fields that the schema allows in the target's spec. */
-export type SpecFields = Record<string, string | undefined>;
+/** The fields that the schema allows in the target's spec. */
+export type SpecFields = Record<string, Schema>;
 
 /** The variants that suit a target, which may be none. */
 export type Disturbance = (target: SweepTarget, specFields: SpecFields) => Variant[];

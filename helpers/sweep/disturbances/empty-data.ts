@@ -1,4 +1,5 @@
-import { dataOf, filledKeys } from '../values.js';
+import { dataOf } from '../../kube/data.js';
+import { filledKeys } from '../values.js';
 import { each, type Disturbance } from './disturbance.js';
 
 export const emptyData: Disturbance = ({ object, owns }) => {

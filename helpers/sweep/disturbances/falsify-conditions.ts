@@ -1,23 +1,19 @@
-import type { Condition } from '../../kube/types.js';
+import { isBadCondition, isProgress } from '../../openshift/complaints.js';
 import type { WithConditions } from '../../openshift/resources.js';
-import { GARBAGE } from '../values.js';
 import type { Disturbance } from './disturbance.js';
 
-const isGood = ({ type, status }: Condition) => type === 'Available' && status === 'True';
-
 /** An operator that writes its status only when its own view changes leaves a wrong one standing. */
-export const falsifyConditions: Disturbance = ({ object, owns }) => {
+export const falsifyConditions: Disturbance = ({ object, owns, hasStatus }) => {
   const conditions = (object as WithConditions).status?.conditions ?? [];
-  if (!owns(['status']) || !conditions.some(isGood)) return [];
-  const falsified = conditions.map((each) => (isGood(each) ? { ...each, status: 'False', message: GARBAGE } : each));
-  return [
-    {
-      name: 'falsify-conditions',
-      title: 'Set Available=False on',
-      patch: { status: { conditions: falsified } },
-      subresource: 'status',
-      mustHeal: true,
-      isHealed: (now: WithConditions) => !now.status?.conditions?.some(({ message }) => message === GARBAGE),
-    },
+  const good = conditions.filter((each) => each.status === 'True' && !isBadCondition(each) && !isProgress(each));
+  const chosen = good.find(({ type }) => type === 'Available') ?? good[0];
+  if (!owns(['status']) || !chosen) return [];
+  // Only the status is named, as a message may quote a Secret.
+  const at = `/status/conditions/${conditions.indexOf(chosen)}`;
+  const patch = [
+    { op: 'test', path: `${at}/type`, value: chosen.type },
+    { op: 'replace', path: `${at}/status`, value: 'False' },
   ];
+  const title = `Set ${chosen.type}=False on`;
+  return [{ name: 'falsify-conditions', title, patch, subresource: hasStatus ? 'status' : undefined, mustHeal: true }];
 };

@@ -1,5 +1,6 @@
+import { pointerTo } from '../../base/tree.js';
+import { hasData } from '../../kube/data.js';
 import type { SweepTarget } from '../targets/target.js';
-import { hasData } from '../values.js';
 
 /** A scalar, a list, or a map of labels. */
 export interface FieldAt {
@@ -12,7 +13,7 @@ export interface FieldAt {
 }
 
 /** Who created an object owns the server's defaults too, though it never asked for them. The rest cannot be changed. */
-const OF_NO_MATTER = new Set([
+const DEFAULTED_OR_IMMUTABLE = new Set([
   ...['dnsPolicy', 'imagePullPolicy', 'internalTrafficPolicy', 'progressDeadlineSeconds', 'restartPolicy'],
   ...['revisionHistoryLimit', 'schedulerName', 'serviceAccount', 'sessionAffinity', 'strategy', 'updateStrategy'],
   ...['terminationGracePeriodSeconds', 'terminationMessagePath', 'terminationMessagePolicy', 'creationTimestamp'],
@@ -22,14 +23,9 @@ const NO_CONTENT = ['apiVersion', 'kind', 'metadata', 'status'];
 /** These are disturbed as one. */
 const WHOLE = /^(selector|podSelector|nodeSelector|labels|annotations|resources|securityContext|affinity|.*Probe)$/;
 
-/** The JSON pointer to a field. */
-export function pointerTo(path: string[]): string {
-  return path.map((name) => `/${name.replaceAll('~', '~0').replaceAll('/', '~1')}`).join('');
-}
-
 function walk(value: unknown, path: string[]): FieldAt[] {
   const key = path.at(-1) ?? '';
-  if (OF_NO_MATTER.has(key) || value === null || value === undefined) return [];
+  if (DEFAULTED_OR_IMMUTABLE.has(key) || value === null || value === undefined) return [];
   const isBranch = Array.isArray(value) ? key === 'containers' : typeof value === 'object' && !WHOLE.test(key);
   if (isBranch) return Object.entries(value).flatMap(([name, child]) => walk(child, [...path, name]));
   if (typeof value === 'object' && Object.keys(value).length === 0) return [];

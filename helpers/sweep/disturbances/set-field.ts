@@ -7,8 +7,8 @@ export const setField: Disturbance = ({ object, isMade }, specFields) => {
   const { spec = {} } = object as { spec?: object };
   if (!isMade || object.kind === 'Pod' || object.metadata.generation === undefined) return [];
   return Object.entries(specFields)
-    .filter(([name, type = '']) => type in VALUES && !(name in spec))
-    .map(([name, type = '']) => ({
+    .filter(([name, { type = '' }]) => type in VALUES && !(name in spec))
+    .map(([name, { type = '' }]) => ({
       name: `set-field:spec.${name}`,
       title: `Set spec.${name} of`,
       patch: setting(['spec', name], VALUES[type]),

@@ -3,7 +3,7 @@ import type { Client } from '../../kube/client.js';
 import { ignoring } from '../../kube/errors.js';
 import { readLog } from '../../kube/log.js';
 import { events } from '../../kube/resources.js';
-import type { Pod } from '../../kube/types.js';
+import type { KubeEvent, Pod } from '../../kube/types.js';
 import type { Operator } from '../../openshift/operators/operator.js';
 
 const MOST_LOG_BYTES = 20_000_000;
@@ -11,10 +11,11 @@ const MOST_LOG_BYTES = 20_000_000;
 /** "Created Kind namespace/name" or "Updated ...", for each write that the operator's log or Events tell of. */
 export async function announcedBy(
   client: Client,
-  { home, deployment }: Operator,
+  operator: Operator,
   ownPods: Pod[],
   signal: AbortSignal,
 ): Promise<Set<string>> {
+  const { home } = operator;
   const logs = ownPods.flatMap(({ metadata, spec }) =>
     (spec?.containers ?? []).map(({ name: container }) => {
       const source = { namespace: metadata.namespace ?? '', pod: metadata.name, container };
@@ -26,12 +27,14 @@ export async function announcedBy(
   const listed = home
     ? await client.list({ resource: events, namespace: home }, { signal }).catch(ignoring(403))
     : undefined;
-  const messages = [
-    ...lines.map((line) => announcementIn(line)?.message),
-    ...(listed?.items ?? [])
-      .filter(({ involvedObject }) => involvedObject?.name === deployment)
-      .map(({ message }) => message),
-  ];
+  return announcedIn(lines, listed?.items ?? [], operator);
+}
+
+export function announcedIn(logLines: string[], all: KubeEvent[], { home, deployment }: Operator): Set<string> {
+  const own = all.filter(
+    ({ metadata, involvedObject }) => metadata.namespace === home && involvedObject?.name === deployment,
+  );
+  const messages = [...logLines.map((line) => announcementIn(line)?.message), ...own.map(({ message }) => message)];
   const writes = messages.flatMap((message) => announcedWrite(message ?? '') ?? []);
   return new Set(writes.map(({ verb, object }) => `${verb} ${object}`));
 }

@@ -1,28 +1,21 @@
-import { groupOf, type Ref } from '../../kube/resources.js';
-import type { Deployment } from '../../kube/types.js';
+import { valueAt } from '../../base/tree.js';
+import { hasData } from '../../kube/data.js';
+import { deployments, groupOf, type Ref } from '../../kube/resources.js';
 import { revisionOfCopy } from '../../openshift/names.js';
+import { isFromRelease } from '../../openshift/operators/find-deployment.js';
+import type { OperatorIndex } from '../../openshift/operators/operator-index.js';
 import type { Operator } from '../../openshift/operators/operator.js';
 import { SHARED_NAMESPACES } from '../../openshift/operators/overrides.js';
-import { hasData, isPartOf, sharesValues } from '../values.js';
+import { isRelated } from '../../openshift/operators/related.js';
+import { isPartOf, sharesValues } from '../values.js';
 import { belongsToRevision, isIncidental, whyExcluded } from './exclusions.js';
 import { FieldOwners } from './managers.js';
-import type { Requests } from './requests.js';
-import type { Found, SweepTarget } from './target.js';
+import type { Survey } from './source.js';
+import type { Found, Spared, SweepTarget } from './target.js';
 
-/** What there is to go by. */
-export interface Clues {
+interface Clues extends Survey {
   operator: Operator;
-  /** Its Deployment. */
-  running: Deployment | undefined;
-  inventory: Found[];
-  isManager: (manager: string) => boolean;
-  announced: Set<string>;
-  requests: Requests;
-}
-
-export interface Choice {
-  targets: SweepTarget[];
-  leftOut: { id: string; reason: string }[];
+  operators: OperatorIndex;
 }
 
 /** Of an object that is published under one name in every namespace. */
@@ -43,8 +36,9 @@ export function isReport({ resource, name }: Ref, operator: Operator): boolean {
 const phrases = (candidates: Record<string, boolean>) => Object.keys(candidates).filter((phrase) => candidates[phrase]);
 
 /** What shows that the operator writes this object. */
-function weigh(found: Found, { operator, isManager, announced, requests }: Clues, copies: Found[]): SweepTarget {
+function weigh(found: Found, { operator, operators, announced, requests }: Clues, copies: Found[]): SweepTarget {
   const { ref, name, object } = found;
+  const isManager = (manager: string) => operators.isManagerOf(operator, manager) || requests.managers.has(manager);
   const fields = new FieldOwners(object, isManager);
   const isConfig = ({ kind, name: owner }: { kind: string; name: string }) =>
     kind === operator.config?.resource.kind && owner === operator.config.name;
@@ -53,15 +47,26 @@ function weigh(found: Found, { operator, isManager, announced, requests }: Clues
     "was created by the operator, says the operator's log or an Event": announced.has(`Created ${name}`),
     "has the operator's resource as its owner": object.metadata.ownerReferences?.some(isConfig) ?? false,
   });
-  const written = phrases({
-    "has fields of the operator's field manager": fields.ownsAnything(),
+  const updated = phrases({
     "was updated by the operator, says the lab's audit log": requests.has('update', ref) || requests.has('patch', ref),
     "was updated by the operator, says the operator's log or an Event": announced.has(`Updated ${name}`),
   });
+  const isAtHome = operator.namespaces.includes(ref.resource.kind === 'Namespace' ? ref.name : (ref.namespace ?? ''));
+  const related = phrases({
+    "is among its ClusterOperator's related objects": isRelated(ref, operator) && fields.ownsAnything(),
+  });
+  // A manager is named after its binary, and many a binary is called "manager".
+  const trustsManager =
+    isAtHome ||
+    made.length + updated.length + related.length > 0 ||
+    (operator.source === 'ClusterVersion' && isFromRelease(object));
+  const isManaged = trustsManager && fields.ownsAnything();
+  const written = [...phrases({ "has fields of the operator's field manager": isManaged }), ...related, ...updated];
   // A ConfigMap that is meant to be filled by another has nothing but a label at first.
-  const isMade = made.length > 0 || fields.isCreator() || (ref.resource.kind === 'ConfigMap' && fields.isSoleWriter());
-  const isOwnNamespace = ref.resource.kind === 'Namespace' && operator.namespaces.includes(ref.name);
-  const isOwned = isMade || fields.ownsContent() || (isOwnNamespace && fields.ownsAnything());
+  const isMade =
+    made.length > 0 ||
+    (isManaged && (fields.isCreator() || (ref.resource.kind === 'ConfigMap' && fields.isSoleWriter())));
+  const isOwned = isMade || (isManaged && (fields.ownsContent() || (isAtHome && ref.resource.kind === 'Namespace')));
   const isCopy = (copy: Found) =>
     copy.ref.resource.id === ref.resource.id &&
     copy.ref.namespace === ref.namespace &&
@@ -70,7 +75,8 @@ function weigh(found: Found, { operator, isManager, announced, requests }: Clues
     ...found,
     role: isOwned ? 'owned' : 'input',
     why: [...made, ...written],
-    isAtHome: operator.namespaces.includes(ref.namespace ?? ''),
+    isAtHome,
+    otherManagers: fields.otherManagers,
     isMade,
     isWritten: made.length + written.length > 0,
     owns: (path) => isOwned && fields.owns(path),
@@ -96,35 +102,45 @@ function asInput(target: SweepTarget, { requests }: Clues, owned: SweepTarget[])
 }
 
 /** The objects that the operator owns or reads. Nothing here knows any one operator. */
-export function chooseTargets(clues: Clues): Choice {
-  const { operator, inventory, running } = clues;
+export function chooseTargets(clues: Clues): { targets: SweepTarget[]; spared: Spared[] } {
+  const { operator, inventory, requests } = clues;
+  const running = inventory.find(
+    ({ ref }) =>
+      ref.resource.id === deployments.id && ref.namespace === operator.home && ref.name === operator.deployment,
+  )?.object;
   const copies = inventory.filter(
     ({ ref, object }) => ref.namespace === operator.namespace && belongsToRevision(object),
   );
   const isOthersReport = ({ resource }: Ref) =>
     NO_SETTINGS.includes(resource.kind) || groupOf(resource.apiVersion) === 'operator.openshift.io';
+  // The audit log shows every resource in which it reports, whatever that is called.
+  const isOwnReport = ({ ref, object }: Found) =>
+    isReport(ref, operator) ||
+    (requests.has('status', ref) &&
+      ref.resource.apiVersion.includes('.') &&
+      !isSettings(ref) &&
+      valueAt(object, ['status', 'conditions']) !== undefined);
   const weighed = inventory
-    .filter((found) => !isIncidental(found) && !isOthersReport(found.ref) && !isReport(found.ref, operator))
+    .filter((found) => !isIncidental(found) && !isOthersReport(found.ref) && !isOwnReport(found))
     .map((found) => weigh(found, clues, copies));
   const owned = weighed.filter(({ role }) => role === 'owned');
-  const reports = inventory
-    .filter(({ ref }) => isReport(ref, operator))
-    .map((found): SweepTarget => {
-      const owns = ([field]: string[]) => field === 'status';
-      const why = ['is where the operator reports'];
-      return {
-        ...found,
-        role: 'owned',
-        why,
-        isAtHome: false,
-        isMade: false,
-        isWritten: true,
-        owns,
-        isRevisioned: false,
-        isExactCopy: false,
-        feeds: [],
-      };
-    });
+  const reports = inventory.filter(isOwnReport).map((found): SweepTarget => {
+    const owns = ([field]: string[]) => field === 'status';
+    const why = ['is where the operator reports'];
+    return {
+      ...found,
+      role: 'owned',
+      why,
+      isAtHome: false,
+      isMade: false,
+      otherManagers: [],
+      isWritten: true,
+      owns,
+      isRevisioned: false,
+      isExactCopy: false,
+      feeds: [],
+    };
+  });
   const inputs = weighed
     .filter(({ role }) => role === 'input')
     .map((target) => asInput(target, clues, owned))
@@ -135,7 +151,7 @@ export function chooseTargets(clues: Clues): Choice {
       ({ object }) => isPartOf(object, target.object) && isPartOf(target.object, object),
     );
 
-  const choice: Choice = { targets: reports, leftOut: [] };
+  const choice = { targets: reports, spared: [] as Spared[] };
   const namesakes = new Map<string, number>();
   for (const target of [...owned, ...inputs]) {
     const { ref, name, isAtHome } = target;
@@ -143,11 +159,11 @@ export function chooseTargets(clues: Clues): Choice {
     const everywhere = `${ref.resource.kind} */${ref.name}`;
     const earlier = isAtHome || reason ? 0 : (namesakes.get(everywhere) ?? 0);
     if (!isAtHome && !reason) namesakes.set(everywhere, earlier + 1);
-    if (reason) choice.leftOut.push({ id: name, reason });
+    if (reason) choice.spared.push({ object: name, reason });
     else if (earlier < MOST_NAMESAKES) choice.targets.push(target);
     else if (earlier === MOST_NAMESAKES)
-      choice.leftOut.push({
-        id: everywhere,
+      choice.spared.push({
+        object: everywhere,
         reason: `Those of ${MOST_NAMESAKES} other namespaces stand for the rest.`,
       });
   }

@@ -15,9 +15,14 @@ export function belongsToRevision({ metadata }: KubeObject): boolean {
   return [metadata, ...(metadata.ownerReferences ?? [])].some(({ name }) => revisionOfCopy(name, REVISION_STATUS));
 }
 
+/** Records, and what Kubernetes derives from other objects. */
+const TRANSIENT =
+  /^(ControllerRevision|EndpointSlice|Endpoints|Job|Lease|Node|PersistentVolume(Claim)?|ReplicaSet|StorageVersionMigration)$/;
+
 /** What comes and goes by design, or is Kubernetes' own. It is no target, and not worth a word in the report. */
 export function isIncidental({ object, ref }: Found): boolean {
   const { name, annotations = {}, ownerReferences = [], deletionTimestamp, managedFields = [] } = object.metadata;
+  if (TRANSIENT.test(ref.resource.kind)) return true;
   if (deletionTimestamp || belongsToRevision(object) || LEADER_ANNOTATION in annotations) return true;
   if (ref.resource.kind === 'Pod') {
     const { spec, status } = object as Pod;

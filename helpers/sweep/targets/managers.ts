@@ -1,29 +1,28 @@
-import type { KubeObject } from '../../kube/types.js';
-
-type FieldSet = { [key: string]: FieldSet | undefined };
-
-interface ManagedFields {
-  manager?: string;
-  subresource?: string;
-  fieldsV1?: FieldSet;
-}
+import { GRANULAR_MAPS } from '../../kube/managed-fields.js';
+import type { FieldSet, KubeObject } from '../../kube/types.js';
 
 /** Whether a set has the field at this path. The items of a list go with the list. */
 function has(set: FieldSet | undefined, [key, ...rest]: string[]): boolean {
   if (!set || key === undefined) return set !== undefined;
-  const keys = Object.keys(set);
-  const isWhole = keys.length === 0 || keys.some((each) => /^[kv]:/.test(each));
-  return isWhole || has(set[`f:${key}`], rest);
+  const steps = Object.keys(set);
+  if (steps.length === 0 || steps.some((each) => /^[kv]:/.test(each))) return true;
+  const inner = set[`f:${key}`];
+  // Whoever has lost every key of such a map still has the map.
+  const isBareMap = GRANULAR_MAPS.includes(key) && Object.keys(inner ?? {}).length === 0;
+  return !(isBareMap && rest.length > 0) && has(inner, rest);
 }
 
 /** What an object's `managedFields` say of the operator's part in it. Its status is left aside. */
 export class FieldOwners {
+  /** The names of all managers but the operator's. */
+  readonly otherManagers: string[] = [];
   private readonly ours: FieldSet[] = [];
   private readonly others: FieldSet[] = [];
 
   constructor({ metadata }: KubeObject, isOperator: (manager: string) => boolean) {
-    for (const { manager = '', subresource, fieldsV1 = {} } of (metadata.managedFields ?? []) as ManagedFields[]) {
+    for (const { manager = '', subresource, fieldsV1 = {} } of metadata.managedFields ?? []) {
       if (subresource || Object.keys(fieldsV1).length === 0) continue;
+      if (!isOperator(manager)) this.otherManagers.push(manager);
       (isOperator(manager) ? this.ours : this.others).push(fieldsV1);
     }
   }

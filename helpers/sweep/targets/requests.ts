@@ -1,56 +1,68 @@
-import { createReadStream } from 'node:fs';
-import { createInterface } from 'node:readline';
+import { requestsOf, type AuditEvent } from '../../history/live/audit-log.js';
+import { programOf } from '../../kube/managed-fields.js';
 import { groupOf, type Ref } from '../../kube/resources.js';
 
-interface AuditEvent {
-  verb?: string;
-  user?: { username?: string };
-  objectRef?: { apiGroup?: string; resource?: string; namespace?: string; name?: string; subresource?: string };
-  responseStatus?: { code?: number };
+const BY_NAME = ['create', 'update', 'patch', 'get'];
+
+/** An object that was asked for by name, whether or not it exists. */
+interface Requested {
+  group: string;
+  plural: string;
+  namespace: string;
+  name: string;
 }
 
-function parse(line: string): AuditEvent {
-  try {
-    return JSON.parse(line) as AuditEvent;
-  } catch {
-    // The server is still writing the last line.
-    return {};
-  }
+const keyOf = ({ group, plural, namespace, name }: Requested) => [group, plural, namespace, name].join(' ');
+
+function requestedOf({ resource, namespace = '', name }: Ref): Requested {
+  return { group: groupOf(resource.apiVersion), plural: resource.plural, namespace, name };
 }
 
 /** What one user has asked of a lab's API server. */
 export class Requests {
-  private readonly seen = new Set<string>();
+  /** The field managers that the server has made of its user agents. */
+  readonly managers = new Set<string>();
+  private readonly granted = new Set<string>();
+  private readonly named = new Map<string, Requested>();
+  private readonly places = new Set<string>();
 
-  /** A lab on another machine has a log that we cannot read, and then nothing is known. */
   static async of(user: string, auditLog: string | undefined): Promise<Requests> {
     const requests = new Requests();
-    if (!auditLog) return requests;
-    try {
-      for await (const line of createInterface({ input: createReadStream(auditLog) })) {
-        const event = line.includes(user) ? parse(line) : {};
-        if (event.user?.username === user) requests.add(event);
-      }
-    } catch (error) {
-      if (!(error as NodeJS.ErrnoException).code) throw error;
-    }
+    for await (const event of requestsOf(user, auditLog)) requests.add(event);
     return requests;
   }
 
-  /** Whether it has done this to that very object. */
-  has(verb: 'create' | 'update' | 'patch' | 'get', { resource, namespace = '', name }: Ref): boolean {
-    return this.seen.has([verb, groupOf(resource.apiVersion), resource.plural, namespace, name].join(' '));
+  /** Whether it has done this to that very object. `status` is any write of its status. */
+  has(verb: 'create' | 'update' | 'patch' | 'get' | 'status', ref: Ref): boolean {
+    return this.granted.has(`${verb} ${keyOf(requestedOf(ref))}`);
   }
 
-  /** Whether it watches all objects of this kind in this namespace, or in none. */
-  watches({ resource, namespace = '' }: Ref): boolean {
-    return this.seen.has(['watch', groupOf(resource.apiVersion), resource.plural, namespace, ''].join(' '));
+  /** Whether it watches this object, or all of its kind in its namespace. */
+  watches(ref: Ref): boolean {
+    return [ref.name, ''].some((name) => this.granted.has(`watch ${keyOf({ ...requestedOf(ref), name })}`));
   }
 
-  private add({ verb, objectRef = {}, responseStatus }: AuditEvent): void {
-    const { apiGroup = '', resource, namespace = '', name = '', subresource } = objectRef;
-    if (subresource || (responseStatus?.code ?? 200) >= 300) return;
+  namespaces(): string[] {
+    return [...this.places].filter(Boolean);
+  }
+
+  /** "resource namespace/name" of what it has asked for by name, apart from these objects. */
+  besides(refs: Ref[]): string[] {
+    const known = new Set(refs.map((ref) => keyOf(requestedOf(ref))));
+    return [...this.named].flatMap(([key, { plural, namespace, name }]) =>
+      known.has(key) ? [] : `${plural} ${namespace && `${namespace}/`}${name}`,
+    );
+  }
+
+  private add({ verb = '', objectRef = {}, responseStatus, userAgent = '' }: AuditEvent): void {
+    const { apiGroup: group = '', resource: plural = '', namespace = '', name = '', subresource } = objectRef;
+    if (!plural || plural === 'events' || (subresource && subresource !== 'status')) return;
     // The log puts a Namespace inside itself.
-    this.seen.add([verb, apiGroup, resource, resource === 'namespaces' ? '' : namespace, name].join(' '));
+    const requested = { group, plural, namespace: plural === 'namespaces' ? '' : namespace, name };
+    this.places.add(requested.namespace);
+    if (name && BY_NAME.includes(verb)) this.named.set(keyOf(requested), requested);
+    if ((responseStatus?.code ?? 200) >= 300) return;
+    this.granted.add(`${subresource && verb !== 'get' ? 'status' : verb} ${keyOf(requested)}`);
+    if (verb === 'create' || verb === 'update') this.managers.add(programOf(userAgent));
   }
 }

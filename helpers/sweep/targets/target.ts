@@ -8,6 +8,14 @@ export interface Found {
   name: string;
   /** Not redacted. */
   object: KubeObject;
+  /** Whether its status is a subresource. */
+  hasStatus: boolean;
+}
+
+/** What a sweep leaves alone, although the operator has to do with it. */
+export interface Spared {
+  object: string;
+  reason: string;
 }
 
 /** An object that an operator owns or reads. */
@@ -23,6 +31,8 @@ export interface SweepTarget extends Found {
   isWritten: boolean;
   /** Whether the operator answers for the field at this path. */
   owns: (path: string[]) => boolean;
+  /** The other managers that have fields in it, its status aside. */
+  otherManagers: string[];
   /** Whether each revision has a copy of it. */
   isRevisioned: boolean;
   /** Whether it has the very values of one input, and so needs nothing else. */

@@ -1,14 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
 import { InputError, messageOf } from '../../base/errors.js';
-import { Vanished, type Receipt } from '../../disrupt/disruptor.js';
 import type { Action } from '../../disrupt/action.js';
+import { Vanished, type Receipt } from '../../disrupt/disruptor.js';
 import type { Undone } from '../../disrupt/undo.js';
+import { dataOf, hasData } from '../../kube/data.js';
 import { hasStatus } from '../../kube/errors.js';
 import { isAtLeast } from '../../kube/resources.js';
 import type { Condition, KubeObject } from '../../kube/types.js';
 import { complaintsOf } from '../../openshift/complaints.js';
 import type { Case } from '../cases.js';
-import { dataOf, hasData } from '../values.js';
 import { hasHealed, isWhole } from './healed.js';
 import { worksInPasses } from './nudger.js';
 import type { TrialRecord } from './record.js';

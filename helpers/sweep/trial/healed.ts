@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { changedContent, patched, valueAt } from '../../disrupt/fields.js';
+import { valueAt } from '../../base/tree.js';
+import { changedContent, patched } from '../../disrupt/fields.js';
 import type { KubeObject } from '../../kube/types.js';
 import type { Case } from '../cases.js';
 import { spoiledKeys } from '../values.js';
