@@ -43,9 +43,9 @@ const isThere = ({ metadata }) => Boolean(metadata.name);
 
 more('stuck-terminating', async ({ disrupt, map }) => {
   await disrupt.patch(map, { metadata: { finalizers: ['example.test/stays'] } });
-  await disrupt.delete(map);
+  await disrupt.delete(map, { irreversible: true });
   await expect(map).toHaveValue('key');
-});
+}, { irreversible: 'It is deleted.' });
 more('awaited-too-late', async ({ spoil, map }) => {
   const write = spoil();
   await expect(map).eventually('to be good', ({ data }) => data.key === 'good');

@@ -40,8 +40,8 @@ async function take(disruptor, namespace, steps) {
     const ref = refTo(namespace, kind, name);
     const object = { metadata: { name, namespace } };
     try {
-      await (verb === 'hold' ? disruptor.hold(ref, patch) : disruptor.perform({ verb, ref, patch, object }));
-      landed++;
+      const action = { verb: verb === 'hold' ? 'patch' : verb, hold: verb === 'hold', ref, patch, object };
+      if ((await disruptor.perform(action)).changed) landed++;
     } catch (error) {
       const isRefusal = error instanceof InputError || error instanceof Vanished || hasStatus(error, 409, 422);
       if (!isRefusal && !(error instanceof Died)) throw error;
@@ -75,6 +75,33 @@ test('random steps are undone in mid-scenario, at cleanup, or after dying at any
   });
   await fc.assert(property, { seed, numRuns, endOnFailure: true });
   assert.ok(landed > numRuns * 2, `only ${landed} steps landed`);
+});
+
+test('what a second writer sets between random steps is theirs, even at our value', async () => {
+  await openJournal(lab);
+  const theirs = { query: { fieldManager: 'someone-else' } };
+  const key = fc.constantFrom('key', 'other', 'constructor');
+  const write = fc.record({ isOurs: fc.boolean(), key, value: fc.constantFrom('x', 'y') });
+  const property = fc.asyncProperty(fc.array(write, { minLength: 3, maxLength: 8 }), async (writes) => {
+    const namespace = `world-${++worlds}`;
+    const expected = new Map([['key', 'first']]);
+    await fill(lab.client, namespace, [{ kind: 'ConfigMap', metadata: { name: 'map' }, data: { key: 'first' } }]);
+    const ref = refTo(namespace, 'ConfigMap', 'map');
+    const { disruptor } = disruptorOn(lab);
+    for (const { isOurs, key: name, value } of writes) {
+      const patch = { data: { [name]: value } };
+      if (isOurs) await disruptor.perform({ verb: 'patch', ref, patch });
+      else {
+        // They go by way of another value, since the server stores nothing for an equal one.
+        await lab.client.patch(ref, { data: { [name]: 'passing' } }, theirs);
+        await lab.client.patch(ref, patch, theirs);
+        expected.set(name, value);
+      }
+    }
+    await cleanUp(lab);
+    assert.deepEqual((await lab.client.get(ref)).data, Object.fromEntries(expected));
+  });
+  await fc.assert(property, { seed, numRuns, endOnFailure: true });
 });
 
 /** Each step is taken only if a trial in a twin world has shown that the server takes it. */

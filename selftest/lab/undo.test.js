@@ -98,10 +98,10 @@ describe('in mid-scenario', () => {
 
   test('a repeated patch does not lose a key that has appeared since its first round', async () => {
     const ref = (await place('repeated', [map('map')])).ref('ConfigMap', 'map');
-    const { disruptor, view } = disruptorOn(lab);
+    const { disruptor, history } = disruptorOn(lab);
     await disruptor.perform({ verb: 'patch', ref, patch: { data: null } });
     const object = await lab.client.patch(ref, { data: { added: 'precious' } });
-    view.observe({ t: 0, resource: ref.resource.id, type: 'MODIFIED', object });
+    history.view.observe({ t: 0, resource: ref.resource.id, type: 'MODIFIED', object });
     await disruptor.perform({ verb: 'patch', ref, patch: { data: null } });
     await disruptor.undo([ref]);
     assert.deepEqual((await lab.client.get(ref)).data, { key: 'good', added: 'precious' });
@@ -110,7 +110,7 @@ describe('in mid-scenario', () => {
   test('a held token is replaced, and filled by the token controller', async () => {
     const token = secret('localhost-recovery-client-token');
     const { disruptor } = disruptorOn(lab);
-    await disruptor.hold(token, { data: { token: '' } });
+    await disruptor.perform({ verb: 'patch', hold: true, ref: token, patch: { data: { token: '' } } });
     await disruptor.undo([token]);
     const { data, immutable, metadata } = await lab.client.get(token);
     assert.deepEqual([Boolean(data.token), immutable, metadata.finalizers], [true, undefined, undefined]);
@@ -155,7 +155,7 @@ describe('in mid-scenario', () => {
     const { ref: refOf, assertUntouched } = await place('held', [map('map')]);
     const ref = refOf('ConfigMap', 'map');
     const { disruptor } = disruptorOn(lab);
-    await disruptor.hold(ref, { data: { key: '' } });
+    await disruptor.perform({ verb: 'patch', hold: true, ref, patch: { data: { key: '' } } });
     await assert.rejects(lab.client.patch(ref, { data: { key: 'good' } }), /immutable/);
     await lab.client.delete(ref);
     assert.equal((await lab.client.get(ref)).data.key, '');
@@ -165,7 +165,7 @@ describe('in mid-scenario', () => {
     );
     await assertUntouched();
 
-    await disruptor.hold(ref, { data: { key: '' } }, { irreversible: true });
+    await disruptor.perform({ verb: 'patch', hold: true, ref, patch: { data: { key: '' } }, irreversible: true });
     await cleanUp(lab);
     assert.equal(await lab.client.get(ref), undefined);
   });

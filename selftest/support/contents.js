@@ -1,5 +1,8 @@
-import { resource } from '../../dist/helpers/kube/resources.js';
+import { JSONParse, JSONStringify } from 'json-with-bigint';
+import { ignoring } from '../../dist/helpers/kube/errors.js';
+import { pathOf, resource } from '../../dist/helpers/kube/resources.js';
 import { resourceOf } from '../../dist/helpers/openshift/known-resources.js';
+import { soon } from './test-lab.js';
 
 export const KINDS = {
   ConfigMap: 'v1',
@@ -8,13 +11,40 @@ export const KINDS = {
   Deployment: 'apps/v1',
   Job: 'batch/v1',
   Role: 'rbac.authorization.k8s.io/v1',
+  Oddity: 'example.com/v1',
 };
+
+/** Defines a kind that keeps whatever it is given, unless `spec` is the schema of its spec. */
+export async function defineKind(client, kind = 'Oddity', { spec, group = 'example.com' } = {}) {
+  const plural = resourceOf('example.com/v1', kind).plural;
+  const schema = spec
+    ? { type: 'object', properties: { spec } }
+    : { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
+  const definition = {
+    metadata: { name: `${plural}.${group}` },
+    spec: {
+      group,
+      scope: 'Namespaced',
+      names: { kind, plural },
+      versions: [{ name: 'v1', served: true, storage: true, schema: { openAPIV3Schema: schema } }],
+    },
+  };
+  await client.create(resource('apiextensions.k8s.io/v1', 'CustomResourceDefinition'), definition).catch(ignoring(409));
+  await soon(() =>
+    client.json('POST', `/apis/${group}/v1/namespaces/default/${plural}?dryRun=All`, {
+      apiVersion: `${group}/v1`,
+      kind,
+      metadata: { name: 'probe' },
+    }),
+  );
+}
 
 export const refTo = (namespace, kind, name) => ({ resource: resourceOf(KINDS[kind], kind), namespace, name });
 
 /** Creates a namespace with these objects. An owner is named by kind and name, and must come first. */
 export async function fill(client, namespace, objects) {
   await client.create(resource('v1', 'Namespace'), { metadata: { name: namespace } });
+  if (objects.some(({ kind }) => kind === 'Oddity')) await defineKind(client);
   const uids = new Map();
   for (const { kind, metadata, ...content } of objects) {
     const ownerReferences = metadata.ownerReferences?.map((owner) => ({
@@ -30,14 +60,21 @@ export async function fill(client, namespace, objects) {
 
 /** What a namespace holds, by "Kind name", without what the server and its controllers make up. A UID is given as its object. */
 export async function contentsOf(client, namespace) {
-  const lists = await Promise.all(Object.keys(KINDS).map((kind) => client.list(refTo(namespace, kind))));
-  const objects = lists.flatMap(({ items }) => items).filter(({ metadata }) => metadata.name !== 'kube-root-ca.crt');
+  // A plain list rounds big numbers.
+  const lists = await Promise.all(
+    Object.keys(KINDS).map((kind) =>
+      client.json('GET', pathOf({ resource: refTo(namespace, kind).resource, namespace })).catch(ignoring(404)),
+    ),
+  );
+  const objects = lists
+    .flatMap((list) => list?.items.map((item) => ({ ...item, kind: list.kind.replace(/List$/, '') })) ?? [])
+    .filter(({ metadata }) => metadata.name !== 'kube-root-ca.crt');
   const names = new Map(objects.map(({ kind, metadata }) => [metadata.uid, `${kind} ${metadata.name}`]));
   const entries = objects.map(({ metadata, status: _status, ...content }) => {
     const { uid, labels, ownerReferences, finalizers, deletionTimestamp } = metadata;
     const { 'deployment.kubernetes.io/revision': _revision, ...annotations } = metadata.annotations ?? {};
-    const json = JSON.stringify({ ...content, labels, annotations, ownerReferences, finalizers, deletionTimestamp });
-    return [names.get(uid), JSON.parse(json.replace(/[\da-f]{8}-[\da-f-]{27}/g, (each) => names.get(each) ?? each))];
+    const json = JSONStringify({ ...content, labels, annotations, ownerReferences, finalizers, deletionTimestamp });
+    return [names.get(uid), JSONParse(json.replace(/[\da-f]{8}-[\da-f-]{27}/g, (each) => names.get(each) ?? each))];
   });
   return Object.fromEntries(entries);
 }

@@ -24,7 +24,7 @@ export function disruptorOn({ client }, mayWrite = () => Promise.resolve()) {
   const history = new History(new Scrubber(), 0);
   const writes = [];
   history.listen((entry) => entry.write && writes.push(`${entry.write.verb} ${entry.write.name}`));
-  return { disruptor: new Disruptor(client, history, 'test-run', mayWrite), writes, view: history.view };
+  return { disruptor: new Disruptor(client, history, { run: 'test-run', isLab: false, mayWrite }), writes, history };
 }
 
 export function cleanUp({ client }, before) {

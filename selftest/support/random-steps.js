@@ -3,11 +3,17 @@ import fc from 'fast-check';
 const ownedBy = (...names) => names.map((name) => ({ kind: 'ConfigMap', name }));
 const container = (name) => ({ name, image: `${name}:1`, args: ['--a', '--b'], env: [{ name: 'A', value: '1' }] });
 
-/** Owners two deep, a dependent with two owners, a finalizer that nobody serves, lists, and Secrets. */
+/** Owners two deep, a dependent with two owners, a finalizer that nobody serves, lists, Secrets, and odd values. */
 export const WORLD = [
   { kind: 'ConfigMap', metadata: { name: 'anchor' } },
   { kind: 'ConfigMap', metadata: { name: 'parent', labels: { set: 'a' } }, data: { key: 'parent' } },
-  { kind: 'ConfigMap', metadata: { name: 'uncle', finalizers: ['example.com/kept'] }, data: { key: 'uncle' } },
+  { kind: 'ConfigMap', metadata: { name: 'uncle' }, data: { key: 'uncle', constructor: 'c', 'a.b': '' } },
+  { kind: 'ConfigMap', metadata: { name: 'kept', finalizers: ['example.com/kept'] }, data: { key: 'kept' } },
+  {
+    kind: 'Oddity',
+    metadata: { name: 'odd' },
+    spec: { big: 2n ** 53n + 1n, nothing: null, constructor: 'c', 'a/b~c': [null, {}] },
+  },
   { kind: 'ConfigMap', metadata: { name: 'child', ownerReferences: ownedBy('parent') }, data: { key: 'child' } },
   { kind: 'Secret', metadata: { name: 'grandchild', ownerReferences: ownedBy('child') }, stringData: { key: 'g' } },
   {
@@ -33,7 +39,10 @@ export const WORLD = [
 ];
 
 const word = fc.constantFrom('x', 'y', 'z');
-const entry = fc.dictionary(fc.constantFrom('key', 'other'), fc.option(word), { minKeys: 1, noNullPrototype: true });
+const entry = fc.dictionary(fc.constantFrom('key', 'other', 'constructor'), fc.option(word), {
+  minKeys: 1,
+  noNullPrototype: true,
+});
 const CONTAINERS = '/spec/template/spec/containers';
 const PATCHES = {
   ConfigMap: [entry.map((data) => ({ data })), fc.constant({ data: null })],
@@ -42,6 +51,15 @@ const PATCHES = {
     word.map((app) => ({ spec: { selector: { app } } })),
     fc.constant({ spec: { type: 'NodePort' } }),
     fc.constant([{ op: 'add', path: '/spec/ports/0', value: { name: 'b', port: 81 } }]),
+  ],
+  Oddity: [
+    fc
+      .dictionary(fc.constantFrom('big', 'nothing', 'constructor', 'a/b~c'), fc.option(word), {
+        minKeys: 1,
+        noNullPrototype: true,
+      })
+      .map((spec) => ({ spec })),
+    fc.constant({ spec: null }),
   ],
   Role: [fc.constant({ rules: [] }), word.map((value) => [{ op: 'add', path: '/rules/0/verbs/-', value }])],
   Deployment: [

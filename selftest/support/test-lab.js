@@ -50,8 +50,7 @@ export async function audited(lab, work) {
   const requests = lab.audit().slice(from);
   assert.ok(requests.length > 0, 'the audit log shows the requests');
   const writes = requests.filter(
-    ({ verb, objectRef }) =>
-      !['get', 'list', 'watch'].includes(verb) && objectRef?.resource !== 'selfsubjectaccessreviews',
+    ({ verb, objectRef }) => !['get', 'list', 'watch'].includes(verb) && !objectRef?.resource.startsWith('selfsubject'),
   );
   return { ...result, requests, writes: writes.map(({ verb, requestURI }) => `${verb} ${requestURI}`) };
 }

@@ -1,0 +1,157 @@
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { before, describe, test } from 'node:test';
+import { assertExit, cli } from '../support/cli.js';
+import { needsShared, SHARED } from '../support/needs.js';
+import { scratchFile } from '../support/scratch.js';
+
+async function planOf(operators, dump, ...flags) {
+  const ended = await cli(['sweep', ...operators, '--dry-run', '--from', dump, '--json', ...flags]);
+  assertExit(ended, 0);
+  return JSON.parse(ended.stdout);
+}
+
+const matching = ({ cases }, pattern) =>
+  cases.map(({ object, disturbance }) => `${object} ${disturbance}`).filter((each) => pattern.test(each));
+
+describe('the plan for every operator of a real 4.18 cluster', needsShared, () => {
+  const dump = join(SHARED, 'dumps/objects-4.18.tar.xz');
+  let usual, wide;
+  before(async () => {
+    const found = JSON.parse((await cli(['operators', dump, '--json'])).stdout);
+    const names = found.filter(({ deployment }) => deployment).map(({ name }) => name);
+    assert.ok(names.length >= 33);
+    [usual, wide] = await Promise.all([planOf(names, dump), planOf(names, dump, '--irreversible')]);
+  });
+
+  test('by default takes down no workload, traffic, login or key, and is still worth running', () => {
+    assert.deepEqual(matching(usual, /^(?!(ConfigMap|PodDisruptionBudget|PrometheusRule|ServiceMonitor) )/), []);
+    assert.deepEqual(matching(usual, / (?!delete|strip-)[^ ]+$/), []);
+    assert.deepEqual(matching(usual, /-ca(-bundle)? |applied-cluster/), []);
+    assert.ok(usual.cases.length > 100);
+    assert.equal(matching(usual, /kube-controller-manager\/config delete/).length, 1);
+  });
+
+  test('at neither level touches trust, settings, nodes or what others own', () => {
+    for (const pattern of [
+      / (openshift-config(-managed)?|kube-system)\//,
+      /signer |client-ca |serving-cert(key)? (?<=openshift-kube-apiserver.*)/,
+      /^(ControllerConfig|MachineConfig(Pool)?|Machine|MachineSet|Infrastructure|Proxy|StorageClass) /,
+      /^(ConfigMap|Secret|DaemonSet|Deployment) openshift-machine-config-operator\//,
+      /^(Service|Deployment) openshift-ingress\/router-default delete/,
+      /^ServiceAccount openshift-(oauth-)?apiserver\//,
+    ])
+      assert.deepEqual(matching(wide, pattern), [], String(pattern));
+    assert.deepEqual(
+      wide.cases.filter(({ role }) => role !== 'owned'),
+      [],
+    );
+  });
+
+  test('lists what it spares, with the reason', () => {
+    const reasonsFor = (name) =>
+      usual.spared
+        .filter(({ object }) => object === name)
+        .map(({ reason }) => reason)
+        .join();
+    assert.match(reasonsFor('DaemonSet openshift-dns/dns-default'), /needs --irreversible/);
+    assert.match(reasonsFor('Service openshift-ingress/router-default'), /--irreversible|only in a lab/);
+    assert.match(reasonsFor('ConfigMap openshift-config/admin-kubeconfig-client-ca'), /only in a lab/);
+  });
+
+  test('reads field managers rightly', async () => {
+    const [ocm, ccm] = await Promise.all(
+      ['openshift-controller-manager', 'cloud-controller-manager'].map((name) =>
+        planOf([name], dump, '--irreversible'),
+      ),
+    );
+    assert.deepEqual(matching(ocm, /gcp-cloud-controller-manager/), []);
+    assert.ok(matching(ccm, /^Deployment .*gcp-cloud-controller-manager/).length > 0);
+    assert.ok(matching(wide, /ovnkube-node change-field/).length > 0);
+  });
+});
+
+describe('the plan for an operator whose field manager is called manager', () => {
+  const [home, namespace] = ['openshift-emu-operator', 'openshift-emu'];
+  const by = (manager, fieldsV1, subresource) => ({ manager, operation: 'Update', fieldsV1, subresource });
+  const own = (kind, name, content, metadata = {}) => ({
+    apiVersion: 'v1',
+    kind,
+    ...content,
+    metadata: {
+      name,
+      namespace,
+      uid: name,
+      managedFields: [by('manager', { 'f:data': { '.': {}, 'f:key': {} }, 'f:spec': {} })],
+      ...metadata,
+    },
+  });
+  const data = { data: { key: 'a value' } };
+  const LONG = 'n'.repeat(230);
+  const template = { metadata: { labels: { app: 'emu' } }, spec: { containers: [{ name: 'emu' }] } };
+  const items = [
+    {
+      apiVersion: 'config.openshift.io/v1',
+      kind: 'ClusterOperator',
+      metadata: { name: 'emu', managedFields: [by('manager', { 'f:status': {} }, 'status')] },
+      status: {
+        relatedObjects: [home, namespace]
+          .map((name) => ({ group: '', resource: 'namespaces', name }))
+          .concat({ group: 'rbac.authorization.k8s.io', resource: 'clusterroles', name: '--all' }),
+      },
+    },
+    {
+      apiVersion: 'apps/v1',
+      kind: 'Deployment',
+      metadata: { name: 'emu-operator', namespace: home },
+      spec: { selector: { matchLabels: { app: 'emu' } }, template },
+    },
+    own('ConfigMap', 'plain', data),
+    own('ConfigMap', LONG, data),
+    own('ConfigMap', 'binary', { ...data, binaryData: { key2: 'AAAA' } }),
+    own('ConfigMap', 'owner', data),
+    own(
+      'Secret',
+      'ca',
+      { data: { key: 'AAAA' } },
+      { ownerReferences: [{ apiVersion: 'v1', kind: 'ConfigMap', name: 'owner', uid: 'owner' }] },
+    ),
+    own('Service', 'balancer', { spec: { type: 'LoadBalancer' } }),
+    own(
+      'ConfigMap',
+      'shared',
+      { data: { key: 'a', added: 'b' } },
+      {
+        managedFields: [
+          by('manager', { 'f:data': { '.': {}, 'f:key': {} } }),
+          by('kubectl-edit', { 'f:data': { 'f:added': {} } }),
+        ],
+      },
+    ),
+    own('ConfigMap', 'overwritten', data, {
+      managedFields: [by('manager', { 'f:data': {} }), by('kubectl-edit', { 'f:data': { 'f:key': {} } })],
+    }),
+    own('StorageClass', 'theirs', { apiVersion: 'storage.k8s.io/v1', spec: {} }, { namespace: undefined }),
+    own('ClusterRole', '--all', { apiVersion: 'rbac.authorization.k8s.io/v1', rules: [] }, { namespace: undefined }),
+  ];
+  const dump = () => scratchFile('objects.json', JSON.stringify({ apiVersion: 'v1', kind: 'List', items }));
+
+  test("by default spares a balancer, binary data, an owner, and what has another's fields", async () => {
+    const { cases, spared } = await planOf(['emu'], dump());
+    assert.deepEqual(
+      cases.map(({ object }) => object),
+      [LONG, 'plain'].map((name) => `ConfigMap ${namespace}/${name}`),
+    );
+    for (const name of ['balancer', 'binary', 'owner', 'shared'])
+      assert.ok(
+        spared.some(({ object }) => object.endsWith(`/${name}`)),
+        name,
+      );
+  });
+
+  test('takes no object outside its namespaces by that name alone, and a name is just a name', async () => {
+    assert.deepEqual(matching(await planOf(['emu'], dump(), '--irreversible'), /StorageClass/), []);
+    const { stdout } = await cli(['sweep', 'emu', '--dry-run', '--from', dump(), '--irreversible']);
+    assert.match(stdout, /oc delete clusterroles\S*\/--all$/m);
+  });
+});
