@@ -8,7 +8,7 @@ import { secrets } from '../dist/helpers/kube/resources.js';
 import { deadlinesFor } from '../dist/helpers/openshift/deadlines.js';
 import { controllerManager } from '../dist/helpers/openshift/operators/overrides.js';
 import { scopesOf } from '../dist/helpers/openshift/operators/scopes.js';
-import { Monitor } from '../dist/helpers/scenario/worker/monitor.js';
+import { Monitor } from '../dist/helpers/engine/monitor.js';
 import { scratch } from '../selftest/support/scratch.js';
 import { OPERAND, secret } from '../selftest/support/test-lab.js';
 import { startShell } from './shell.js';

@@ -8,7 +8,7 @@ import { nodes } from '../kube/resources.js';
 import type { KubeObject } from '../kube/types.js';
 import type { ClusterIdentity } from '../openshift/identify.js';
 import { clusterOperators, clusterVersions } from '../openshift/resources.js';
-import { Monitor } from '../scenario/worker/monitor.js';
+import { Monitor } from '../engine/monitor.js';
 import { aborted } from '../owner/signals.js';
 import { openTarget, type TargetOptions } from '../owner/target.js';
 

@@ -1,6 +1,6 @@
 import { deadlinesFor, resolveDuration } from '../openshift/deadlines.js';
 import { formatDuration } from '../base/durations.js';
-import { tagsOf } from '../scenario/api/definition.js';
+import { tagsOf } from '../engine/definition.js';
 import { loadCatalog } from '../owner/catalog.js';
 import type { Config } from '../owner/config.js';
 import type { Terminal } from '../owner/terminal.js';

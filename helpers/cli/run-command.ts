@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { Stop } from '../base/verdict.js';
 import { pause } from '../base/pause.js';
-import type { Definition } from '../scenario/api/definition.js';
+import type { Definition } from '../engine/definition.js';
 import { serveOwner } from '../owner/channel.js';
 import type { Coordinator } from '../owner/coordinator.js';
 import { runScenarios, scenariosOfShard, type Runner, type Shard } from '../owner/playwright.js';

@@ -7,7 +7,7 @@ import { Stop } from '../base/verdict.js';
 import { InputError } from '../base/errors.js';
 import { describeRef } from '../kube/resources.js';
 import { describeCluster } from '../openshift/identify.js';
-import type { Definition } from '../scenario/api/definition.js';
+import type { Definition } from '../engine/definition.js';
 import type { Plan } from '../scenario/plan/plan.js';
 import { Rehearser } from '../scenario/plan/rehearser.js';
 import type { Target } from './target.js';

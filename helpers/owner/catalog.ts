@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { firstLine } from '../base/text.js';
 import { InputError, messageOf } from '../base/errors.js';
-import type { Definition } from '../scenario/api/definition.js';
+import type { Definition } from '../engine/definition.js';
 import { processState } from '../scenario/api/process-state.js';
 import { BUILT_IN, SPEC_FILE } from './layout.js';
 

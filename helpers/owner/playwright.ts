@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
 import { LAYOUT_VARIABLE, OWNER_VARIABLE } from '../scenario/worker/channel.js';
-import type { Definition } from '../scenario/api/definition.js';
+import type { Definition } from '../engine/definition.js';
 import type { Layout } from './layout.js';
 
 export interface Shard {

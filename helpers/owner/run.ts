@@ -10,7 +10,7 @@ import { exitCode, overall, unstarted } from '../report/outcome.js';
 import { RESULTS_FORMAT, type Results, type ScenarioResult } from '../report/results.js';
 import { refuseForeignFiles } from '../report/own-files.js';
 import { clearReports, REPORT_FILES, writeReports } from '../report/write.js';
-import type { Definition } from '../scenario/api/definition.js';
+import type { Definition } from '../engine/definition.js';
 import { recordingOf } from '../scenario/worker/owner.js';
 import { admit } from './admission.js';
 import { buildsOf } from './builds.js';

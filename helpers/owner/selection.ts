@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { basename } from 'node:path';
 import { InputError } from '../base/errors.js';
 import type { Results } from '../report/results.js';
-import { tagsOf, type Definition } from '../scenario/api/definition.js';
+import { tagsOf, type Definition } from '../engine/definition.js';
 import type { ReachedCluster } from '../scenario/plan/plan.js';
 import { Rehearser } from '../scenario/plan/rehearser.js';
 import { configFilesIn } from './config.js';

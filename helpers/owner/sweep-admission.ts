@@ -4,7 +4,7 @@ import { AccessReviews, describePermissions } from '../disrupt/permissions.js';
 import { configMaps } from '../kube/resources.js';
 import type { OperatorIndex } from '../openshift/operators/operator-index.js';
 import type { Operator } from '../openshift/operators/operator.js';
-import { resolveOperator } from '../scenario/api/resolver.js';
+import { resolveOperator } from '../engine/resolver.js';
 import type { Case } from '../sweep/cases.js';
 import type { KnownFailure } from '../sweep/known-failures.js';
 import type { Level } from '../sweep/levels.js';

@@ -3,7 +3,7 @@ import { messageOf } from '../base/errors.js';
 import { count } from '../base/text.js';
 import { Stop } from '../base/verdict.js';
 import type { ScenarioResult } from '../report/results.js';
-import { summarizeCleanup } from '../scenario/worker/cleanup.js';
+import { summarizeCleanup } from '../engine/cleanup.js';
 import { unjudged } from '../sweep/case-results.js';
 import { excusingKnown, fixedAmong } from '../sweep/known-failures.js';
 import type { SweepPlan } from '../sweep/plan.js';

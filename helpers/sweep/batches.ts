@@ -2,7 +2,7 @@ import type { Pod } from '../kube/types.js';
 import type { Case } from './cases.js';
 import { isSettings } from './targets/choose.js';
 import type { SweepTarget } from './targets/target.js';
-import { certifies, isPartOf } from './values.js';
+import { certifies, isPartOf } from '../engine/values.js';
 
 /** A batch asks of the same pairs at each glance. */
 const ANSWERS = new WeakMap<SweepTarget, Map<SweepTarget, boolean>>();

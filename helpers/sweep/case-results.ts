@@ -13,14 +13,14 @@ import { unstarted } from '../report/outcome.js';
 import { refuseForeignFiles } from '../report/own-files.js';
 import type { CaseFields, ScenarioResult, Step } from '../report/results.js';
 import { TimelineBuilder } from '../report/timeline/builder.js';
-import { summarizeCleanup } from '../scenario/worker/cleanup.js';
+import { summarizeCleanup } from '../engine/cleanup.js';
 import { caseId, type Case } from './cases.js';
 import { causeOf } from './causes.js';
 import { lawOf } from './laws.js';
 import { specFor } from './spec.js';
 import type { Attempt } from './trial/attempt.js';
 import type { Trial } from './trial/trial.js';
-import { GARBAGE } from './values.js';
+import { GARBAGE } from '../engine/values.js';
 
 /** Our garbage is no secret, and a command is of no use without it. */
 export function commandOf(action: Action, scrubber: Scrubber): string {

@@ -12,7 +12,7 @@ import { SHARED_NAMESPACES } from '../openshift/operators/overrides.js';
 import type { Case } from './cases.js';
 import { isSettings } from './targets/choose.js';
 import type { Found } from './targets/target.js';
-import { textOf } from './values.js';
+import { textOf } from '../engine/values.js';
 
 /** How far a sweep may go. Each level allows what the ones before it do. */
 export type Level = 'default' | 'irreversible' | 'lab';

@@ -1,10 +1,10 @@
 import { Disruptor } from '../disrupt/disruptor.js';
 import type { ReachedCluster } from '../scenario/plan/plan.js';
-import { Monitor } from '../scenario/worker/monitor.js';
+import { Monitor } from '../engine/monitor.js';
 import { OperatorSweep, type SweepListener } from './operator-sweep.js';
 import { scopesFor, type SweepPlan } from './plan.js';
 import { awaitReadiness } from './preflight.js';
-import { worksInPasses } from './trial/nudger.js';
+import { worksInPasses } from '../engine/nudger.js';
 import { TrialSetting } from './trial/setting.js';
 import { pause } from '../base/pause.js';
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { OperandLeaders } from '../../dist/helpers/sweep/trial/operand-leaders.js';
+import { OperandLeaders } from '../../dist/helpers/engine/operand-leaders.js';
 
 const at = (second) => new Date(second * 1000).toISOString();
 const lease = (name, holderIdentity, renewed) => ({

@@ -1,4 +1,4 @@
-import type { Driver } from './driver.js';
+import type { Driver } from '../../engine/driver.js';
 
 type Word = (this: unknown, ...args: unknown[]) => Promise<unknown>;
 

@@ -14,8 +14,8 @@ import { asAnswer } from './assertions/predicate.js';
 import { bindAssertions } from './bind.js';
 import { Collection, ObjectHandle } from './handles.js';
 import { NamespaceHandle, OperatorHandle } from './places.js';
-import type { Driver } from './driver.js';
-import { resolveOperator } from './resolver.js';
+import type { Driver } from '../../engine/driver.js';
+import { resolveOperator } from '../../engine/resolver.js';
 import { EXPECTATIONS, type OnCluster } from './subject.js';
 
 interface Where {

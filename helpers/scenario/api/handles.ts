@@ -3,7 +3,7 @@ import type { KubeObject } from '../../kube/types.js';
 import * as ofCollections from './assertions/of-collections.js';
 import * as ofObjects from './assertions/of-objects.js';
 import { bindAssertions } from './bind.js';
-import type { Driver } from './driver.js';
+import type { Driver } from '../../engine/driver.js';
 import { EXPECTATIONS, type OnObject, type OnValue } from './subject.js';
 
 /** A resource that we know, or the apiVersion and kind of one that the server must be asked about. */

@@ -7,7 +7,7 @@ import { latestRevision } from '../../openshift/revisions.js';
 import { configIn } from '../../openshift/state.js';
 import * as ofOperators from './assertions/of-operators.js';
 import { bindAssertions } from './bind.js';
-import type { Driver } from './driver.js';
+import type { Driver } from '../../engine/driver.js';
 import { Collection, ObjectHandle } from './handles.js';
 import { EXPECTATIONS, type OnOperator } from './subject.js';
 import { notDiscovered } from './undiscovered.js';

@@ -1,4 +1,4 @@
-import type { Driver } from './driver.js';
+import type { Driver } from '../../engine/driver.js';
 
 /** What the code that runs specs shares with them. It hangs on globalThis, as a spec may bring a second copy of this module. */
 export const processState = ((globalThis as { ocpRecovery?: object }).ocpRecovery ??= {}) as {

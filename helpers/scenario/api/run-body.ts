@@ -1,7 +1,7 @@
 import { bindAll } from './bind.js';
 import { Cluster } from './cluster.js';
-import type { Definition } from './definition.js';
-import type { Driver } from './driver.js';
+import type { Definition } from '../../engine/definition.js';
+import type { Driver } from '../../engine/driver.js';
 import { processState } from './process-state.js';
 import * as verbs from './verbs/all.js';
 

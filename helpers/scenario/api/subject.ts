@@ -3,7 +3,7 @@ import type { KubeObject } from '../../kube/types.js';
 import type { Duration } from '../../openshift/deadlines.js';
 import type { Operator } from '../../openshift/operators/operator.js';
 import type { ClusterState } from '../../openshift/state.js';
-import type { Driver } from './driver.js';
+import type { Driver } from '../../engine/driver.js';
 
 /** The method by which a handle gives `expect()` its assertions. */
 export const EXPECTATIONS: unique symbol = Symbol.for('ocp-recovery.expectations');

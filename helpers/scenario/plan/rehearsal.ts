@@ -12,8 +12,8 @@ import { resolveDuration, type Duration } from '../../openshift/deadlines.js';
 import type { ClusterIdentity } from '../../openshift/identify.js';
 import type { OperatorIndex } from '../../openshift/operators/operator-index.js';
 import type { Operator } from '../../openshift/operators/operator.js';
-import { Calls } from '../api/calls.js';
-import type { Definition } from '../api/definition.js';
+import { Calls } from '../../engine/calls.js';
+import type { Definition } from '../../engine/definition.js';
 import {
   titleOfAction,
   titleOfExpectation,
@@ -27,10 +27,10 @@ import {
   type ScenarioState,
   type StepOptions,
   type Wait,
-} from '../api/driver.js';
-import { HiddenValues } from '../api/hidden-values.js';
-import type { Resolver } from '../api/resolver.js';
-import { refuseUndeclared, refuseUnknownChecks } from '../api/undeclared.js';
+} from '../../engine/driver.js';
+import { HiddenValues } from '../../engine/hidden-values.js';
+import type { Resolver } from '../../engine/resolver.js';
+import { refuseUndeclared, refuseUnknownChecks } from '../../engine/undeclared.js';
 import type { Plan, ReachedCluster } from './plan.js';
 
 /** What all rehearsals of a run have read of the cluster. */

@@ -5,9 +5,9 @@ import type { ScenarioResult } from '../../report/results.js';
 import { deadlinesFor, resolveDuration, type Duration } from '../../openshift/deadlines.js';
 import { connectToOwner, LAYOUT_VARIABLE } from './channel.js';
 import { processState } from '../api/process-state.js';
-import { tagsOf, type Definition, type ScenarioBody, type ScenarioOptions } from '../api/definition.js';
+import { tagsOf, type Definition, type ScenarioBody, type ScenarioOptions } from '../../engine/definition.js';
 import type { Owner } from './owner.js';
-import { ScenarioRun } from './scenario-run.js';
+import { ScenarioRun } from '../../engine/runner.js';
 
 /** Long enough for cleanup to wait out an API outage. The scenario keeps its own limit, and Playwright's is off. */
 const TEARDOWN_TIMEOUT = 30 * 60_000;

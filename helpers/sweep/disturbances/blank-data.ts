@@ -1,4 +1,4 @@
-import { filledKeys } from '../values.js';
+import { filledKeys } from '../../engine/values.js';
 import { each, type Disturbance } from './disturbance.js';
 
 export const blankData: Disturbance = ({ object, owns }) => {

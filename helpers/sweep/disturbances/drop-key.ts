@@ -1,4 +1,4 @@
-import { filledKeys } from '../values.js';
+import { filledKeys } from '../../engine/values.js';
 import type { Disturbance } from './disturbance.js';
 
 const MOST_KEYS = 4;

@@ -1,5 +1,5 @@
 import { dataOf } from '../../kube/data.js';
-import { filledKeys } from '../values.js';
+import { filledKeys } from '../../engine/values.js';
 import { each, type Disturbance } from './disturbance.js';
 
 export const emptyData: Disturbance = ({ object, owns }) => {

@@ -1,4 +1,4 @@
-import { GARBAGE } from '../values.js';
+import { GARBAGE } from '../../engine/values.js';
 import { each, type Disturbance } from './disturbance.js';
 
 /** These are addressed to Kubernetes, or to the release. */

@@ -1,4 +1,4 @@
-import { filledKeys, GARBAGE } from '../values.js';
+import { filledKeys, GARBAGE } from '../../engine/values.js';
 import { each, type Disturbance } from './disturbance.js';
 
 export const garbleData: Disturbance = ({ object, owns }) => {

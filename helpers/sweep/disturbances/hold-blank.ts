@@ -1,6 +1,6 @@
 import type { Secret } from '../../kube/types.js';
 import { TOKEN_TYPE } from '../../openshift/names.js';
-import { filledKeys } from '../values.js';
+import { filledKeys } from '../../engine/values.js';
 import { each, type Disturbance } from './disturbance.js';
 
 /**

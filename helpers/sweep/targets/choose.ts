@@ -7,7 +7,7 @@ import type { OperatorIndex } from '../../openshift/operators/operator-index.js'
 import type { Operator } from '../../openshift/operators/operator.js';
 import { SHARED_NAMESPACES } from '../../openshift/operators/overrides.js';
 import { isRelated } from '../../openshift/operators/related.js';
-import { isPartOf, sharesValues } from '../values.js';
+import { isPartOf, sharesValues } from '../../engine/values.js';
 import { belongsToRevision, isIncidental, whyExcluded } from './exclusions.js';
 import { FieldOwners } from './managers.js';
 import type { Survey } from './source.js';

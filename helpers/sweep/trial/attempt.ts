@@ -10,7 +10,7 @@ import type { Condition, KubeObject } from '../../kube/types.js';
 import { complaintsOf } from '../../openshift/complaints.js';
 import type { Case } from '../cases.js';
 import { hasHealed, isWhole } from './healed.js';
-import { worksInPasses } from './nudger.js';
+import { worksInPasses } from '../../engine/nudger.js';
 import type { TrialRecord } from './record.js';
 import type { TrialSetting } from './setting.js';
 

@@ -3,7 +3,7 @@ import { valueAt } from '../../base/tree.js';
 import { changedContent, patched } from '../../disrupt/fields.js';
 import type { KubeObject } from '../../kube/types.js';
 import type { Case } from '../cases.js';
-import { spoiledKeys } from '../values.js';
+import { spoiledKeys } from '../../engine/values.js';
 
 /** These are never made anew, and have to be as they were. */
 const EXACT = ['rules', 'subjects', 'roleRef', 'aggregationRule'];

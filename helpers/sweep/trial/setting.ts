@@ -6,12 +6,12 @@ import type { History } from '../../history/live/history.js';
 import type { Client } from '../../kube/client.js';
 import type { Deadlines } from '../../openshift/deadlines.js';
 import type { Operator } from '../../openshift/operators/operator.js';
-import { GLANCE, type Monitor } from '../../scenario/worker/monitor.js';
+import { GLANCE, type Monitor } from '../../engine/monitor.js';
 import type { SweepTarget } from '../targets/target.js';
-import { Activity } from './activity.js';
-import { Exposures } from './exposure.js';
-import { Nudger } from './nudger.js';
-import { OperandLeaders } from './operand-leaders.js';
+import { Activity } from '../../engine/activity.js';
+import { Exposures } from '../../engine/exposure.js';
+import { Nudger } from '../../engine/nudger.js';
+import { OperandLeaders } from '../../engine/operand-leaders.js';
 
 /** What all trials of one operator share. It must be made before the monitor watches anything. */
 export class TrialSetting {

@@ -4,7 +4,7 @@ import { complaintsOf } from '../../openshift/complaints.js';
 import { ailmentsOf, clusterOperators } from '../../openshift/resources.js';
 import { settled } from '../../openshift/settled.js';
 import { isWhole } from './healed.js';
-import { worksInPasses } from './nudger.js';
+import { worksInPasses } from '../../engine/nudger.js';
 import type { TrialRecord } from './record.js';
 import type { TrialSetting } from './setting.js';
 import type { SweepTarget } from '../targets/target.js';

@@ -1,6 +1,6 @@
 import { hasEncryptionRevision, hasNewKey, isMigrated, KEY_SCOPE } from '../../../openshift/encryption.js';
 import { rolloutUnderWay } from '../../../openshift/settled.js';
-import type { Wait } from '../driver.js';
+import type { Wait } from '../../../engine/driver.js';
 import type { OnOperator } from '../subject.js';
 import { waitForOperator } from './wait-for-operator.js';
 

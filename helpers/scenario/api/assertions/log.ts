@@ -1,6 +1,6 @@
 import { count, quote } from '../../../base/text.js';
 import { whyNotAtWork } from '../../../openshift/leader.js';
-import type { ScenarioState } from '../driver.js';
+import type { ScenarioState } from '../../../engine/driver.js';
 import type { OnOperator, Throughout, Within } from '../subject.js';
 import { notDiscovered } from '../undiscovered.js';
 import { describePattern, matches, type Pattern } from './pattern.js';

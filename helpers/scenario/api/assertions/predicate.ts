@@ -2,8 +2,8 @@ import { count } from '../../../base/text.js';
 import { Stop } from '../../../base/verdict.js';
 import type { KubeObject } from '../../../kube/types.js';
 import type { Observation } from '../../../openshift/state.js';
-import type { Driver, ScenarioState } from '../driver.js';
-import { nearMiss } from '../near-miss.js';
+import type { Driver, ScenarioState } from '../../../engine/driver.js';
+import { nearMiss } from '../../../engine/near-miss.js';
 import type { Watched } from '../subject.js';
 import { describeValues, pathsRead } from './seen-values.js';
 

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { HiddenValues } from '../hidden-values.js';
+import type { HiddenValues } from '../../../engine/hidden-values.js';
 
 const MOST_SHOWN = 3;
 const LONGEST_SHOWN = 120;

@@ -1,5 +1,5 @@
 import type { KubeObject, Service } from '../../../kube/types.js';
-import type { ScenarioState } from '../driver.js';
+import type { ScenarioState } from '../../../engine/driver.js';
 import type { OnObject, Within } from '../subject.js';
 import { neverSeen } from './predicate.js';
 import { describeValues, pathsThatDiffer } from './seen-values.js';

@@ -1,6 +1,6 @@
 import type { KubeObject } from '../../../kube/types.js';
 import type { Observation } from '../../../openshift/state.js';
-import type { ScenarioState, Wait } from '../driver.js';
+import type { ScenarioState, Wait } from '../../../engine/driver.js';
 import type { OnObject } from '../subject.js';
 import { describeDeletion, neverSeen } from './predicate.js';
 

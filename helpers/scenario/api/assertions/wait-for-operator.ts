@@ -1,4 +1,4 @@
-import type { Wait } from '../driver.js';
+import type { Wait } from '../../../engine/driver.js';
 import type { OnOperator } from '../subject.js';
 
 /** Waits for something of an operator. The driver watches all that is the operator's; `scopes` names what else. */

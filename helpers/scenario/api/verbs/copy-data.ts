@@ -1,7 +1,7 @@
 import { InputError } from '../../../base/errors.js';
 import { describeRef } from '../../../kube/resources.js';
 import type { ConfigMap, Secret } from '../../../kube/types.js';
-import type { ActionOptions } from '../driver.js';
+import type { ActionOptions } from '../../../engine/driver.js';
 import type { ObjectHandle } from '../handles.js';
 import type { OnCluster } from '../subject.js';
 

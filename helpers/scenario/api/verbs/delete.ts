@@ -1,4 +1,4 @@
-import type { ActionOptions } from '../driver.js';
+import type { ActionOptions } from '../../../engine/driver.js';
 import type { ObjectHandle } from '../handles.js';
 import type { OnCluster } from '../subject.js';
 

@@ -2,7 +2,7 @@ import { Pointer } from 'rfc6902';
 import { Stop } from '../../../base/verdict.js';
 import { describeRef } from '../../../kube/resources.js';
 import type { KubeObject } from '../../../kube/types.js';
-import type { ActionOptions } from '../driver.js';
+import type { ActionOptions } from '../../../engine/driver.js';
 import type { ObjectHandle } from '../handles.js';
 import type { OnCluster } from '../subject.js';
 

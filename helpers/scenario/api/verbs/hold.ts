@@ -1,5 +1,5 @@
 import type { ConfigMap, Secret } from '../../../kube/types.js';
-import type { ActionOptions } from '../driver.js';
+import type { ActionOptions } from '../../../engine/driver.js';
 import type { ObjectHandle } from '../handles.js';
 import type { OnCluster } from '../subject.js';
 import type { MergePatch } from './patch.js';

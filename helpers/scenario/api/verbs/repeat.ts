@@ -1,4 +1,4 @@
-import type { RepeatOptions } from '../driver.js';
+import type { RepeatOptions } from '../../../engine/driver.js';
 import type { OnCluster } from '../subject.js';
 
 /** Takes the writes in `round` again and again, bounded in rate and time, as one step. */

@@ -1,5 +1,5 @@
 import { toLogAt } from '../assertions/to-log-at.js';
-import type { StepOptions } from '../driver.js';
+import type { StepOptions } from '../../../engine/driver.js';
 import type { OperatorHandle } from '../places.js';
 import type { OnCluster } from '../subject.js';
 import { patch } from './patch.js';

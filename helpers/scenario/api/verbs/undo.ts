@@ -1,4 +1,4 @@
-import type { StepOptions } from '../driver.js';
+import type { StepOptions } from '../../../engine/driver.js';
 import type { ObjectHandle } from '../handles.js';
 import type { OnCluster } from '../subject.js';
 

@@ -1,11 +1,11 @@
-import { InputError } from '../../base/errors.js';
-import { Stop } from '../../base/verdict.js';
-import type { Client } from '../../kube/client.js';
-import { resourcesOf, type Served } from '../../kube/discovery.js';
-import { groupOf, type Resource } from '../../kube/resources.js';
-import { resourceOf } from '../../openshift/known-resources.js';
-import type { OperatorIndex } from '../../openshift/operators/operator-index.js';
-import { stemOf, type Operator } from '../../openshift/operators/operator.js';
+import { InputError } from '../base/errors.js';
+import { Stop } from '../base/verdict.js';
+import type { Client } from '../kube/client.js';
+import { resourcesOf, type Served } from '../kube/discovery.js';
+import { groupOf, type Resource } from '../kube/resources.js';
+import { resourceOf } from '../openshift/known-resources.js';
+import type { OperatorIndex } from '../openshift/operators/operator-index.js';
+import { stemOf, type Operator } from '../openshift/operators/operator.js';
 import { nearMiss } from './near-miss.js';
 
 /** Turns an apiVersion and a kind into a resource, asking the server once. */

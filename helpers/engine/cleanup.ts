@@ -1,5 +1,5 @@
-import type { Undone } from '../../disrupt/undo.js';
-import type { ScenarioResult } from '../../report/results.js';
+import type { Undone } from '../disrupt/undo.js';
+import type { ScenarioResult } from '../report/results.js';
 
 export function summarizeCleanup(undone: Undone[]): Pick<ScenarioResult, 'cleanup' | 'cleanupNotes'> {
   const has = (outcome: Undone['outcome']) => undone.some((each) => each.outcome === outcome);

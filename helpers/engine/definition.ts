@@ -1,9 +1,9 @@
-import type { Check } from '../../checks/check.js';
-import type { Allowances } from '../../history/entries.js';
-import type { Duration } from '../../openshift/deadlines.js';
-import type { Cluster } from './cluster.js';
-import type { OnCluster } from './subject.js';
-import type * as verbs from './verbs/all.js';
+import type { Check } from '../checks/check.js';
+import type { Allowances } from '../history/entries.js';
+import type { Duration } from '../openshift/deadlines.js';
+import type { Cluster } from '../scenario/api/cluster.js';
+import type { OnCluster } from '../scenario/api/subject.js';
+import type * as verbs from '../scenario/api/verbs/all.js';
 
 /** A scenario's writes. Each needs consent, is journalled before it is sent, and is undone afterwards. */
 export type Disrupt = typeof verbs & OnCluster;

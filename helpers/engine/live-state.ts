@@ -1,12 +1,12 @@
-import type { Receipt } from '../../disrupt/disruptor.js';
-import { announcementIn } from '../../history/announcements.js';
-import { isObject, type Entry, type LogEntry, type ObjectEntry, type Symptom } from '../../history/entries.js';
-import type { History } from '../../history/live/history.js';
-import { scopeKey, type View } from '../../history/view.js';
-import { events, isAtLeast, pathOf, type Ref, type Scope } from '../../kube/resources.js';
-import type { KubeObject } from '../../kube/types.js';
-import type { Operator } from '../../openshift/operators/operator.js';
-import type { ScenarioState } from '../api/driver.js';
+import type { Receipt } from '../disrupt/disruptor.js';
+import { announcementIn } from '../history/announcements.js';
+import { isObject, type Entry, type LogEntry, type ObjectEntry, type Symptom } from '../history/entries.js';
+import type { History } from '../history/live/history.js';
+import { scopeKey, type View } from '../history/view.js';
+import { events, isAtLeast, pathOf, type Ref, type Scope } from '../kube/resources.js';
+import type { KubeObject } from '../kube/types.js';
+import type { Operator } from '../openshift/operators/operator.js';
+import type { ScenarioState } from './driver.js';
 
 const ANNOUNCEMENTS_KEPT = 500;
 const VERSIONS_KEPT = 50;

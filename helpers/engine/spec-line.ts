@@ -1,7 +1,7 @@
 import { basename, isAbsolute, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-const HELPERS = fileURLToPath(new URL('../..', import.meta.url));
+const HELPERS = fileURLToPath(new URL('..', import.meta.url));
 /** A source map leads from the compiled files to their source. */
 const OUR_FOLDERS = [HELPERS, join(HELPERS, '../../helpers/')];
 const FRAME = /^\s+at (?:.*? \(|async )?(.+?):(\d+):\d+\)?$/;

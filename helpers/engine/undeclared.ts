@@ -1,7 +1,7 @@
-import { CHECKS } from '../../checks/all.js';
-import type { Action } from '../../disrupt/action.js';
-import { InputError } from '../../base/errors.js';
-import { describeRef } from '../../kube/resources.js';
+import { CHECKS } from '../checks/all.js';
+import type { Action } from '../disrupt/action.js';
+import { InputError } from '../base/errors.js';
+import { describeRef } from '../kube/resources.js';
 import type { Definition } from './definition.js';
 
 /** Consent is given on a scenario's word, so it may do no more than it declared. */

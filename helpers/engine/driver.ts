@@ -1,12 +1,12 @@
-import type { Action } from '../../disrupt/action.js';
-import type { Entry, Symptom } from '../../history/entries.js';
-import { describeRef, type Ref, type Resource, type Scope } from '../../kube/resources.js';
-import type { KubeObject } from '../../kube/types.js';
-import type { Duration } from '../../openshift/deadlines.js';
-import type { ClusterIdentity } from '../../openshift/identify.js';
-import type { OperatorIndex } from '../../openshift/operators/operator-index.js';
-import type { Operator } from '../../openshift/operators/operator.js';
-import type { ClusterState, Observation } from '../../openshift/state.js';
+import type { Action } from '../disrupt/action.js';
+import type { Entry, Symptom } from '../history/entries.js';
+import { describeRef, type Ref, type Resource, type Scope } from '../kube/resources.js';
+import type { KubeObject } from '../kube/types.js';
+import type { Duration } from '../openshift/deadlines.js';
+import type { ClusterIdentity } from '../openshift/identify.js';
+import type { OperatorIndex } from '../openshift/operators/operator-index.js';
+import type { Operator } from '../openshift/operators/operator.js';
+import type { ClusterState, Observation } from '../openshift/state.js';
 import type { Calls } from './calls.js';
 import type { HiddenValues } from './hidden-values.js';
 

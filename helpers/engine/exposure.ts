@@ -1,11 +1,11 @@
-import { dataOf, hasData } from '../../kube/data.js';
-import { isPem } from '../../kube/key-material.js';
-import { describeRef, type Ref } from '../../kube/resources.js';
-import type { Operator } from '../../openshift/operators/operator.js';
-import { latestRevision } from '../../openshift/revisions.js';
-import { configIn, type ClusterState } from '../../openshift/state.js';
-import type { Found, SweepTarget } from '../targets/target.js';
-import { spoiledKeys, textOf, tracesOf } from '../values.js';
+import { dataOf, hasData } from '../kube/data.js';
+import { isPem } from '../kube/key-material.js';
+import { describeRef, type Ref } from '../kube/resources.js';
+import type { Operator } from '../openshift/operators/operator.js';
+import { latestRevision } from '../openshift/revisions.js';
+import { configIn, type ClusterState } from '../openshift/state.js';
+import type { Found, SweepTarget } from '../sweep/targets/target.js';
+import { spoiledKeys, textOf, tracesOf } from './values.js';
 
 /** A bad value on its way to the operand. */
 export interface Exposure {

@@ -1,6 +1,6 @@
-import { CHECKS } from '../../checks/all.js';
-import type { Check, Problem } from '../../checks/check.js';
-import type { HiddenValues } from '../api/hidden-values.js';
+import { CHECKS } from '../checks/all.js';
+import type { Check, Problem } from '../checks/check.js';
+import type { HiddenValues } from './hidden-values.js';
 
 /** A scenario's own check judges the real objects, so its words may quote what must not be published. */
 function guarded(check: Check, hidden: HiddenValues): Check {

@@ -1,12 +1,12 @@
-import { ContentChanges, nameOf } from '../../checks/content-changes.js';
-import { announcedWrite, announcementIn } from '../../history/announcements.js';
-import type { Entry } from '../../history/entries.js';
-import type { History } from '../../history/live/history.js';
-import type { Operator } from '../../openshift/operators/operator.js';
-import { isLeaderLock } from '../../openshift/names.js';
-import { isReport } from '../targets/choose.js';
-import { belongsToRevision } from '../targets/exclusions.js';
-import type { SweepTarget } from '../targets/target.js';
+import { ContentChanges, nameOf } from '../checks/content-changes.js';
+import { announcedWrite, announcementIn } from '../history/announcements.js';
+import type { Entry } from '../history/entries.js';
+import type { History } from '../history/live/history.js';
+import type { Operator } from '../openshift/operators/operator.js';
+import { isLeaderLock } from '../openshift/names.js';
+import { isReport } from '../sweep/targets/choose.js';
+import { belongsToRevision } from '../sweep/targets/exclusions.js';
+import type { SweepTarget } from '../sweep/targets/target.js';
 import { PROBE } from './nudger.js';
 
 /** What tells of work, or is touched to provoke some, and is none itself. */

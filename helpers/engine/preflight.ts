@@ -1,10 +1,10 @@
-import { Stop } from '../../base/verdict.js';
-import { describeCluster } from '../../openshift/identify.js';
-import type { Operator } from '../../openshift/operators/operator.js';
-import { obstaclesIn } from '../../openshift/readiness.js';
-import { settled } from '../../openshift/settled.js';
-import type { Assignment } from './owner.js';
-import type { Wait } from '../api/driver.js';
+import { Stop } from '../base/verdict.js';
+import { describeCluster } from '../openshift/identify.js';
+import type { Operator } from '../openshift/operators/operator.js';
+import { obstaclesIn } from '../openshift/readiness.js';
+import { settled } from '../openshift/settled.js';
+import type { Assignment } from '../scenario/worker/owner.js';
+import type { Wait } from './driver.js';
 
 /** A fresh cluster gets time to settle. One that is upgrading, or has long been unhealthy, is refused at once. */
 export function preflight({ cluster, deadlines, ignoredOperators, wasQuiet }: Assignment, operators: Operator[]): Wait {

@@ -1,8 +1,8 @@
-import { leases, pods, type Ref } from '../../kube/resources.js';
-import type { Lease } from '../../kube/types.js';
-import type { Operator } from '../../openshift/operators/operator.js';
-import { isReady } from '../../openshift/pods.js';
-import type { ClusterState } from '../../openshift/state.js';
+import { leases, pods, type Ref } from '../kube/resources.js';
+import type { Lease } from '../kube/types.js';
+import type { Operator } from '../openshift/operators/operator.js';
+import { isReady } from '../openshift/pods.js';
+import type { ClusterState } from '../openshift/state.js';
 
 /**
  * Some operators leave part of their work to a controller that they deploy, as service-ca does. Its new pod is Ready

@@ -1,11 +1,11 @@
-import type { Action } from '../../disrupt/action.js';
-import { Vanished, type Disruptor } from '../../disrupt/disruptor.js';
-import type { History } from '../../history/live/history.js';
-import { hasStatus } from '../../kube/errors.js';
-import { configMaps, describeRef, pods, type Ref } from '../../kube/resources.js';
-import type { Operator } from '../../openshift/operators/operator.js';
-import { isReady } from '../../openshift/pods.js';
-import { clusterVersion } from '../../openshift/resources.js';
+import type { Action } from '../disrupt/action.js';
+import { Vanished, type Disruptor } from '../disrupt/disruptor.js';
+import type { History } from '../history/live/history.js';
+import { hasStatus } from '../kube/errors.js';
+import { configMaps, describeRef, pods, type Ref } from '../kube/resources.js';
+import type { Operator } from '../openshift/operators/operator.js';
+import { isReady } from '../openshift/pods.js';
+import { clusterVersion } from '../openshift/resources.js';
 
 export const PROBE = 'ocp-recovery-probe';
 const NUDGE = 'ocp-recovery.io/nudge';

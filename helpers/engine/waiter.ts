@@ -1,15 +1,15 @@
-import type { Entry } from '../../history/entries.js';
-import { Stop } from '../../base/verdict.js';
-import { pause } from '../../base/pause.js';
-import { describeRef, describeScope, type Ref } from '../../kube/resources.js';
-import type { KubeObject } from '../../kube/types.js';
-import { resolveDuration } from '../../openshift/deadlines.js';
-import { formatDuration } from '../../base/durations.js';
-import type { Observation } from '../../openshift/state.js';
-import type { ScenarioResult, Step } from '../../report/results.js';
+import type { Entry } from '../history/entries.js';
+import { Stop } from '../base/verdict.js';
+import { pause } from '../base/pause.js';
+import { describeRef, describeScope, type Ref } from '../kube/resources.js';
+import type { KubeObject } from '../kube/types.js';
+import { resolveDuration } from '../openshift/deadlines.js';
+import { formatDuration } from '../base/durations.js';
+import type { Observation } from '../openshift/state.js';
+import type { ScenarioResult, Step } from '../report/results.js';
 import type { LiveState, OwnWrite } from './live-state.js';
 import { GLANCE, type Monitor } from './monitor.js';
-import type { Invariant, Wait } from '../api/driver.js';
+import type { Invariant, Wait } from './driver.js';
 import type { StepLog } from './step-log.js';
 
 /** Waits on the history. No deadline is declared missed, and no quiet period kept, until the watches have caught up. */

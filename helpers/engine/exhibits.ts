@@ -1,15 +1,15 @@
-import type { History } from '../../history/live/history.js';
-import type { Client } from '../../kube/client.js';
-import { messageOf } from '../../base/errors.js';
-import { readLog } from '../../kube/log.js';
-import { describeRef, events, pods } from '../../kube/resources.js';
-import type { Pod } from '../../kube/types.js';
-import type { Operator } from '../../openshift/operators/operator.js';
-import { containersOf, describePod, isOperatorPod } from '../../openshift/pods.js';
-import { clusterOperators, describeCondition, type WithConditions } from '../../openshift/resources.js';
-import { latestRevision, nodesOf } from '../../openshift/revisions.js';
-import { configIn } from '../../openshift/state.js';
-import type { ScenarioResult } from '../../report/results.js';
+import type { History } from '../history/live/history.js';
+import type { Client } from '../kube/client.js';
+import { messageOf } from '../base/errors.js';
+import { readLog } from '../kube/log.js';
+import { describeRef, events, pods } from '../kube/resources.js';
+import type { Pod } from '../kube/types.js';
+import type { Operator } from '../openshift/operators/operator.js';
+import { containersOf, describePod, isOperatorPod } from '../openshift/pods.js';
+import { clusterOperators, describeCondition, type WithConditions } from '../openshift/resources.js';
+import { latestRevision, nodesOf } from '../openshift/revisions.js';
+import { configIn } from '../openshift/state.js';
+import type { ScenarioResult } from '../report/results.js';
 
 type Exhibit = ScenarioResult['evidence'][number];
 

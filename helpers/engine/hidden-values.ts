@@ -1,10 +1,10 @@
 import { JSONStringify } from 'json-with-bigint';
 import { stripVTControlCharacters } from 'node:util';
-import type { Action } from '../../disrupt/action.js';
-import { redact } from '../../history/redact.js';
-import type { Scrubber } from '../../history/scrubber.js';
-import { namesCredential } from '../../history/secret-patterns.js';
-import type { KubeObject } from '../../kube/types.js';
+import type { Action } from '../disrupt/action.js';
+import { redact } from '../history/redact.js';
+import type { Scrubber } from '../history/scrubber.js';
+import { namesCredential } from '../history/secret-patterns.js';
+import type { KubeObject } from '../kube/types.js';
 
 /** Anything shorter would match ordinary words. Where a credential is likely, that is the lesser evil. */
 const SHORTEST = { anywhere: 8, credential: 4 };

@@ -1,18 +1,18 @@
 import { setFlagsFromString } from 'node:v8';
-import type { Check } from '../../checks/check.js';
-import { Judge } from '../../checks/judge.js';
-import { RECORDING_FORMAT, type Header, type Phase } from '../../history/entries.js';
-import { History } from '../../history/live/history.js';
-import { Recorder } from '../../history/live/recorder.js';
-import { UpdatedObjects } from '../../history/live/updated-objects.js';
-import type { Scrubber } from '../../history/scrubber.js';
-import { Stop } from '../../base/verdict.js';
-import type { Client } from '../../kube/client.js';
-import { sharedAbort } from '../../base/pause.js';
-import type { Deadlines } from '../../openshift/deadlines.js';
-import type { Operator } from '../../openshift/operators/operator.js';
-import { furtherScopesOf, scopesOf } from '../../openshift/operators/scopes.js';
-import { formatDuration } from '../../base/durations.js';
+import type { Check } from '../checks/check.js';
+import { Judge } from '../checks/judge.js';
+import { RECORDING_FORMAT, type Header, type Phase } from '../history/entries.js';
+import { History } from '../history/live/history.js';
+import { Recorder } from '../history/live/recorder.js';
+import { UpdatedObjects } from '../history/live/updated-objects.js';
+import type { Scrubber } from '../history/scrubber.js';
+import { Stop } from '../base/verdict.js';
+import type { Client } from '../kube/client.js';
+import { sharedAbort } from '../base/pause.js';
+import type { Deadlines } from '../openshift/deadlines.js';
+import type { Operator } from '../openshift/operators/operator.js';
+import { furtherScopesOf, scopesOf } from '../openshift/operators/scopes.js';
+import { formatDuration } from '../base/durations.js';
 
 /** How often we look at our own timers. It costs the API server nothing. */
 export const GLANCE = 100;

@@ -1,9 +1,9 @@
-import { InputError, messageOf } from '../../base/errors.js';
-import { firstLine } from '../../base/text.js';
-import { Stop, type Finding } from '../../base/verdict.js';
-import { ApiError, ConnectionError, hasStatus } from '../../kube/errors.js';
-import type { ScenarioResult } from '../../report/results.js';
-import type { Definition } from '../api/definition.js';
+import { InputError, messageOf } from '../base/errors.js';
+import { firstLine } from '../base/text.js';
+import { Stop, type Finding } from '../base/verdict.js';
+import { ApiError, ConnectionError, hasStatus } from '../kube/errors.js';
+import type { ScenarioResult } from '../report/results.js';
+import type { Definition } from './definition.js';
 import type { LiveDriver } from './live-driver.js';
 
 type Decision = Pick<ScenarioResult, 'verdict' | 'reason'>;
