@@ -16,6 +16,8 @@ export const LIMITS = {
   zip: 512 * MIB,
   /** Bytes that a zstd stream may refer back to. The zstd program has the same limit. */
   window: 128 * MIB,
+  /** Bytes that bzip2 may give at once, for the 1 MB that its decoder holds back. */
+  burst: 512 * MIB,
   /** Files and folders in a dump, with those in its archives. */
   files: 500_000,
   /** Levels in a document, and of folders in a dump. */

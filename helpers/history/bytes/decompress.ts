@@ -1,5 +1,4 @@
-import { createRequire } from 'node:module';
-import { pipeline, Readable } from 'node:stream';
+import { pipeline, type Transform } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { LIMITS, LimitError, MIB } from '../limits.js';
 
@@ -8,10 +7,15 @@ type Decompressor = (chunks: AsyncIterable<Buffer>) => AsyncIterable<Buffer>;
 
 export const CHUNK = 256 * 1024;
 
-const bufferOf = (bytes: Uint8Array) => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+/** These decoders give all that they can at once, and 2 KiB can stand for 14 MiB in xz and 64 MiB in zstd. */
+const STEP = { xz: 8192, zstd: 2048, bzip2: 2048 };
 
-async function* gunzip(chunks: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
-  const stream = pipeline(chunks, createGunzip({ chunkSize: CHUNK }), () => undefined);
+async function* inSteps(chunks: AsyncIterable<Buffer>, step: number): AsyncIterable<Buffer> {
+  for await (const chunk of chunks) for (let at = 0; at < chunk.length; at += step) yield chunk.subarray(at, at + step);
+}
+
+async function* through(chunks: AsyncIterable<Buffer>, decoder: Transform): AsyncIterable<Buffer> {
+  const stream = pipeline(chunks, decoder, () => undefined);
   try {
     yield* stream;
   } catch (error) {
@@ -22,103 +26,66 @@ async function* gunzip(chunks: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
   }
 }
 
+const gunzip: Decompressor = (chunks) => through(chunks, createGunzip({ chunkSize: CHUNK }));
+
 async function* unxz(chunks: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
-  // The library decodes one stream at a time, so an xz inside an xz would wait for ever. Each gets its own copy.
-  const require = createRequire(import.meta.url);
-  delete require.cache[require.resolve('xz-decompress')];
-  const { XzReadableStream } = require('xz-decompress') as typeof import('xz-decompress');
-  const iterator = chunks[Symbol.asyncIterator]();
-  const input = new ReadableStream<Uint8Array>({
-    async pull(controller) {
-      const { done, value } = await iterator.next();
-      if (done) controller.close();
-      else controller.enqueue(value);
-    },
-  });
-  for await (const bytes of Readable.from(new XzReadableStream(input))) yield bufferOf(bytes as Uint8Array);
+  const { default: lzma } = await import('lzma-native');
+  const decoder = lzma.createDecompressor({ synchronous: true, bufsize: CHUNK, memlimit: 2 * LIMITS.window });
+  yield* through(inSteps(chunks, STEP.xz), decoder);
 }
 
-/** Four bytes of zstd can stand for 128 KiB, and the decoder gives all that it can at once. */
-const ZSTD_STEP = 2048;
+/** By the frame header of RFC 8878. The decoder would accept a window of 2 GiB, and has no option for a limit. */
+function zstdWindow(frame: Buffer): number {
+  if (frame.length < 13 || frame[0] !== 0x28) return 0;
+  const descriptor = frame.readUInt8(4);
+  const isSingleSegment = (descriptor & 0x20) !== 0;
+  if (!isSingleSegment) return 2 ** (10 + (frame.readUInt8(5) >> 3));
+  const sizeField = descriptor >> 6;
+  if (sizeField === 3) return Number(frame.readBigUInt64LE(5));
+  return sizeField === 2 ? frame.readUInt32LE(5) : 0;
+}
 
 async function* unzstd(chunks: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
   const { Decompress } = await import('fzstd');
   const blocks: Buffer[] = [];
-  const decoder = new Decompress((block) => {
-    // The decoder would accept a window of 2 GiB, and has no option for a limit.
-    if (((decoder as unknown as { s?: { e?: number } }).s?.e ?? 0) > LIMITS.window)
+  const decoder = new Decompress((block) => void blocks.push(Buffer.from(block)));
+  let window: number | undefined;
+  for await (const piece of inSteps(chunks, STEP.zstd)) {
+    window ??= zstdWindow(piece);
+    if (window > LIMITS.window)
       throw new LimitError(`its zstd window is larger than the limit of ${LIMITS.window / MIB} MiB`);
-    blocks.push(Buffer.from(block));
-  });
-  for await (const chunk of chunks) {
-    for (let at = 0; at < chunk.length; at += ZSTD_STEP) {
-      decoder.push(chunk.subarray(at, at + ZSTD_STEP));
-      yield* blocks.splice(0);
-    }
+    decoder.push(piece);
+    yield* blocks.splice(0);
   }
   decoder.push(new Uint8Array(), true);
   yield* blocks;
 }
 
-interface Bits {
-  bytesRead: number;
-}
-
-interface Bzip2 {
-  /** The size of a block, in units of 100,000 bytes. */
-  header(bits: Bits): number;
-  /** Decodes one block, and returns the checksum so far, or null at the end of a stream. */
-  decompress(bits: Bits, onByte: (byte: number) => void, work: Int32Array, size: number, sum: number): number | null;
-}
-
-/** No compressed block is longer. */
-const BZIP2_BLOCK = MIB;
-
-/** The library's own stream decodes all the blocks that it holds at once, so we take them one by one. */
+/** The decoder works within `write` and `end`. It holds back up to 1 MB, and then cannot be paused. */
 async function* bunzip2(chunks: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
-  const require = createRequire(import.meta.url);
-  const bzip2 = require('unbzip2-stream/lib/bzip2.js') as Bzip2;
-  const bitsOf = require('unbzip2-stream/lib/bit_iterator.js') as (next: () => Buffer) => Bits;
-  const queue: Buffer[] = [];
-  let received = 0;
-  let bits: Bits | undefined;
-  let work = new Int32Array();
-  let sum: number | null = null;
-
-  function nextChunk(): Buffer {
-    const chunk = queue.shift();
-    if (!chunk) throw new Error('unexpected end of file');
-    return chunk;
+  const { default: createDecoder } = await import('unbzip2-stream');
+  const blocks: Buffer[] = [];
+  let held = 0;
+  let failure: unknown;
+  const decoder = createDecoder();
+  decoder.on('error', (error) => (failure ??= error));
+  decoder.on('data', (block: Buffer) => {
+    held += block.length;
+    if (held > LIMITS.burst)
+      throw new LimitError(`1 MB of its bzip2 unpacks to more than the limit of ${LIMITS.burst / MIB} MiB`);
+    blocks.push(block);
+  });
+  function* decoded(): Iterable<Buffer> {
+    yield* blocks.splice(0);
+    held = 0;
+    if (failure) throw failure instanceof LimitError ? failure : new Error('its bzip2 data is cut or damaged');
   }
-
-  function* decodeLeaving(reserve: number): Iterable<Buffer> {
-    bits ??= bitsOf(nextChunk);
-    while (received - bits.bytesRead > reserve) {
-      if (sum === null) work = new Int32Array(100_000 * bzip2.header(bits));
-      const pieces = [Buffer.allocUnsafe(CHUNK)];
-      let piece = pieces[0] as Buffer;
-      let filled = 0;
-      const onByte = (byte: number) => {
-        if (filled === CHUNK) {
-          pieces.push((piece = Buffer.allocUnsafe(CHUNK)));
-          filled = 0;
-        }
-        piece[filled++] = byte;
-      };
-      sum = bzip2.decompress(bits, onByte, work, work.length, sum ?? 0);
-      yield* pieces.slice(0, -1);
-      yield piece.subarray(0, filled);
-    }
+  for await (const piece of inSteps(chunks, STEP.bzip2)) {
+    decoder.write(piece);
+    yield* decoded();
   }
-
-  for await (const chunk of chunks) {
-    if (chunk.length === 0) continue;
-    queue.push(chunk);
-    received += chunk.length;
-    yield* decodeLeaving(BZIP2_BLOCK);
-  }
-  yield* decodeLeaving(0);
-  if (sum !== null) throw new Error('unexpected end of file');
+  decoder.end();
+  yield* decoded();
 }
 
 /** By a file's first bytes, in hex. A zstd file may begin with a frame that is to be skipped. */
