@@ -1,6 +1,11 @@
-/** A text file as editors and Windows shells save it: UTF-8, or UTF-16 with a byte order mark. */
+import { TextDecoder } from 'node:util';
+
+/** For a text file as editors and Windows shells save it: UTF-8, or UTF-16 with a byte order mark, which it drops. */
+export function decoderFor(firstBytes: Buffer): TextDecoder {
+  const mark = firstBytes.toString('hex', 0, 2);
+  return new TextDecoder({ fffe: 'utf-16le', feff: 'utf-16be' }[mark] ?? 'utf-8');
+}
+
 export function decodeText(bytes: Buffer): string {
-  const mark = bytes.length >= 2 ? bytes.readUInt16BE(0) : 0;
-  if (mark === 0xfffe) return new TextDecoder('utf-16le').decode(bytes);
-  return new TextDecoder(mark === 0xfeff ? 'utf-16be' : 'utf-8').decode(bytes);
+  return decoderFor(bytes).decode(bytes);
 }

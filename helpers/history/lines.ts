@@ -1,4 +1,4 @@
-import { StringDecoder } from 'node:string_decoder';
+import { decoderFor } from '../base/decode.js';
 import { InputError, messageOf } from '../base/errors.js';
 import { BudgetError, LIMITS, MIB } from './limits.js';
 
@@ -11,14 +11,13 @@ export async function eachLine(
   chunks: AsyncIterable<Buffer>,
   online: (line: string, number: number) => void,
 ): Promise<void> {
-  let decoder: StringDecoder | undefined;
+  let decoder: ReturnType<typeof decoderFor> | undefined;
   let number = 0;
   let rest = '';
   try {
     for await (const chunk of chunks) {
-      // Windows PowerShell redirects to UTF-16.
-      decoder ??= new StringDecoder(chunk[0] === 0xff && chunk[1] === 0xfe ? 'utf16le' : 'utf8');
-      const text = decoder.write(chunk);
+      decoder ??= decoderFor(chunk);
+      const text = decoder.decode(chunk, { stream: true });
       const hasReturns = text.includes('\r') || rest.endsWith('\r');
       const lines = hasReturns ? (rest + text).split(ANY_LINE_END) : text.split('\n');
       if (!hasReturns) lines[0] = rest + lines[0];

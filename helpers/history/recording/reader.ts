@@ -44,7 +44,7 @@ export async function readRecording(
   let awaitsEnd = false;
   const read = (line: string) => {
     if (!observe) {
-      const header = parseHeader(parse(line.trim()) ?? {});
+      const header = parseHeader(parse(line) ?? {});
       isPlain = header.format === undefined;
       awaitsEnd = header.scenario !== undefined;
       observe = consumer(header);
