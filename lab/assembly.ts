@@ -14,6 +14,7 @@ import { createLogServer } from './node/log-server.js';
 import { followManifestFolders, STATIC_POD_FOLDER } from './node/manifest-folders.js';
 import type { Runtime } from './node/pod-worker.js';
 import { serveServiceNetwork } from './node/service-network.js';
+import { KUBE_APISERVER } from './operators/kube-apiserver/component.js';
 import { takeUpRevision } from './operators/kube-apiserver/operand.js';
 import { runMigrator } from './operators/migrator/stand-in.js';
 import { publishBundles, runBundlePublisher } from './operators/service-ca/bundle-publisher.js';
@@ -126,7 +127,7 @@ export async function assemble(assembly: Assembly): Promise<Assembled> {
     const kubeconfigOf = (user: string) => kubeconfigFor(apiServer.url, credentials, user);
     const lone = { sandbox, kubeconfigOf, exited: assembly.operatorExited };
     const runtime: Runtime = {
-      programFor: programs({ settings, cluster, clusterFor, kubelet, host, payload, lone }),
+      programFor: programs({ settings, cluster, clusterFor, restarts, kubelet, host, payload, lone }),
       beforeStaticPod: (mirror) => takeUpRevision(cluster, restarts, mirror),
       release: (pod) => host.release(pod),
     };
@@ -154,6 +155,9 @@ export async function assemble(assembly: Assembly): Promise<Assembled> {
     return payload;
   };
   const payload = await (origin ? resume(origin) : install());
+  // Most disturbances of the real kube-apiserver operator cut a revision, and its informers would back off further with each outage.
+  restarts.isSingleNode =
+    settings.nodes.length === 1 && !settings.builds.some(({ operator }) => operator === KUBE_APISERVER.name);
   const state = () => ({ credentials, keys: apiServer.keys, payload, kubelet: kubelet.state, takenAt: Date.now() });
   return { plane, restarts, state };
 }

@@ -1,4 +1,5 @@
 import type { LabApi } from './api/lab-api.js';
+import type { Restarts } from './control-plane/restarts.js';
 import type { Deployed } from './library-go/component.js';
 import { installer } from './library-go/installer.js';
 import { loneBinary, type LoneBinarySetup } from './library-go/lone-binary.js';
@@ -11,6 +12,8 @@ import { isMirror } from './node/static-pod.js';
 import { KUBE_APISERVER } from './operators/kube-apiserver/component.js';
 import { kubeApiServerOperand } from './operators/kube-apiserver/operand.js';
 import { startupMonitor } from './operators/kube-apiserver/startup-monitor.js';
+import { CONTROLLER_MANAGER } from './operators/kube-controller-manager/component.js';
+import { controllerManagerOperand } from './operators/kube-controller-manager/operand.js';
 import type { PayloadEntry } from './payload/installation.js';
 import type { LabSettings } from './settings.js';
 
@@ -20,6 +23,7 @@ export interface ProgramSetup {
   cluster: LabApi;
   /** The API in an operator's own name. */
   clusterFor: (operator: Deployed) => LabApi;
+  restarts: Restarts;
   kubelet: Kubelet;
   host: ContainerHost;
   payload: PayloadEntry[];
@@ -37,9 +41,10 @@ function standInProgram(standIn: StandIn, { settings, clusterFor, payload, lone 
 
 /** What each container runs: its image's binary if there is one, and else the stand-in for its namespace and name. */
 export function programs(setup: ProgramSetup): Runtime['programFor'] {
-  const { settings, cluster, kubelet, host } = setup;
+  const { settings, cluster, restarts, kubelet, host } = setup;
   const played = new Map([
     [`${KUBE_APISERVER.operandNamespace}/${KUBE_APISERVER.name}`, kubeApiServerOperand(cluster)],
+    [`${CONTROLLER_MANAGER.operandNamespace}/${CONTROLLER_MANAGER.name}`, controllerManagerOperand(restarts)],
   ]);
   played.set(`${KUBE_APISERVER.operandNamespace}/startup-monitor`, startupMonitor(cluster, kubelet));
   for (const standIn of settings.standIns) {

@@ -5,6 +5,9 @@ import type { ControllerManager } from './controller-manager.js';
 export class Restarts {
   private last: Promise<void> = Promise.resolve();
   private revision = 0;
+  private outage = new AbortController();
+  /** Whether each revision takes the API away, as it does on a single node. */
+  isSingleNode = false;
 
   constructor(
     private readonly apiServer: ApiServer,
@@ -12,6 +15,11 @@ export class Restarts {
     /** Called if the server does not come back. */
     private readonly died: (error: Error) => void,
   ) {}
+
+  /** Aborts when the next such outage begins. */
+  get nextSingleNodeOutage(): AbortSignal {
+    return this.outage.signal;
+  }
 
   restart(): Promise<void> {
     return this.inTurn(() => this.controllerManager.sitOut(() => this.apiServer.start()));
@@ -24,9 +32,15 @@ export class Restarts {
     const before = this.apiServer.keys;
     const encryptionConfig = keys.encryptionConfig ?? before.encryptionConfig;
     const signingKey = keys.signingKey ?? before.signingKey;
-    if (encryptionConfig === before.encryptionConfig && signingKey === before.signingKey) return this.last;
     const publicKeys = [...new Set([...before.publicKeys, ...(keys.publicKeys ?? [])])];
     this.apiServer.keys = { encryptionConfig, signingKey, publicKeys };
+    if (this.isSingleNode) {
+      const { outage } = this;
+      this.outage = new AbortController();
+      outage.abort();
+      return this.restart();
+    }
+    if (encryptionConfig === before.encryptionConfig && signingKey === before.signingKey) return this.last;
     const canReload = this.apiServer.reloadsEncryption && signingKey === before.signingKey;
     return canReload && encryptionConfig
       ? this.inTurn(() => this.apiServer.reloadEncryption(encryptionConfig))

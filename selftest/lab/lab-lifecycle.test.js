@@ -235,6 +235,28 @@ describe('two labs side by side', () => {
     assert.ok(waited >= spec.leaseDurationSeconds * 1000, `it waited ${waited} ms`);
   });
 
+  test('end the controller manager in each API rollout on one node, and in none on three', async () => {
+    const config = { resource: resource('operator.openshift.io/v1', 'KubeAPIServer'), name: 'cluster' };
+    const pod = {
+      resource: pods,
+      namespace: 'openshift-kube-controller-manager',
+      name: 'kube-controller-manager-master-0',
+    };
+    const statusIn = (object) => object.status.containerStatuses.find(({ name }) => name === 'kube-controller-manager');
+    const rollOut = async (client) => {
+      const { status } = await client.patch(config, { spec: { forceRedeploymentReason: String(Date.now()) } });
+      const isRolledOut = (object) =>
+        object.status.nodeStatuses.every(({ currentRevision }) => currentRevision > status.latestAvailableRevision);
+      assert.ok(await waitForObject(client, config, isRolledOut, 120_000));
+      assert.ok(await waitForObject(client, pod, (object) => statusIn(object).ready, 60_000));
+      return statusIn(await client.get(pod));
+    };
+    const [ofThree, ofOne] = await Promise.all(clients.map(rollOut));
+    assert.deepEqual([ofThree.restartCount, ofOne.restartCount], [0, 1]);
+    assert.match(ofOne.lastState.terminated.message, /failed to renew lease[^]*leaderelection lost/);
+    assert.equal((await rollOut(clients[1])).restartCount, 2);
+  });
+
   test('report a server that dies unasked', async () => {
     const etcd = childrenOf(process.pid).find(
       ({ pid, command }) =>
