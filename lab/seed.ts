@@ -101,7 +101,7 @@ function asCreated(manifest: Manifest): Manifest {
 function definitionsFor({ standIns, checkouts, loneBinaries, builds }: LabSettings, manifests: Manifest[]): Manifest[] {
   const vendored = checkouts.map((checkout) => ({
     kinds: checkout.manifests.map(groupKindOf),
-    all: vendoredDefinitions(checkout),
+    all: vendoredDefinitions(checkout.folder),
   }));
   return [
     ...standIns.flatMap(({ component }) => (component ? [minimalDefinition(component.config)] : [])),
@@ -116,7 +116,7 @@ function definitionsFor({ standIns, checkouts, loneBinaries, builds }: LabSettin
 
 async function installersObjects(seed: Seed): Promise<Manifest[]> {
   const { settings, credentials } = seed;
-  const gates = settings.checkouts.flatMap(vendoredFeatureGates);
+  const gates = settings.checkouts.flatMap(({ folder }) => [...vendoredFeatureGates(folder)]);
   const inputs = await Promise.all([
     ...STAND_INS.flatMap((standIn) => standIn.inputs?.(credentials) ?? []),
     settings.builds.length > 0 ? inputsForRealOperators(credentials, settings.nodes, gates) : [],

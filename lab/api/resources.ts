@@ -1,3 +1,4 @@
+import type { Manifest } from '../../helpers/kube/manifests.js';
 import { configMaps, resource, secrets, type Ref, type Resource } from '../../helpers/kube/resources.js';
 import type { Condition, ConfigMap, KubeObject, Secret } from '../../helpers/kube/types.js';
 
@@ -44,8 +45,7 @@ export interface LabService extends KubeObject {
   spec?: { clusterIP?: string };
 }
 
-/** An object of any kind. */
-export type Manifest = KubeObject & Record<string, unknown>;
+export type { Manifest };
 
 const CONFIG = 'config.openshift.io/v1';
 

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { load } from 'js-yaml';
+import { parseDocuments } from '../../helpers/kube/manifests.js';
 import type { Pod } from '../../helpers/kube/types.js';
 
 export const CONFIG_HASH = 'kubernetes.io/config.hash';
@@ -10,7 +10,7 @@ export function isMirror({ metadata }: Pod): boolean {
 
 /** A static pod as the API shows it. Only names and labels are kept, since the lab runs no static pod's command. */
 export function mirrorPod(manifest: string, nodeName: string): Pod {
-  const { metadata, spec } = load(manifest) as Pod;
+  const { metadata, spec } = parseDocuments(manifest, 'A static pod')[0] as Pod;
   const hash = createHash('sha256').update(manifest).update(nodeName).digest('hex').slice(0, 32);
   const containers = (spec?.containers ?? []).map(({ name, image }) => ({ name, image }));
   const annotations = {

@@ -15,6 +15,7 @@ import {
   namesProfiles,
   readManifests,
 } from './manifest-files.js';
+import { vendoredFeatureGates } from './vendored.js';
 
 /** The operator that applies the payload. It has a ClusterVersion in place of a ClusterOperator. */
 export const CLUSTER_VERSION = 'cluster-version';
@@ -74,7 +75,9 @@ function readFiles(checkout: string): Map<string, Manifest[]> {
   const files = [...paths].map(([name, path]) => ({ name, manifests: readManifests(path, render) }));
   // Before there were profiles, every manifest was for every cluster.
   const hasProfiles = files.some(({ manifests }) => manifests.some(namesProfiles));
-  const ships = (manifest: Manifest) => isInDefaultFeatureSet(manifest) && (!hasProfiles || isInProfile(manifest));
+  const gates = vendoredFeatureGates(checkout);
+  const ships = (manifest: Manifest) =>
+    isInDefaultFeatureSet(manifest, gates) && (!hasProfiles || isInProfile(manifest));
   return new Map(files.map(({ name, manifests }) => [name, manifests.filter(ships).map(inRelease)]));
 }
 

@@ -1,4 +1,5 @@
 import { text } from 'node:stream/consumers';
+import { JSONStringify } from 'json-with-bigint';
 import pLimit from 'p-limit';
 import { InputError, messageOf } from '../../helpers/base/errors.js';
 import { resourcesOf, type Served } from '../../helpers/kube/discovery.js';
@@ -44,7 +45,7 @@ async function applyCustomObject({ client, signal }: LabApi, { resource, manifes
     const response = await transport.send({
       method: 'PATCH',
       path: `${pathOf({ resource, ...manifest.metadata })}?fieldManager=lab&force=true`,
-      body: JSON.stringify(manifest),
+      body: JSONStringify(manifest),
       contentType: 'application/apply-patch+yaml',
       stream: false,
       signal,

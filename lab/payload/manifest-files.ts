@@ -1,11 +1,15 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { CORE_SCHEMA, loadAll, YAMLException } from 'js-yaml';
+import { decodeText } from '../../helpers/base/decode.js';
 import { InputError, messageOf } from '../../helpers/base/errors.js';
+import { parseManifests } from '../../helpers/kube/manifests.js';
 import type { Manifest } from '../api/resources.js';
 
 export const IN_RELEASE = { 'include.release.openshift.io/self-managed-high-availability': 'true' };
 export const CREATE_ONLY = 'release.openshift.io/create-only';
+
+/** Whether each is on. */
+export type FeatureGates = Map<string, boolean>;
 
 export function isFolder(path: string): boolean {
   try {
@@ -26,30 +30,17 @@ export function manifestFilesIn(folder: string, recursive = false): string[] {
     .filter((path) => !isFolder(path));
 }
 
-function objectsOf(document: unknown, file: string): Manifest[] {
-  if (document === null || document === undefined) return [];
-  const { apiVersion, kind, metadata, items } = document as Partial<Manifest>;
-  if (typeof kind === 'string' && kind.endsWith('List') && Array.isArray(items))
-    return items.flatMap((item) => objectsOf(item, file));
-  if (![apiVersion, kind, metadata?.name].every((value) => typeof value === 'string' && value !== '')) {
-    throw new InputError(
-      `${file} holds something that is not a manifest: each needs apiVersion, kind and metadata.name.`,
-    );
+export function readText(file: string): string {
+  try {
+    return decodeText(readFileSync(file));
+  } catch (error) {
+    throw new InputError(`Cannot read ${file}: ${messageOf(error)}`);
   }
-  return [document as Manifest];
 }
 
 /** The objects in a file. `render` fills in its placeholders first. */
 export function readManifests(file: string, render = (text: string) => text): Manifest[] {
-  try {
-    // `json` lets a key repeat, as Go's parser does.
-    const documents = loadAll(render(readFileSync(file, 'utf8')), null, { schema: CORE_SCHEMA, json: true });
-    return documents.flatMap((document) => objectsOf(document, file));
-  } catch (error) {
-    if (error instanceof InputError) throw error;
-    if (!(error instanceof YAMLException)) throw new InputError(`Cannot read ${file}: ${messageOf(error)}`);
-    throw new InputError(`${file} is not valid YAML or JSON, at line ${error.mark.line + 1}: ${error.reason}.`);
-  }
+  return parseManifests(render(readText(file)), file);
 }
 
 export function namesProfiles({ metadata }: Manifest): boolean {
@@ -61,10 +52,12 @@ export function isInProfile({ metadata: { annotations } }: Manifest): boolean {
 }
 
 /** False for what only a preview cluster gets, and for what a release lists in order to remove it. */
-export function isInDefaultFeatureSet({ metadata }: Manifest): boolean {
+export function isInDefaultFeatureSet({ metadata }: Manifest, gates: FeatureGates): boolean {
   const annotation = (name: string) => metadata.annotations?.[`release.openshift.io/${name}`];
   const sets = annotation('feature-set')?.split(',') ?? ['Default'];
-  return sets.includes('Default') && annotation('feature-gate') === undefined && annotation('delete') !== 'true';
+  const holds = (gate: string) => (gate.startsWith('-') ? !gates.get(gate.slice(1)) : gates.get(gate));
+  const required = annotation('feature-gate')?.match(/[^,\s]+/g) ?? [];
+  return sets.includes('Default') && required.every(holds) && annotation('delete') !== 'true';
 }
 
 export function inRelease(manifest: Manifest): Manifest {

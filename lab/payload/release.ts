@@ -1,5 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { JSONStringify } from 'json-with-bigint';
 import { RELEASE } from '../api/names.js';
 import type { Manifest } from '../api/resources.js';
 
@@ -9,7 +10,7 @@ export function writeRelease(folder: string, files: Map<string, Manifest[]>): Re
   const [own, rest] = [join(folder, 'manifests'), join(folder, 'release-manifests')];
   for (const each of [own, rest]) mkdirSync(each, { recursive: true });
   const write = (name: string, ...documents: object[]) =>
-    writeFileSync(join(rest, name), documents.map((document) => JSON.stringify(document)).join('\n'));
+    writeFileSync(join(rest, name), documents.map((document) => JSONStringify(document)).join('\n'));
   for (const [name, manifests] of files) if (manifests.length > 0) write(name, ...manifests);
   write('release-metadata', { kind: 'cincinnati-metadata-v0', version: RELEASE });
   write('image-references', {

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { JSONStringify } from 'json-with-bigint';
 import type { Manifest } from '../api/resources.js';
-import type { Checkout } from './checkout.js';
 import {
   isFolder,
   isInDefaultFeatureSet,
@@ -9,6 +9,7 @@ import {
   manifestFilesIn,
   namesProfiles,
   readManifests,
+  type FeatureGates,
 } from './manifest-files.js';
 
 const API = 'vendor/github.com/openshift/api';
@@ -18,24 +19,25 @@ const OTHER_FEATURE_SET = /NoUpgrade|Hypershift|OKD/;
 function withoutDescriptions(definition: Manifest): Manifest {
   const omit = (key: string, value: unknown) =>
     key === 'description' && typeof value === 'string' ? undefined : value;
-  return JSON.parse(JSON.stringify(definition, omit)) as Manifest;
+  return JSON.parse(JSONStringify(definition, omit)) as Manifest;
 }
 
 /** The CustomResourceDefinitions of a default, self-managed cluster, as far as a checkout vendors them. */
-export function vendoredDefinitions({ folder }: Checkout): Manifest[] {
+export function vendoredDefinitions(folder: string): Manifest[] {
+  const gates = vendoredFeatureGates(folder);
   const api = join(folder, API);
   return (isFolder(api) ? manifestFilesIn(api, true) : [])
     .filter((file) => file.endsWith('.crd.yaml') && !OTHER_FEATURE_SET.test(file.slice(api.length)))
     .flatMap((file) => readManifests(file))
-    .filter((one) => one.apiVersion === 'apiextensions.k8s.io/v1' && isInDefaultFeatureSet(one))
+    .filter((one) => one.apiVersion === 'apiextensions.k8s.io/v1' && isInDefaultFeatureSet(one, gates))
     .filter((one) => isInProfile(one) || !namesProfiles(one))
     .map(withoutDescriptions);
 }
 
 /** Whether each feature gate is on in such a cluster, from the table that openshift/api keeps. */
-export function vendoredFeatureGates({ folder }: Checkout): [string, boolean][] {
+export function vendoredFeatureGates(folder: string): FeatureGates {
   const file = join(folder, API, 'features.md');
-  if (!existsSync(file)) return [];
+  if (!existsSync(file)) return new Map();
   const rows = readFileSync(file, 'utf8')
     .split('\n')
     .filter((line) => line.startsWith('|'));
@@ -46,5 +48,5 @@ export function vendoredFeatureGates({ folder }: Checkout): [string, boolean][] 
       .map((cell) => cell.trim()),
   );
   const column = heading.indexOf('Default on SelfManagedHA');
-  return gates.map((cells) => [cells[0] ?? '', cells[column]?.includes('Enabled') ?? false]);
+  return new Map(gates.map((cells) => [cells[0] ?? '', cells[column]?.includes('Enabled') ?? false]));
 }
