@@ -23,7 +23,7 @@ import { CLUSTER_VERSION } from './payload/checkout.js';
 import type { PayloadEntry } from './payload/installation.js';
 import { writeRelease } from './payload/release.js';
 import { programs } from './programs.js';
-import { payloadFiles, reseedCopy, seedCluster } from './seed.js';
+import { markSettled, payloadFiles, reseedCopy, seedCluster } from './seed.js';
 import { realCheckout, type LabSettings } from './settings.js';
 import { Settling } from './settle.js';
 import { releaseLeaderLocks, type LabState, type Snapshot } from './snapshot.js';
@@ -35,7 +35,7 @@ export interface Assembly {
   /** What this lab is a copy of. Its files are in the sandbox already. */
   origin: Snapshot | undefined;
   progress: (line: string) => void;
-  /** Called once the API server answers. */
+  /** Called before any pod runs. */
   reachable: (plane: BareControlPlane) => void;
   died: (error: Error) => void;
   operatorExited: (description: string) => void;
@@ -64,7 +64,7 @@ function containerHost(cluster: LabApi, { sandbox, settings, origin }: Assembly)
 /** Starts the controllers that run in no pod. Resolves once they have done what the first pods need. */
 async function startPodlessStandIns(
   { settings, died }: Assembly,
-  { authority }: LabCredentials,
+  { authorities }: LabCredentials,
   clusterAs: (program: string) => LabApi,
 ): Promise<void> {
   const publisher = clusterAs('kube-controller-manager');
@@ -72,7 +72,7 @@ async function startPodlessStandIns(
   await publishBundles(publisher, isWanted);
   const serviceCa = realCheckout(settings, SERVICE_CA)
     ? undefined
-    : new ServiceCa(clusterAs('service-ca-operator'), authority);
+    : new ServiceCa(clusterAs('service-ca-operator'), authorities.service);
   // A serving certificate that came after the first revision would cause a second.
   await serviceCa?.start();
   Promise.all([runBundlePublisher(publisher, isWanted), serviceCa?.run(), runMigrator(clusterAs('migrator'))]).catch(
@@ -94,7 +94,6 @@ export async function assemble(assembly: Assembly): Promise<Assembled> {
     origin,
     died,
   });
-  assembly.reachable(plane);
   const { apiServer, credentials } = plane;
   const clientFor = (user: string, program: string) => {
     const client = new Client(apiServer.patientConnection(user, program), PATIENCE);
@@ -123,6 +122,7 @@ export async function assemble(assembly: Assembly): Promise<Assembled> {
   await serveServiceNetwork(cluster, sandbox, logServer);
 
   const startNodes = async (payload: PayloadEntry[]) => {
+    assembly.reachable(plane);
     await startPodlessStandIns(assembly, credentials, clusterAs);
     const kubeconfigOf = (user: string) => kubeconfigFor(apiServer.url, credentials, user);
     const lone = { sandbox, kubeconfigOf, exited: assembly.operatorExited };
@@ -146,6 +146,7 @@ export async function assemble(assembly: Assembly): Promise<Assembled> {
       await settling.untilInstalled(settings.checkouts);
     }
     kubelet.installing = false;
+    await markSettled(cluster);
     return payload;
   };
   const resume = async ({ payload, takenAt }: Snapshot) => {

@@ -102,7 +102,12 @@ async function boot(blueprint: Blueprint, options: LabOptions): Promise<Lab> {
   const died = (error: Error) => {
     if (!sandbox.signal.aborted) crash(error);
   };
-  const reachable = (plane: BareControlPlane) => options.reachable?.(adminKubeconfig(plane));
+  const reachable = (plane: BareControlPlane) => {
+    const kubeconfig = adminKubeconfig(plane);
+    if (options.reachable) options.reachable(kubeconfig);
+    else if (!origin && settings.builds.length > 0)
+      progress(`To watch the operators start: oc --kubeconfig ${sandbox.write('kubeconfig', kubeconfig)} get pods -A`);
+  };
   const operatorExited = (description: string) => giveUp(new InputError(`The operator ${description}`));
   const abort = () => giveUp(signal?.reason);
   signal?.addEventListener('abort', abort);

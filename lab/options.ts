@@ -31,7 +31,7 @@ export interface LabOptions {
   /** For tests: what containers run, by "namespace/container". */
   programs?: Record<string, Program> | undefined;
   progress?: ((line: string) => void) | undefined;
-  /** Called with the kubeconfig as soon as the API server answers, which is before the lab has settled. */
+  /** Called with the kubeconfig before any pod runs. The suite waits for such a lab to settle. */
   reachable?: ((kubeconfig: string) => void) | undefined;
   /** Aborts the start. A lab that has started ends with `stop()`. */
   signal?: AbortSignal | undefined;

@@ -5,6 +5,7 @@ import {
   clusterOperators,
   clusterVersions,
   configMap,
+  describeObject,
   type OperatorResource,
   type PublishedStatus,
 } from './api/resources.js';
@@ -14,6 +15,7 @@ import type { ContainerLogLine } from './node/container-log.js';
 import type { PodWorker } from './node/pod-worker.js';
 import { isMirror } from './node/static-pod.js';
 import type { Checkout } from './payload/checkout.js';
+import { definedResource, isDefinition } from './payload/definitions.js';
 import type { PayloadEntry } from './payload/installation.js';
 
 /** An operator's container that has failed this often will not come up. */
@@ -125,10 +127,29 @@ export function crashOf(workers: PodWorker[], { deployment, image }: Checkout): 
   return `its container ${container.spec.name} keeps exiting, with code ${code}. Its last words:\n  ${words.join('\n  ')}`;
 }
 
-/** What the pods of an operator's image say: the volumes that hold them back, and their latest complaints. */
+/** What any pod waits for. The operand's matter as much as the operator's own. */
+export function heldBack(workers: PodWorker[]): string[] {
+  return workers.flatMap(({ pod: { metadata }, waitingFor }) =>
+    waitingFor.map(({ message }) => `pod ${metadata.namespace}/${metadata.name}: ${message}`),
+  );
+}
+
+/** The conditions of the kinds that an operator defines. They often name a cause that its ClusterOperator only sums up. */
+export async function ownConditions({ client, signal }: LabApi, { manifests }: Checkout): Promise<string[]> {
+  const kinds = manifests.filter(isDefinition).map((definition) => definedResource(definition).resource);
+  const lists = await Promise.allSettled(kinds.map((resource) => client.list({ resource }, { signal, retryFor: 0 })));
+  return lists
+    .flatMap((list) => (list.status === 'fulfilled' ? (list.value.items as PublishedStatus[]) : []))
+    .flatMap((object) => {
+      const conditions = object.status?.conditions;
+      return Array.isArray(conditions) ? troubleIn(conditions).map((text) => `${describeObject(object)} ${text}`) : [];
+    });
+}
+
+/** The latest errors in the logs of an operator's image. */
 export function wordsOf(workers: PodWorker[], image: string): string[] {
   const isComplaint = (line: string) => /^[WEF]\d{4} |\b(error|waiting|fail)/i.test(line);
-  return workers.toReversed().flatMap(({ pod, missing, containers }) => {
+  return workers.toReversed().flatMap(({ pod, containers }) => {
     const own = containers.filter(({ spec }) => spec.image === image);
     if (own.length === 0 || isMirror(pod)) return [];
     const logged = own
@@ -138,6 +159,6 @@ export function wordsOf(workers: PodWorker[], image: string): string[] {
         const complaints = lines.filter(isComplaint);
         return complaints.length > 0 ? complaints.slice(-LAST_LINES.running) : lines.slice(-1);
       });
-    return [...missing, ...logged].map((line) => `pod ${pod.metadata.name}: ${line}`);
+    return logged.map((line) => `pod ${pod.metadata.name}: ${line}`);
   });
 }

@@ -5,6 +5,7 @@ import {
   apiServers,
   clusterOperators,
   clusterVersions,
+  configMap,
   manifestOf,
   migrations,
   nodes,
@@ -55,9 +56,16 @@ const SECURITY_CONSTRAINTS = resource(
 );
 
 function nodeManifest(name: string): Manifest {
-  const roles = { 'node-role.kubernetes.io/master': '', 'node-role.kubernetes.io/control-plane': '' };
+  // As in a compact cluster, the control plane's nodes are its workers too.
+  const roles = ['master', 'control-plane', 'worker'].map((role) => [`node-role.kubernetes.io/${role}`, ''] as const);
+  const labels = {
+    ...Object.fromEntries(roles),
+    'kubernetes.io/hostname': name,
+    'kubernetes.io/os': 'linux',
+    'kubernetes.io/arch': process.arch === 'x64' ? 'amd64' : process.arch,
+  };
   return manifestOf(nodes, {
-    metadata: { name, labels: { ...roles, 'kubernetes.io/hostname': name, 'kubernetes.io/os': 'linux' } },
+    metadata: { name, labels },
     status: {
       addresses: [{ type: 'InternalIP', address: LOOPBACK }],
       daemonEndpoints: { kubeletEndpoint: { Port: KUBELET_PORT } },
@@ -77,6 +85,7 @@ function description({ settings: { builds }, auditLog }: Seed): Manifest {
     data: {
       standIns: [...played.map((name) => `${name} operator`), ...others].join(','),
       realOperators: real.join(','),
+      state: 'starting',
       builds: builds.map((build) => build.description).join('\n'),
     },
   });
@@ -136,6 +145,10 @@ async function fillCache(cluster: LabApi, { standIns }: LabSettings, payload: Pa
   const configs = standIns.flatMap(({ component }) => component?.config ?? []);
   const kinds = [...WATCHED, clusterVersions, ...configs, ...payload.map((entry) => entry.resource)];
   await Promise.all(kinds.map((kind) => cluster.watch(kind)));
+}
+
+export async function markSettled({ client, signal }: LabApi): Promise<void> {
+  await client.patch(configMap('kube-public', CLUSTER_NAME), { data: { state: 'settled' } }, { signal });
 }
 
 /** A copy has all that `seedCluster` made, but it has another audit log. */

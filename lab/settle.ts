@@ -14,7 +14,9 @@ import type { PayloadEntry } from './payload/installation.js';
 import {
   clusterVersionObstacles,
   crashOf,
+  heldBack,
   obstaclesOf,
+  ownConditions,
   operandStirredAt,
   unbuiltRevision,
   wordsOf,
@@ -31,8 +33,8 @@ const SHOWN = 12;
 interface Holdup {
   operator: string;
   obstacles: string[];
-  /** The image of a real operator, whose pods may say more. */
-  image?: string;
+  /** Of a real operator, whose pods and resources may say more. */
+  checkout?: Checkout;
 }
 
 /** Waits for a lab's operators, and says what they are waiting for. */
@@ -101,12 +103,13 @@ export class Settling {
         if (holdups.length === 0 || marks.some((mark) => !seen.has(mark))) advanced = now;
         for (const mark of marks) seen.add(mark);
         if (now - advanced > LIMITS.standstill)
-          throw this.failure(holdups, `Nothing has moved for ${LIMITS.standstill / 60_000} minutes`);
-        if (now - began > LIMITS.whole) throw this.failure(holdups, `It has had ${LIMITS.whole / 60_000} minutes`);
+          throw await this.failure(holdups, `Nothing has moved for ${LIMITS.standstill / 60_000} minutes`);
+        if (now - began > LIMITS.whole)
+          throw await this.failure(holdups, `It has had ${LIMITS.whole / 60_000} minutes`);
         if (now - reported < REPORT_EVERY) continue;
         reported = now;
         for (const holdup of holdups)
-          this.progress(`Waiting for the ${holdup.operator} operator: ${this.summary(holdup)}`);
+          this.progress(`Waiting for the ${holdup.operator} operator: ${await this.summary(holdup)}`);
         if (holdups.length === 0) this.progress('Waiting to see whether an operator has more to do');
       }
     } finally {
@@ -149,7 +152,7 @@ export class Settling {
       ...checkouts.map((checkout) => ({
         operator: checkout.name,
         obstacles: ofCheckout(checkout),
-        image: checkout.image,
+        checkout,
       })),
       ...standIns.map((standIn) => ({ operator: standIn.deployed.name, obstacles: ofStandIn(standIn) })),
     ].filter(({ obstacles }) => obstacles.length > 0);
@@ -179,28 +182,29 @@ export class Settling {
     }
   }
 
-  private words({ image }: Holdup): string[] {
-    return image === undefined ? [] : wordsOf(this.kubelet.podWorkers, image);
-  }
-
-  private summary(holdup: Holdup): string {
-    const obstacles = holdup.obstacles.slice(0, 3).map((text) => quote(text));
+  private async words({ checkout }: Holdup): Promise<string[]> {
+    const { podWorkers } = this.kubelet;
+    if (!checkout) return heldBack(podWorkers);
     return [
-      ...obstacles,
-      ...this.words(holdup)
-        .slice(0, 1)
-        .map((text) => quote(text, 400)),
-    ].join('; ');
+      ...heldBack(podWorkers),
+      ...(await ownConditions(this.cluster, checkout)),
+      ...wordsOf(podWorkers, checkout.image),
+    ];
   }
 
-  private failure(holdups: Holdup[], why: string): Error {
-    const parts = holdups.map((holdup) => {
-      const lines = [...holdup.obstacles.slice(0, SHOWN), ...this.words(holdup).slice(0, SHOWN)].map(
+  private async summary(holdup: Holdup): Promise<string> {
+    const obstacles = holdup.obstacles.slice(0, 3).map((text) => quote(text));
+    return [...obstacles, ...(await this.words(holdup)).slice(0, 2).map((text) => quote(text, 400))].join('; ');
+  }
+
+  private async failure(holdups: Holdup[], why: string): Promise<Error> {
+    const parts = holdups.map(async (holdup) => {
+      const lines = [...holdup.obstacles.slice(0, SHOWN), ...(await this.words(holdup)).slice(0, SHOWN)].map(
         (text) => `\n  ${quote(text, 700)}`,
       );
       return `\nThe ${holdup.operator} operator did not come up. It says:${lines.join('')}`;
     });
-    const message = `The lab did not settle. ${why}.${parts.join('')}`;
+    const message = `The lab did not settle. ${why}.${(await Promise.all(parts)).join('')}`;
     if (this.settings.builds.length === 0) return new Error(message);
     return new InputError(
       `${message}\nIf it lacks something that another operator would supply, put that in a folder and add --inputs DIR.`,

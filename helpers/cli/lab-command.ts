@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { startLab } from '../../lab/index.js';
+import { startLab, type Lab } from '../../lab/index.js';
 import type { LabOptions } from '../../lab/options.js';
 import { InputError, messageOf } from '../base/errors.js';
 import { aborted, INTERRUPTED } from '../owner/signals.js';
@@ -32,11 +32,22 @@ export async function labUp(
   } catch (error) {
     throw error instanceof InputError ? error : new InputError(`Cannot write ${file}: ${messageOf(error)}`);
   }
-  const lab = await startLab({ ...options, signal });
-  const content = MARK + lab.kubeconfig;
-  try {
+  let content: string | undefined;
+  const write = (kubeconfig: string) => {
+    content = MARK + kubeconfig;
     writeFileSync(draft, content, { mode: 0o600, flag: 'wx' });
     renameSync(draft, file);
+  };
+  const reachable = (kubeconfig: string) => {
+    // Stand-ins settle within moments, and for them the file can be the sign of it.
+    if (!options.real?.length && !Object.values(options.operators ?? {}).some(Boolean)) return;
+    write(kubeconfig);
+    terminal.log(`Starting the operators. To watch them: oc --kubeconfig ${file} get pods -A`);
+  };
+  let lab: Lab | undefined;
+  try {
+    lab = await startLab({ ...options, reachable, signal });
+    if (!content) write(lab.kubeconfig);
     terminal.log(`The lab is up. Stop it with Ctrl-C. In another terminal:`);
     terminal.say(
       `  oc --kubeconfig ${file} get clusteroperators\n  ocp-recovery run --kubeconfig ${file} --confirm ${LAB_NAME}`,
@@ -46,6 +57,6 @@ export async function labUp(
     return INTERRUPTED;
   } finally {
     if (existsSync(file) && readFileSync(file, 'utf8') === content) rmSync(file);
-    await lab.stop();
+    await lab?.stop();
   }
 }

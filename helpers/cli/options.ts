@@ -104,7 +104,8 @@ export const FLAGS = {
     new Option('--inputs <dir>', 'manifests of what absent operators would have supplied').argParser(folders),
   topology: () =>
     new Option('--topology <topology>', "the lab's control-plane nodes: three or one").choices(TOPOLOGIES),
-  kubeconfigOut: () => new Option('--kubeconfig-out <file>', 'written once the lab has settled').makeOptionMandatory(),
+  kubeconfigOut: () =>
+    new Option('--kubeconfig-out <file>', "where to write the lab's kubeconfig").makeOptionMandatory(),
   auditLog: () => new Option('--audit-log <file>', 'have the API server log each request to this file'),
   watch: () => new Option('--watch <duration>', 'keep watching a live cluster, such as for 10m').argParser(duration),
   json: () => new Option('--json', 'print JSON'),

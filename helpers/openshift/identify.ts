@@ -1,3 +1,4 @@
+import { pause } from '../base/pause.js';
 import type { Client } from '../kube/client.js';
 import { ignoring } from '../kube/errors.js';
 import { configMaps, namespaces } from '../kube/resources.js';
@@ -48,6 +49,11 @@ export async function identify(client: Client, retryFor: number, signal?: AbortS
       client.get({ resource: namespaces, name }, options).catch(ignoring(403)),
     ),
   ]);
+  if (lab?.data?.state === 'starting') {
+    // A lab's kubeconfig is there before its operators have settled. A lab that gives up takes its server away.
+    await pause(1000, signal);
+    return identify(client, signal);
+  }
   const status = infrastructure?.status;
   const topology = status?.controlPlaneTopology || 'unknown';
   let foreign: string | undefined;

@@ -80,6 +80,10 @@ export function configMapManifest(namespace: string, name: string, data: Record<
   return manifestOf(configMaps, { metadata: { namespace, name }, data });
 }
 
+export function bundleManifest(namespace: string, name: string, { cert }: { cert: string }): Manifest {
+  return configMapManifest(namespace, name, { 'ca-bundle.crt': cert });
+}
+
 export function secretManifest(namespace: string, name: string, content: Pick<Secret, 'type' | 'data'>): Manifest {
   return manifestOf(secrets, { metadata: { namespace, name }, ...content });
 }

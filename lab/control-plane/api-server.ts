@@ -139,9 +139,8 @@ export class ApiServer {
   private arguments(): string[] {
     const { auditLog, credentials, hostsPayload } = this.setup;
     const { encryptionConfig = hostsPayload ? NO_ENCRYPTION : undefined, publicKeys } = this.keys;
-    const { authority, serving, kubeletClient, signingKey, tokens } = credentials;
+    const { authority, authorities, serving, kubeletClient, signingKey, tokens } = credentials;
     const file = (name: string, content: string) => this.sandbox.write(name, content);
-    const ca = file('ca.crt', authority.cert);
     const users = Object.entries(tokens).map(([user, token]) => `${token},${user},${user},system:masters\n`);
     return flags({
       'etcd-servers': ETCD_URL,
@@ -159,8 +158,8 @@ export class ApiServer {
       'authorization-mode': 'RBAC',
       'allow-privileged': true,
       // A real operator's own server does not start until both authorities are published.
-      'client-ca-file': ca,
-      'requestheader-client-ca-file': ca,
+      'client-ca-file': file('client-ca.crt', authorities.client.cert),
+      'requestheader-client-ca-file': file('aggregator-ca.crt', authorities.aggregator.cert),
       'requestheader-allowed-names': 'front-proxy',
       'requestheader-username-headers': 'X-Remote-User',
       'requestheader-group-headers': 'X-Remote-Group',
@@ -172,7 +171,7 @@ export class ApiServer {
       ),
       'service-account-signing-key-file': file('service-account.key', this.keys.signingKey),
       'kubelet-preferred-address-types': 'InternalIP',
-      'kubelet-certificate-authority': ca,
+      'kubelet-certificate-authority': file('ca.crt', authority.cert),
       'kubelet-client-certificate': file('kubelet-client.crt', kubeletClient.cert),
       'kubelet-client-key': file('kubelet-client.key', kubeletClient.key),
       // Streamed lists need progress requests, which conda-forge's etcd 3.4 lacks.
@@ -180,11 +179,10 @@ export class ApiServer {
       'encryption-provider-config': encryptionConfig && file('encryption.yaml', encryptionConfig),
       // Otherwise it would dial the addresses of Services and webhooks on the host's own network.
       'egress-selector-config-file': file('egress.json', JSON.stringify(EGRESS)),
-      ...(hostsPayload && {
-        'encryption-provider-config-automatic-reload': true,
-        // OpenShift completes a pod's security context before this plugin sees it, and the lab does not.
-        'disable-admission-plugins': 'PodSecurity',
-      }),
+      'encryption-provider-config-automatic-reload': hostsPayload,
+      // No controller here would take the first one's taint off a new node. And OpenShift completes a pod's security
+      // context before the second sees it, which the lab does not.
+      'disable-admission-plugins': ['TaintNodesByCondition', ...(hostsPayload ? ['PodSecurity'] : [])].join(','),
       'audit-policy-file': file('audit-policy.json', auditPolicy(credentials, auditLog !== undefined)),
       'audit-log-path': this.auditLog,
       // In megabytes. Rotation cannot be turned off.

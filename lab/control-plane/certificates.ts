@@ -72,6 +72,8 @@ export async function issue(commonName: string, request: CertificateRequest = {}
   return { commonName, cert: `${certificate.toString('pem')}\n`, key: privatePem(keys), notBefore, notAfter, keys };
 }
 
+export const issueAuthority = (commonName: string) => issue(commonName, { authority: true });
+
 /** A key pair for service account tokens, under the names that it has in a Secret. */
 export type SigningKey = Record<'service-account.key' | 'service-account.pub', string>;
 

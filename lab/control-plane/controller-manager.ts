@@ -10,24 +10,25 @@ import { flags, GO_SETTINGS } from './launch.js';
 export const LEADER_LEASE = { resource: leases, namespace: 'kube-system', name: 'kube-controller-manager' };
 
 const CONTROLLERS = [
+  'daemonset-controller',
   'deployment-controller',
   'garbage-collector-controller',
   'namespace-controller',
+  'persistentvolumeclaim-protection-controller',
   'replicaset-controller',
   'root-ca-certificate-publisher-controller',
   'serviceaccount-controller',
   'serviceaccount-token-controller',
+  'statefulset-controller',
 ];
 
 /** Real operators wait for what these write. The stand-ins do not. */
 const PAYLOAD_CONTROLLERS = [
   'clusterrole-aggregation-controller',
-  'daemonset-controller',
   'disruption-controller',
   'endpoints-controller',
   'endpointslice-controller',
   'job-controller',
-  'statefulset-controller',
 ];
 
 export interface ControllerManagerSetup {

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { dump } from 'js-yaml';
 import type { Connection } from '../../helpers/kube/transport.js';
 import { LOOPBACK } from '../host/ports.js';
-import { generateSigningKey, issue, type Certificate, type SigningKey } from './certificates.js';
+import { generateSigningKey, issue, issueAuthority, type Certificate, type SigningKey } from './certificates.js';
 
 export const CLUSTER_NAME = 'ocp-recovery-lab';
 
@@ -19,7 +19,10 @@ export const OWN_USERS = ['lab-stand-ins', 'lab-controller-manager'];
 
 /** Made afresh for each lab. A copy has its original's certificates and keys. */
 export interface LabCredentials {
+  /** Signs the two certificates below. */
   authority: Certificate;
+  /** As on a cluster, each purpose has its own. */
+  authorities: Record<'client' | 'aggregator' | 'service', Certificate>;
   /** Of the API server and the nodes' log server. */
   serving: Certificate;
   /** What the API server shows to the log server. */
@@ -30,12 +33,17 @@ export interface LabCredentials {
 }
 
 export async function createCredentials(operatorUsers: string[]): Promise<LabCredentials> {
-  const [authority, signingKey] = await Promise.all([issue(CLUSTER_NAME, { authority: true }), generateSigningKey()]);
+  const [authority, signingKey] = await Promise.all([issueAuthority(CLUSTER_NAME), generateSigningKey()]);
   const [serving, kubeletClient] = await Promise.all([
     issue('kube-apiserver', { issuer: authority, hosts: [LOOPBACK, 'localhost', ...Object.values(API_HOSTS)] }),
     issue('kube-apiserver-to-kubelet', { issuer: authority }),
   ]);
-  return { authority, serving, kubeletClient, signingKey, tokens: createTokens(operatorUsers) };
+  const authorities = {
+    client: await issueAuthority('kube-control-plane-signer'),
+    aggregator: await issueAuthority('aggregator-signer'),
+    service: await issueAuthority('openshift-service-serving-signer'),
+  };
+  return { authority, authorities, serving, kubeletClient, signingKey, tokens: createTokens(operatorUsers) };
 }
 
 export function createTokens(operatorUsers: string[]): LabCredentials['tokens'] {

@@ -67,6 +67,14 @@ export class NodeContainer {
     this.log = endedLog;
   }
 
+  get hasStarted(): boolean {
+    return this.life !== undefined;
+  }
+
+  holdBack(reason: string, message: string): void {
+    this.state = { waiting: { reason, message } };
+  }
+
   /** `policy` is a pod's restartPolicy. */
   start(pod: Pod, program: Program, policy: string): void {
     this.life ??= this.keepRunning(pod, program, policy);

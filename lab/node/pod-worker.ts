@@ -5,7 +5,9 @@ import { nodeAddress } from '../api/names.js';
 import { condition, timestamp, withConditions } from '../api/values.js';
 import type { ContainerLog } from './container-log.js';
 import { NodeContainer, type ContainerReport, type ContainerSpec, type Program } from './container.js';
-import { missingSources } from './volumes.js';
+import { environmentFailure } from './isolation/environment.js';
+import { warnOf, type PodWarning } from './pod-events.js';
+import { mountFailures } from './volumes.js';
 
 /** What the nodes need from the rest of the lab. */
 export interface Runtime {
@@ -34,10 +36,12 @@ export class PodWorker {
   readonly containers: NodeContainer[];
   readonly initContainers: NodeContainer[];
   /** What holds the pod back, such as `configmap "config" not found`. */
-  missing: string[] = [];
+  waitingFor: PodWarning[] = [];
+  private readonly warned = new Set<string>();
   private startTime = timestamp();
   private conditions: Condition[] = [];
   private mounted = false;
+  private initialized = false;
   private started = false;
   private deletion: 'none' | 'stopping' | 'stopped' = 'none';
   private reported = '';
@@ -79,6 +83,10 @@ export class PodWorker {
       return;
     }
     if (!this.started) this.advance(pod);
+    for (const warning of this.waitingFor.filter(({ message }) => !this.warned.has(message))) {
+      this.warned.add(warning.message);
+      await warnOf(this.cluster, pod, warning);
+    }
     const status = this.status(pod);
     const report = JSON.stringify(status);
     if (report === this.reported) return;
@@ -95,17 +103,26 @@ export class PodWorker {
   }
 
   private advance(pod: Pod): void {
-    if (!this.mounted) this.missing = missingSources(this.cluster, pod);
-    this.mounted = this.missing.length === 0;
+    const failures = this.mounted ? [] : mountFailures(this.cluster, pod);
+    this.waitingFor = failures.map((message) => ({ reason: 'FailedMount', message }));
+    this.mounted = failures.length === 0;
     if (!this.mounted) return;
     const policy = pod.spec?.restartPolicy ?? 'Always';
     for (const container of this.initContainers) {
-      const initPolicy = container.spec.restartPolicy ?? (policy === 'Never' ? 'Never' : 'OnFailure');
-      container.start(pod, this.runtime.programFor(pod, container.spec), initPolicy);
+      this.start(pod, container, container.spec.restartPolicy ?? (policy === 'Never' ? 'Never' : 'OnFailure'));
       if (!hasInitialized(container)) return;
     }
-    this.started = true;
-    for (const container of this.containers) container.start(pod, this.runtime.programFor(pod, container.spec), policy);
+    this.initialized = true;
+    for (const container of this.containers) this.start(pod, container, policy);
+    this.started = this.containers.every(({ hasStarted }) => hasStarted);
+  }
+
+  private start(pod: Pod, container: NodeContainer, policy: string): void {
+    if (container.hasStarted) return;
+    const message = environmentFailure(this.cluster, pod, container.spec);
+    if (!message) return container.start(pod, this.runtime.programFor(pod, container.spec), policy);
+    container.holdBack('CreateContainerConfigError', message);
+    this.waitingFor.push({ reason: 'Failed', message });
   }
 
   private status({ spec }: Pod): NonNullable<Pod['status']> {
@@ -118,7 +135,7 @@ export class PodWorker {
     this.conditions = withConditions(
       this.conditions,
       [
-        condition('Initialized', this.started || initContainerStatuses.length === 0),
+        condition('Initialized', this.initialized || initContainerStatuses.length === 0),
         condition('Ready', ready, reason),
         condition('ContainersReady', ready, reason),
         condition('PodScheduled', true),

@@ -30,9 +30,8 @@ export function valuesOf(
   );
 }
 
-/** What a pod's volumes require and the cluster lacks, in a kubelet's words. */
-export function missingSources(cluster: LabApi, pod: Pod): string[] {
-  return (pod.spec?.volumes ?? []).flatMap(projectionsOf).flatMap((projection) => {
+function missingSources(cluster: LabApi, pod: Pod, volume: PodVolume): string[] {
+  return projectionsOf(volume).flatMap((projection) => {
     const source = projection.configMap ?? projection.secret;
     if (!source || source.optional) return [];
     const kind = projection.secret ? 'secret' : 'configmap';
@@ -41,4 +40,17 @@ export function missingSources(cluster: LabApi, pod: Pod): string[] {
     const absent = (source.items ?? []).filter(({ key }) => !values.has(key));
     return absent.map(({ key }) => `${kind} "${source.name}" has no key "${key}"`);
   });
+}
+
+/** What a pod's volumes require and the cluster lacks, in a kubelet's words. A volume that no container uses is not mounted. */
+export function mountFailures(cluster: LabApi, pod: Pod): string[] {
+  const { volumes = [], initContainers = [], containers = [] } = pod.spec ?? {};
+  const mounts = [...initContainers, ...containers].flatMap(({ volumeMounts = [] }) => volumeMounts);
+  return volumes
+    .filter((volume) => mounts.some(({ name }) => name === volume.name))
+    .flatMap((volume) =>
+      missingSources(cluster, pod, volume).map(
+        (cause) => `MountVolume.SetUp failed for volume "${volume.name}" : ${cause}`,
+      ),
+    );
 }

@@ -6,11 +6,13 @@ import { clusterOperators, type Manifest } from '../api/resources.js';
 
 export const definitions = resource<Manifest>('apiextensions.k8s.io/v1', 'CustomResourceDefinition');
 
+export const isDefinition = ({ kind }: Manifest) => kind === definitions.kind;
+
 interface DefinitionSpec {
   group: string;
   scope: string;
   names: { kind: string; plural: string };
-  versions: { name: string; served?: boolean }[];
+  versions: { name: string; served?: boolean; storage?: boolean }[];
 }
 
 const open = (properties?: object) => ({ type: 'object', 'x-kubernetes-preserve-unknown-fields': true, properties });
@@ -89,14 +91,15 @@ export function definedKind(definition: Manifest): string {
   return `${names?.kind}.${group}`;
 }
 
-/** The resource that a definition adds: in this apiVersion, or else in the first that it serves. */
+/** The resource that a definition adds: in this apiVersion, or else in the one that it stores. */
 export function definedResource(
   definition: Manifest,
   apiVersion?: string,
 ): { resource: Resource<Manifest>; namespaced: boolean } {
   const { group, scope, names, versions } = definition.spec as DefinitionSpec;
-  const first = `${group}/${versions.find(({ served }) => served)?.name}`;
-  return { resource: resource(apiVersion ?? first, names.kind, names.plural), namespaced: scope === 'Namespaced' };
+  const served = versions.filter((version) => version.served);
+  const stored = `${group}/${(served.find(({ storage }) => storage) ?? served[0])?.name}`;
+  return { resource: resource(apiVersion ?? stored, names.kind, names.plural), namespaced: scope === 'Namespaced' };
 }
 
 export async function untilServed({ client, signal }: LabApi, defined: Resource): Promise<void> {

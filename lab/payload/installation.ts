@@ -15,6 +15,7 @@ import {
   definitions,
   groupKindOf,
   guessedDefinition,
+  isDefinition,
   untilServed,
 } from './definitions.js';
 
@@ -29,8 +30,6 @@ const WORKLOADS = ['Deployment', 'DaemonSet', 'StatefulSet', 'Job', 'Pod'];
 
 /** The server compiles each definition's rules, and a busy one would time out on dozens at once. */
 const DEFINITIONS_AT_ONCE = 10;
-
-const isDefinition = ({ kind }: Manifest) => kind === definitions.kind;
 
 /** What a dump's objects carry, and a new object may not. */
 function withoutHistory(manifest: Manifest): Manifest {
@@ -146,7 +145,7 @@ export class Installation {
       await client.patch(ref, { status: manifest.status }, { signal, subresource: 'status' }).catch(ignoring(404));
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
-      throw new InputError(`The lab cannot create ${describeObject(manifest)}: ${messageOf(error)}`);
+      throw new InputError(`The lab cannot create ${describeObject(manifest)}: ${messageOf(error)}`, { cause: error });
     }
   }
 }

@@ -1,10 +1,17 @@
-import { resource } from '../../helpers/kube/resources.js';
-import { nodeAddress, RELEASE, USER_CONFIG } from '../api/names.js';
-import { configMapManifest, configResource, manifestOf, secretManifest, type Manifest } from '../api/resources.js';
+import { namespaces, resource } from '../../helpers/kube/resources.js';
+import { MANAGED_CONFIG, nodeAddress, RELEASE, USER_CONFIG } from '../api/names.js';
+import {
+  bundleManifest,
+  configMapManifest,
+  configResource,
+  manifestOf,
+  secretManifest,
+  type Manifest,
+} from '../api/resources.js';
 import { encode, tlsContent } from '../api/values.js';
 import { SERVICE_NETWORK } from '../control-plane/api-server.js';
-import { issue } from '../control-plane/certificates.js';
-import type { LabCredentials } from '../control-plane/credentials.js';
+import { issue, issueAuthority } from '../control-plane/certificates.js';
+import { CLUSTER_NAME, type LabCredentials } from '../control-plane/credentials.js';
 import { configObject } from './configuration.js';
 import { minimalDefinition } from './definitions.js';
 
@@ -21,6 +28,19 @@ const FEATURE_GATES = [
   'VolumeAttributesClass',
 ];
 
+const DOMAIN = 'lab.invalid';
+
+/** Every cluster has these, so an operator that writes to one does not bring it. */
+const NAMESPACES = [
+  'openshift',
+  'openshift-cloud-credential-operator',
+  'openshift-infra',
+  'openshift-ingress',
+  'openshift-monitoring',
+  'openshift-node',
+  'openshift-operators',
+];
+
 const NETWORKS = {
   clusterNetwork: [{ cidr: '10.128.0.0/14', hostPrefix: 23 }],
   serviceNetwork: [SERVICE_NETWORK],
@@ -28,12 +48,11 @@ const NETWORKS = {
 };
 
 const [featureGates, networks] = [configResource('FeatureGate'), configResource('Network')];
+const [dnses, ingresses] = [configResource('DNS', 'dnses'), configResource('Ingress', 'ingresses')];
 const EMPTY_CONFIGS = [
   ...['Build', 'Console', 'Image', 'Node', 'OAuth', 'OperatorHub', 'Project', 'Scheduler'].map((kind) =>
     configResource(kind),
   ),
-  configResource('DNS', 'dnses'),
-  configResource('Ingress', 'ingresses'),
   configResource('Proxy', 'proxies'),
 ];
 
@@ -45,7 +64,7 @@ export function definitionsForRealOperators(): Manifest[] {
     resource('operator.openshift.io/v1alpha1', 'ImageContentSourcePolicy', 'imagecontentsourcepolicies'),
   ];
   return [
-    ...[featureGates, networks, ...EMPTY_CONFIGS, ...mirrors].map((each) => minimalDefinition(each)),
+    ...[featureGates, networks, dnses, ingresses, ...EMPTY_CONFIGS, ...mirrors].map((each) => minimalDefinition(each)),
     ...['PrometheusRule', 'ServiceMonitor'].map((kind) =>
       minimalDefinition(resource('monitoring.coreos.com/v1', kind), true),
     ),
@@ -58,25 +77,44 @@ function featureGateStatus(known: [string, boolean][]) {
   return { featureGates: [{ version: RELEASE, enabled: named(true), disabled: named(false) }] };
 }
 
-/** What the installer and the etcd operator would have left for real operators. The stand-ins need none of it. */
+function installConfig(nodes: string[]): string {
+  return JSON.stringify({
+    apiVersion: 'v1',
+    metadata: { name: CLUSTER_NAME },
+    baseDomain: DOMAIN,
+    controlPlane: { name: 'master', replicas: nodes.length },
+    networking: NETWORKS,
+    platform: { none: {} },
+  });
+}
+
+/** What the installer and other operators would have left for real operators. The stand-ins need none of it. */
 export async function inputsForRealOperators(
-  { authority, signingKey }: LabCredentials,
+  { signingKey }: LabCredentials,
   nodes: string[],
   gates: [string, boolean][],
 ): Promise<Manifest[]> {
-  const bundle = { 'ca-bundle.crt': authority.cert };
+  const etcdSigner = await issueAuthority('etcd-signer');
   // Operators refuse documentation addresses here. These only end up in a config that nothing loads.
   const etcdMembers = Object.fromEntries(nodes.map((node, index) => [node, `127.0.0.${10 + index}`]));
   return [
     configObject(featureGates, { status: featureGateStatus(gates) }),
     configObject(networks, { spec: NETWORKS, status: NETWORKS }),
+    configObject(dnses, { spec: { baseDomain: DOMAIN } }),
+    configObject(ingresses, { spec: { domain: `apps.${DOMAIN}` } }),
     ...EMPTY_CONFIGS.map((each) => configObject(each)),
-    ...['etcd-serving-ca', 'etcd-ca-bundle', 'admin-kubeconfig-client-ca'].map((name) =>
-      configMapManifest(USER_CONFIG, name, bundle),
-    ),
+    ...NAMESPACES.map((name) => manifestOf(namespaces, { metadata: { name } })),
+    ...['etcd-serving-ca', 'etcd-ca-bundle'].map((name) => bundleManifest(USER_CONFIG, name, etcdSigner)),
+    bundleManifest(USER_CONFIG, 'admin-kubeconfig-client-ca', await issueAuthority('admin-kubeconfig-signer')),
+    bundleManifest(MANAGED_CONFIG, 'default-ingress-cert', await issueAuthority('ingress-operator')),
+    configMapManifest('kube-system', 'cluster-config-v1', { 'install-config': installConfig(nodes) }),
+    secretManifest(USER_CONFIG, 'pull-secret', {
+      type: 'kubernetes.io/dockerconfigjson',
+      data: encode({ '.dockerconfigjson': '{"auths":{}}' }),
+    }),
     configMapManifest('kube-system', 'bootstrap', { status: 'complete' }),
     configMapManifest('openshift-etcd', 'etcd-endpoints', etcdMembers),
-    secretManifest(USER_CONFIG, 'etcd-client', tlsContent(await issue('etcd-client'))),
+    secretManifest(USER_CONFIG, 'etcd-client', tlsContent(await issue('etcd-client', { issuer: etcdSigner }))),
     secretManifest(USER_CONFIG, 'initial-service-account-private-key', { data: encode(signingKey) }),
     {
       apiVersion: 'scheduling.k8s.io/v1',

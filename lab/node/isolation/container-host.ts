@@ -14,7 +14,7 @@ import { environmentOf, expand } from './environment.js';
 import { BinaryImage } from './image.js';
 import { CONTAINER_PATH, spawnIsolated } from './namespaces.js';
 import { ProjectedFolder } from './projected-folder.js';
-import { prepareRoot, type BindMount } from './root-folder.js';
+import { addImagePaths, prepareRoot, type BindMount } from './root-folder.js';
 
 /** Folders of the sandbox. */
 export const IMAGES = 'images';
@@ -96,7 +96,8 @@ export class ContainerHost {
     }));
     prepareRoot(folder, hostname, [...imageMounts, ...mounts]);
     const variables = environmentOf(this.cluster, pod, spec, {
-      PATH: [CONTAINER_PATH, ...image.path].join(':'),
+      // The binary comes before any of its name that the host has in /usr/local.
+      PATH: ['/usr/bin', CONTAINER_PATH, ...image.path].join(':'),
       HOME: '/tmp',
       HOSTNAME: hostname,
       KUBERNETES_SERVICE_HOST: LOOPBACK,
@@ -104,13 +105,16 @@ export class ContainerHost {
     });
     const expanded = (words: string[] = []) => words.map((word) => expand(word, variables));
     const security = { ...pod.spec?.securityContext, ...spec.securityContext };
+    const workingDir = resolve('/', spec.workingDir ?? '');
+    const { command, links } = image.commandFor(expanded(spec.command), expanded(spec.args), workingDir);
+    addImagePaths(folder, workingDir, links);
     if (signal.aborted) return;
     const child = spawnIsolated(this.sandbox, {
       folder,
       hostname,
-      command: image.commandFor(expanded(spec.command), expanded(spec.args)),
+      command,
       variables,
-      workingDir: spec.workingDir ?? '/',
+      workingDir,
       // As user 0 it would keep its capabilities, and could make the host's /usr writable again.
       user: security.runAsUser || DEFAULT_USER,
       group: security.runAsGroup ?? 0,

@@ -1,4 +1,5 @@
 import { availableParallelism, totalmem } from 'node:os';
+import { messageOf } from '../../../helpers/base/errors.js';
 import type { Pod } from '../../../helpers/kube/types.js';
 import type { LabApi } from '../../api/lab-api.js';
 import { nodeAddress } from '../../api/names.js';
@@ -69,4 +70,14 @@ export function environmentOf(
     if (value !== undefined) variables.set(entry.name, value);
   }
   return variables;
+}
+
+/** Why a container's variables cannot be filled in, if they cannot. */
+export function environmentFailure(cluster: LabApi, pod: Pod, spec: ContainerSpec): string | undefined {
+  try {
+    environmentOf(cluster, pod, spec, {});
+    return undefined;
+  } catch (error) {
+    return messageOf(error);
+  }
 }

@@ -1,5 +1,5 @@
 import { closeSync, existsSync, openSync, readdirSync, readSync, realpathSync, symlinkSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { findProgram } from '../../host/executable.js';
 
 /** Where a container sees the host's `/usr`. Its own `/usr` is links into that, with the binary among them. */
@@ -17,6 +17,12 @@ function interpreterOf(binary: string): string | undefined {
 
 const isHostProgram = (name: string) =>
   ['/usr/bin', '/bin', '/usr/sbin'].some((folder) => existsSync(join(folder, name)));
+
+export interface ImageCommand {
+  command: string[];
+  /** Targets, by the path of each link. */
+  links: Record<string, string>;
+}
 
 /** What stands for a container image: the host's programs, and one binary of the user's. */
 export class BinaryImage {
@@ -42,16 +48,19 @@ export class BinaryImage {
   }
 
   /**
-   * What to run for a container's command. The binary answers to whatever name the pod calls it by, directly or after
+   * What to run for a container's command, and where its root needs a link to the binary for that. The command stays as
+   * written, since library-go names its finalizers after it. The binary answers to whatever name the pod calls it by, directly or after
    * `exec` in a script, unless the host has a program of that name, such as a shell.
    */
-  commandFor([program = this.name, ...rest]: string[], args: string[]): string[] {
+  commandFor([program = this.name, ...rest]: string[], args: string[], workingDir: string): ImageCommand {
     const name = basename(program);
     const script = [...rest, ...args].join('\n');
     for (const [, called = ''] of script.matchAll(/(?:\bexec +(?:\/usr\/bin\/)?|\/usr\/bin\/)(\w[\w.-]*)/g))
       this.answerTo(called);
     this.answerTo(name);
-    return [this.names.has(name) ? `/usr/bin/${name}` : program, ...rest, ...args];
+    const path = program.includes('/') ? resolve(workingDir, program) : undefined;
+    const needsLink = path && this.names.has(name) && !['/usr/bin', '/bin'].includes(dirname(path));
+    return { command: [program, ...rest, ...args], links: needsLink ? { [path]: `/usr/bin/${name}` } : {} };
   }
 
   private answerTo(name: string): void {

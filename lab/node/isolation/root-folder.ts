@@ -7,9 +7,10 @@ import {
   readlinkSync,
   statSync,
   symlinkSync,
+  unlinkSync,
   writeFileSync,
 } from 'node:fs';
-import { dirname, join, relative } from 'node:path';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import { API_HOSTS } from '../../control-plane/credentials.js';
 import { HOST_USR } from './image.js';
 
@@ -57,6 +58,37 @@ function makeMountPoint(root: string, { source, target }: BindMount, earlier: Bi
   const isFolder = statSync(source).isDirectory();
   mkdirSync(isFolder ? point : dirname(point), { recursive: true });
   if (!isFolder) writeFileSync(point, '');
+}
+
+/** Where `/usr` links to a folder of the host's, that gives way to a folder of links, in which more can be put. */
+function makeFolder(root: string, path: string): string {
+  let folder = '/';
+  for (const name of path.split('/').filter(Boolean)) {
+    const next = join(folder, name);
+    const isLink = lstatSync(join(root, next), { throwIfNoEntry: false })?.isSymbolicLink();
+    const target = isLink ? resolve(folder, readlinkSync(join(root, next))) : undefined;
+    if (target && !target.startsWith(HOST_USR)) {
+      folder = makeFolder(root, target);
+      continue;
+    }
+    if (target) unlinkSync(join(root, next));
+    mkdirSync(join(root, next), { recursive: true });
+    if (target && statSync(next, { throwIfNoEntry: false })?.isDirectory())
+      for (const each of readdirSync(next)) symlinkSync(join(target, each), join(root, next, each));
+    folder = next;
+  }
+  return folder;
+}
+
+/** Gives a prepared root what its image would have had: the working folder, and links by their paths. */
+export function addImagePaths(folder: string, workingDir: string, links: Record<string, string>): void {
+  const root = join(folder, 'root');
+  makeFolder(root, workingDir);
+  for (const [path, target] of Object.entries(links)) {
+    const link = join(root, makeFolder(root, dirname(path)), basename(path));
+    if (lstatSync(link, { throwIfNoEntry: false })) unlinkSync(link);
+    symlinkSync(target, link);
+  }
 }
 
 /** Makes `<folder>/root` ready to become a container's root, and `<folder>/fstab` with what to mount in it. */

@@ -1,7 +1,15 @@
 import { together } from '../../api/loop.js';
 import { MANAGED_CONFIG } from '../../api/names.js';
-import { configMap, configMapManifest, secret, secretManifest, type Manifest } from '../../api/resources.js';
+import {
+  bundleManifest,
+  configMap,
+  configMapManifest,
+  secret,
+  secretManifest,
+  type Manifest,
+} from '../../api/resources.js';
 import { encode } from '../../api/values.js';
+import { issueAuthority } from '../../control-plane/certificates.js';
 import type { LabCredentials } from '../../control-plane/credentials.js';
 import { mirror } from '../../library-go/apply.js';
 import { clusterOperatorController } from '../../library-go/cluster-operator.js';
@@ -74,13 +82,13 @@ function controllers(nodes: string[]): Controller[] {
   ];
 }
 
-function inputs({ authority, signingKey }: LabCredentials): Promise<Manifest[]> {
-  return Promise.resolve([
-    configMapManifest(MANAGED_CONFIG, 'csr-controller-ca', { 'ca-bundle.crt': authority.cert }),
+async function inputs({ signingKey }: LabCredentials): Promise<Manifest[]> {
+  return [
+    bundleManifest(MANAGED_CONFIG, 'csr-controller-ca', await issueAuthority('kubelet-signer')),
     configMapManifest(MANAGED_CONFIG, LEGACY_KEYS, { 'service-account-001.pub': signingKey['service-account.pub'] }),
     // The installer leaves the key that the first API server signed with.
     secretManifest(KUBE_APISERVER.namespace, NEXT_KEY.name, { data: encode(signingKey) }),
-  ]);
+  ];
 }
 
 export const kubeApiServerStandIn: StandIn = {

@@ -1,14 +1,7 @@
 import { configMaps, secrets } from '../../../helpers/kube/resources.js';
 import { together } from '../../api/loop.js';
 import { MANAGED_CONFIG } from '../../api/names.js';
-import {
-  configMap,
-  configMapManifest,
-  manifestOf,
-  secret,
-  secretManifest,
-  type Manifest,
-} from '../../api/resources.js';
+import { bundleManifest, configMap, manifestOf, secret, secretManifest, type Manifest } from '../../api/resources.js';
 import { encode, tlsContent } from '../../api/values.js';
 import { HOUR, issue } from '../../control-plane/certificates.js';
 import type { LabCredentials } from '../../control-plane/credentials.js';
@@ -119,14 +112,14 @@ function controllers(nodes: string[]): Controller[] {
   ];
 }
 
-async function inputs({ authority, signingKey }: LabCredentials): Promise<Manifest[]> {
+async function inputs({ authority, authorities, signingKey }: LabCredentials): Promise<Manifest[]> {
   // Backdated, because the operator leaves csr-signer alone for its first five minutes.
   const [signer, client] = await Promise.all([issueCsrSigner(HOUR), issue('system:kube-controller-manager')]);
-  const bundles = ['server-ca', 'client-ca', 'aggregator-client-ca'].map((name) => `kube-apiserver-${name}`);
   return [
-    ...[...bundles, 'service-ca'].map((name) =>
-      configMapManifest(MANAGED_CONFIG, name, { 'ca-bundle.crt': authority.cert }),
-    ),
+    bundleManifest(MANAGED_CONFIG, 'kube-apiserver-server-ca', authority),
+    bundleManifest(MANAGED_CONFIG, 'kube-apiserver-client-ca', authorities.client),
+    bundleManifest(MANAGED_CONFIG, 'kube-apiserver-aggregator-client-ca', authorities.aggregator),
+    bundleManifest(MANAGED_CONFIG, 'service-ca', authorities.service),
     secretManifest(MANAGED_CONFIG, `${NAME}-client-cert-key`, tlsContent(client)),
     // With a different next key, the real operator would swap them after five minutes, in the middle of a scenario.
     secretManifest(OPERATOR, 'next-service-account-private-key', { data: encode(signingKey) }),

@@ -7,6 +7,7 @@ import type { Deployed } from '../../library-go/component.js';
 import { lead } from '../../library-go/leader.js';
 import { clusterOperatorManifest, deploymentManifests } from '../../library-go/manifests.js';
 import type { StandIn } from '../../library-go/stand-in.js';
+import { injectTrustedBundle, trustedBundleSource, wantsTrustedBundle } from './trusted-bundle.js';
 
 export const NETWORK: Deployed = {
   name: 'network',
@@ -14,7 +15,7 @@ export const NETWORK: Deployed = {
   deployment: 'network-operator',
 };
 
-/** The operator is idle, so its status is written once. */
+/** It has no network to report on, so its status is written once. */
 async function reportHealthy(cluster: LabApi): Promise<void> {
   const object = cluster.get({ resource: clusterOperators, name: NETWORK.name });
   if (!object || object.status?.conditions) return;
@@ -32,13 +33,14 @@ async function reportHealthy(cluster: LabApi): Promise<void> {
 export const networkStandIn: StandIn = {
   deployed: NETWORK,
   manifests: [...deploymentManifests(NETWORK), clusterOperatorManifest(NETWORK)],
+  inputs: trustedBundleSource,
   program:
     ({ cluster }) =>
     (run) => {
       const loop = new SyncLoop(
         cluster,
-        () => reportHealthy(cluster),
-        (resource) => resource === clusterOperators,
+        () => injectTrustedBundle(cluster).then(() => reportHealthy(cluster)),
+        (resource, object) => resource === clusterOperators || wantsTrustedBundle(object),
       );
       return lead(cluster, NETWORK, run, () => loop.run(run.signal));
     },
