@@ -6,6 +6,7 @@ import { startBareControlPlane, type BareControlPlane } from './control-plane/ba
 import { ControllerManager } from './control-plane/controller-manager.js';
 import { kubeconfigFor, type LabCredentials } from './control-plane/credentials.js';
 import { Restarts } from './control-plane/restarts.js';
+import { createCustomResources, definesKindOf, describeOperator } from './custom-resources.js';
 import type { Sandbox } from './host/sandbox.js';
 import { programOf, userOf, type Deployed } from './library-go/component.js';
 import { ContainerHost } from './node/isolation/container-host.js';
@@ -15,11 +16,12 @@ import { followManifestFolders, STATIC_POD_FOLDER } from './node/manifest-folder
 import type { Runtime } from './node/pod-worker.js';
 import { serveServiceNetwork } from './node/service-network.js';
 import { KUBE_APISERVER } from './operators/kube-apiserver/component.js';
+import { runCloudCredential } from './operators/cloud-credential/stand-in.js';
 import { takeUpRevision } from './operators/kube-apiserver/operand.js';
 import { runMigrator } from './operators/migrator/stand-in.js';
 import { publishBundles, runBundlePublisher } from './operators/service-ca/bundle-publisher.js';
 import { SERVICE_CA, ServiceCa } from './operators/service-ca/stand-in.js';
-import { CLUSTER_VERSION } from './payload/checkout.js';
+import { CLUSTER_VERSION, type Checkout } from './payload/checkout.js';
 import type { PayloadEntry } from './payload/installation.js';
 import { writeRelease } from './payload/release.js';
 import { programs } from './programs.js';
@@ -75,9 +77,12 @@ async function startPodlessStandIns(
     : new ServiceCa(clusterAs('service-ca-operator'), authorities.service);
   // A serving certificate that came after the first revision would cause a second.
   await serviceCa?.start();
-  Promise.all([runBundlePublisher(publisher, isWanted), serviceCa?.run(), runMigrator(clusterAs('migrator'))]).catch(
-    died,
-  );
+  Promise.all([
+    runBundlePublisher(publisher, isWanted),
+    serviceCa?.run(),
+    runMigrator(clusterAs('migrator')),
+    runCloudCredential(clusterAs('cloud-credential-operator')),
+  ]).catch(died);
 }
 
 /** Starts each part of a lab, and resolves once it has settled. */
@@ -119,7 +124,7 @@ export async function assemble(assembly: Assembly): Promise<Assembled> {
   const host = containerHost(cluster, assembly);
   const kubelet = new Kubelet(clusterAs('kubelet'), settings.nodes, origin?.kubelet);
   const logServer = createLogServer(credentials, (...names) => kubelet.container(...names));
-  await serveServiceNetwork(cluster, sandbox, logServer);
+  await serveServiceNetwork(cluster, sandbox, logServer, host);
 
   const startNodes = async (payload: PayloadEntry[]) => {
     assembly.reachable(plane);
@@ -137,16 +142,30 @@ export async function assemble(assembly: Assembly): Promise<Assembled> {
   };
   const seed = { settings, credentials, auditLog: apiServer.auditLog };
   const install = async () => {
-    const { payload, startClusterVersion } = await seedCluster(cluster, clusterAs('cluster-version-operator'), seed);
+    const { payload, installation, startClusterVersion } = await seedCluster(
+      cluster,
+      clusterAs('cluster-version-operator'),
+      seed,
+    );
     const settling = await startNodes(payload);
     const clusterVersion = realCheckout(settings, CLUSTER_VERSION);
-    await settling.untilInstalled(settings.checkouts.filter((checkout) => checkout !== clusterVersion));
+    const operators = settings.checkouts.filter((checkout) => checkout !== clusterVersion);
+    await settling.untilInstalled(operators);
+    const resources = new Map<Checkout, PayloadEntry[]>();
+    for (const bundle of operators.filter(({ examples }) => examples))
+      resources.set(bundle, await createCustomResources(installation, bundle, settings.inputs, progress));
+    if (resources.size > 0) await settling.untilInstalled(operators);
     if (clusterVersion) {
       await startClusterVersion();
       await settling.untilInstalled(settings.checkouts);
     }
     kubelet.installing = false;
-    await markSettled(cluster);
+    const unlisted = operators.filter(({ manifests }) => !manifests.some(({ kind }) => kind === 'ClusterOperator'));
+    const describe = (checkout: Checkout) => {
+      const shipped = payload.filter(({ manifest }) => definesKindOf(checkout, manifest));
+      return describeOperator(checkout, resources.get(checkout) ?? shipped, settling.namespacesCreatedBy(checkout));
+    };
+    await markSettled(cluster, unlisted.map(describe));
     return payload;
   };
   const resume = async ({ payload, takenAt }: Snapshot) => {

@@ -4,6 +4,8 @@ interface AuditEntry {
   verb: string;
   requestURI: string;
   user: { username?: string };
+  objectRef?: { resource?: string; name?: string };
+  responseStatus?: { code?: number };
 }
 
 /**
@@ -13,6 +15,8 @@ interface AuditEntry {
 export class FirstRequests {
   /** Those who have made a request. */
   readonly users = new Set<string>();
+  /** The user who created each namespace. */
+  readonly creators = new Map<string, string>();
   private readonly seen = new Set<string>();
   private offset: number;
   private latest = Date.now();
@@ -26,8 +30,10 @@ export class FirstRequests {
 
   /** Milliseconds since an operator last made a request that it had not made before. */
   age(): number {
-    for (const { user, verb, requestURI } of this.newEntries()) {
+    for (const { user, verb, requestURI, objectRef, responseStatus } of this.newEntries()) {
       const { username = '' } = user;
+      if (objectRef?.resource === 'namespaces' && objectRef.name && responseStatus?.code === 201)
+        this.creators.set(objectRef.name, username);
       const request = `${username} ${verb} ${requestURI.split('?')[0]}`;
       if (!this.isOperator(username) || this.seen.has(request)) continue;
       this.seen.add(request);

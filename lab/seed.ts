@@ -15,16 +15,19 @@ import {
 import { condition, withConditions } from './api/values.js';
 import { KUBERNETES_VERSION } from './binaries/programs.js';
 import { CLUSTER_NAME, type LabCredentials } from './control-plane/credentials.js';
+import { definesKindOf } from './custom-resources.js';
 import { LOOPBACK } from './host/ports.js';
 import { KUBELET_PORT } from './node/log-server.js';
 import { KUBE_APISERVER } from './operators/kube-apiserver/component.js';
+import { OPENSHIFT_APISERVER } from './operators/openshift-apiserver/component.js';
 import { SERVICE_CA } from './operators/service-ca/stand-in.js';
 import { STAND_INS } from './operators/stand-ins.js';
 import { CLUSTER_VERSION } from './payload/checkout.js';
 import { configuration, CONFIGURATION_KINDS } from './payload/configuration.js';
-import { definedKind, definitions, groupKindOf, minimalDefinition } from './payload/definitions.js';
+import { definedKind, groupKindOf, isDefinition, minimalDefinition } from './payload/definitions.js';
 import { Installation, type PayloadEntry } from './payload/installation.js';
 import { inRelease } from './payload/manifest-files.js';
+import { openShiftDefinitions } from './payload/openshift-kinds.js';
 import { definitionsForRealOperators, inputsForRealOperators } from './payload/real-operator-inputs.js';
 import { vendoredDefinitions, vendoredFeatureGates } from './payload/vendored.js';
 import { realCheckout, type LabSettings } from './settings.js';
@@ -114,12 +117,16 @@ function definitionsFor({ standIns, checkouts, loneBinaries, builds }: LabSettin
   }));
   return [
     ...standIns.flatMap(({ component }) => (component ? [minimalDefinition(component.config)] : [])),
-    ...manifests.filter(({ kind }) => kind === definitions.kind),
+    ...manifests.filter(isDefinition),
     ...vendored.flatMap(({ kinds, all }) => all.filter((definition) => kinds.includes(definedKind(definition)))),
     ...vendored.flatMap(({ all }) => all),
     ...CONFIGURATION_KINDS.map((kind) => minimalDefinition(kind)),
     ...(builds.length > 0 ? definitionsForRealOperators() : []),
     ...(loneBinaries.has(KUBE_APISERVER.name) ? [minimalDefinition(SECURITY_CONSTRAINTS)] : []),
+    ...openShiftDefinitions(
+      manifests,
+      checkouts.some(({ name }) => name === OPENSHIFT_APISERVER.name),
+    ),
   ];
 }
 
@@ -147,8 +154,10 @@ async function fillCache(cluster: LabApi, { standIns }: LabSettings, payload: Pa
   await Promise.all(kinds.map((kind) => cluster.watch(kind)));
 }
 
-export async function markSettled({ client, signal }: LabApi): Promise<void> {
-  await client.patch(configMap('kube-public', CLUSTER_NAME), { data: { state: 'settled' } }, { signal });
+/** `operators` are those that have no ClusterOperator to be found by. */
+export async function markSettled({ client, signal }: LabApi, operators: object[]): Promise<void> {
+  const data = { state: 'settled', operators: JSON.stringify(operators) };
+  await client.patch(configMap('kube-public', CLUSTER_NAME), { data }, { signal });
 }
 
 /** A copy has all that `seedCluster` made, but it has another audit log. */
@@ -161,6 +170,7 @@ export async function reseedCopy(cluster: LabApi, seed: Seed, payload: PayloadEn
 
 export interface Seeded {
   payload: PayloadEntry[];
+  installation: Installation;
   /**
    * Starts the real cluster-version operator. Started with the others, it would find them unavailable, and wait up to
    * minutes before it looks again.
@@ -183,14 +193,19 @@ export async function seedCluster(cluster: LabApi, payloadWriter: LabApi, seed: 
   const late = payload.filter(
     ({ manifest }) => manifest.kind === 'Deployment' && manifest.metadata.namespace === lateNamespace,
   );
+  // Until its pod runs, a webhook would refuse the objects that it guards.
+  const webhooks = payload.filter(({ resource }) => resource.kind.endsWith('WebhookConfiguration'));
+  const bundles = settings.checkouts.filter(({ examples }) => examples);
+  const inputs = settings.inputs.filter((input) => !bundles.some((bundle) => definesKindOf(bundle, input)));
   await Promise.all([
     installation.create(
-      payload.filter((entry) => !late.includes(entry)),
+      payload.filter((entry) => !late.includes(entry) && !webhooks.includes(entry)),
       payloadWriter,
     ),
     installation.create(await installation.entriesOf(objects)),
   ]);
-  await installation.create(await installation.entriesOf(settings.inputs));
+  await installation.create(await installation.entriesOf(inputs));
+  await installation.create(webhooks, payloadWriter);
   await fillCache(cluster, settings, payload);
-  return { payload, startClusterVersion: () => installation.create(late, payloadWriter) };
+  return { payload, installation, startClusterVersion: () => installation.create(late, payloadWriter) };
 }

@@ -55,8 +55,8 @@ function loneBinariesOf({ operators = {} }: LabOptions): Map<string, string> {
   return checked;
 }
 
-function checkoutOf({ checkout, binary }: RealBuild): RealCheckout {
-  return { ...readCheckout(resolve(checkout), binary), binary: executable(binary, 'The binary') };
+async function checkoutOf({ checkout, binary }: RealBuild): Promise<RealCheckout> {
+  return { ...(await readCheckout(resolve(checkout), binary)), binary: executable(binary, 'The binary') };
 }
 
 function inputsIn(folder: string): Manifest[] {
@@ -81,7 +81,7 @@ export async function settingsFor(options: LabOptions): Promise<LabSettings> {
   const faultName = options.fault && oneOf('fault', options.fault, Object.keys(FAULTS) as FaultName[]);
   const fault = faultName && (await FAULTS[faultName]()).fault;
   const loneBinaries = loneBinariesOf(options);
-  const checkouts = (options.real ?? []).map(checkoutOf);
+  const checkouts = await Promise.all((options.real ?? []).map(checkoutOf));
   const real = [...loneBinaries.keys(), ...checkouts.map(({ name }) => name)];
   const twice = real.find((name, index) => real.indexOf(name) !== index);
   if (twice) throw new InputError(`The ${twice} operator is given twice. A lab runs one build of each operator.`);

@@ -74,6 +74,10 @@ export class Settling {
     );
   }
 
+  namespacesCreatedBy(checkout: Checkout): string[] {
+    return [...this.requests.creators].filter(([, user]) => user === accountOf(checkout)).map(([name]) => name);
+  }
+
   /** Until then, a real operator would repair a thing by its first pass, and not because it saw the change. */
   private haveStarted(checkouts: Checkout[]): boolean {
     if (this.settings.builds.length === 0) return true;

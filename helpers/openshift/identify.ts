@@ -52,7 +52,7 @@ export async function identify(client: Client, retryFor: number, signal?: AbortS
   if (lab?.data?.state === 'starting') {
     // A lab's kubeconfig is there before its operators have settled. A lab that gives up takes its server away.
     await pause(1000, signal);
-    return identify(client, signal);
+    return identify(client, retryFor, signal);
   }
   const status = infrastructure?.status;
   const topology = status?.controlPlaneTopology || 'unknown';

@@ -42,7 +42,11 @@ export interface Migration extends KubeObject {
 }
 
 export interface LabService extends KubeObject {
-  spec?: { clusterIP?: string };
+  spec?: {
+    clusterIP?: string;
+    selector?: Record<string, string>;
+    ports?: { port: number; targetPort?: number | string }[];
+  };
 }
 
 export type { Manifest };

@@ -1,5 +1,5 @@
 import { spawn, type ChildProcess } from 'node:child_process';
-import { Server } from 'node:net';
+import { Server, Socket } from 'node:net';
 import { basename } from 'node:path';
 import { createInterface } from 'node:readline';
 
@@ -11,6 +11,8 @@ export interface ChildOptions {
   online?: ((line: string) => void) | undefined;
   /** Gives it Node's message channel, over which it may hand over servers that it has opened. */
   onserver?: ((server: Server) => void) | undefined;
+  /** The same for connections. */
+  onsocket?: ((socket: Socket) => void) | undefined;
 }
 
 /** A program in a process group of its own, which a terminal's Ctrl-C does not reach. */
@@ -24,11 +26,12 @@ export class Child {
   constructor(
     private readonly binary: string,
     args: string[],
-    { cwd, env, online, onserver }: ChildOptions,
+    { cwd, env, online, onserver, onsocket }: ChildOptions,
   ) {
-    const channel = onserver ? (['ipc'] as const) : [];
+    const channel = onserver || onsocket ? (['ipc'] as const) : [];
     this.process = spawn(binary, args, { cwd, env, detached: true, stdio: ['ignore', 'pipe', 'pipe', ...channel] });
     this.process.on('message', (_, handle) => handle instanceof Server && onserver?.(handle));
+    this.process.on('message', (_, handle) => handle instanceof Socket && onsocket?.(handle));
     for (const input of [this.process.stdout, this.process.stderr]) {
       if (!input) continue;
       createInterface({ input }).on('line', (line) => {

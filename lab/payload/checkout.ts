@@ -5,6 +5,7 @@ import type { Deployment } from '../../helpers/kube/types.js';
 import { imageOf, RELEASE } from '../api/names.js';
 import type { Manifest } from '../api/resources.js';
 import { KUBERNETES_VERSION } from '../binaries/programs.js';
+import { findBundle, readBundle, type Bundle } from './bundle.js';
 import { copiedManifests } from './dockerfile.js';
 import {
   inRelease,
@@ -14,6 +15,7 @@ import {
   manifestFilesIn,
   namesProfiles,
   readManifests,
+  readText,
 } from './manifest-files.js';
 import { vendoredFeatureGates } from './vendored.js';
 
@@ -23,12 +25,14 @@ export const RELEASE_IMAGE = imageOf('release');
 
 /** An operator's source folder, as a release would ship it. */
 export interface Checkout {
-  /** Its ClusterOperator's name, or else its Deployment's without "-operator". */
+  /** Its ClusterOperator's name, or else its bundle's or Deployment's without "-operator". */
   name: string;
   folder: string;
   /** By the name that each file has in the payload. */
   files: Map<string, Manifest[]>;
   manifests: Manifest[];
+  /** Only a bundle has these: resources of its own kinds, without which it would have nothing to do. */
+  examples: Manifest[] | undefined;
   /** The operator's own, and the image in it that the binary stands for. */
   deployment: Deployment;
   image: string;
@@ -62,9 +66,7 @@ function renderTemplate(text: string): string {
     .replaceAll(/\{\{ *"((?:[^"\\\n]|\\.)*)" *\}\}/g, (_, quoted: string) => quoted.replaceAll(/\\(["\\])/g, '$1'));
 }
 
-function readFiles(checkout: string): Map<string, Manifest[]> {
-  const folder = ['manifests', 'install'].map((name) => join(checkout, name)).find(isFolder);
-  if (!folder) throw new InputError(`The checkout ${checkout} has no folder manifests/ or install/.`);
+function readFiles(checkout: string, folder: string): Map<string, Manifest[]> {
   const pairs = substitutions(folder);
   const render = (text: string) =>
     pairs.reduce((result, [from, to]) => result.replaceAll(from, to), renderTemplate(text));
@@ -81,7 +83,7 @@ function readFiles(checkout: string): Map<string, Manifest[]> {
   return new Map(files.map(({ name, manifests }) => [name, manifests.filter(ships).map(inRelease)]));
 }
 
-/** Among sidecars and other Deployments, the container that names the binary, or else one that names an operator. */
+/** Among sidecars and other Deployments, the container that names the binary, or else one that names an operator or is kubebuilder's. */
 function operatorContainer(
   manifests: Manifest[],
   binary: string,
@@ -89,9 +91,9 @@ function operatorContainer(
   const candidates = (manifests.filter(({ kind }) => kind === 'Deployment') as Deployment[]).flatMap((deployment) =>
     (deployment.spec?.template?.spec?.containers ?? []).map(({ name, image = '', command = [] }) => {
       const words = [name, image, ...command].join(' ').split(/[\s/:]+/);
-      const score =
-        2 * Number(words.includes(basename(binary))) + Number(words.some((word) => word.endsWith('operator')));
-      return { deployment, image, score };
+      const isOperator = name === 'manager' || words.some((word) => word.endsWith('operator'));
+      const score = 2 * Number(words.includes(basename(binary))) + Number(isOperator);
+      return { deployment, image, score: name.includes('rbac-proxy') ? -1 : score };
     }),
   );
   return candidates.sort((a, b) => b.score - a.score)[0];
@@ -103,9 +105,26 @@ export function accountOf({ deployment: { metadata, spec } }: Checkout): string 
   return `system:serviceaccount:${metadata.namespace ?? 'default'}:${serviceAccountName ?? serviceAccount ?? 'default'}`;
 }
 
-export function readCheckout(folder: string, binary: string): Checkout {
+/** A release's manifests come first, since some operators are shipped both ways. */
+async function readPayload(folder: string): Promise<{ files: Checkout['files']; bundle?: Bundle }> {
+  const bundled = findBundle(folder);
+  const release = ['manifests', 'install'].map((name) => join(folder, name)).find(isFolder);
+  const hasDeployment = (file: string) => /^kind: *["']?Deployment\b/m.test(readText(file));
+  if (release && (!bundled || (release !== bundled && manifestFilesIn(release).some(hasDeployment))))
+    return { files: readFiles(folder, release) };
+  if (!bundled) throw new InputError(`The checkout ${folder} has no folder manifests/ or install/, and no OLM bundle.`);
+  const bundle = await readBundle(bundled);
+  return { files: new Map([['bundle.json', bundle.manifests.map(inRelease)]]), bundle };
+}
+
+/** For a bundle's folder, the checkout that it is in. */
+function moduleOf(folder: string): string {
+  return ['.', '..', '../..'].map((up) => join(folder, up)).find((each) => existsSync(join(each, 'go.mod'))) ?? folder;
+}
+
+export async function readCheckout(folder: string, binary: string): Promise<Checkout> {
   if (!isFolder(folder)) throw new InputError(`The checkout ${folder} is not a folder.`);
-  const files = readFiles(folder);
+  const { files, bundle } = await readPayload(folder);
   const manifests = [...files.values()].flat();
   const found = operatorContainer(manifests, binary);
   if (!found)
@@ -113,11 +132,13 @@ export function readCheckout(folder: string, binary: string): Checkout {
   const { deployment, image } = found;
   const name =
     manifests.find(({ kind }) => kind === 'ClusterOperator')?.metadata.name ??
+    bundle?.name ??
     deployment.metadata.name.replace(/-operator$/, '');
   const ordered = (file: string) => (file.startsWith('0000_') ? file : `0000_50_${name}_${file}`);
   return {
     name,
-    folder,
+    folder: bundle ? moduleOf(folder) : folder,
+    examples: bundle?.examples,
     files: new Map([...files].map(([file, objects]) => [ordered(file), objects])),
     manifests,
     deployment,

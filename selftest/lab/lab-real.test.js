@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
-import { chmodSync, cpSync, readFileSync } from 'node:fs';
+import { chmodSync, cpSync, existsSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
 import { Client } from '../../dist/helpers/kube/client.js';
@@ -127,11 +127,19 @@ describe('an operator of our own, from its checkout', { skip }, () => {
   });
 });
 
-test('an operator that lacks an input says so in its own words', { skip }, async () => {
-  const lab = start(labUp('--real', `${OURS}=${BINARY}`));
+test('an operator that lacks an input says so in its own words, and can be looked at', { skip }, async () => {
+  const args = labUp('--real', `${OURS}=${BINARY}`);
+  const lab = start(args);
   await lab.until(/Waiting for the greeter operator: .*configmaps "audience" not found/);
+  const client = new Client(
+    connectionFromKubeconfig({ kubeconfig: args[3] }, () => undefined),
+    { timeout: 20_000, retryFor: 60_000 },
+  );
+  const marker = await client.get(configMap('ocp-recovery-lab', 'kube-public')).finally(() => client.close());
+  assert.equal(marker.data.state, 'starting');
   lab.child.kill('SIGINT');
   assertExit(await lab.done, 130);
+  assert.equal(existsSync(args[3]), false);
 });
 
 test('an operator that keeps exiting ends the start with its last words', { skip }, async () => {
@@ -160,6 +168,10 @@ test('a bad checkout, binary or input is refused before anything starts', async 
     [real({ 'manifests/a.yaml': 'a: [' }), /a\.yaml is not valid YAML/],
     [real({ 'manifests/a.yaml': 'a: b' }), /a\.yaml holds something that is not a manifest/],
     [real({ 'manifests/a.yaml': '{ apiVersion: v1, kind: Namespace, metadata: { name: a } }' }), /has no Deployment/],
+    [
+      real({ 'a.yaml': 'apiVersion: v1\nkind: ClusterServiceVersion\nmetadata: { name: a }' }),
+      /has no whole Deployment/,
+    ],
     [['--inputs', BINARY], /not a folder/],
     [['--inputs', scratch()], /holds no YAML or JSON/],
   ];

@@ -69,7 +69,7 @@ test('aliases without end are refused', () => {
   assert.throws(() => specOf('  &a [*a, *a]'), /a\.yaml has over \d+ values/);
 });
 
-test('a manifest ships if its feature gates are as it asks', () => {
+test('a manifest ships if its feature gates are as it asks', async () => {
   const gated = (gates) =>
     `apiVersion: v1\nkind: ConfigMap\nmetadata: { name: "${gates}", annotations: { release.openshift.io/feature-gate: "${gates}" } }\n`;
   const deployment = {
@@ -86,6 +86,6 @@ test('a manifest ships if its feature gates are as it asks', () => {
       .map(gated)
       .join('---\n'),
   });
-  const names = readCheckout(folder, join(folder, 'a')).manifests.map(({ metadata }) => metadata.name);
+  const names = (await readCheckout(folder, join(folder, 'a'))).manifests.map(({ metadata }) => metadata.name);
   assert.deepEqual(names, ['a-operator', 'Ripe', '-Green', 'Ripe, -Green']);
 });

@@ -11,12 +11,20 @@ import { configCandidates, namespacesToSearch, relatedTo } from './related.js';
 
 const unique = <T>(items: T[]) => [...new Set(items)];
 
+/** A lab describes those of its operators that have no ClusterOperator. */
+async function describedByLab(client: Client, signal: AbortSignal): Promise<OperatorDescription[]> {
+  const ref = { resource: configMaps, namespace: 'kube-public', name: 'ocp-recovery-lab' };
+  const lab = await client.get(ref, { signal }).catch(ignoring(403));
+  return JSON.parse(lab?.data?.operators ?? '[]') as OperatorDescription[];
+}
+
 /** Finds the operators of a live cluster. It reads only their own namespaces, and passes over what we may not read. */
 export async function discoverLiveOperators(
   client: Client,
-  descriptions: OperatorDescription[],
+  configured: OperatorDescription[],
   signal: AbortSignal,
 ): Promise<Operator[]> {
+  const descriptions = [...(await describedByLab(client, signal)), ...configured];
   const list = async (scopes: Scope[]): Promise<KubeObject[]> => {
     const lists = await Promise.all(scopes.map((scope) => client.list(scope, { signal }).catch(ignoring(403, 404))));
     return lists.flatMap((each) => each?.items ?? []);

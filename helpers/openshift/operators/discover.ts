@@ -70,7 +70,7 @@ function fromClusterOperator(clusterOperator: KubeObject, allNames: string[], in
 }
 
 function withDescription(found: Operator | undefined, described: OperatorDescription, inventory: Inventory): Operator {
-  const { name, namespaces, deployment, config, lock } = described;
+  const { name, namespaces, deployment, config, lock, related } = described;
   const home = deployment?.namespace ?? found?.home;
   return {
     source: 'config file',
@@ -84,6 +84,7 @@ function withDescription(found: Operator | undefined, described: OperatorDescrip
     namespace: namespaces?.find((namespace) => namespace !== home) ?? (namespaces ? home : found?.namespace),
     deployment: deployment?.name ?? found?.deployment,
     lock: lock ?? found?.lock,
+    related: related ?? found?.related,
     config: config
       ? {
           resource: inventory.resourceOf(config.apiVersion, config.kind),

@@ -45,13 +45,15 @@ export interface Operator {
   kinds?: Scope[] | undefined;
 }
 
-/** What a user's config file says of an operator. It adds to, or corrects, what was discovered. */
+/** What a user's config file, or a lab, says of an operator. It adds to, or corrects, what was discovered. */
 export interface OperatorDescription {
   name: string;
   namespaces?: string[] | undefined;
   deployment?: { namespace: string; name: string } | undefined;
   config?: { apiVersion: string; kind: string; namespace?: string | undefined; name: string } | undefined;
   lock?: string | undefined;
+  /** Only a lab gives these. */
+  related?: RelatedObject[] | undefined;
 }
 
 /** A name without the affixes by which operators, their namespaces and their Deployments differ. */

@@ -1,15 +1,18 @@
 import { constants, copyFileSync, existsSync, linkSync, mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
+import type { Socket } from 'node:net';
 import { basename, dirname, join, resolve } from 'node:path';
 import { messageOf } from '../../../helpers/base/errors.js';
 import type { Pod } from '../../../helpers/kube/types.js';
 import type { LabApi } from '../../api/lab-api.js';
 import { debug, together } from '../../api/loop.js';
 import { API_PORT } from '../../control-plane/credentials.js';
+import type { Child } from '../../host/child.js';
 import { LOOPBACK } from '../../host/ports.js';
 import type { Sandbox } from '../../host/sandbox.js';
 import { ContainerExit, type ContainerRun, type ContainerSpec, type Program } from '../container.js';
 import { projectionsOf } from '../volumes.js';
+import { dial } from './dial.js';
 import { environmentOf, expand } from './environment.js';
 import { BinaryImage } from './image.js';
 import { CONTAINER_PATH, spawnIsolated } from './namespaces.js';
@@ -38,6 +41,7 @@ const discard = (folder: string) =>
 /** Runs the containers whose image has a binary, each in namespaces of its own. */
 export class ContainerHost {
   private readonly images = new Map<string | undefined, BinaryImage>();
+  private readonly running = new Set<{ pod: Pod; spec: ContainerSpec; child: Child }>();
 
   constructor(
     private readonly cluster: LabApi,
@@ -74,6 +78,20 @@ export class ContainerHost {
         await this.run(run, spec, image, folder).finally(() => discard(folder));
       })
     );
+  }
+
+  /**
+   * Connects to a port of a pod, by its number or name. Each container has a network of its own, so the one that declares
+   * the port is called, or else the first. Undefined if that is no real container, or does not listen.
+   */
+  async connect({ metadata, spec }: Pod, target: number | string): Promise<Socket | undefined> {
+    const portOf = ({ ports }: ContainerSpec) =>
+      ports?.find(({ name, containerPort }) => [name, containerPort].includes(target));
+    const declaring = spec?.containers.find(portOf);
+    const found = [...this.running].find(
+      (each) => each.pod.metadata.uid === metadata.uid && each.spec.name === (declaring ?? each.spec).name,
+    );
+    return found && dial(this.sandbox, found.child, portOf(found.spec)?.containerPort ?? Number(target));
   }
 
   release(pod: Pod): void {
@@ -126,7 +144,10 @@ export class ContainerHost {
     const timer = setInterval(() => void refresh(), REFRESH_EVERY);
     const stop = () => void child.kill((pod.spec?.terminationGracePeriodSeconds ?? 30) * 1000);
     signal.addEventListener('abort', stop);
+    const running = { pod, spec, child };
+    this.running.add(running);
     const code = await child.exited;
+    this.running.delete(running);
     clearInterval(timer);
     signal.removeEventListener('abort', stop);
     if (code !== 0 && !signal.aborted) throw new ContainerExit(code);

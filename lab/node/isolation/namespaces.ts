@@ -9,9 +9,11 @@ import { findProgram } from '../../host/executable.js';
 import { LOOPBACK } from '../../host/ports.js';
 import type { Sandbox } from '../../host/sandbox.js';
 import { splice } from '../../host/splice.js';
+import { OWNER_DESCRIPTOR } from './dial.js';
 
 const TOOLS = {
   unshare: 'util-linux',
+  nsenter: 'util-linux',
   mount: 'util-linux',
   umount: 'util-linux',
   pivot_root: 'util-linux',
@@ -36,7 +38,7 @@ set -e
 ip link set lo up
 hostname "$NAME"
 "$NODE" -e "$HAND_OVER"
-exec 3>&-
+exec 3>&- ${OWNER_DESCRIPTOR}</proc/self/ns/user
 mount --all --no-mtab --fstab "$FOLDER/fstab"
 cd "$FOLDER/root"
 pivot_root . .old

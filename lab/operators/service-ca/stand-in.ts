@@ -12,6 +12,13 @@ export const SERVICE_CA = 'service-ca';
 const ORIGIN = 'service.beta.openshift.io/originating-service-name';
 const apiServices = resource<KubeObject & { spec?: { caBundle?: string } }>('apiregistration.k8s.io/v1', 'APIService');
 
+const webhookConfigurations = ['Validating', 'Mutating'].map((type) =>
+  resource<KubeObject & { webhooks?: { clientConfig: { caBundle?: string } }[] }>(
+    'admissionregistration.k8s.io/v1',
+    `${type}WebhookConfiguration`,
+  ),
+);
+
 const wantsBundle = (object: KubeObject) => serviceCaAnnotation(object, 'inject-cabundle') === 'true';
 
 /** Follows service-ca's annotations: a certificate for each Service that asks, and the bundle that verifies them. */
@@ -25,7 +32,7 @@ export class ServiceCa {
   ) {}
 
   async start(): Promise<void> {
-    await this.cluster.watch(apiServices);
+    await Promise.all([apiServices, ...webhookConfigurations].map((each) => this.cluster.watch(each)));
     await this.sync();
   }
 
@@ -49,6 +56,21 @@ export class ServiceCa {
         .list(apiServices)
         .filter((object) => wantsBundle(object) && object.spec?.caBundle !== caBundle)
         .map((object) => cluster.patch(apiServices, object, { spec: { caBundle } })),
+      ...webhookConfigurations.flatMap((kind) =>
+        cluster
+          .list(kind)
+          .filter(
+            (object) =>
+              wantsBundle(object) && object.webhooks?.some(({ clientConfig }) => clientConfig.caBundle !== caBundle),
+          )
+          .map((object) => {
+            const webhooks = object.webhooks?.map((hook) => ({
+              ...hook,
+              clientConfig: { ...hook.clientConfig, caBundle },
+            }));
+            return cluster.replace(kind, { ...object, webhooks });
+          }),
+      ),
     ]);
   }
 

@@ -1,0 +1,63 @@
+import pRetry from 'p-retry';
+import { InputError } from '../helpers/base/errors.js';
+import { quote } from '../helpers/base/text.js';
+import { hasStatus } from '../helpers/kube/errors.js';
+import { groupOf } from '../helpers/kube/resources.js';
+import type { Manifest } from './api/resources.js';
+import type { Checkout } from './payload/checkout.js';
+import { definedKind, groupKindOf, isDefinition } from './payload/definitions.js';
+import type { Installation, PayloadEntry } from './payload/installation.js';
+
+/** No probe is run, so a webhook's pod is Ready before it listens. */
+const UNTIL_WEBHOOK_LISTENS = { retries: 20, factor: 1, minTimeout: 1000 };
+
+export function definesKindOf({ manifests }: Checkout, object: Manifest): boolean {
+  return manifests.some((each) => isDefinition(each) && definedKind(each) === groupKindOf(object));
+}
+
+/**
+ * Gives a bundle's running operator something to do: the user's inputs of its kinds, or else its examples. An example
+ * may be refused, since some are only sketches. Returns what was created.
+ */
+export async function createCustomResources(
+  installation: Installation,
+  checkout: Checkout,
+  inputs: Manifest[],
+  progress: (line: string) => void,
+): Promise<PayloadEntry[]> {
+  const given = inputs.filter((input) => definesKindOf(checkout, input));
+  const shouldRetry = ({ error }: { error: Error }) => hasStatus(error.cause, 500);
+  const created: PayloadEntry[] = [];
+  for (const entry of await installation.entriesOf(given.length > 0 ? given : (checkout.examples ?? []))) {
+    try {
+      await pRetry(() => installation.create([entry]), { ...UNTIL_WEBHOOK_LISTENS, shouldRetry });
+      created.push(entry);
+    } catch (error) {
+      if (given.length > 0 || !(error instanceof InputError) || shouldRetry({ error })) throw error;
+      progress(`An example is left out. ${quote(error.message, 400)}`);
+    }
+  }
+  return created;
+}
+
+/** As the suite's config file describes an operator. `namespaces` are those that the operator has created. */
+export function describeOperator(checkout: Checkout, resources: PayloadEntry[], namespaces: string[]): object {
+  const { namespace = 'default', name } = checkout.deployment.metadata;
+  const shipped = checkout.manifests.filter(({ kind }) => kind === 'Namespace').map(({ metadata }) => metadata.name);
+  const placeOf = ({ manifest: { metadata } }: PayloadEntry) => ({
+    namespace: metadata.namespace,
+    name: metadata.name,
+  });
+  const [first] = resources;
+  return {
+    name: checkout.name,
+    namespaces: [...new Set([namespace, ...namespaces, ...shipped])],
+    deployment: { namespace, name },
+    config: first && { apiVersion: first.resource.apiVersion, kind: first.resource.kind, ...placeOf(first) },
+    related: resources.map((each) => ({
+      group: groupOf(each.resource.apiVersion),
+      resource: each.resource.plural,
+      ...placeOf(each),
+    })),
+  };
+}
