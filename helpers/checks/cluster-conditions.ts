@@ -9,7 +9,7 @@ import {
   conditionOf,
   describeCondition,
   machineConfigPools,
-  ailmentsOf,
+  unhealthyConditions,
   type WithConditions,
 } from '../openshift/resources.js';
 import type { CheckContext, Problem } from './check.js';
@@ -133,7 +133,7 @@ export class ClusterConditions {
   }
 
   private observeHosted(entry: ObjectEntry<WithConditions>): void {
-    const unhealthy = ailmentsOf(entry.object);
+    const unhealthy = unhealthyConditions(entry.object);
     for (const type of ['Available', 'Degraded']) {
       this.judge(entry, type, (condition) => unhealthy.includes(condition), {
         remark: 'has been unhealthy',

@@ -4,7 +4,7 @@ import type { Condition } from '../kube/types.js';
 import { formatDuration } from '../base/durations.js';
 import { isOperatorGroup } from '../openshift/known-resources.js';
 import {
-  ailmentsOf,
+  unhealthyConditions,
   clusterOperators,
   degradedConditions,
   describeCondition,
@@ -111,7 +111,7 @@ export const operatorsHealthy: Check<'operators-healthy'> = {
     function observeClusterOperator(entry: ObjectEntry<WithConditions>): void {
       const { name } = entry.object.metadata;
       const subject = `ClusterOperator ${name}`;
-      track(entry, name, subject, ailmentsOf(entry.object), (key, condition, spell) => {
+      track(entry, name, subject, unhealthyConditions(entry.object), (key, condition, spell) => {
         const { began, onset } = spell;
         const since = Number.isFinite(began) ? ` since ${context.when(began)}` : '';
         const problem = {

@@ -1,7 +1,7 @@
 import type { Condition } from '../kube/types.js';
 import { controllerManager, kubeApiServer, openshiftApiServer } from './operators/overrides.js';
 import {
-  ailmentsOf,
+  unhealthyConditions,
   clusterOperators,
   clusterVersion,
   clusterVersions,
@@ -44,11 +44,11 @@ export function obstaclesIn(state: ClusterState, ignored: string[]): Obstacle[] 
   }
 
   for (const operator of state.list({ resource: clusterOperators })) {
-    const [ailment] = ailmentsOf(operator);
-    if (ailment && !ignored.includes(operator.metadata.name)) {
+    const [unhealthy] = unhealthyConditions(operator);
+    if (unhealthy && !ignored.includes(operator.metadata.name)) {
       found.push({
-        what: `ClusterOperator ${operator.metadata.name} is ${describeCondition(ailment)}`,
-        since: sinceOf(ailment),
+        what: `ClusterOperator ${operator.metadata.name} is ${describeCondition(unhealthy)}`,
+        since: sinceOf(unhealthy),
       });
     }
   }

@@ -86,7 +86,7 @@ export function describeCondition({ type, status, reason, message }: Condition):
 }
 
 /** What makes a ClusterOperator unhealthy. Unknown, and Progressing, occur on healthy clusters. */
-export function ailmentsOf(clusterOperator: WithConditions): Condition[] {
+export function unhealthyConditions(clusterOperator: WithConditions): Condition[] {
   return (clusterOperator.status?.conditions ?? []).filter(
     ({ type, status }) => (type === 'Degraded' && status === 'True') || (type === 'Available' && status === 'False'),
   );

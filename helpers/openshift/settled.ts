@@ -4,7 +4,13 @@ import { whyNotAtWork } from './leader.js';
 import { REVISION_STATUS, revisionOfCopy } from './names.js';
 import type { Operator } from './operators/operator.js';
 import { describePod, isOperand, isReady, isSpent } from './pods.js';
-import { ailmentsOf, clusterOperators, conditionOf, degradedConditions, describeCondition } from './resources.js';
+import {
+  unhealthyConditions,
+  clusterOperators,
+  conditionOf,
+  degradedConditions,
+  describeCondition,
+} from './resources.js';
 import { latestRevision, nodesBehind, nodesOf } from './revisions.js';
 import { configIn, type ClusterState, type Observation } from './state.js';
 
@@ -93,7 +99,10 @@ function unseenSpec(state: ClusterState, operator: Operator): string | undefined
 
 function reportedTrouble(state: ClusterState, operator: Operator): string | undefined {
   const summary = state.get({ resource: clusterOperators, name: operator.name });
-  const [trouble] = [...degradedConditions(configIn(state, operator)), ...(summary ? ailmentsOf(summary) : [])];
+  const [trouble] = [
+    ...degradedConditions(configIn(state, operator)),
+    ...(summary ? unhealthyConditions(summary) : []),
+  ];
   if (trouble) return describeCondition(trouble);
   // With revisions, the nodes and pods say more, and sooner.
   const progressing = operator.revisions ? undefined : conditionOf(summary, 'Progressing');

@@ -1,13 +1,18 @@
 import type { KubeEvent, KubeObject, Pod } from '../../kube/types.js';
 import { containersOf } from '../../openshift/pods.js';
-import { ailmentsOf, conditionOf, degradedConditions, type WithConditions } from '../../openshift/resources.js';
+import {
+  unhealthyConditions,
+  conditionOf,
+  degradedConditions,
+  type WithConditions,
+} from '../../openshift/resources.js';
 import type { LogExcerpt } from './logs.js';
 
 /** How much an object shows to be wrong. It only ranks copies of one object. */
-function troubleIn(object: WithConditions): number {
+function symptomsIn(object: WithConditions): number {
   const containers = object.kind === 'Pod' ? containersOf(object as Pod) : [];
   return (
-    ailmentsOf(object).length +
+    unhealthyConditions(object).length +
     degradedConditions(object).length +
     Number(conditionOf(object, 'Failing')?.status === 'True') +
     Number(object.kind === 'Node' && conditionOf(object, 'Ready')?.status !== 'True') +
@@ -22,7 +27,7 @@ function troubleIn(object: WithConditions): number {
 /** A gather holds many objects twice. The copy that shows trouble is never given up for one that does not. */
 function better(kept: KubeObject, other: KubeObject): KubeObject {
   const newer = Number(other.metadata.resourceVersion) - Number(kept.metadata.resourceVersion);
-  return (troubleIn(other) - troubleIn(kept) || newer) > 0 ? other : kept;
+  return (symptomsIn(other) - symptomsIn(kept) || newer) > 0 ? other : kept;
 }
 
 function timesIn(object: KubeObject): (string | null | undefined)[] {

@@ -1,7 +1,7 @@
 import { formatDuration } from '../../base/durations.js';
 import type { Symptom } from '../../history/entries.js';
 import { complaintsOf } from '../../openshift/complaints.js';
-import { ailmentsOf, clusterOperators } from '../../openshift/resources.js';
+import { unhealthyConditions, clusterOperators } from '../../openshift/resources.js';
 import { settled } from '../../openshift/settled.js';
 import { isWhole } from './healed.js';
 import { worksInPasses } from '../../engine/nudger.js';
@@ -37,7 +37,7 @@ export async function settle(
     const summary = history.view.get({ resource: clusterOperators, name: operator.name });
     const isLate = elapsed >= Math.max(deadlines.degraded, deadlines.podStart);
     // The check gives the operator's own conditions time to clear, and its ClusterOperator none.
-    const isSummaryClear = !summary || ailmentsOf(summary).length === 0;
+    const isSummaryClear = !summary || unhealthyConditions(summary).length === 0;
     const still: Symptom[] = isLate ? [] : expected.filter((symptom) => symptom !== 'Degraded' || !isSummaryClear);
     if (still.length !== expected.length) expectSymptoms(setting, (expected = still));
 

@@ -1,7 +1,7 @@
 import type { Condition } from '../../../kube/types.js';
 import type { Operator } from '../../../openshift/operators/operator.js';
 import {
-  ailmentsOf,
+  unhealthyConditions,
   clusterOperators,
   conditionOf,
   degradedConditions,
@@ -56,7 +56,7 @@ export async function toClearDegraded(this: OnOperator, { within = 'turnDegraded
       : 'Nothing was there to clear: no toTurnDegraded() came before it.';
   await waitForOperator(this, 'to be Degraded no more', { within, doubt }, ({ now }) => {
     const summary = now.get({ resource: clusterOperators, name: operator.name });
-    const [left] = [...(summary ? ailmentsOf(summary) : []), ...degradedConditions(configIn(now, operator))];
+    const [left] = [...(summary ? unhealthyConditions(summary) : []), ...degradedConditions(configIn(now, operator))];
     if (!summary && !configIn(now, operator)) return { holds: false, seen: 'its status has gone' };
     return { holds: !left, seen: left ? `it is ${describeCondition(left)}` : 'it is healthy' };
   });
