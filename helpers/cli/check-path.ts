@@ -2,7 +2,7 @@ import { CHECKS } from '../checks/all.js';
 import { Judge } from '../checks/judge.js';
 import type { Header } from '../history/entries.js';
 import type { Overview } from '../history/overview.js';
-import { readWhatCanBeRead } from '../history/read-path.js';
+import { readPath } from '../history/read-path.js';
 import type { Omissions } from '../history/recording/reader.js';
 import type { Scrubber } from '../history/scrubber.js';
 import type { TargetOptions } from '../owner/target.js';
@@ -20,7 +20,7 @@ export async function judgePath(
   scrubber: Scrubber,
 ): Promise<Omissions & { judged: Judged[] }> {
   const judges: { judge: Judge; overview: Overview }[] = [];
-  const omissions = await readWhatCanBeRead(
+  const omissions = await readPath(
     path,
     (header) => {
       const judge = new Judge({ ...header, deadlines: { ...header.deadlines, ...deadlines } }, CHECKS);

@@ -1,6 +1,6 @@
 import { InputError } from '../base/errors.js';
 import { count } from '../base/text.js';
-import { readWhatCanBeRead } from '../history/read-path.js';
+import { readPath } from '../history/read-path.js';
 import { Scrubber } from '../history/scrubber.js';
 import { describeRef } from '../kube/resources.js';
 import { OperatorIndex } from '../openshift/operators/operator-index.js';
@@ -18,7 +18,7 @@ async function onCluster(options: TargetOptions): Promise<Operator[]> {
 
 async function inPath(path: string, options: TargetOptions): Promise<{ found: Operator[]; unreadable: string[] }> {
   const indexes: Operator[][] = [];
-  const { unreadable } = await readWhatCanBeRead(
+  const { unreadable } = await readPath(
     path,
     ({ operators }) => {
       // A recording without an index is judged by the operators that we know by heart.

@@ -42,7 +42,7 @@ async function read(
  * Reads a recording, or a dump in any of its forms. `consumer` is opened once for each cluster in it. What could not be
  * read is returned, so that the rest can still be judged; only an input that gives nothing at all is an error.
  */
-export async function readWhatCanBeRead(
+export async function readPath(
   path: string,
   consumer: Consumer,
   scrubber: Scrubber,
@@ -59,15 +59,4 @@ export async function readWhatCanBeRead(
       `Cannot read ${path}: ${code === 'ENOENT' ? 'there is no such file or folder' : messageOf(error)}.`,
     );
   }
-}
-
-/** The same for a caller that needs all of it: once the rest has been handed over, an unreadable file is an error. */
-export async function readPath(
-  path: string,
-  consumer: Consumer,
-  scrubber: Scrubber,
-  descriptions: OperatorDescription[] = [],
-): Promise<void> {
-  const { unreadable } = await readWhatCanBeRead(path, consumer, scrubber, descriptions);
-  if (unreadable.length > 0) throw new InputError(unreadable.join('\n'));
 }

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import { gzipSync } from 'node:zlib';
 import { dump } from 'js-yaml';
-import { readWhatCanBeRead } from '../../dist/helpers/history/read-path.js';
+import { readPath } from '../../dist/helpers/history/read-path.js';
 import { Budget, LIMITS } from '../../dist/helpers/history/limits.js';
 import { Scrubber } from '../../dist/helpers/history/scrubber.js';
 import { assertExit, check, launch } from '../support/cli.js';
@@ -237,7 +237,7 @@ test('all archives, at any depth, share the limits on files and on unpacked byte
   const path = scratch({ ...TREE, 'z.tar': await tarOf({ 1: inner, 2: inner, 3: inner, 4: inner }) });
   const unreadableWith = async (limits) =>
     (
-      await readWhatCanBeRead(path, () => () => undefined, new Scrubber(), [], new Budget({ ...LIMITS, ...limits }))
+      await readPath(path, () => () => undefined, new Scrubber(), [], new Budget({ ...LIMITS, ...limits }))
     ).unreadable.join();
   assert.equal(await unreadableWith({}), '');
   assert.match(await unreadableWith({ files: 15 }), /more than the limit of 15 files/);
