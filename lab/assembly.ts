@@ -6,7 +6,7 @@ import { startBareControlPlane, type BareControlPlane } from './control-plane/ba
 import { ControllerManager } from './control-plane/controller-manager.js';
 import { kubeconfigFor, type LabCredentials } from './control-plane/credentials.js';
 import { Restarts } from './control-plane/restarts.js';
-import { createCustomResources, definesKindOf, describeOperator } from './custom-resources.js';
+import { createCustomResources, definesKindOf, describeOperator, dropStuckExamples } from './custom-resources.js';
 import type { Sandbox } from './host/sandbox.js';
 import { programOf, userOf, type Deployed } from './library-go/component.js';
 import { ContainerHost } from './node/isolation/container-host.js';
@@ -152,9 +152,14 @@ export async function assemble(assembly: Assembly): Promise<Assembled> {
     const operators = settings.checkouts.filter((checkout) => checkout !== clusterVersion);
     await settling.untilInstalled(operators);
     const resources = new Map<Checkout, PayloadEntry[]>();
-    for (const bundle of operators.filter(({ examples }) => examples))
-      resources.set(bundle, await createCustomResources(installation, bundle, settings.inputs, progress));
-    if (resources.size > 0) await settling.untilInstalled(operators);
+    for (const bundle of operators.filter(({ examples }) => examples)) {
+      const given = settings.inputs.filter((input) => definesKindOf(bundle, input));
+      const created = await createCustomResources(installation, given, bundle.examples ?? [], progress);
+      await settling.untilInstalled(operators);
+      const kept = given.length > 0 ? created : await dropStuckExamples(cluster, created, progress);
+      if (kept.length < created.length) await settling.untilInstalled(operators);
+      resources.set(bundle, kept);
+    }
     if (clusterVersion) {
       await startClusterVersion();
       await settling.untilInstalled(settings.checkouts);
@@ -166,18 +171,26 @@ export async function assemble(assembly: Assembly): Promise<Assembled> {
       return describeOperator(checkout, resources.get(checkout) ?? shipped, settling.namespacesCreatedBy(checkout));
     };
     await markSettled(cluster, unlisted.map(describe));
-    return payload;
+    return { payload, settling };
   };
-  const resume = async ({ payload, takenAt }: Snapshot) => {
+  const resume = async ({ payload, watches, takenAt }: Snapshot) => {
     await reseedCopy(cluster, seed, payload);
     const released = await releaseLeaderLocks(cluster, takenAt);
-    await (await startNodes(payload)).untilResumed(released);
-    return payload;
+    const settling = await startNodes(payload);
+    await settling.untilResumed(released, watches);
+    return { payload, settling };
   };
-  const payload = await (origin ? resume(origin) : install());
+  const { payload, settling } = await (origin ? resume(origin) : install());
   // Most disturbances of the real kube-apiserver operator cut a revision, and its informers would back off further with each outage.
   restarts.isSingleNode =
     settings.nodes.length === 1 && !settings.builds.some(({ operator }) => operator === KUBE_APISERVER.name);
-  const state = () => ({ credentials, keys: apiServer.keys, payload, kubelet: kubelet.state, takenAt: Date.now() });
+  const state = () => ({
+    credentials,
+    keys: apiServer.keys,
+    payload,
+    kubelet: kubelet.state,
+    watches: settling.openWatches(),
+    takenAt: Date.now(),
+  });
   return { plane, restarts, state };
 }

@@ -1,9 +1,11 @@
 import pRetry from 'p-retry';
 import { InputError } from '../helpers/base/errors.js';
 import { quote } from '../helpers/base/text.js';
-import { hasStatus } from '../helpers/kube/errors.js';
+import { hasStatus, ignoring } from '../helpers/kube/errors.js';
 import { groupOf } from '../helpers/kube/resources.js';
-import type { Manifest } from './api/resources.js';
+import type { LabApi } from './api/lab-api.js';
+import { describeObject, type Manifest, type PublishedStatus } from './api/resources.js';
+import { isTrue } from './api/values.js';
 import type { Checkout } from './payload/checkout.js';
 import { definedKind, groupKindOf, isDefinition } from './payload/definitions.js';
 import type { Installation, PayloadEntry } from './payload/installation.js';
@@ -21,14 +23,13 @@ export function definesKindOf({ manifests }: Checkout, object: Manifest): boolea
  */
 export async function createCustomResources(
   installation: Installation,
-  checkout: Checkout,
-  inputs: Manifest[],
+  given: Manifest[],
+  examples: Manifest[],
   progress: (line: string) => void,
 ): Promise<PayloadEntry[]> {
-  const given = inputs.filter((input) => definesKindOf(checkout, input));
   const shouldRetry = ({ error }: { error: Error }) => hasStatus(error.cause, 500);
   const created: PayloadEntry[] = [];
-  for (const entry of await installation.entriesOf(given.length > 0 ? given : (checkout.examples ?? []))) {
+  for (const entry of await installation.entriesOf(given.length > 0 ? given : examples)) {
     try {
       await pRetry(() => installation.create([entry]), { ...UNTIL_WEBHOOK_LISTENS, shouldRetry });
       created.push(entry);
@@ -38,6 +39,50 @@ export async function createCustomResources(
     }
   }
   return created;
+}
+
+const BAD_IF_TRUE = /(Degraded|Progressing|Failing|Error)$/;
+
+/**
+ * Deletes each example that has a condition False which is True of another: it needs something that only its user has,
+ * such as a password, and would keep the operator retrying. Returns the rest.
+ */
+export async function dropStuckExamples(
+  { client, signal }: LabApi,
+  examples: PayloadEntry[],
+  progress: (line: string) => void,
+): Promise<PayloadEntry[]> {
+  const refOf = ({ resource, manifest: { metadata } }: PayloadEntry) => ({
+    resource,
+    namespace: metadata.namespace,
+    name: metadata.name,
+  });
+  const reports = await Promise.all(
+    examples.map(async (entry) => {
+      const conditions = ((await client.get(refOf(entry), { signal })) as PublishedStatus | undefined)?.status
+        ?.conditions;
+      return {
+        entry,
+        conditions: Array.isArray(conditions) ? conditions.filter(({ type }) => !BAD_IF_TRUE.test(type)) : [],
+      };
+    }),
+  );
+  const isTrueOfAnother = (kind: string, type: string) =>
+    reports.some(({ entry, conditions }) => entry.resource.kind === kind && isTrue({ status: { conditions } }, type));
+  const stuck = reports.flatMap(({ entry, conditions }) => {
+    const cause = conditions.find(
+      ({ type, status }) => status === 'False' && isTrueOfAnother(entry.resource.kind, type),
+    );
+    return cause ? { entry, cause } : [];
+  });
+  if (stuck.length === examples.length) return examples;
+  for (const { entry, cause } of stuck) {
+    progress(
+      `An example is left out. ${quote(`${describeObject(entry.manifest)} has ${cause.type}=False: ${cause.message ?? ''}`, 400)}`,
+    );
+    await client.delete(refOf(entry), { signal }).catch(ignoring(404));
+  }
+  return examples.filter((example) => !stuck.some(({ entry }) => entry === example));
 }
 
 /** As the suite's config file describes an operator. `namespaces` are those that the operator has created. */

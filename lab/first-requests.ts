@@ -1,6 +1,8 @@
 import { closeSync, fstatSync, openSync, readSync, statSync } from 'node:fs';
 
 interface AuditEntry {
+  auditID: string;
+  stage: string;
   verb: string;
   requestURI: string;
   user: { username?: string };
@@ -18,6 +20,7 @@ export class FirstRequests {
   /** The user who created each namespace. */
   readonly creators = new Map<string, string>();
   private readonly seen = new Set<string>();
+  private readonly watches = new Map<string, string>();
   private offset: number;
   private latest = Date.now();
 
@@ -30,17 +33,34 @@ export class FirstRequests {
 
   /** Milliseconds since an operator last made a request that it had not made before. */
   age(): number {
-    for (const { user, verb, requestURI, objectRef, responseStatus } of this.newEntries()) {
+    this.catchUp();
+    return Date.now() - this.latest;
+  }
+
+  /** What the operators watch now. Each must watch the same again in a copy of the lab before it has started. */
+  openWatches(): string[] {
+    this.catchUp();
+    return [...new Set(this.watches.values())];
+  }
+
+  has(request: string): boolean {
+    return this.seen.has(request);
+  }
+
+  private catchUp(): void {
+    for (const { auditID, stage, user, verb, requestURI, objectRef, responseStatus } of this.newEntries()) {
       const { username = '' } = user;
       if (objectRef?.resource === 'namespaces' && objectRef.name && responseStatus?.code === 201)
         this.creators.set(objectRef.name, username);
       const request = `${username} ${verb} ${requestURI.split('?')[0]}`;
-      if (!this.isOperator(username) || this.seen.has(request)) continue;
+      if (!this.isOperator(username)) continue;
+      if (verb === 'watch' && stage === 'ResponseStarted') this.watches.set(auditID, request);
+      else this.watches.delete(auditID);
+      if (this.seen.has(request)) continue;
       this.seen.add(request);
       this.users.add(username);
       this.latest = Date.now();
     }
-    return Date.now() - this.latest;
   }
 
   private newEntries(): AuditEntry[] {

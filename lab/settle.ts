@@ -63,15 +63,18 @@ export class Settling {
     });
   }
 
-  /** Resolves once the operators of a copy hold these Leases again, have made their first pass, and are healthy. */
-  untilResumed(released: Lease[]): Promise<void> {
+  /** Resolves once the operators of a copy hold these Leases and watches again, have made their first pass, and are healthy. */
+  untilResumed(released: Lease[], watches: string[]): Promise<void> {
     const isHeld = ({ metadata: { namespace, name } }: Lease) =>
       Boolean(this.cluster.get({ resource: leases, namespace, name })?.spec?.holderIdentity);
     const { checkouts } = this.settings;
-    return this.until(
-      checkouts,
-      (stillFor) => (this.haveStarted(checkouts) && released.every(isHeld)) || stillFor > LIMITS.start,
-    );
+    const isResumed = () =>
+      this.haveStarted(checkouts) && released.every(isHeld) && watches.every((watch) => this.requests.has(watch));
+    return this.until(checkouts, (stillFor) => isResumed() || stillFor > LIMITS.start);
+  }
+
+  openWatches(): string[] {
+    return this.requests.openWatches();
   }
 
   namespacesCreatedBy(checkout: Checkout): string[] {

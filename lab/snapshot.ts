@@ -19,6 +19,8 @@ export interface LabState {
   keys: ServerKeys;
   payload: PayloadEntry[];
   kubelet: KubeletState;
+  /** Those of its real operators. */
+  watches: string[];
   takenAt: number;
 }
 

@@ -61,7 +61,13 @@ describe('a copy of a lab with an operator from its bundle', { skip }, () => {
     assert.deepEqual(JSON.parse(log.split('\n')[0]), { calledAs: '/usr/local/bin/manager', routes: 'RouteList' });
   });
 
-  test('has the examples that its webhook admits', async () => {
+  test('has the examples that its webhook admits, and that work', async () => {
+    const { items } = await client.list({ resource: notices() });
+    assert.deepEqual(
+      items.map(({ metadata }) => metadata.name),
+      ['news'],
+    );
+    assert.match(said.join('\n'), /example is left out.*Notice herald\/locked has Ready=False/);
     assert.deepEqual((await client.get(configMap('news', namespace))).data, { text: 'new' });
     assert.match(said.join('\n'), /example is left out.*Notice herald\/sketch.*it says nothing/);
   });

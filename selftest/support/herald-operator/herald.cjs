@@ -35,8 +35,11 @@ async function review(incoming, reply) {
 
 async function sync() {
   const path = `/api/v1/namespaces/${namespace}/configmaps`;
-  const { items } = await api('GET', `/apis/herald.example.com/v1/namespaces/${namespace}/notices`);
-  for (const { metadata, spec } of items) {
+  const notices = `/apis/herald.example.com/v1/namespaces/${namespace}/notices`;
+  for (const notice of (await api('GET', notices)).items) {
+    const { metadata, spec } = notice;
+    const conditions = [{ type: 'Ready', status: spec.password ? 'False' : 'True' }];
+    if (!notice.status) await api('PUT', `${notices}/${metadata.name}`, { ...notice, status: { conditions } });
     const existing = await api('GET', `${path}/${metadata.name}`);
     if (existing.code === 404) await api('POST', path, { metadata: { name: metadata.name }, data: spec });
   }

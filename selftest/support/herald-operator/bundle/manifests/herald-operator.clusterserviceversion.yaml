@@ -8,6 +8,7 @@ metadata:
     alm-examples: |-
       [
         { "apiVersion": "herald.example.com/v1", "kind": "Notice", "metadata": { "name": "sketch" }, "spec": {} },
+        { "apiVersion": "herald.example.com/v1", "kind": "Notice", "metadata": { "name": "locked" }, "spec": { "text": "a", "password": "absent" } },
         { "apiVersion": "herald.example.com/v1alpha1", "kind": "Notice", "metadata": { "name": "news" }, "spec": { "text": "old" } },
         { "apiVersion": "herald.example.com/v1", "kind": "Notice", "metadata": { "name": "news" }, "spec": { "text": "new" } }
       ]
@@ -23,7 +24,7 @@ spec:
         - serviceAccountName: herald
           rules:
             - { apiGroups: [''], resources: [configmaps], verbs: [get, create] }
-            - { apiGroups: [herald.example.com], resources: [notices], verbs: [list] }
+            - { apiGroups: [herald.example.com], resources: [notices], verbs: [list, update] }
       deployments:
         - name: herald-controller-manager
           spec:
