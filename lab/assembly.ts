@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { Client } from '../helpers/kube/client.js';
-import { LabApi, TEMPOS } from './api/lab-api.js';
+import { LabApi, TIMINGS } from './api/lab-api.js';
 import type { Binaries } from './binaries/programs.js';
 import { startBareControlPlane, type BareControlPlane } from './control-plane/bare.js';
 import { ControllerManager } from './control-plane/controller-manager.js';
@@ -17,7 +17,7 @@ import type { Runtime } from './node/pod-worker.js';
 import { serveServiceNetwork } from './node/service-network.js';
 import { KUBE_APISERVER } from './operators/kube-apiserver/component.js';
 import { runCloudCredential } from './operators/cloud-credential/stand-in.js';
-import { takeUpRevision } from './operators/kube-apiserver/operand.js';
+import { loadRevision } from './operators/kube-apiserver/operand.js';
 import { runMigrator } from './operators/migrator/stand-in.js';
 import { publishBundles, runBundlePublisher } from './operators/service-ca/bundle-publisher.js';
 import { SERVICE_CA, ServiceCa } from './operators/service-ca/stand-in.js';
@@ -50,7 +50,7 @@ export interface Assembled {
 }
 
 /** Long enough for a stand-in's request to ride through a restart of the API server, on a machine that is overloaded. */
-const PATIENCE = { timeout: 60_000, retryFor: 180_000 };
+const RETRY_POLICY = { timeout: 60_000, retryFor: 180_000 };
 
 /** Gives the nodes an image for each checkout. The real cluster-version operator's is the release itself. */
 function containerHost(cluster: LabApi, { sandbox, settings, origin }: Assembly): ContainerHost {
@@ -101,12 +101,12 @@ export async function assemble(assembly: Assembly): Promise<Assembled> {
   });
   const { apiServer, credentials } = plane;
   const clientFor = (user: string, program: string) => {
-    const client = new Client(apiServer.patientConnection(user, program), PATIENCE);
+    const client = new Client(apiServer.waitingConnection(user, program), RETRY_POLICY);
     signal.addEventListener('abort', () => client.close());
     return client;
   };
-  const tempo = settings.builds.length > 0 ? TEMPOS.real : TEMPOS.quick;
-  const cluster = new LabApi(clientFor('lab-stand-ins', 'lab'), signal, tempo);
+  const timings = settings.builds.length > 0 ? TIMINGS.real : TIMINGS.quick;
+  const cluster = new LabApi(clientFor('lab-stand-ins', 'lab'), signal, timings);
   const clusterAs = (program: string) => cluster.through(clientFor('lab-stand-ins', program));
   const clusterFor = (operator: Deployed) => cluster.through(clientFor(userOf(operator), programOf(operator)));
 
@@ -130,10 +130,10 @@ export async function assemble(assembly: Assembly): Promise<Assembled> {
     assembly.reachable(plane);
     await startPodlessStandIns(assembly, credentials, clusterAs);
     const kubeconfigOf = (user: string) => kubeconfigFor(apiServer.url, credentials, user);
-    const lone = { sandbox, kubeconfigOf, exited: assembly.operatorExited };
+    const hostBinaries = { sandbox, kubeconfigOf, exited: assembly.operatorExited };
     const runtime: Runtime = {
-      programFor: programs({ settings, cluster, clusterFor, restarts, kubelet, host, payload, lone }),
-      beforeStaticPod: (mirror) => takeUpRevision(cluster, restarts, mirror),
+      programFor: programs({ settings, cluster, clusterFor, restarts, kubelet, host, payload, hostBinaries }),
+      beforeStaticPod: (mirror) => loadRevision(cluster, restarts, mirror),
       release: (pod) => host.release(pod),
     };
     const folders = new Map(settings.nodes.map((node) => [node, host.pathOnNode(node, STATIC_POD_FOLDER)]));

@@ -2,7 +2,7 @@ import type { LabApi } from './api/lab-api.js';
 import type { Restarts } from './control-plane/restarts.js';
 import type { Deployed } from './library-go/component.js';
 import { installer } from './library-go/installer.js';
-import { loneBinary, type LoneBinarySetup } from './library-go/lone-binary.js';
+import { hostBinary, type HostBinarySetup } from './library-go/host-binary.js';
 import type { StandIn } from './library-go/stand-in.js';
 import { idle, type Program } from './node/container.js';
 import type { ContainerHost } from './node/isolation/container-host.js';
@@ -27,14 +27,14 @@ export interface ProgramSetup {
   kubelet: Kubelet;
   host: ContainerHost;
   payload: PayloadEntry[];
-  lone: Omit<LoneBinarySetup, 'binary'>;
+  hostBinaries: Omit<HostBinarySetup, 'binary'>;
 }
 
-function standInProgram(standIn: StandIn, { settings, clusterFor, payload, lone }: ProgramSetup): Program {
+function standInProgram(standIn: StandIn, { settings, clusterFor, payload, hostBinaries }: ProgramSetup): Program {
   const { deployed, component } = standIn;
-  const binary = settings.loneBinaries.get(deployed.name);
-  if (binary && component) return loneBinary(component, { ...lone, binary });
-  const fault = settings.fault?.playedBy === deployed.name ? settings.fault : undefined;
+  const binary = settings.hostBinaries.get(deployed.name);
+  if (binary && component) return hostBinary(component, { ...hostBinaries, binary });
+  const fault = settings.fault?.operator === deployed.name ? settings.fault : undefined;
   const healthy = standIn.program({ cluster: clusterFor(deployed), nodes: settings.nodes, payload, fault });
   return fault?.program?.(healthy) ?? healthy;
 }
@@ -52,7 +52,7 @@ export function programs(setup: ProgramSetup): Runtime['programFor'] {
     played.set(`${deployed.namespace}/${deployed.deployment}`, standInProgram(standIn, setup));
     if (!component) continue;
     played.set(`${component.operandNamespace}/installer`, installer(cluster, kubelet, component));
-    const operand = settings.fault?.playedBy === deployed.name ? settings.fault.operand : undefined;
+    const operand = settings.fault?.operator === deployed.name ? settings.fault.operand : undefined;
     if (operand)
       played.set(`${component.operandNamespace}/${operand.container}`, operand.program(idle(operand.container)));
   }

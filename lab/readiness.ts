@@ -19,12 +19,12 @@ import { definedResource, isDefinition } from './payload/definitions.js';
 import type { PayloadEntry } from './payload/installation.js';
 
 /** An operator's container that has failed this often will not come up. */
-const HOPELESS_RESTARTS = 7;
+const CRASH_LOOP_RESTARTS = 7;
 /** What an operand logs later than this is its daily work. */
 const LONGEST_START = 90_000;
 const LAST_LINES = { crashed: 12, running: 3 };
 
-function troubleIn(conditions: Condition[] = []): string[] {
+function unhealthyConditions(conditions: Condition[] = []): string[] {
   const isBad = ({ type, status }: Condition) =>
     status === 'True'
       ? /(Degraded|Progressing|Failing)$/.test(type)
@@ -37,15 +37,15 @@ function troubleIn(conditions: Condition[] = []): string[] {
 /** From an operator's own resource, which shows at once what its ClusterOperator hides for minutes. */
 function unfinishedWork(cluster: LabApi, config: Ref<OperatorResource>): string[] {
   const { latestAvailableRevision: latest, nodeStatuses = [], conditions } = cluster.get(config)?.status ?? {};
-  const trouble = troubleIn(conditions);
-  if (trouble.length > 0) return trouble;
+  const bad = unhealthyConditions(conditions);
+  if (bad.length > 0) return bad;
   return nodeStatuses.some((node) => node.currentRevision !== latest) ? [`it is rolling out revision ${latest}`] : [];
 }
 
 function unhealthy(cluster: LabApi, ref: Ref<PublishedStatus>): string[] {
   const object = cluster.get(ref);
-  const trouble = troubleIn(object?.status?.conditions);
-  return trouble.length > 0 || isTrue(object, 'Available') ? trouble : [`${describeRef(ref)} is not Available yet`];
+  const bad = unhealthyConditions(object?.status?.conditions);
+  return bad.length > 0 || isTrue(object, 'Available') ? bad : [`${describeRef(ref)} is not Available yet`];
 }
 
 function unavailable(cluster: LabApi, { metadata: { namespace, name } }: KubeObject): string[] {
@@ -62,7 +62,7 @@ function unavailable(cluster: LabApi, { metadata: { namespace, name } }: KubeObj
 }
 
 /** What keeps an operator from being settled, as far as its manifests tell where to look. Empty once it is. */
-export function obstaclesOf(cluster: LabApi, entries: PayloadEntry[]): string[] {
+export function unreadyReasons(cluster: LabApi, entries: PayloadEntry[]): string[] {
   const ofKind = (kind: string) =>
     entries.filter(({ resource }) => resource.kind === kind).map(({ manifest }) => manifest);
   const down = ofKind('Deployment').flatMap((manifest) => unavailable(cluster, manifest));
@@ -78,7 +78,7 @@ export function obstaclesOf(cluster: LabApi, entries: PayloadEntry[]): string[] 
   );
 }
 
-export function clusterVersionObstacles(cluster: LabApi): string[] {
+export function clusterVersionReasons(cluster: LabApi): string[] {
   return unhealthy(cluster, { resource: clusterVersions, name: 'version' });
 }
 
@@ -95,7 +95,7 @@ export function unbuiltRevision(cluster: LabApi, { config, operandNamespace }: C
  * When an operator's binary last showed that it is starting as its operand, as the service-ca operator's does. No probe
  * is run, so such a pod is Ready well before it has begun to work.
  */
-export function operandStirredAt(workers: PodWorker[], { deployment, image }: Checkout): number {
+export function operandActiveAt(workers: PodWorker[], { deployment, image }: Checkout): number {
   const times = workers
     .filter(
       ({ pod }) => pod.metadata.namespace !== deployment.metadata.namespace && pod.spec?.restartPolicy === 'Always',
@@ -110,25 +110,25 @@ export function operandStirredAt(workers: PodWorker[], { deployment, image }: Ch
 
 const textOf = (lines: ContainerLogLine[] = []) => lines.map(({ text }) => text.slice(0, 600));
 
-/** The last words of a container of this pod and image that keeps dying. */
+/** The last output of a container of this pod and image that keeps dying. */
 export function crashOf(workers: PodWorker[], { deployment, image }: Checkout): string | undefined {
   const container = workers
     .filter(({ pod }) => pod.metadata.namespace === deployment.metadata.namespace)
     .flatMap(({ containers, initContainers }) => [...initContainers, ...containers])
     .find(
-      ({ spec, status }) => spec.image === image && status.restartCount >= HOPELESS_RESTARTS && status.state?.waiting,
+      ({ spec, status }) => spec.image === image && status.restartCount >= CRASH_LOOP_RESTARTS && status.state?.waiting,
     );
   if (!container) return undefined;
   const all = textOf(container.previousLog?.lines);
-  // A Go program's stack trace follows its last words.
+  // A Go program's stack trace follows its last output.
   const cause = all.findLastIndex((line) => /^(F\d{4} |panic: |Error: )/.test(line));
   const words = cause < 0 ? all.slice(-LAST_LINES.crashed) : all.slice(cause, cause + LAST_LINES.crashed);
   const code = container.status.lastState?.terminated?.exitCode;
-  return `its container ${container.spec.name} keeps exiting, with code ${code}. Its last words:\n  ${words.join('\n  ')}`;
+  return `its container ${container.spec.name} keeps exiting, with code ${code}. Its last output:\n  ${words.join('\n  ')}`;
 }
 
 /** What any pod waits for. The operand's matter as much as the operator's own. */
-export function heldBack(workers: PodWorker[]): string[] {
+export function pendingPods(workers: PodWorker[]): string[] {
   return workers.flatMap(({ pod: { metadata }, waitingFor }) =>
     waitingFor.map(({ message }) => `pod ${metadata.namespace}/${metadata.name}: ${message}`),
   );
@@ -142,13 +142,15 @@ export async function ownConditions({ client, signal }: LabApi, { manifests }: C
     .flatMap((list) => (list.status === 'fulfilled' ? (list.value.items as PublishedStatus[]) : []))
     .flatMap((object) => {
       const conditions = object.status?.conditions;
-      return Array.isArray(conditions) ? troubleIn(conditions).map((text) => `${describeObject(object)} ${text}`) : [];
+      return Array.isArray(conditions)
+        ? unhealthyConditions(conditions).map((text) => `${describeObject(object)} ${text}`)
+        : [];
     });
 }
 
 /** The latest errors in the logs of an operator's image. */
-export function wordsOf(workers: PodWorker[], image: string): string[] {
-  const isComplaint = (line: string) => /^[WEF]\d{4} |\b(error|waiting|fail)/i.test(line);
+export function recentErrors(workers: PodWorker[], image: string): string[] {
+  const isError = (line: string) => /^[WEF]\d{4} |\b(error|waiting|fail)/i.test(line);
   return workers.toReversed().flatMap(({ pod, containers }) => {
     const own = containers.filter(({ spec }) => spec.image === image);
     if (own.length === 0 || isMirror(pod)) return [];
@@ -156,8 +158,8 @@ export function wordsOf(workers: PodWorker[], image: string): string[] {
       .filter(({ status }) => status.state?.terminated?.exitCode !== 0)
       .flatMap(({ log }) => {
         const lines = textOf(log?.lines.slice(-200));
-        const complaints = lines.filter(isComplaint);
-        return complaints.length > 0 ? complaints.slice(-LAST_LINES.running) : lines.slice(-1);
+        const errors = lines.filter(isError);
+        return errors.length > 0 ? errors.slice(-LAST_LINES.running) : lines.slice(-1);
       });
     return logged.map((line) => `pod ${pod.metadata.name}: ${line}`);
   });

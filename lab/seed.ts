@@ -110,7 +110,7 @@ function asCreated(manifest: Manifest): Manifest {
 }
 
 /** In order of precedence. A stand-in keeps its minimal definition, since it takes shortcuts that the real one forbids. */
-function definitionsFor({ standIns, checkouts, loneBinaries, builds }: LabSettings, manifests: Manifest[]): Manifest[] {
+function definitionsFor({ standIns, checkouts, hostBinaries, builds }: LabSettings, manifests: Manifest[]): Manifest[] {
   const vendored = checkouts.map((checkout) => ({
     kinds: checkout.manifests.map(groupKindOf),
     all: vendoredDefinitions(checkout.folder),
@@ -122,7 +122,7 @@ function definitionsFor({ standIns, checkouts, loneBinaries, builds }: LabSettin
     ...vendored.flatMap(({ all }) => all),
     ...CONFIGURATION_KINDS.map((kind) => minimalDefinition(kind)),
     ...(builds.length > 0 ? definitionsForRealOperators() : []),
-    ...(loneBinaries.has(KUBE_APISERVER.name) ? [minimalDefinition(SECURITY_CONSTRAINTS)] : []),
+    ...(hostBinaries.has(KUBE_APISERVER.name) ? [minimalDefinition(SECURITY_CONSTRAINTS)] : []),
     ...openShiftDefinitions(
       manifests,
       checkouts.some(({ name }) => name === OPENSHIFT_APISERVER.name),

@@ -23,7 +23,7 @@ export interface LabSettings {
   fault: LabFault | undefined;
   nodes: string[];
   /** Binaries that run in a stand-in's pod, by the operator's name. */
-  loneBinaries: Map<string, string>;
+  hostBinaries: Map<string, string>;
   checkouts: RealCheckout[];
   /** Those that no checkout replaces. */
   standIns: StandIn[];
@@ -45,7 +45,7 @@ function executable(path: string, what: string): string {
   return resolve(path);
 }
 
-function loneBinariesOf({ operators = {} }: LabOptions): Map<string, string> {
+function hostBinariesOf({ operators = {} }: LabOptions): Map<string, string> {
   const checked = new Map<string, string>();
   for (const [given, path] of Object.entries(operators)) {
     if (path === undefined) continue;
@@ -80,14 +80,14 @@ export async function settingsFor(options: LabOptions): Promise<LabSettings> {
   const topology = oneOf('topology', options.topology ?? 'ha', TOPOLOGIES);
   const faultName = options.fault && oneOf('fault', options.fault, Object.keys(FAULTS) as FaultName[]);
   const fault = faultName && (await FAULTS[faultName]()).fault;
-  const loneBinaries = loneBinariesOf(options);
+  const hostBinaries = hostBinariesOf(options);
   const checkouts = await Promise.all((options.real ?? []).map(checkoutOf));
-  const real = [...loneBinaries.keys(), ...checkouts.map(({ name }) => name)];
+  const real = [...hostBinaries.keys(), ...checkouts.map(({ name }) => name)];
   const twice = real.find((name, index) => real.indexOf(name) !== index);
   if (twice) throw new InputError(`The ${twice} operator is given twice. A lab runs one build of each operator.`);
-  if (fault?.playedBy && real.includes(fault.playedBy)) {
+  if (fault?.operator && real.includes(fault.operator)) {
     throw new InputError(
-      `The fault ${faultName} is played by the ${fault.playedBy} stand-in, which a real operator replaces.`,
+      `The fault ${faultName} is played by the ${fault.operator} stand-in, which a real operator replaces.`,
     );
   }
   const inputs = (options.inputs ?? []).flatMap(inputsIn);
@@ -95,11 +95,11 @@ export async function settingsFor(options: LabOptions): Promise<LabSettings> {
   return {
     fault,
     nodes: topology === 'single' ? NODES.slice(0, 1) : NODES,
-    loneBinaries,
+    hostBinaries,
     checkouts,
     standIns: STAND_INS.filter(({ deployed }) => !checkouts.some(({ name }) => name === deployed.name)),
     builds: await Promise.all([
-      ...[...loneBinaries].map(([name, binary]) => identifyBuild(name, binary)),
+      ...[...hostBinaries].map(([name, binary]) => identifyBuild(name, binary)),
       ...checkouts.map(({ name, binary, folder }) => identifyBuild(name, binary, folder)),
     ]),
     inputs,

@@ -14,17 +14,17 @@ interface WatchCache {
 }
 
 /** How busy the stand-ins are when nothing happens. Times are in milliseconds. */
-export interface StandInTempo {
+export interface StandInTimings {
   resync: number;
   leaseRenewal: number;
   leaseDuration: number;
 }
 
 /** Beside real operators the suite keeps a cluster's deadlines, so stand-ins can rest as much as real ones do. */
-export const TEMPOS = {
+export const TIMINGS = {
   quick: { resync: 1000, leaseRenewal: 2000, leaseDuration: 10_000 },
   real: { resync: 10_000, leaseRenewal: 26_000, leaseDuration: 137_000 },
-} satisfies Record<string, StandInTempo>;
+} satisfies Record<string, StandInTimings>;
 
 const WATCH_RENEWAL = 300_000;
 
@@ -40,14 +40,14 @@ export class LabApi {
     readonly client: Client,
     /** Aborts when the lab stops. */
     readonly signal: AbortSignal,
-    readonly tempo: StandInTempo,
+    readonly timings: StandInTimings,
     private readonly caches = new Map<string, WatchCache>(),
     private readonly listeners = new Set<CacheListener>(),
   ) {}
 
   /** The same cache, for someone who writes under a name of their own. */
   through(client: Client): LabApi {
-    return new LabApi(client, this.signal, this.tempo, this.caches, this.listeners);
+    return new LabApi(client, this.signal, this.timings, this.caches, this.listeners);
   }
 
   /** False while a watch is broken, as it is while the API server restarts. */

@@ -32,7 +32,7 @@ export class SyncLoop {
     signal.addEventListener('abort', () => this.wake());
     while (!signal.aborted) {
       this.dirty = false;
-      let rest = this.cluster.tempo.resync;
+      let rest = this.cluster.timings.resync;
       try {
         if (this.cluster.current) await this.sync();
         else rest = 100;

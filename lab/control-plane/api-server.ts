@@ -84,7 +84,7 @@ export class ApiServer {
   }
 
   /** Its requests wait out a restart. A server that is half up would tell them to come back in five seconds. */
-  patientConnection(user: string, program: string): Connection {
+  waitingConnection(user: string, program: string): Connection {
     const { server, credentials } = connectionFor(this.url, this.setup.credentials, user);
     const whenReady = async (refused: boolean) => {
       await this.starting;

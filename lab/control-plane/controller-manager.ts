@@ -82,7 +82,7 @@ export class ControllerManager {
    * Stays down during `outage`. Left running, its informers would back off further with each restart of the API
    * server, and be blind for up to a minute after the second. A new process is at work within a second.
    */
-  async sitOut(outage: () => Promise<void>): Promise<void> {
+  async stopDuring(outage: () => Promise<void>): Promise<void> {
     const { child } = this;
     this.child = undefined;
     await child?.kill();

@@ -22,7 +22,7 @@ export class Restarts {
   }
 
   restart(): Promise<void> {
-    return this.inTurn(() => this.controllerManager.sitOut(() => this.apiServer.start()));
+    return this.inTurn(() => this.controllerManager.stopDuring(() => this.apiServer.start()));
   }
 
   /** One server stands for all the nodes', so it takes each revision's keys when the first of them does. */

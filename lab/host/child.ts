@@ -65,10 +65,10 @@ export class Child {
     return this.tail.some((line) => line.includes('address already in use'));
   }
 
-  /** What became of it, with its last words. */
+  /** What became of it, with its last output. */
   describe(fate = this.ending ?? 'is still running'): string {
-    const words = this.tail.map((line) => `\n  ${line}`).join('');
-    return `${basename(this.binary)} ${fate}${words && `. Its last words:${words}`}`;
+    const output = this.tail.map((line) => `\n  ${line}`).join('');
+    return `${basename(this.binary)} ${fate}${output && `. Its last output:${output}`}`;
   }
 
   /** With `grace`, it gets that many milliseconds to end by itself. */

@@ -18,7 +18,7 @@ export function mention({ resource, namespace, name }: Ref): string {
 }
 
 export async function createIfMissing(
-  { cluster, events, status, neglects }: SyncContext,
+  { cluster, events, status, unreconciled }: SyncContext,
   ref: Ref<Stored>,
   content: StoredContent,
 ): Promise<Stored> {
@@ -26,7 +26,7 @@ export async function createIfMissing(
   const existing = cluster.get(ref);
   if (existing) return existing;
   const wanted = { ...content, metadata: { ...content.metadata, namespace, name } };
-  if (isDeepStrictEqual(ref, neglects) && status.latestRevision > 0) return wanted;
+  if (isDeepStrictEqual(ref, unreconciled) && status.latestRevision > 0) return wanted;
   const created = await cluster.create(resource, wanted);
   events.record(`${resource.kind}Created`, `Created ${mention(ref)} because it was missing`);
   return created;

@@ -13,7 +13,7 @@ export interface SyncContext {
   events: EventRecorder;
   log: ContainerLog;
   /** See `LabFault`. */
-  neglects: Ref | undefined;
+  unreconciled: Ref | undefined;
   /** Aborts when the operator's pod stops. */
   signal: AbortSignal;
 }

@@ -20,7 +20,7 @@ export async function lead(
 ): Promise<void> {
   const { pod, log, signal } = run;
   const { namespace, deployment } = owner;
-  const { leaseRenewal, leaseDuration } = cluster.tempo;
+  const { leaseRenewal, leaseDuration } = cluster.timings;
   const name = `${deployment}-lock`;
   const holderIdentity = `${pod.metadata.name}_${randomUUID()}`;
   const current = () => cluster.get({ resource: leases, namespace, name });
@@ -45,19 +45,19 @@ export async function lead(
       : cluster.create(leases, { metadata: { namespace, name }, spec }));
     return true;
   };
-  const complain = (error: unknown) => {
+  const logFailure = (error: unknown) => {
     log.klog('E', 'leaderelection.go:429', `Failed to update lock: ${messageOf(error)}`);
     return false;
   };
   const renew = async () => {
     for (await pause(leaseRenewal, signal); !signal.aborted; await pause(leaseRenewal, signal)) {
-      await hold().catch(complain);
+      await hold().catch(logFailure);
     }
   };
 
   log.klog('I', 'builder.go:304', `${deployment} version lab (a stand-in)`);
   log.klog('I', 'leaderelection.go:257', `attempting to acquire leader lease ${namespace}/${name}...`);
-  while (!(await hold().catch(complain))) {
+  while (!(await hold().catch(logFailure))) {
     await pause(RETRY_EVERY, signal);
     if (signal.aborted) return;
   }
@@ -76,5 +76,5 @@ export async function lead(
   const signedIn = metadata !== undefined && metadata.deletionGracePeriodSeconds !== 0;
   if (!signedIn || lease?.spec?.holderIdentity !== holderIdentity) return;
   const spec = { ...lease.spec, holderIdentity: '', leaseDurationSeconds: 1 };
-  await cluster.replace(leases, { ...lease, spec }).catch(complain);
+  await cluster.replace(leases, { ...lease, spec }).catch(logFailure);
 }

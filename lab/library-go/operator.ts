@@ -55,7 +55,7 @@ export function operatorProgram(component: Component, setup: StandInSetup, healt
         `${component.deployment}-${controller.name.toLowerCase()}`,
         log,
       );
-      const context = { cluster, component, status, events, log, signal, neglects: fault?.neglects };
+      const context = { cluster, component, status, events, log, signal, unreconciled: fault?.unreconciled };
       log.klog('I', 'base_controller.go:119', `Starting #1 worker of ${controller.name} controller ...`);
       controller.start?.(context);
       return new SyncLoop(cluster, () => syncAndReport(controller, context), concerns).run(signal);

@@ -1,7 +1,7 @@
 import { ignoring } from '../../helpers/kube/errors.js';
 import { configMaps, secrets } from '../../helpers/kube/resources.js';
 import { together } from '../api/loop.js';
-import { ensureChore } from './chore.js';
+import { ensureRevisionPod } from './revision-pod.js';
 import type { Controller } from './controller.js';
 
 const KEPT = 5;
@@ -26,7 +26,7 @@ export function pruneController(): Controller {
         .filter(({ metadata }) => metadata.deletionTimestamp && /^encryption-config-\d+$/.test(metadata.name));
       await together([
         ...(old.length > 0 ? nodes : []).map(({ nodeName }) =>
-          ensureChore(context, 'pruner', status.latestRevision, nodeName),
+          ensureRevisionPod(context, 'pruner', status.latestRevision, nodeName),
         ),
         ...old.map((record) => cluster.delete(configMaps, record)),
         ...held.map((copy) => cluster.patch(secrets, copy, { metadata: { finalizers: null } }).catch(ignoring(404))),

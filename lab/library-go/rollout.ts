@@ -2,7 +2,7 @@ import { pods } from '../../helpers/kube/resources.js';
 import type { Condition, Pod } from '../../helpers/kube/types.js';
 import type { NodeRevision } from '../api/resources.js';
 import { condition, isTrue } from '../api/values.js';
-import { ensureChore } from './chore.js';
+import { ensureRevisionPod } from './revision-pod.js';
 import type { Controller, SyncContext } from './controller.js';
 
 type RollingNode = Required<NodeRevision>;
@@ -19,7 +19,7 @@ function crashLoops(pod: Pod | undefined): boolean {
 async function advance(context: SyncContext, node: RollingNode, latest: number): Promise<RollingNode> {
   const { nodeName, currentRevision, targetRevision } = node;
   if (targetRevision === 0) return node;
-  const phase = (await ensureChore(context, 'installer', targetRevision, nodeName)).status?.phase;
+  const phase = (await ensureRevisionPod(context, 'installer', targetRevision, nodeName)).status?.phase;
   const pod = staticPod(context, nodeName);
   const installed = phase === 'Succeeded' && pod?.metadata.labels?.revision === String(targetRevision);
   if (phase === 'Failed' || (installed && crashLoops(pod))) return { ...node, targetRevision: latest };

@@ -34,7 +34,7 @@ export interface StandIn {
 /** A bug for the lab to play. Each hook departs from the healthy lab in one way. */
 export interface LabFault {
   /** The name of the stand-in that has the bug. None, if it lies in the control plane. */
-  playedBy?: string;
+  operator?: string;
   /** Called each time that the operator starts. It returns controllers that take the place of those of their names. */
   controllers?(healthy: (name: string) => Controller, nodes: string[]): Controller[];
   /** In place of the operator's program, in all its pods. */
@@ -42,7 +42,7 @@ export interface LabFault {
   /** In place of the program of one of its operand's containers, which otherwise does nothing. */
   operand?: { container: string; program(healthy: Program): Program };
   /** An object that the operator does not restore, once the lab has started. */
-  neglects?: Ref;
+  unreconciled?: Ref;
   /** Objects that the lab starts with. */
   inputs?(): Manifest[];
   /** For a lab that starts unhealthy: what its start still waits for, in place of that operator's health. */

@@ -11,7 +11,7 @@ export interface ContainerRun {
   signal: AbortSignal;
 }
 
-/** A program's end with a code of its own. Its last words are in the log already. */
+/** A program's end with a code of its own. Its last output is in the log already. */
 export class ContainerExit extends Error {
   constructor(readonly code: number) {
     super('');
@@ -20,7 +20,7 @@ export class ContainerExit extends Error {
 
 export type ContainerSpec = NonNullable<Pod['spec']>['containers'][number];
 
-/** What a container runs. To throw is to exit with an error, and the message is the program's last words. */
+/** What a container runs. To throw is to exit with an error, and the message is the program's last output. */
 export type Program = (run: ContainerRun) => Promise<void>;
 
 export type ContainerReport = NonNullable<NonNullable<Pod['status']>['containerStatuses']>[number];
@@ -29,7 +29,7 @@ type ContainerRunState = NonNullable<ContainerReport['state']>;
 const READY_AFTER = 300;
 /** A kubelet's back-off runs from 10 s to 5 min. */
 const BACK_OFF = { first: 150, longest: 10_000 };
-const LAST_WORDS = { lines: 80, characters: 2048 };
+const TERMINATION_MESSAGE = { lines: 80, characters: 2048 };
 
 /** One container of a pod, restarted as its pod's policy says. */
 export class NodeContainer {
@@ -113,8 +113,8 @@ export class NodeContainer {
       return { exitCode: 0, reason: 'Completed', startedAt, finishedAt: timestamp() };
     } catch (error) {
       if (messageOf(error)) log.write(messageOf(error));
-      const lines = log.lines.slice(-LAST_WORDS.lines).map(({ text }) => `${text}\n`);
-      const message = lines.join('').slice(-LAST_WORDS.characters);
+      const lines = log.lines.slice(-TERMINATION_MESSAGE.lines).map(({ text }) => `${text}\n`);
+      const message = lines.join('').slice(-TERMINATION_MESSAGE.characters);
       const exitCode = error instanceof ContainerExit ? error.code : 1;
       return { exitCode, reason: 'Error', message, startedAt, finishedAt: timestamp() };
     } finally {

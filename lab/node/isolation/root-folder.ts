@@ -29,7 +29,7 @@ const DEVICES = ['null', 'zero', 'random', 'urandom'].map((name) => `/dev/${name
 const STREAMS = { fd: '', stdin: '/0', stdout: '/1', stderr: '/2' };
 
 /** Returns the mounts that the host's programs need besides `/usr`. */
-function furnish(root: string, hostname: string): BindMount[] {
+function createSystemFolders(root: string, hostname: string): BindMount[] {
   for (const folder of ['usr', 'etc', 'dev', 'tmp', 'var/run', 'var/log', '.old'])
     mkdirSync(join(root, folder), { recursive: true });
   symlinkSync('var/run', join(root, 'run'));
@@ -94,7 +94,7 @@ export function addImagePaths(folder: string, workingDir: string, links: Record<
 /** Makes `<folder>/root` ready to become a container's root, and `<folder>/fstab` with what to mount in it. */
 export function prepareRoot(folder: string, hostname: string, own: BindMount[]): void {
   const root = join(folder, 'root');
-  const mounts = [...furnish(root, hostname), ...own].sort((a, b) => a.target.length - b.target.length);
+  const mounts = [...createSystemFolders(root, hostname), ...own].sort((a, b) => a.target.length - b.target.length);
   mounts.forEach((mount, index) => makeMountPoint(root, mount, mounts.slice(0, index)));
   const escaped = (path: string) =>
     path.replaceAll(/[ \t\n\\]/g, (char) => `\\${char.charCodeAt(0).toString(8).padStart(3, '0')}`);

@@ -59,14 +59,14 @@ async function reconcile(cluster: LabApi, entry: PayloadEntry, written: Map<Payl
 }
 
 function program({ cluster, payload, fault }: StandInSetup): Program {
-  const isNeglected = ({ resource, manifest: { metadata } }: PayloadEntry) =>
+  const isUnreconciled = ({ resource, manifest: { metadata } }: PayloadEntry) =>
     isDeepStrictEqual(
       [resource.kind, metadata.namespace, metadata.name],
-      [fault?.neglects?.resource.kind, fault?.neglects?.namespace, fault?.neglects?.name],
+      [fault?.unreconciled?.resource.kind, fault?.unreconciled?.namespace, fault?.unreconciled?.name],
     );
   // It leaves its own namespace alone, so that scaling it down always stops it.
   const managed = payload.filter(
-    (entry) => !isNeglected(entry) && entry.manifest.metadata.namespace !== DEPLOYED.namespace,
+    (entry) => !isUnreconciled(entry) && entry.manifest.metadata.namespace !== DEPLOYED.namespace,
   );
   const written = new Map<PayloadEntry, unknown>();
   const passes = async ({ log, signal }: ContainerRun) => {
@@ -81,5 +81,5 @@ function program({ cluster, payload, fault }: StandInSetup): Program {
   return (run) => lead(cluster, DEPLOYED, run, () => passes(run));
 }
 
-/** In each pass it creates what is missing of the payload, and puts back each field that a manifest names. */
+/** In each pass it creates what is missing of the payload, and reconciles each field that a manifest names. */
 export const clusterVersionStandIn: StandIn = { deployed: DEPLOYED, manifests: deploymentManifests(DEPLOYED), program };

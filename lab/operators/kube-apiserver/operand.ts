@@ -44,7 +44,7 @@ function publicHalf(privateKey: string): string | undefined {
  * Has the lab's real server take up what a new kube-apiserver pod would read at its start: that revision's encryption
  * config, and the signing key. That key is in no revision, so promoting it restarts nothing.
  */
-export async function takeUpRevision({ client, signal }: LabApi, restarts: Restarts, { metadata }: Pod): Promise<void> {
+export async function loadRevision({ client, signal }: LabApi, restarts: Restarts, { metadata }: Pod): Promise<void> {
   const namespace = KUBE_APISERVER.operandNamespace;
   if (metadata.namespace !== namespace || !metadata.labels?.apiserver) return;
   const { revision } = metadata.labels;

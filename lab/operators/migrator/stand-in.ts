@@ -17,7 +17,7 @@ async function rewriteAll({ client, signal }: LabApi, resource: Resource): Promi
   await together(Array.from({ length: WRITERS }, write));
 }
 
-async function carryOut(cluster: LabApi, migration: Migration): Promise<void> {
+async function migrate(cluster: LabApi, migration: Migration): Promise<void> {
   const report = (type: string) =>
     cluster.patch(migrations, migration, { status: { conditions: [condition(type, true)] } });
   const { group, resource: plural } = migration.spec.resource;
@@ -31,6 +31,6 @@ async function carryOut(cluster: LabApi, migration: Migration): Promise<void> {
 /** The storage version migrator. */
 export function runMigrator(cluster: LabApi): Promise<void> {
   const pending = () => cluster.list(migrations).filter((migration) => !isTrue(migration, 'Succeeded'));
-  const sync = () => together(pending().map((migration) => carryOut(cluster, migration)));
+  const sync = () => together(pending().map((migration) => migrate(cluster, migration)));
   return new SyncLoop(cluster, sync, (resource) => resource === migrations).run(cluster.signal);
 }

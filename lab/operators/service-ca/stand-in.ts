@@ -24,7 +24,7 @@ const wantsBundle = (object: KubeObject) => serviceCaAnnotation(object, 'inject-
 /** Follows service-ca's annotations: a certificate for each Service that asks, and the bundle that verifies them. */
 export class ServiceCa {
   /** Versions of Secrets that have been parsed already. */
-  private readonly sound = new WeakSet<Secret>();
+  private readonly valid = new WeakSet<Secret>();
 
   constructor(
     private readonly cluster: LabApi,
@@ -74,15 +74,15 @@ export class ServiceCa {
     ]);
   }
 
-  private isSound(existing: Secret): boolean {
-    if (this.sound.has(existing)) return true;
+  private isValidKeyPair(existing: Secret): boolean {
+    if (this.valid.has(existing)) return true;
     try {
       const key = createPrivateKey(decode(existing, 'tls.key') ?? '');
-      if (new X509Certificate(decode(existing, 'tls.crt') ?? '').checkPrivateKey(key)) this.sound.add(existing);
+      if (new X509Certificate(decode(existing, 'tls.crt') ?? '').checkPrivateKey(key)) this.valid.add(existing);
     } catch {
       // Garbage is replaced like a mismatch.
     }
-    return this.sound.has(existing);
+    return this.valid.has(existing);
   }
 
   private async ensureCertificate(service: KubeObject): Promise<void> {
@@ -91,7 +91,7 @@ export class ServiceCa {
     if (!name) return;
     const existing = this.cluster.get(secret(namespace, name));
     // The real one, too, refuses a Secret that it did not make for this Service.
-    if (existing && (existing.metadata.annotations?.[ORIGIN] !== serviceName || this.isSound(existing))) return;
+    if (existing && (existing.metadata.annotations?.[ORIGIN] !== serviceName || this.isValidKeyPair(existing))) return;
     const host = `${serviceName}.${namespace}.svc`;
     const content = tlsContent(await issue(host, { issuer: this.authority, hosts: [host, `${host}.cluster.local`] }));
     const ownerReferences = [{ apiVersion: 'v1', kind: 'Service', name: serviceName, uid }];

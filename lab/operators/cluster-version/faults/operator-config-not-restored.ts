@@ -5,6 +5,6 @@ import { OPENSHIFT_APISERVER } from '../../openshift-apiserver/component.js';
 
 /** The openshift-apiserver operator's config never returns, so its pod never starts. */
 export const fault: LabFault = {
-  playedBy: CLUSTER_VERSION,
-  neglects: configMap(OPENSHIFT_APISERVER.namespace, `${OPENSHIFT_APISERVER.deployment}-config`),
+  operator: CLUSTER_VERSION,
+  unreconciled: configMap(OPENSHIFT_APISERVER.namespace, `${OPENSHIFT_APISERVER.deployment}-config`),
 };

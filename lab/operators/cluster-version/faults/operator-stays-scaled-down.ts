@@ -5,6 +5,6 @@ import { NETWORK } from '../../network/stand-in.js';
 
 /** The network operator's replicas are not restored. */
 export const fault: LabFault = {
-  playedBy: CLUSTER_VERSION,
-  neglects: { resource: deployments, namespace: NETWORK.namespace, name: NETWORK.deployment },
+  operator: CLUSTER_VERSION,
+  unreconciled: { resource: deployments, namespace: NETWORK.namespace, name: NETWORK.deployment },
 };

@@ -6,7 +6,7 @@ import { KUBE_APISERVER } from '../component.js';
 
 /** The cluster starts with an empty signing key, and a crash-looping API server pod. */
 export const fault: LabFault = {
-  playedBy: KUBE_APISERVER.name,
+  operator: KUBE_APISERVER.name,
   inputs: () => [configMapManifest(KUBE_APISERVER.operandNamespace, PUBLIC_KEYS, { 'service-account-001.pub': '' })],
   awaited(cluster) {
     const shows = cluster

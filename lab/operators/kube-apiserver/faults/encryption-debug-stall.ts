@@ -4,6 +4,6 @@ import { KUBE_APISERVER } from '../component.js';
 
 /** The kube-apiserver operator cuts no encryption revision under Debug. */
 export const fault: LabFault = {
-  playedBy: KUBE_APISERVER.name,
+  operator: KUBE_APISERVER.name,
   controllers: (healthy) => [stallingUnderDebug(healthy('RevisionController'))],
 };

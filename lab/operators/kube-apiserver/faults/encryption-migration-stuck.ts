@@ -5,7 +5,7 @@ import { kubeApiServerEncryption } from '../stand-in.js';
 
 /** The encryption key is rolled out, and nothing is migrated. */
 export const fault: LabFault = {
-  playedBy: KUBE_APISERVER.name,
+  operator: KUBE_APISERVER.name,
   controllers: (_, nodes) => [
     encryptionController({ ...kubeApiServerEncryption(nodes), migrate: () => Promise.resolve() }),
   ],

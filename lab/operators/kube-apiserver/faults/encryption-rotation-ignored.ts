@@ -5,6 +5,6 @@ import { kubeApiServerEncryption } from '../stand-in.js';
 
 /** A forced rotation of the encryption key is ignored. */
 export const fault: LabFault = {
-  playedBy: KUBE_APISERVER.name,
+  operator: KUBE_APISERVER.name,
   controllers: (_, nodes) => [encryptionController({ ...kubeApiServerEncryption(nodes), forcedReason: () => '' })],
 };

@@ -4,7 +4,7 @@ import { KUBE_APISERVER } from '../component.js';
 
 /** A rotation of the signing key appends an empty key before the real one. */
 export const fault: LabFault = {
-  playedBy: KUBE_APISERVER.name,
+  operator: KUBE_APISERVER.name,
   controllers: () => [
     boundTokenSignerController({ entriesFor: (key, isRotation) => (isRotation ? ['', key] : [key]) }),
   ],

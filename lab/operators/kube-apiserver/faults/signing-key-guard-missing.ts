@@ -4,6 +4,6 @@ import { KUBE_APISERVER } from '../component.js';
 
 /** The next signing key is published even when it is empty, as in 2020. */
 export const fault: LabFault = {
-  playedBy: KUBE_APISERVER.name,
+  operator: KUBE_APISERVER.name,
   controllers: () => [boundTokenSignerController({ entriesFor: (key) => [key] })],
 };

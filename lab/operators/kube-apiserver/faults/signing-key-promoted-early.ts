@@ -4,6 +4,6 @@ import { KUBE_APISERVER } from '../component.js';
 
 /** A new signing key comes into use at once, before the nodes have it. */
 export const fault: LabFault = {
-  playedBy: KUBE_APISERVER.name,
+  operator: KUBE_APISERVER.name,
   controllers: () => [boundTokenSignerController({ mayPromote: () => true })],
 };

@@ -28,6 +28,6 @@ function rewritingSigner(targetConfig: Controller): Controller {
 
 /** csr-signer is rewritten unchanged on each sync, and the Events are already used up. */
 export const fault: LabFault = {
-  playedBy: CONTROLLER_MANAGER.name,
+  operator: CONTROLLER_MANAGER.name,
   controllers: (healthy) => [rewritingSigner(healthy('TargetConfigController'))],
 };

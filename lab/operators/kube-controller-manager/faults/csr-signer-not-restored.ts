@@ -3,4 +3,4 @@ import { CONTROLLER_MANAGER } from '../component.js';
 import { SIGNER } from '../stand-in.js';
 
 /** csr-signer is never recreated. */
-export const fault: LabFault = { playedBy: CONTROLLER_MANAGER.name, neglects: SIGNER };
+export const fault: LabFault = { operator: CONTROLLER_MANAGER.name, unreconciled: SIGNER };

@@ -4,6 +4,6 @@ import { CONTROLLER_MANAGER } from '../component.js';
 
 /** One of the operand's ConfigMaps is never recreated. */
 export const fault: LabFault = {
-  playedBy: CONTROLLER_MANAGER.name,
-  neglects: configMap(CONTROLLER_MANAGER.operandNamespace, 'recycler-config'),
+  operator: CONTROLLER_MANAGER.name,
+  unreconciled: configMap(CONTROLLER_MANAGER.operandNamespace, 'recycler-config'),
 };

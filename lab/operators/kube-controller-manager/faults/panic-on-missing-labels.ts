@@ -6,7 +6,7 @@ const BUNDLE = configMap(CONTROLLER_MANAGER.operandNamespace, 'trusted-ca-bundle
 
 /** As in release 4.20: the operator writes to the labels of trusted-ca-bundle although there are none, and carries on. */
 export const fault: LabFault = {
-  playedBy: CONTROLLER_MANAGER.name,
+  operator: CONTROLLER_MANAGER.name,
   controllers(healthy) {
     const controller = healthy('TargetConfigController');
     return [

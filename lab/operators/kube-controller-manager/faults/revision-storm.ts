@@ -28,4 +28,4 @@ function stormyRevisionController(): Controller {
 }
 
 /** Once it has seen the token blank, the operator finds a reason for a revision every second. */
-export const fault: LabFault = { playedBy: CONTROLLER_MANAGER.name, controllers: () => [stormyRevisionController()] };
+export const fault: LabFault = { operator: CONTROLLER_MANAGER.name, controllers: () => [stormyRevisionController()] };

@@ -5,6 +5,6 @@ import { CONTROLLER_MANAGER_INPUTS } from '../stand-in.js';
 
 /** Copies of the token are inert, but an empty token is copied too. */
 export const fault: LabFault = {
-  playedBy: CONTROLLER_MANAGER.name,
+  operator: CONTROLLER_MANAGER.name,
   controllers: () => [revisionController(CONTROLLER_MANAGER_INPUTS, { copyToken: inertCopy })],
 };

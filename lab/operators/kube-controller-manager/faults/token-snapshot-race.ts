@@ -5,6 +5,6 @@ import { CONTROLLER_MANAGER_INPUTS } from '../stand-in.js';
 
 /** The token Secret is copied as it is, as in 2020. */
 export const fault: LabFault = {
-  playedBy: CONTROLLER_MANAGER.name,
+  operator: CONTROLLER_MANAGER.name,
   controllers: () => [revisionController(CONTROLLER_MANAGER_INPUTS, { copyToken: exactCopy })],
 };

@@ -4,6 +4,6 @@ import { OPENSHIFT_APISERVER } from '../component.js';
 
 /** The openshift-apiserver operator cuts no encryption revision under Debug. */
 export const fault: LabFault = {
-  playedBy: OPENSHIFT_APISERVER.name,
+  operator: OPENSHIFT_APISERVER.name,
   controllers: (healthy) => [stallingUnderDebug(healthy('RevisionController'))],
 };

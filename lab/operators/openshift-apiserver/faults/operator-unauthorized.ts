@@ -13,4 +13,4 @@ function unauthorizedAfterFirstPod(healthy: Program): Program {
 }
 
 /** Only the operator's first pod works. Later ones die before they can touch the Lease or the ClusterOperator. */
-export const fault: LabFault = { playedBy: OPENSHIFT_APISERVER.name, program: unauthorizedAfterFirstPod };
+export const fault: LabFault = { operator: OPENSHIFT_APISERVER.name, program: unauthorizedAfterFirstPod };

@@ -49,7 +49,7 @@ function blipController(): Controller {
 
 /** No bug, but a real cluster's rollouts of openshift-apiserver: slow, and with symptoms that pass. No scenario may fail. */
 export const fault: LabFault = {
-  playedBy: OPENSHIFT_APISERVER.name,
+  operator: OPENSHIFT_APISERVER.name,
   controllers: () => [blipController()],
   operand: { container: `${OPENSHIFT_APISERVER.name}-check-endpoints`, program: exitingAtFirst },
 };

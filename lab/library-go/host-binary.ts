@@ -10,7 +10,7 @@ import { OPERATOR_CONFIG } from './manifests.js';
 /** Time to release its leader lock. */
 const GRACE = 10_000;
 
-export interface LoneBinarySetup {
+export interface HostBinarySetup {
   sandbox: Sandbox;
   binary: string;
   kubeconfigOf: (user: string) => string;
@@ -19,7 +19,7 @@ export interface LoneBinarySetup {
 }
 
 /** The user's own build of an operator, without its manifests: it runs on the host, as the stand-in's container. */
-export function loneBinary(component: Component, setup: LoneBinarySetup): Program {
+export function hostBinary(component: Component, setup: HostBinarySetup): Program {
   const { sandbox, binary, exited } = setup;
   const { name, namespace, deployment } = component;
   const kubeconfig = setup.kubeconfigOf(userOf(component));

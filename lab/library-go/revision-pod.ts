@@ -7,7 +7,7 @@ import type { SyncContext } from './controller.js';
 const PREFIXES = { installer: 'installer', pruner: 'revision-pruner' };
 
 /** The pod that does one job on one node for one revision. It goes with that revision. */
-export async function ensureChore(
+export async function ensureRevisionPod(
   { cluster, component, events }: SyncContext,
   app: keyof typeof PREFIXES,
   revision: number,
