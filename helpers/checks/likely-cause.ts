@@ -25,8 +25,10 @@ const DEPENDANTS = ['authentication', 'image-registry', 'monitoring', 'console',
 const SIMULTANEOUS = 10 * 60_000;
 
 /** A problem of no operator's is a node's, on which they all depend. */
-function rankOf(operator: string | undefined): number {
-  if (operator === undefined) return -1;
+const NODES = '';
+
+function rankOf(operator: string): number {
+  if (operator === NODES) return -1;
   const [foundation, dependant] = [FOUNDATIONS.indexOf(operator), DEPENDANTS.indexOf(operator)];
   if (foundation !== -1) return foundation;
   return FOUNDATIONS.length + 1 + dependant;
@@ -43,17 +45,17 @@ interface Ordered {
  * depend on it. One operator's problems keep their order.
  */
 export function likelyCauseFirst<T extends Ordered>(problems: T[]): T[] {
-  const onsets = new Map<string | undefined, number>();
-  for (const { operator, began = Infinity, isWarning } of problems)
+  const onsets = new Map<string, number>();
+  for (const { operator = NODES, began = Infinity, isWarning } of problems)
     onsets.set(operator, Math.min(onsets.get(operator) ?? Infinity, isWarning ? Infinity : began));
-  const onsetOf = (operator: string | undefined) => onsets.get(operator) ?? Infinity;
+  const onsetOf = (operator: string) => onsets.get(operator) ?? Infinity;
 
   const waiting = [...onsets.keys()].sort((a, b) => rankOf(a) - rankOf(b));
-  const order: (string | undefined)[] = [];
+  const order: string[] = [];
   while (waiting.length > 0) {
     const earliest = Math.min(...waiting.map(onsetOf));
     const next = waiting.findIndex((each) => onsetOf(each) === Infinity || onsetOf(each) <= earliest + SIMULTANEOUS);
     order.push(...waiting.splice(next, 1));
   }
-  return problems.toSorted((a, b) => order.indexOf(a.operator) - order.indexOf(b.operator));
+  return problems.toSorted((a, b) => order.indexOf(a.operator ?? NODES) - order.indexOf(b.operator ?? NODES));
 }

@@ -162,6 +162,14 @@ test("an update is recognized in any logger's words, and talk of one is not", ()
   for (const [line, expected] of Object.entries(LINES)) assert.equal(loggedUpdate(line), expected, line);
 });
 
+test("a node's problem comes before those of the operators that it took down", () => {
+  const [first] = likelyCauseFirst([
+    { operator: 'etcd', began: 0 },
+    { object: 'Node a', began: MINUTE },
+  ]);
+  assert.equal(first.object, 'Node a');
+});
+
 test('what went wrong first is the likely cause, unless the times are close or unknown', () => {
   const order = (onsets) =>
     likelyCauseFirst(Object.entries(onsets).map(([operator, began]) => ({ operator, began })))
