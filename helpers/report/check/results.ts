@@ -86,7 +86,7 @@ function whereToStart([first]: CheckProblem[], warnings: CheckProblem[]): string
   const nodes = warnings.filter(({ object, path }) => object?.startsWith('Node ') && path === first.path);
   const notReady = nodes.length === 1 ? nodes[0]?.object : count(nodes.length, 'node');
   const more = nodes.length > 0 ? `, and with ${notReady}, which ${nodes.length === 1 ? 'is' : 'are'} NotReady` : '';
-  return `Start with the ${first.operator} operator${more}.`;
+  return `Start with the ${first.operator} operator${more}${first.path ? `, in ${first.path}` : ''}.`;
 }
 
 function reasonOf(

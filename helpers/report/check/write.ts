@@ -9,7 +9,7 @@ import { OUTPUT, replaceFile } from '../output.js';
 import { refuseForeignFiles } from '../own-files.js';
 import type { JunitNames } from '../results.js';
 import { pageOf } from '../summary/frame.js';
-import { list, message, proof, table } from '../summary/parts.js';
+import { factList, list, message, proof, table } from '../summary/parts.js';
 import { findingRow } from '../summary/scenario.js';
 import { beside, VERDICT_WORDS } from '../wording.js';
 import { inReadingOrder, type CheckProblem, type CheckResults } from './results.js';
@@ -25,26 +25,37 @@ function problemRow({ check, operator, message: text, proof: lines, path }: Chec
 function checkPage(results: CheckResults): string {
   const { verdict, reason, read, problems, warnings } = results;
   const [only] = read.length === 1 ? read : [];
-  const several = read.map(overviewFacts).map((facts) => ['Read', facts.map(([, value]) => value).join('; ')]);
+
   const card = (content: Content) => content && markup`<section class="card">${content}</section>\n`;
   // The problems have their own table, so a failed check shows only its first.
   const rows = inReadingOrder(results).map((finding) =>
     findingRow(finding, finding.verdict === 'failed' ? finding.message : ''),
   );
+  const passed = results.findings.filter((finding) => finding.verdict === 'passed').length;
+  const isPartial = verdict === 'passed' && passed < results.findings.length;
   return pageOf(
     {
       kind: 'Check',
-      verdict,
+      // Green would claim too much for a pass that rests on a few checks.
+      verdict: isPartial && passed < results.findings.length / 2 ? 'not-applicable' : verdict,
+      ...(isPartial && {
+        name: `Passed ${passed} of ${results.findings.length} checks; the rest had nothing to judge`,
+      }),
       tally: problems.length === 0 ? '' : count(problems.length, 'problem'),
       reason,
       meaning: verdict !== 'failed' && verdict !== 'passed' && VERDICT_WORDS[verdict].meaning,
-      facts: [...(only ? overviewFacts(only) : []), ['Suite', `ocp-recovery ${VERSION}`]],
-      notices: [...(only ? [] : several), ...omissionFacts(results)],
+      facts: [
+        ...(only ? overviewFacts(only) : []),
+        ...(read.length > 1 ? [['Read', `${count(read.length, 'cluster')}, each judged apart`]] : []),
+        ['Suite', `ocp-recovery ${VERSION}`],
+      ],
+      notices: omissionFacts(results),
     },
     [
       card(table('Problems, the likely cause first', ['Operator', 'Check', 'Problem'], problems.map(problemRow))),
       card(warnings.length > 0 && markup`<h3>Warnings</h3>${list(warnings)}`),
       card(table('Checks', ['Verdict', 'Check', 'Finding', 'Measured', 'Limit'], rows)),
+      card(read.length > 1 && markup`<h3>What was read</h3>${read.map((each) => factList(overviewFacts(each)))}`),
     ],
   );
 }
