@@ -4,13 +4,24 @@ import type { Scrubber } from '../history/scrubber.js';
 import { Stop } from '../base/verdict.js';
 import { pause } from '../base/pause.js';
 import { overviewOf, type Overview } from '../history/overview.js';
-import { nodes } from '../kube/resources.js';
+import { ignoring } from '../kube/errors.js';
+import { namespaces, nodes } from '../kube/resources.js';
 import type { KubeObject } from '../kube/types.js';
 import type { ClusterIdentity } from '../openshift/identify.js';
-import { clusterOperators, clusterVersions } from '../openshift/resources.js';
+import { withUsualNamespaces } from '../openshift/operators/usual-namespaces.js';
+import {
+  clusterOperators,
+  clusterVersions,
+  hostedClusters,
+  infrastructures,
+  machineConfigPools,
+} from '../openshift/resources.js';
 import { Monitor } from '../engine/monitor.js';
 import { aborted } from '../owner/signals.js';
-import { openTarget, type TargetOptions } from '../owner/target.js';
+import { openTarget, type Target, type TargetOptions } from '../owner/target.js';
+
+/** What tells of the cluster as a whole, where it is served and we may read it. */
+const CLUSTER_WIDE = [clusterVersions, infrastructures, nodes, machineConfigPools, hostedClusters];
 
 /** Returns the function that says what has been seen so far. */
 function overviewKeeper({ history, header }: Monitor, cluster: ClusterIdentity): () => Overview {
@@ -27,7 +38,7 @@ function overviewKeeper({ history, header }: Monitor, cluster: ClusterIdentity):
   });
   const known = (value: string) => (value === 'unknown' ? undefined : value);
   return () => ({
-    layout: cluster.lab ? 'the lab' : 'a live cluster',
+    layout: [cluster.lab ? 'the lab' : 'a live cluster', cluster.foreign].filter(Boolean).join(', '),
     path: '',
     ...overviewOf([...objects.values()], logLines),
     cluster: cluster.name,
@@ -35,6 +46,11 @@ function overviewKeeper({ history, header }: Monitor, cluster: ClusterIdentity):
     topology: known(cluster.topology),
     time: header.startedAt,
   });
+}
+
+async function namespacesOf({ client, signal }: Target): Promise<Set<string>> {
+  const list = await client.list({ resource: namespaces }, { signal }).catch(ignoring(403));
+  return new Set(list?.items.map(({ metadata }) => metadata.name));
 }
 
 /** Judges a live cluster as it is, and for `lasting` ms more. `unseen` says why the view was cut short, if it was. */
@@ -46,8 +62,13 @@ export async function checkLive(
   onFailure: (judge: Judge) => void,
 ): Promise<{ judge: Judge; overview: Overview; unseen?: Stop }> {
   const target = await openTarget(options, scrubber, signal);
+  const existing = await namespacesOf(target).catch(async (error: unknown) => {
+    await target.close();
+    throw error;
+  });
   const monitor = new Monitor(target.client, scrubber, target.deadlines, CHECKS, {
-    operators: target.operators.found,
+    // MicroShift runs some of the release's operands, and has no ClusterOperators to claim them.
+    operators: withUsualNamespaces(target.operators.found, existing),
     keepsView: false,
   });
   const { judge, stopping, recorder } = monitor;
@@ -55,14 +76,8 @@ export async function checkLive(
   const overview = overviewKeeper(monitor, target.cluster);
   judge.onProblem = () => onFailure(judge);
   try {
-    // A hosted cluster's ClusterOperators are hard-coded healthy, and prove nothing.
-    if (target.cluster.foreign)
-      throw new Stop(
-        'not-applicable',
-        `This is ${target.cluster.foreign}, which has none of the control-plane operators under test.`,
-      );
     await monitor.unlessStopped(recorder.watch([{ resource: clusterOperators }]));
-    await monitor.unlessStopped(recorder.watchIfAllowed([{ resource: clusterVersions }, { resource: nodes }]));
+    await monitor.unlessStopped(recorder.watchIfAllowed(CLUSTER_WIDE.map((resource) => ({ resource }))));
     for (const operator of judge.operators.all) await monitor.watchOperator(operator);
     monitor.history.note({ tick: 0 });
     await pause(lasting, stopping.signal);

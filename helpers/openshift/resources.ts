@@ -64,6 +64,7 @@ export const machineConfigPools = resource<WithConditions>(
   'machineconfigpools',
   'machineconfigpools.machineconfiguration.openshift.io',
 );
+export const hostedClusters = resource<WithConditions>('hypershift.openshift.io/v1beta1', 'HostedCluster');
 /** Two API groups have a resource of this name. */
 export const authentications = resource<AuthenticationConfig>(
   CONFIG,

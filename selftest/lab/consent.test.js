@@ -163,7 +163,6 @@ test('an unhealthy cluster gets a bounded wait and is blocked, unless the operat
 test('a hosted control plane is not applicable', async (t) => {
   await withStatus(t, INFRASTRUCTURE, { controlPlaneTopology: 'External' });
   await assertRefused([], 'not-applicable', /hosted control plane/);
-  assertExit(await cli(['check', ...lab.flags]), 3);
 });
 
 test('MicroShift is not applicable', async (t) => {
