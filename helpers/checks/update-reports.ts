@@ -1,4 +1,4 @@
-import { announcementIn } from '../history/announcements.js';
+import { announcedWrite, announcementIn } from '../history/announcements.js';
 import { isObject, type Entry, type LogEntry, type ObjectEntry } from '../history/entries.js';
 import { loggedUpdate } from '../history/logged-updates.js';
 import { events } from '../kube/resources.js';
@@ -24,16 +24,19 @@ export interface UpdateReport {
   to: number;
 }
 
-const UPDATED =
-  /^(\(combined from similar events\): )?Updated (\w+)[\w.]*\/([^\s:]\S*?)(?: -n ([a-z0-9-]+))?(?::?$|:?\s|:\\n)/;
+const COMBINED = '(combined from similar events): ';
 /** The cluster-version operator emits no Event for a write, and logs it in words of its own. */
 const RECONCILED = /\] Updating (\w+) (\S+) (?:due to diff|with empty diff)/;
 const LOGGED_NAMESPACE = /Namespace:"([a-z0-9-]+)"/;
 
-function updatedIn(reason: string | undefined, message: string | undefined) {
-  const [, combined, kind, name, namespace] = (reason?.endsWith('Updated') && UPDATED.exec(message ?? '')) || [];
-  if (!name || reason !== `${kind}Updated` || isLeaderLock(name)) return undefined;
-  return { object: `${kind} ${namespace ? `${namespace}/` : ''}${name}`, combined: combined !== undefined };
+const isLock = (object: string) => isLeaderLock(object.replace(/.*[ /]/, ''));
+
+function updatedIn(reason: string | undefined, message = '') {
+  if (!reason?.endsWith('Updated')) return undefined;
+  const combined = message.startsWith(COMBINED);
+  const { verb, object = '' } = announcedWrite(combined ? message.slice(COMBINED.length) : message) ?? {};
+  if (verb !== 'Updated' || reason !== `${object.split(' ')[0]}Updated` || isLock(object)) return undefined;
+  return { object, combined };
 }
 
 /** Finds `<Kind>Updated` in log lines and Events. An Event folds repeats into a count, so only its rise is news. */
@@ -71,7 +74,7 @@ export class UpdateReports {
 
   private inOwnWords({ t, at = t, log, namespace, pod }: LogEntry): UpdateReport | undefined {
     const object = announcementIn(log) ? undefined : loggedUpdate(log);
-    if (!object || Number.isNaN(at) || isLeaderLock(object.replace(/.*[ /]/, ''))) return undefined;
+    if (!object || Number.isNaN(at) || isLock(object)) return undefined;
     const operator = this.context.operators.in(namespace ?? /([^ ]+)\//.exec(object)?.[1], pod);
     return { object, operator, channel: OWN_WORDS, line: log, times: 1, from: at, to: at };
   }

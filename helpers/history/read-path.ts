@@ -4,9 +4,9 @@ import { InputError, messageOf } from '../base/errors.js';
 import type { OperatorDescription } from '../openshift/operators/operator.js';
 import { contentOf } from './bytes/content.js';
 import { CHUNK } from './bytes/decompress.js';
-import { isRecording } from './dump/sniff.js';
+
 import { Budget, LimitError } from './limits.js';
-import { readRecording, type Consumer, type Omissions } from './recording/reader.js';
+import { isRecording, readRecording, type Consumer, type Omissions } from './recording/reader.js';
 import type { Scrubber } from './scrubber.js';
 
 const STANDARD_INPUT = '-';

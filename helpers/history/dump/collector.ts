@@ -4,6 +4,7 @@ import type { KubeObject } from '../../kube/types.js';
 import { contentOf, type UnpackedContent } from '../bytes/content.js';
 import { BudgetError, LIMITS, LimitError, type Budget } from '../limits.js';
 import { eachLine } from '../lines.js';
+import { isRecording } from '../recording/reader.js';
 import type { Scrubber } from '../scrubber.js';
 import { archiveReaderFor } from './archives.js';
 import type { DeadEnd, DumpFile } from './files.js';
@@ -19,7 +20,6 @@ import {
   isNamedAsDocument,
   isNamedAsArchive,
   isNamedForOperators,
-  isRecording,
   seemsNeeded,
   type Format,
 } from './sniff.js';

@@ -1,6 +1,6 @@
 import type { KubeObject } from '../../kube/types.js';
 import { lastLineOf, type Flaw, type Parsed } from './parse.js';
-import { isNeededKind } from './sniff.js';
+import { isNeededKind } from './shapes.js';
 
 interface Document extends Partial<KubeObject> {
   items?: unknown;

@@ -4,8 +4,7 @@ import type { WithConditions } from '../../openshift/resources.js';
 import type { Budget } from '../limits.js';
 import { redact } from '../redact.js';
 import type { Scrubber } from '../scrubber.js';
-import { shapeOf } from './shapes.js';
-import { isNeededKind } from './sniff.js';
+import { isNeededKind, shapeOf } from './shapes.js';
 
 /** `oc` replaces a Secret's value by its length, so an empty one looks filled. */
 const ELIDED_EMPTY = Buffer.from('0 bytes long').toString('base64');

@@ -1,3 +1,5 @@
+import { isNeededResource } from './shapes.js';
+
 /** Where a log comes from. A log that lies by itself does not say. */
 export interface LogPlace {
   namespace?: string | undefined;
@@ -62,21 +64,6 @@ const LANDMARK = under(`(?:cluster-scoped-resources|namespaces/[^/]+/(?:core|pod
 const NEVER_NEEDED = /(^|\/)(\.git\/|(\._[^/]*|(must-)?gather\.logs?|build-log\.txt)$)/;
 const DOCUMENT = /\.(ya?ml|json)$/i;
 
-const NEEDED: Record<string, string[] | undefined> = {
-  core: ['configmaps', 'events', 'nodes', 'pods', 'secrets', 'services'],
-  apps: ['daemonsets', 'deployments'],
-  'config.openshift.io': ['clusteroperators', 'clusterversions', 'infrastructures'],
-  'coordination.k8s.io': ['leases'],
-  'events.k8s.io': ['events'],
-  'hypershift.openshift.io': ['hostedclusters', 'hostedcontrolplanes'],
-  'machineconfiguration.openshift.io': ['machineconfigpools'],
-};
-
-/** Whether operators keep their configuration resources in this API group. The exception holds network probes. */
-export function isConfigGroup(group: string): boolean {
-  return /(^|\.)operator\.openshift\.io$/.test(group) && !group.startsWith('controlplane.');
-}
-
 export function folderOf(path: string): string {
   return path.slice(0, Math.max(0, path.lastIndexOf('/')));
 }
@@ -91,10 +78,7 @@ function roleInTree(path: string, moreGroups: string[]): Role | undefined {
   const found: PathGroups | undefined = (POD_FILE.exec(path) ?? RESOURCE.exec(path))?.groups;
   if (!found || !DOCUMENT.test(path)) return undefined;
   const { root = '', namespace, group = 'core', plural = 'pods' } = found;
-  const isNeeded =
-    (Object.hasOwn(NEEDED, group) && NEEDED[group]?.includes(plural)) ||
-    isConfigGroup(group) ||
-    moreGroups.includes(group);
+  const isNeeded = isNeededResource(group === 'core' ? '' : group, plural, moreGroups);
   return isNeeded ? { is: 'objects', root, namespace } : { is: 'unneeded', root };
 }
 

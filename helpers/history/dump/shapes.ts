@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { isConfigGroup } from './layout.js';
 
 // What is kept of each kind. A dump has to be held until its end, and may have been edited by hand, so only what the
 // checks read is kept, and its types are made sure of. Go writes null for what is absent.
@@ -149,8 +148,21 @@ const SHAPES = new Map<string, z.ZodType>(
   }),
 );
 
-/** Undefined for a kind that no check reads. `moreGroups` hold the configuration resources of a user's operators. */
+export const NEEDED_KINDS = [...new Set([...SHAPES.keys()].map((key) => key.replace(/.* /, '')))];
+const NEEDED_RESOURCES = new Set([...SHAPES.keys()].map((key) => `${key.toLowerCase()}s`));
+
+/** Where operators keep their configuration resources. `moreGroups` are a user's. The exception holds network probes. */
+function isConfigGroup(group: string, moreGroups: string[]): boolean {
+  return /^(?!controlplane\.)(.*\.)?operator\.openshift\.io$/.test(group) || moreGroups.includes(group);
+}
+
+export function isNeededResource(group: string, plural: string, moreGroups: string[]): boolean {
+  return NEEDED_RESOURCES.has(`${group} ${plural}`) || isConfigGroup(group, moreGroups);
+}
+
+export const isNeededKind = (kind: unknown) => NEEDED_KINDS.includes(String(kind));
+
+/** Undefined for a kind that no check reads. */
 export function shapeOf(group: string, kind: string, moreGroups: string[]): z.ZodType | undefined {
-  const isConfiguration = isConfigGroup(group) || moreGroups.includes(group);
-  return SHAPES.get(`${group} ${kind}`) ?? (isConfiguration ? configuration : undefined);
+  return SHAPES.get(`${group} ${kind}`) ?? (isConfigGroup(group, moreGroups) ? configuration : undefined);
 }

@@ -1,11 +1,9 @@
-import { decodeText } from '../../base/decode.js';
 import { isControllerLine, isDated, withoutPrefix } from './log-lines.js';
 import { isOperatorTable } from './operator-table.js';
+import { NEEDED_KINDS } from './shapes.js';
 
 // Outside a known layout, only a file's name and its first bytes can tell what it is.
 
-const KINDS =
-  'ClusterOperator|ClusterVersion|ConfigMap|DaemonSet|Deployment|Event|HostedCluster|HostedControlPlane|Infrastructure|Lease|MachineConfigPool|Node|Pod|Secret|Service';
 const field = (key: string, value: string) => `(?:^|[\\s{,])["']?${key}["']?\\s*:\\s*["']?${value}`;
 /** A reference to another object names it straight after its kind. */
 const ownKind = (kind: string) => field('kind', `${kind}(?!["',\\s]*(?:name|namespace|uid)["']?\\s*:)`);
@@ -14,7 +12,7 @@ const API_FIELD = new RegExp(field('(?:apiVersion|kind)', ''));
 const FIRST_KEY = '["\']?(?:apiVersion|kind|items|metadata|data)["\']?\\s*:';
 const DOCUMENT_START = new RegExp(`^(?:(?:\\[\\s*)?\\{\\s*|- +)?${FIRST_KEY}`, 'm');
 const NEEDED_KIND = new RegExp(
-  `${ownKind(`(?:${KINDS})(?:List)?\\b`)}|${field('apiVersion', '[a-z.]*operator\\.openshift\\.io/')}`,
+  `${ownKind(`(?:${NEEDED_KINDS.join('|')})(?:List)?\\b`)}|${field('apiVersion', '[a-z.]*operator\\.openshift\\.io/')}`,
 );
 const WHOLE_KIND = new RegExp(ownKind('(?!List\\b)\\w+["\',\\r\\n]'));
 const TEMPLATE = /\{\{|\{%|\$\{/;
@@ -28,10 +26,6 @@ const NOISE =
 const LONGEST_PREAMBLE = 20;
 const STACK = /^(panic: |fatal error: |goroutine \d+ \[)/;
 
-export function isNeededKind(kind: unknown): boolean {
-  return KINDS.split('|').includes(String(kind));
-}
-
 export function isNamedForOperators(path: string): boolean {
   return /(^|[/_.-])(co|clusteroperators?(\/[^/]+)?)\.(json|ya?ml)(\.\w+)?$/i.test(path);
 }
@@ -42,10 +36,6 @@ export function isNamedAsDocument(path: string): boolean {
 
 export function isNamedAsArchive(path: string): boolean {
   return /\.(tar(\.\w+)?|t[gx]z|tbz2?|tzst|zip)$/i.test(path);
-}
-
-export function isRecording(head: Buffer): boolean {
-  return /^\s*\{(?=[^\r\n]*"t" ?:)[^\r\n]*"startedAt"/.test(decodeText(head));
 }
 
 /** A script, a page or a test's output may quote a document too, but not so near to its beginning. */

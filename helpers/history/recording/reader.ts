@@ -1,3 +1,4 @@
+import { decodeText } from '../../base/decode.js';
 import { InputError, messageOf } from '../../base/errors.js';
 import { RECORDING_FORMAT, type Entry, type Header } from '../entries.js';
 import { eachLine } from '../lines.js';
@@ -15,6 +16,10 @@ export interface Omissions {
 
 /** A plain recording has no ticks and no gaps: it is whole up to each line. */
 const TICK_EVERY = 250;
+
+export function isRecording(head: Buffer): boolean {
+  return /^\s*\{(?=[^\r\n]*"t" ?:)[^\r\n]*"startedAt"/.test(decodeText(head));
+}
 
 function parseHeader(value: Partial<Header>): Header {
   if (Number.isNaN(Date.parse(value.startedAt ?? '')))
