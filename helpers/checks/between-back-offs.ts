@@ -5,8 +5,8 @@ import type { CheckContext } from './check.js';
 const MINUTE = 60_000;
 /** Healthy installs leave up to seven, but long ago. */
 const LEAST_RESTARTS = 5;
-/** The kubelet forgives a container that has run for this long, and its back-off is at most half of it. */
-const FORGIVEN_AFTER = 10 * MINUTE;
+/** The kubelet resets the back-off of a container that has run for this long, and its back-off is at most half of it. */
+const BACK_OFF_RESET = 10 * MINUTE;
 /** The kubelet waits 80 s after the fifth exit in a row. */
 const LONG_BACK_OFF = 75_000;
 /** Restarts that come this often over a pod's whole life are not the sum of old accidents. */
@@ -26,7 +26,7 @@ export function shortRunOf(pod: Pod, status: ContainerStatus, now: number, conte
   const [began, ended] = [context.timeOf(lastRun?.startedAt), context.timeOf(lastRun?.finishedAt)];
   if (began === undefined || ended === undefined) return undefined;
   const lasted = ended - began;
-  if (lasted >= FORGIVEN_AFTER || now - ended > FORGIVEN_AFTER) return undefined;
+  if (lasted >= BACK_OFF_RESET || now - ended > BACK_OFF_RESET) return undefined;
 
   const restartedAt = context.timeOf((state?.running ?? state?.terminated)?.startedAt);
   if (state?.running && ready && restartedAt !== undefined) {

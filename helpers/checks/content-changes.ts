@@ -20,7 +20,7 @@ const VERSIONS_KEPT = 32;
 /** A deleted object is remembered, so that its identical successor is no change; but not without bound. */
 const MOST_DELETED = 200;
 /** These change all the time by design. */
-const RESTLESS = new Set([events.id, leases.id, 'endpoints', 'endpointslices.discovery.k8s.io']);
+const HIGH_CHURN = new Set([events.id, leases.id, 'endpoints', 'endpointslices.discovery.k8s.io']);
 const NO_CONTENT = new Set(['apiVersion', 'kind', 'metadata', 'status']);
 /** A plain recording may leave out an object's kind. */
 const KINDS = new Map([secrets, configMaps, pods].map(({ id, kind }) => [id, kind]));
@@ -64,7 +64,7 @@ export class ContentChanges {
   /** Returns whether the entry shows a change of content, or the object made anew. */
   observe(entry: ObjectEntry): boolean {
     const { t, resource, type, object, initial } = entry;
-    if (RESTLESS.has(resource) || object.metadata.annotations?.[LEADER_ANNOTATION] !== undefined) return false;
+    if (HIGH_CHURN.has(resource) || object.metadata.annotations?.[LEADER_ANNOTATION] !== undefined) return false;
     const name = nameOf(entry);
     if (type === 'DELETED') {
       this.forgetLater(name);

@@ -126,8 +126,8 @@ export const noCrashLoop: Check<'no-crash-loop'> = {
       };
       if (entry.initial && context.judgesPast && !isBackingOff) return context.failAfter(key, 0, 0, unlessRecovered);
       const isLoop = seen.restarts.length >= (isBackingOff ? LOOP.restarts : RAPID.restarts);
-      const isTroubled = isBackingOff || news > 0;
-      if (isTroubled && !entry.initial && SIDECAR.test(status.name) && rollouts.isShaken(operator.name, entry.t))
+      const hasExited = isBackingOff || news > 0;
+      if (hasExited && !entry.initial && SIDECAR.test(status.name) && rollouts.isAffected(operator.name, entry.t))
         seen.excusedSince ??= entry.t;
       const { excusedSince = -Infinity } = seen;
       const isExcused = entry.t - excusedSince < rolloutRestarts && seen.restarts.length < RAPID.restarts;

@@ -18,7 +18,7 @@ import { ClusterConditions, isDefinite } from './cluster-conditions.js';
 import { Flapping } from './flapping.js';
 import { awaitsLastPod, isInRollout, RolloutTracker } from './rollouts.js';
 
-interface Spell {
+interface Episode {
   /** When the condition turned bad. */
   began: number;
   onset: number;
@@ -35,7 +35,7 @@ function isOnlyAbout(message: string, types: string[]): boolean {
 export const operatorsHealthy: Check<'operators-healthy'> = {
   id: 'operators-healthy',
   start(context) {
-    const spells = new Map<string, Map<string, Spell>>();
+    const episodes = new Map<string, Map<string, Episode>>();
     const { degraded, singleNodeGrace, rolloutUnavailable, rolloutDegraded } = context.deadlines;
     const rollouts = new RolloutTracker(context);
     const allowed = context.allow.conditions ?? [];
@@ -69,50 +69,50 @@ export const operatorsHealthy: Check<'operators-healthy'> = {
       operator: string,
       subject: string,
       bad: Condition[],
-      judge: (key: string, condition: Condition, spell: Spell) => void,
+      judge: (key: string, condition: Condition, episode: Episode) => void,
     ): void {
       if (!context.snapshot) latest.set(subject, { operator, entry });
       const conditions = entry.object.status?.conditions ?? [];
       if (conditions.some((each) => /(Available|Degraded)$/.test(each.type) && isDefinite(each))) definite.add(subject);
-      const before = spells.get(subject) ?? new Map<string, Spell>();
-      const now = new Map<string, Spell>();
+      const before = episodes.get(subject) ?? new Map<string, Episode>();
+      const now = new Map<string, Episode>();
       for (const condition of entry.type === 'DELETED' ? [] : bad.filter((each) => !isAllowed(operator, each))) {
         const began = entry.initial
           ? (context.timeOf(condition.lastTransitionTime) ?? (context.snapshot ? Infinity : entry.t))
           : entry.t;
-        const spell = before.get(condition.type) ?? { began, onset: onsetOf(entry) };
-        now.set(condition.type, spell);
-        judge(`${subject} ${condition.type}`, condition, spell);
+        const episode = before.get(condition.type) ?? { began, onset: onsetOf(entry) };
+        now.set(condition.type, episode);
+        judge(`${subject} ${condition.type}`, condition, episode);
       }
-      for (const [type, spell] of before) {
+      for (const [type, episode] of before) {
         if (now.has(type) || entry.initial) continue;
-        const { began } = spell;
-        spell.isOver = true;
+        const { began } = episode;
+        episode.isOver = true;
         context.cancel(`${subject} ${type}`);
         longest = Math.max(longest, entry.t - Math.max(began, baseline));
       }
-      spells.set(subject, now);
+      episodes.set(subject, now);
     }
 
     /** A symptom of a rollout is a warning, until it has lasted for `limit`. */
-    function tolerate(key: string, spell: Spell, limit: number, problem: Omit<Problem, 'key'>, seen: string): void {
+    function tolerate(key: string, episode: Episode, limit: number, problem: Omit<Problem, 'key'>, seen: string): void {
       const message = `${seen} during a rollout, which is tolerated for ${formatDuration(limit)}.`;
       context.fail({ ...problem, key, message, isWarning: true });
-      if (spell.isOver) return;
+      if (episode.isOver) return;
       const tooLong = (elapsed: number) => ({
         ...problem,
         message: `${problem.message} A rollout excuses that for ${formatDuration(limit)}, and it has lasted ${formatDuration(elapsed)}.`,
         measured: formatDuration(elapsed),
         limit: formatDuration(limit),
       });
-      context.failAfter(key, spell.began, limit, tooLong);
+      context.failAfter(key, episode.began, limit, tooLong);
     }
 
     function observeClusterOperator(entry: ObjectEntry<WithConditions>): void {
       const { name } = entry.object.metadata;
       const subject = `ClusterOperator ${name}`;
-      track(entry, name, subject, unhealthyConditions(entry.object), (key, condition, spell) => {
-        const { began, onset } = spell;
+      track(entry, name, subject, unhealthyConditions(entry.object), (key, condition, episode) => {
+        const { began, onset } = episode;
         const since = Number.isFinite(began) ? ` since ${context.when(began)}` : '';
         const problem = {
           operator: name,
@@ -124,14 +124,14 @@ export const operatorsHealthy: Check<'operators-healthy'> = {
         const seen = `${subject} was ${describeCondition(condition)}${since}`;
         const unlessRolling = () => {
           if (!isRolling() && entry.t - rolledAt >= singleNodeGrace) return problem;
-          tolerate(key, spell, singleNodeGrace, problem, seen);
+          tolerate(key, episode, singleNodeGrace, problem, seen);
           return undefined;
         };
         const unlessBlip = () => {
-          if (rollouts.isShaken(name, began)) tolerate(key, spell, rolloutUnavailable, problem, seen);
+          if (rollouts.isAffected(name, began)) tolerate(key, episode, rolloutUnavailable, problem, seen);
           else if (expected.get(name)?.includes('unavailable') !== true) context.fail({ key, ...problem });
           // What came and went before a scenario's baseline is forgotten.
-          if (spell.isOver) context.cancel(key);
+          if (episode.isOver) context.cancel(key);
           else context.keepWatching(began + rolloutUnavailable, name);
           return undefined;
         };
@@ -152,8 +152,8 @@ export const operatorsHealthy: Check<'operators-healthy'> = {
       const subject = `${kind} ${metadata.namespace ? `${metadata.namespace}/` : ''}${metadata.name}`;
       const operator = (configuredBy(entry) ?? context.operators.of(entry.object))?.name ?? kind.toLowerCase();
       if (!context.snapshot && isRolling()) rolledAt = entry.t;
-      track(entry, operator, subject, degradedConditions(entry.object), (key, condition, spell) => {
-        const { began, onset } = spell;
+      track(entry, operator, subject, degradedConditions(entry.object), (key, condition, episode) => {
+        const { began, onset } = episode;
         const overdue = (elapsed: number) => {
           const seen = `${subject} has been ${describeCondition(condition)} for ${formatDuration(elapsed)}, since ${context.when(began)}`;
           const problem = {
@@ -166,7 +166,7 @@ export const operatorsHealthy: Check<'operators-healthy'> = {
             limit: formatDuration(degraded),
           };
           if (!awaitsLastPod(condition) || !rollouts.isRolling(operator, began)) return problem;
-          tolerate(key, spell, rolloutDegraded, problem, `${seen},`);
+          tolerate(key, episode, rolloutDegraded, problem, `${seen},`);
           return undefined;
         };
         context.failAfter(key, began, degraded, overdue, operator);

@@ -53,7 +53,7 @@ export class RolloutTracker {
   }
 
   /** Every operand feels a rollout of kube-apiserver too. */
-  isShaken(operator: string, t: number): boolean {
+  isAffected(operator: string, t: number): boolean {
     return this.isRolling(operator, t) || this.isRolling(kubeApiServer.name, t);
   }
 

@@ -14,7 +14,7 @@ const CREATE_ONLY = 'release.openshift.io/create-only';
 const STATUS_WRITER = 'kube-controller-manager';
 
 interface Writes {
-  /** Whether the cluster-version operator puts it back as the release has it. */
+  /** Whether the cluster-version operator reconciles it to the release. */
   isOfRelease: boolean;
   /** The last write of each field manager. */
   managedFields: NonNullable<Metadata['managedFields']>;

@@ -21,7 +21,7 @@ async function inPath(path: string, options: TargetOptions): Promise<{ found: Op
   const { unreadable } = await readPath(
     path,
     ({ operators }) => {
-      // A recording without an index is judged by the operators that we know by heart.
+      // A recording without an index is judged by the built-in operators.
       indexes.push(operators?.filter(({ source }) => source !== 'assumed') ?? new OperatorIndex().all);
       return () => undefined;
     },

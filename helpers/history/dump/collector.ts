@@ -7,7 +7,7 @@ import { eachLine } from '../lines.js';
 import { isRecording } from '../recording/reader.js';
 import type { Scrubber } from '../scrubber.js';
 import { archiveReaderFor } from './archives.js';
-import type { DeadEnd, DumpFile } from './files.js';
+import type { UnreadablePath, DumpFile } from './files.js';
 import { Gather, type DumpLayout } from './gather.js';
 import { isWithin } from './grouping.js';
 import { withoutIdleEvents } from './idle-events.js';
@@ -31,10 +31,10 @@ const FOREIGN_ARCHIVE = /(prometheus|audit|ovnk?[_-]|core[.-]dumps|sosreport)[^/
 const ADVICE = 'Run oc get with -o yaml instead';
 
 /** Bytes in which a document names its kind, or shows that it has none. */
-const SHORTEST_TELLING = 128;
+const SHORTEST_HEAD = 128;
 
 /** A file that was not read whole. One that is `needed` makes the verdict incomplete. */
-export interface Mishap {
+export interface ReadProblem {
   path: string;
   message: string;
   needed: boolean;
@@ -54,7 +54,7 @@ function describe(name: string, error: unknown): string {
 /** Reads the files of a dump once, in any order, and keeps what the checks need. */
 export class Collector {
   readonly parts: Gather[] = [];
-  readonly mishaps: Mishap[] = [];
+  readonly problems: ReadProblem[] = [];
   readonly timestamps: { root: string; archives: string[]; at: number }[] = [];
   /** Whether anything came from a cluster at all, of use or not. */
   sawCluster = false;
@@ -68,9 +68,9 @@ export class Collector {
     private readonly moreGroups: string[],
   ) {}
 
-  async readAll(files: AsyncIterable<DumpFile | DeadEnd>): Promise<void> {
+  async readAll(files: AsyncIterable<DumpFile | UnreadablePath>): Promise<void> {
     for await (const file of files) {
-      if ('error' in file) this.noteDeadEnd(file);
+      if ('error' in file) this.noteUnreadable(file);
       else await this.readFile(file);
     }
   }
@@ -92,14 +92,14 @@ export class Collector {
     );
   }
 
-  private noteDeadEnd({ path, name, error }: DeadEnd): void {
+  private noteUnreadable({ path, name, error }: UnreadablePath): void {
     if (error instanceof BudgetError) throw error;
     const isDangling = ['ENOENT', 'ELOOP'].includes((error as NodeJS.ErrnoException).code ?? '');
     const is = roleOf(path, this.moreGroups)?.is ?? 'unneeded';
     const isNamed =
       is === 'loose' ? seemsNeeded(path, '') || /(namespaces|cluster-scoped-resources)$/.test(path) : is !== 'unneeded';
     const message = isDangling ? `${name}: a link that leads nowhere.` : describe(name, error);
-    this.mishaps.push({ path, message, needed: isNamed || !isDangling });
+    this.problems.push({ path, message, needed: isNamed || !isDangling });
   }
 
   private async readFile(file: DumpFile): Promise<void> {
@@ -126,7 +126,7 @@ export class Collector {
       // An archive that has given something is a gather, wherever it lies.
       const isLoose = role.is === 'loose' && !this.parts.some((part) => !part.isLoose && part.archives.includes(path));
       const needed = !isLoose || !FOREIGN_ARCHIVE.test(path);
-      this.mishaps.push({ path, message: describe(name, error), needed, isLoose, namespace, log });
+      this.problems.push({ path, message: describe(name, error), needed, isLoose, namespace, log });
     }
   }
 
@@ -148,7 +148,7 @@ export class Collector {
     const text = decodeText(head);
     const format = formatOf(path, text);
     const skip = (why: string, needed = false) =>
-      void this.mishaps.push({ path, message: `${name}: ${why}.`, needed, isLoose: true });
+      void this.problems.push({ path, message: `${name}: ${why}.`, needed, isLoose: true });
     if (isRecording(head)) return skip('a recording, which is judged only if given by itself');
     if (format === 'description')
       return skip(
@@ -165,7 +165,7 @@ export class Collector {
     if (format || path === '') return this.readObjects(file, content, role, format);
     if (isNamedAsArchive(path)) throw failure ?? new Error('it is no archive');
     // It broke before it could show what it is.
-    if (failure && head.length < SHORTEST_TELLING)
+    if (failure && head.length < SHORTEST_HEAD)
       skip(`truncated or unreadable (${messageOf(failure)})`, isNamedAsDocument(path));
   }
 
@@ -199,7 +199,7 @@ export class Collector {
         part.addLog(log);
       } else if (file.path === '') {
         const message = `${file.name}: a log, but nothing in it shows it to be an operator's.`;
-        this.mishaps.push({ path: '', message, needed: false });
+        this.problems.push({ path: '', message, needed: false });
       }
     }
     if (log.isOfController) this.budget.keep(log.size);
@@ -210,7 +210,7 @@ export class Collector {
 
     const [malformed] = lists.flatMap((list) => this.keepAll(list, this.partFor(file, role)));
     const namespace = 'namespace' in role ? role.namespace : undefined;
-    if (fault) this.mishaps.push({ path: file.path, namespace, isLoose: role.is === 'loose', ...fault });
+    if (fault) this.problems.push({ path: file.path, namespace, isLoose: role.is === 'loose', ...fault });
     else if (malformed) throw new InputError(`${file.name}: ${malformed}.`);
   }
 

@@ -17,7 +17,7 @@ export interface DumpFile {
 }
 
 /** A folder or link that could not be followed. */
-export interface DeadEnd {
+export interface UnreadablePath {
   path: string;
   name: string;
   error: unknown;
@@ -28,11 +28,11 @@ export function openFile(path: string): AsyncIterable<Buffer> {
 }
 
 /** Follows links, but reads no folder twice, and none that the dump itself is in. Devices and pipes are left alone. */
-export async function* filesInFolder(root: string, budget: Budget): AsyncGenerator<DumpFile | DeadEnd> {
+export async function* filesInFolder(root: string, budget: Budget): AsyncGenerator<DumpFile | UnreadablePath> {
   const top = await realpath(root);
   const visited = new Set<string>();
 
-  async function* walk(within: string[]): AsyncGenerator<DumpFile | DeadEnd> {
+  async function* walk(within: string[]): AsyncGenerator<DumpFile | UnreadablePath> {
     const folder = join(root, ...within);
     const real = await realpath(folder);
     if (visited.has(real) || (within.length > 0 && top.startsWith(join(real, sep)))) return;

@@ -10,7 +10,7 @@ interface RawEvent extends KubeEvent {
 }
 
 /** The Events that a check or discovery reads: updates, revisions, and changes of status and of leader. */
-function isTelling({ reason, message, note }: RawEvent): boolean {
+function isRelevant({ reason, message, note }: RawEvent): boolean {
   return (
     /Updated$|^LeaderElection$|^OperatorStatusChanged$/.test(String(reason)) ||
     String(message ?? note).includes('new revision')
@@ -23,7 +23,7 @@ export function withoutIdleEvents(objects: KubeObject[]): KubeObject[] {
   const latest = new Map<string | undefined, RawEvent>();
   const kept: KubeObject[] = [];
   for (const object of objects) {
-    if (object.kind !== 'Event' || isTelling(object)) kept.push(object);
+    if (object.kind !== 'Event' || isRelevant(object)) kept.push(object);
     else if (timeOf(object) >= timeOf(latest.get(object.metadata.namespace)))
       latest.set(object.metadata.namespace, object);
   }

@@ -12,7 +12,7 @@ import {
 } from './log-lines.js';
 
 /** The lines that a check may read: announced Events, updates by the cluster-version operator, and last words. */
-const TELLING = /[Uu]pdat(ed|ing)|OperatorStatusChanged|new revision|panic|Error: |fatal error: |F\d{4} \d\d:/;
+const RELEVANT = /[Uu]pdat(ed|ing)|OperatorStatusChanged|new revision|panic|Error: |fatal error: |F\d{4} \d\d:/;
 /** The stack that follows says where it happened. */
 const PANIC = /panic|fatal error: /;
 const LINES_AFTER_PANIC = 30;
@@ -57,9 +57,9 @@ export class LogExcerpt {
     this.lines++;
     this.isOfController ||= isControllerLine(line);
     if (isDated(line)) this.dated = line;
-    const isTelling = TELLING.test(line);
-    if (isTelling && PANIC.test(line)) this.owed = LINES_AFTER_PANIC + 1;
-    if (isTelling || this.owed > 0) this.keep(line);
+    const isRelevant = RELEVANT.test(line);
+    if (isRelevant && PANIC.test(line)) this.owed = LINES_AFTER_PANIC + 1;
+    if (isRelevant || this.owed > 0) this.keep(line);
     else if (line.length > 1) this.last = line;
   }
 

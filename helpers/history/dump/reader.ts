@@ -25,7 +25,7 @@ async function collect({ name, content, onDisk }: DumpInput, collector: Collecto
     else await collector.readSole({ path: '', name, archives: [], onDisk, open: () => content.chunks }, content);
   } catch (error) {
     if (!(error instanceof BudgetError)) throw error;
-    collector.mishaps.push({ path: '', message: `${name}: ${error.message}.`, needed: true });
+    collector.problems.push({ path: '', message: `${name}: ${error.message}.`, needed: true });
   }
 }
 
@@ -52,18 +52,18 @@ export async function readDump(
   const counts = ({ path, isLoose }: { path: string; isLoose?: boolean }) => !isLoose || !collector.isLeftOut(path);
   const parts = collector.parts.filter((part) => counts(part) && part.objects.size + part.logs.size > 0);
   const older = parts.filter((part) => part.layout === 'Insights archive' && !isCurrent(part)).length;
-  const mishaps = collector.mishaps.filter(counts).filter(isCurrent);
+  const problems = collector.problems.filter(counts).filter(isCurrent);
   if (!collector.sawCluster) {
     const nothing = `${input.name} holds no Kubernetes objects. Give a must-gather, an Insights archive, a CI job's artifacts, YAML or JSON lists, or a recording.`;
-    const causes = mishaps.map(({ message }) => message);
-    throw new InputError([...causes, ...(mishaps.some(({ needed }) => needed) ? [] : [nothing])].join('\n'));
+    const causes = problems.map(({ message }) => message);
+    throw new InputError([...causes, ...(problems.some(({ needed }) => needed) ? [] : [nothing])].join('\n'));
   }
 
   for (const part of parts) part.startedAt = startOf(part, collector);
   const gathers = grouped(parts.filter(isCurrent));
   if (gathers.length === 0) gathers.push(new Gather('lists', '', '', []));
   const indexes = gathers.map((gather) => replay(gather, descriptions, consumer));
-  const ofConcern = mishaps.filter(({ namespace, log }) =>
+  const ofConcern = problems.filter(({ namespace, log }) =>
     indexes.some((index) => (log ? isJudgedLog(log, index) : isJudged(namespace, index))),
   );
   return {
