@@ -14,7 +14,7 @@ const TIMES = { usual: 10, whileBusy: 21 };
 const TIMES_PROGRESSING = 60;
 const MOST_SPANS = 500;
 
-interface Span {
+interface Repeats {
   times: number;
   from: number;
   to: number;
@@ -25,12 +25,12 @@ interface Flaps {
   /** Such as "Degraded=True". */
   state: string;
   /** By Event, or by the time of a log line. The log and the Events tell of the same changes, so they are never added. */
-  inEvents: Map<string, Span>;
-  inLog: Map<string, Span>;
+  inEvents: Map<string, Repeats>;
+  inLog: Map<string, Repeats>;
 }
 
 /** The part of these spans that lies after `start`, with each one's repeats spread evenly. */
-function totalSince(start: number, spans: Iterable<Span>): Span {
+function totalSince(start: number, spans: Iterable<Repeats>): Repeats {
   const total = { times: 0, from: Infinity, to: -Infinity };
   for (const { times, from, to } of spans) {
     if (to < start) continue;
@@ -73,7 +73,7 @@ export class Flapping {
     }
   }
 
-  private add(message: string, source: 'inEvents' | 'inLog', id: string, span: Span): void {
+  private add(message: string, source: 'inEvents' | 'inLog', id: string, span: Repeats): void {
     for (const { operator, state } of statusChangesIn(message)) {
       const key = `${operator} ${state}`;
       const flaps = this.flaps.get(key) ?? { operator, state, inEvents: new Map(), inLog: new Map() };

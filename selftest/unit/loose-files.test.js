@@ -35,6 +35,10 @@ describe('a list is read', () => {
     'after any other words': (list) => `Last login: Mon Mar 10 11:00:00 2025\n[notice] using context "a"\n\n${list}`,
     'before an error': (list) => `${list}Error from server (NotFound): clusteroperators "a" not found\n`,
     'between prompts': (list) => `[qa@bastion ~]$ oc get co -o yaml\n${list}[qa@bastion ~]$ `,
+    'when it is indented': (list) => list.replaceAll(/^(?=.)/gm, '    '),
+    'in colour': (list) => list.replaceAll(/.+/g, '\x1b[32m$&\x1b[0m'),
+    'with no-break spaces': (list) => list.replaceAll(' ', '\u00a0'),
+    'with its statuses in lower case': (list) => list.replaceAll('True', 'true'),
     'in a Markdown fence': (list) => `\`\`\`yaml\n${list}\`\`\`\n`,
     'twice, each time after stderr': (list) => (THROTTLED + list).repeat(2),
   };
@@ -46,6 +50,9 @@ describe('a list is read', () => {
   }
 });
 
+test('a misspelt kind is named, and not passed over', () =>
+  assertFinds(dump(BROKEN).replaceAll('ClusterOperator', 'clusteroperator'), 'unreadable'));
+
 describe('the table of oc get co is read', () => {
   const HEAD = 'NAME      VERSION   AVAILABLE   PROGRESSING   DEGRADED   SINCE   MESSAGE\n';
   const DNS = 'dns       4.20.4    True        True          False      90d     Upgrading\n';
@@ -56,6 +63,7 @@ describe('the table of oc get co is read', () => {
     'with its columns run together': TABLE.replaceAll(/ +/g, ' '),
     'with tabs and CRLF': TABLE.replaceAll(/  +/g, '\t').replaceAll('\n', '\r\n'),
     'with no-break spaces': TABLE.replaceAll(' ', '\u00a0'),
+    'in colour': TABLE.replace('etcd', '\x1b[31metcd\x1b[0m'),
     'quoted in a mail': `Hello,\n\n${TABLE.replaceAll(/^(?=.)/gm, '> ')}\nthanks\n`,
     'with a wrapped message': TABLE.replace('Upgrading', 'Upgrading\nslowly\nto 4.21 now'),
     'with the names of several resources': TABLE.replaceAll(/^(?=[a-z])/gm, 'clusteroperator.config.openshift.io/'),
@@ -83,7 +91,7 @@ describe('a panic is found in a log', () => {
     'that quotes its configuration': [klog(MINUTE, 'config:'), 'apiVersion: v1', 'kind: Config', ...PANIC],
     'from a node': prefixed(`${at} stderr F `),
     'with --prefix and --timestamps': prefixed(`[pod/a-1/b] ${at} `),
-    'from stern': prefixed('etcd-operator-1 operator '),
+    'from stern': prefixed('\x1b[96metcd-operator-1\x1b[0m operator '),
     'from the journal': prefixed('Mar 10 11:59:00 host microshift[7]: '),
   };
   for (const [name, lines] of Object.entries(LOGS)) test(name, () => assertFinds(lines.join('\n'), 'no-panic'));

@@ -13,6 +13,7 @@ import { isWithin } from './grouping.js';
 import { withoutIdleEvents } from './idle-events.js';
 import { keptOf } from './keep.js';
 import { folderOf, layoutRootOf, roleOf, type LogPlace, type Role } from './layout.js';
+import { withoutFormatting } from './log-lines.js';
 import { LogExcerpt } from './logs.js';
 import { readObjectFile } from './object-file.js';
 import {
@@ -145,7 +146,7 @@ export class Collector {
   private async readLoose(file: DumpFile, content: UnpackedContent, role: Role): Promise<void> {
     const { path, name } = file;
     const { head, failure } = content;
-    const text = decodeText(head);
+    const text = withoutFormatting(decodeText(head));
     const format = formatOf(path, text);
     const skip = (why: string, needed = false) =>
       void this.problems.push({ path, message: `${name}: ${why}.`, needed, isLoose: true });

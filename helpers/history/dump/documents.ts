@@ -2,7 +2,7 @@ import type { KubeObject } from '../../kube/types.js';
 import { lastLineOf, type Flaw, type Parsed } from './parse.js';
 import { isNeededKind } from './shapes.js';
 
-interface Document extends Partial<KubeObject> {
+interface RawObject extends Partial<KubeObject> {
   items?: unknown;
   spec?: unknown;
   status?: { phase?: unknown; conditions?: { type?: string; status?: string }[] };
@@ -14,10 +14,10 @@ export interface Objects {
   flaw?: Flaw | undefined;
 }
 
-const hasName = (document: Document) => typeof document.metadata?.name === 'string';
+const hasName = (document: RawObject) => typeof document.metadata?.name === 'string';
 
 /** `oc` writes keys in order, and these objects always have more after what the checks read. */
-function endsEarly({ kind, metadata, spec, status }: Document): boolean {
+function endsEarly({ kind, metadata, spec, status }: RawObject): boolean {
   if (kind === 'ClusterOperator' && !status && !spec) return true;
   if (!metadata?.resourceVersion) return false;
   if (kind === 'Pod') return !status?.phase && (metadata.uid !== undefined || !status);
@@ -27,7 +27,7 @@ function endsEarly({ kind, metadata, spec, status }: Document): boolean {
 }
 
 /** Keys are written in order, so a cut before "kind" leaves none that would follow it. */
-function stopsBeforeKind(document: Document): boolean {
+function stopsBeforeKind(document: RawObject): boolean {
   return 'apiVersion' in document && Object.keys(document).every((key) => key < 'kind');
 }
 
@@ -44,7 +44,7 @@ class Extraction {
 
   add(value: unknown): void {
     if (value === null || value === undefined) return;
-    const document = Object(value) as Document;
+    const document = Object(value) as RawObject;
     this.endsWithList = 'items' in document;
     if (this.endsWithList) return this.addList(document);
     if (typeof document.kind !== 'string') {
@@ -54,14 +54,14 @@ class Extraction {
       this.sign = 'it ends before its "metadata.name"';
   }
 
-  private addList({ apiVersion, kind, items }: Document): void {
+  private addList({ apiVersion, kind, items }: RawObject): void {
     const isList = typeof kind === 'string' && kind.endsWith('List');
     const implied = isList && kind !== 'List' ? { apiVersion, kind: kind.slice(0, -'List'.length) } : {};
-    const all = (Array.isArray(items) ? items : []).map((item): Document => ({ ...implied, ...Object(item) }));
+    const all = (Array.isArray(items) ? items : []).map((item): RawObject => ({ ...implied, ...Object(item) }));
     // Other tools write "items" too.
     if (!this.isStrict && apiVersion === undefined && !all.some((item) => item.kind && hasName(item))) return;
-    const isWhole = (item: Document) => hasName(item) && typeof item.kind === 'string';
-    const isMissed = (item: Document) => !isWhole(item) && (item.kind === undefined || isNeededKind(item.kind));
+    const isWhole = (item: RawObject) => hasName(item) && typeof item.kind === 'string';
+    const isMissed = (item: RawObject) => !isWhole(item) && (item.kind === undefined || isNeededKind(item.kind));
     if (!isList && this.isYaml && (apiVersion !== undefined || this.isStrict)) this.sign = 'it ends before its "kind"';
     else if (all.some(isMissed) || (items !== null && !Array.isArray(items))) this.sign = 'an item has no kind or name';
     this.lists.push(all.filter(isWhole) as KubeObject[]);

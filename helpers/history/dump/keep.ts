@@ -4,7 +4,7 @@ import type { WithConditions } from '../../openshift/resources.js';
 import type { Budget } from '../limits.js';
 import { redact } from '../redact.js';
 import type { Scrubber } from '../scrubber.js';
-import { isNeededKind, shapeOf } from './shapes.js';
+import { isNeededKind, NEEDED_KINDS, shapeOf } from './shapes.js';
 
 /** `oc` replaces a Secret's value by its length, so an empty one looks filled. */
 const ELIDED_EMPTY = Buffer.from('0 bytes long').toString('base64');
@@ -16,6 +16,8 @@ function isManifest({ kind, metadata, status }: WithConditions): boolean {
   const wasStored = Boolean(uid ?? resourceVersion ?? creationTimestamp ?? status?.conditions);
   return kind === 'ClusterOperator' && isOfRelease && !wasStored;
 }
+
+const lettersOf = (kind = '') => kind.normalize('NFKC').toLowerCase().replace(/\W/g, '');
 
 function withoutElision(object: KubeObject): KubeObject {
   const values = object.kind === 'Secret' ? ((object as Secret).data ?? {}) : {};
@@ -34,7 +36,10 @@ export function keptOf(
     if (isNeededKind(object.kind)) throw new Error('it has no apiVersion');
     return undefined;
   }
-  const parsed = shapeOf(groupOf(object.apiVersion), object.kind ?? '', moreGroups)?.safeParse(object);
+  const shapeFor = (kind = '') => shapeOf(groupOf(object.apiVersion ?? ''), kind, moreGroups);
+  const parsed = shapeFor(object.kind)?.safeParse(object);
+  const meant = parsed ? undefined : NEEDED_KINDS.find((kind) => lettersOf(kind) === lettersOf(object.kind));
+  if (meant && shapeFor(meant)) throw new Error(`its kind should be ${meant}`);
   if (parsed?.error) throw new Error(`${parsed.error.issues[0]?.path.join('.')} has the wrong type`);
   const essentials = parsed?.data as KubeObject | undefined;
   if (!essentials || isManifest(essentials)) return undefined;

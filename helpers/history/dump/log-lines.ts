@@ -1,10 +1,11 @@
+import { stripVTControlCharacters } from 'node:util';
 import { loggedUpdate } from '../logged-updates.js';
 
 /** What is put before each line: by `oc logs --prefix`, by the journal, and by stern. */
 const PREFIX =
   /^(?:\[[^\]\s]+\] |[A-Z][a-z]{2} [ \d]\d [\d:.]+ \S+ \S+: |[a-z][a-z0-9.]*-[a-z0-9.-]+ (?:(?!fatal |goroutine )[a-z][a-z0-9.-]* ){1,2})/;
 /** The kubelet's stamp, and after it the stream that a log on the node names. */
-const KUBELET_STAMP = /^\d{4}-\d\d-\d\dT\S+ (?:std(?:out|err) [FP](?: |$))?/;
+const KUBELET_STAMP = /^\d{4}-\d\d-\d\dT\S+(?: |$)(?:std(?:out|err) [FP](?: |$))?/;
 const KLOG_STAMP = /^[IWEF](\d\d)(\d\d) (\d\d:\d\d:\d\d)(\.\d{1,3})?/;
 /** As the kubelet, zap, logrus and Go's own logger date a line. */
 const FULL_STAMP =
@@ -15,6 +16,8 @@ const DAY = 24 * 3_600_000;
 /** A line's stamp lies within this many characters. */
 export const STAMP_LENGTH = 120;
 
+/** Without a terminal's colours, and the no-break spaces that a web page puts in what is pasted there. */
+export const withoutFormatting = (text: string) => stripVTControlCharacters(text).replaceAll('\u00a0', ' ');
 export const withoutPrefix = (line: string) => line.replace(PREFIX, '');
 export const withoutKubeletStamp = (line: string) => line.replace(KUBELET_STAMP, '');
 export const isDated = (line: string) => FULL_STAMP.test(line) || KLOG_STAMP.test(line) || EPOCH_STAMP.test(line);

@@ -7,6 +7,7 @@ import {
   isDated,
   klogTimeOf,
   STAMP_LENGTH,
+  withoutFormatting,
   withoutKubeletStamp,
   withoutPrefix,
 } from './log-lines.js';
@@ -53,14 +54,15 @@ export class LogExcerpt {
   }
 
   add(raw: string): void {
-    const line = this.place.namespace === undefined ? withoutPrefix(raw) : raw;
+    const line = this.place.namespace === undefined ? withoutPrefix(withoutFormatting(raw)) : raw;
+    if (line.trim() === '') return;
     this.lines++;
     this.isOfController ||= isControllerLine(line);
     if (isDated(line)) this.dated = line;
     const isRelevant = RELEVANT.test(line);
     if (isRelevant && PANIC.test(line)) this.owed = LINES_AFTER_PANIC + 1;
     if (isRelevant || this.owed > 0) this.keep(line);
-    else if (line.length > 1) this.last = line;
+    else this.last = line;
   }
 
   finish(): void {

@@ -8,6 +8,7 @@ import type { DumpFile } from './files.js';
 import { withoutIdleEventText } from './idle-events.js';
 import { fromInsights } from './insights.js';
 import type { Role } from './layout.js';
+import { withoutFormatting } from './log-lines.js';
 import { parseOperatorTable } from './operator-table.js';
 import { parseDocuments, type Parsed } from './parse.js';
 import { isBareBeginning, isNamedForOperators, seemsNeeded, withoutNoise, type Format } from './sniff.js';
@@ -41,7 +42,7 @@ export async function readObjectFile(
   try {
     const { bytes, error } = await bytesOf(content.chunks, LIMITS.file);
     text = decodeText(bytes);
-    if (role.is === 'loose' && !isTable) text = withoutNoise(text);
+    if (role.is === 'loose') text = isTable ? withoutFormatting(text) : withoutNoise(withoutFormatting(text));
     const parsed = isTable ? parseOperatorTable(text) : parseNeeded(text, role);
     if (role.is === 'insights') parsed.documents = parsed.documents.map((each) => fromInsights(each, role.kind));
     // An error message in place of JSON is good YAML.

@@ -33,9 +33,11 @@ const metadata = z.object({
   ownerReferences: many({ ...fields(text, 'apiVersion kind name uid'), controller: optional(z.boolean()) }),
   managedFields: many(fields(text, 'manager operation subresource time')),
 });
+const STATUSES = new Map(['True', 'False', 'Unknown'].map((status) => [status.toLowerCase(), status]));
 const conditions = many({
   type: scalar.default(''),
-  ...fields(text, 'status reason message lastTransitionTime lastHeartbeatTime lastUpdateTime'),
+  status: optional(scalar.transform((typed) => STATUSES.get(typed.trim().toLowerCase()) ?? typed)),
+  ...fields(text, 'reason message lastTransitionTime lastHeartbeatTime lastUpdateTime'),
 });
 const state = some({
   running: some({ startedAt: text }),

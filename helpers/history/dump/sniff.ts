@@ -10,7 +10,8 @@ const ownKind = (kind: string) => field('kind', `${kind}(?!["',\\s]*(?:name|name
 
 const API_FIELD = new RegExp(field('(?:apiVersion|kind)', ''));
 const FIRST_KEY = '["\']?(?:apiVersion|kind|items|metadata|data)["\']?\\s*:';
-const DOCUMENT_START = new RegExp(`^(?:(?:\\[\\s*)?\\{\\s*|- +)?${FIRST_KEY}`, 'm');
+/** At the beginning of a line, or indented at that of the text. */
+const DOCUMENT_START = new RegExp(`^(?:(?<![^])\\s+)?(?:(?:\\[\\s*)?\\{\\s*|- +)?${FIRST_KEY}`, 'm');
 const NEEDED_KIND = new RegExp(
   `${ownKind(`(?:${NEEDED_KINDS.join('|')})(?:List)?\\b`)}|${field('apiVersion', '[a-z.]*operator\\.openshift\\.io/')}`,
 );
