@@ -133,6 +133,9 @@ function definitionsFor({ standIns, checkouts, hostBinaries, builds }: LabSettin
 async function installersObjects(seed: Seed): Promise<Manifest[]> {
   const { settings, credentials } = seed;
   const gates = settings.checkouts.flatMap(({ folder }) => [...vendoredFeatureGates(folder)]);
+  const played = settings.standIns.filter(({ deployed }) => !settings.hostBinaries.has(deployed.name));
+  const outputs =
+    settings.checkouts.length > 0 ? played.flatMap((standIn) => standIn.outputs?.(credentials) ?? []) : [];
   const inputs = await Promise.all([
     ...STAND_INS.flatMap((standIn) => standIn.inputs?.(credentials) ?? []),
     settings.builds.length > 0 ? inputsForRealOperators(credentials, settings.nodes, gates) : [],
@@ -144,6 +147,7 @@ async function installersObjects(seed: Seed): Promise<Manifest[]> {
     ...configuration(settings.nodes, realCheckout(settings, CLUSTER_VERSION) !== undefined),
     ...settings.standIns.flatMap(({ operandObjects = [] }) => operandObjects),
     ...inputs.flat(),
+    ...outputs,
     ...(settings.fault?.inputs?.() ?? []),
   ];
 }

@@ -26,6 +26,8 @@ export interface StandIn {
   manifests: Manifest[];
   /** What the real operator would create for its operand, and the stand-in does not. */
   operandObjects?: Manifest[];
+  /** What the real operator would publish for other real ones. */
+  outputs?(credentials: LabCredentials): Manifest[];
   /** What the installer and other operators leave for this one. A real build gets these too. */
   inputs?(credentials: LabCredentials): Promise<Manifest[]>;
   program(setup: StandInSetup): Program;

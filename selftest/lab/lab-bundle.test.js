@@ -88,6 +88,7 @@ describe('a copy of a lab with an operator from its bundle', { skip }, () => {
 
   test('has what every cluster has', async () => {
     assert.ok(await client.get({ resource: namespaces, name: 'openshift-infra' }));
+    assert.ok(await client.get(configMap('client-ca', 'openshift-kube-apiserver')));
     assert.deepEqual(Object.keys((await client.get(secret('cloud', namespace))).data), ['service_account.json']);
     const labels = { 'config.openshift.io/inject-trusted-cabundle': 'true' };
     await client.create(configMaps, { metadata: { namespace, name: 'trust', labels } });

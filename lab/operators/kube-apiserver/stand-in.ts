@@ -97,5 +97,10 @@ export const kubeApiServerStandIn: StandIn = {
   manifests: componentManifests(KUBE_APISERVER),
   operandObjects: staticPodAccounts(KUBE_APISERVER),
   inputs,
+  outputs: ({ authority, authorities }) => [
+    bundleManifest(OPERAND, 'client-ca', authorities.client),
+    bundleManifest(OPERAND, 'aggregator-client-ca', authorities.aggregator),
+    bundleManifest(OPERAND, 'kube-apiserver-server-ca', authority),
+  ],
   program: (setup) => operatorProgram(KUBE_APISERVER, setup, () => controllers(setup.nodes)),
 };
