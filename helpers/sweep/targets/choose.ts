@@ -9,7 +9,7 @@ import { SHARED_NAMESPACES } from '../../openshift/operators/overrides.js';
 import { isRelated } from '../../openshift/operators/related.js';
 import { isPartOf, sharesValues } from '../../engine/values.js';
 import { belongsToRevision, isIncidental, whyExcluded } from './exclusions.js';
-import { FieldOwners } from './managers.js';
+import { FieldOwners } from '../../kube/field-owners.js';
 import type { Survey } from './source.js';
 import type { Found, Spared, SweepTarget } from './target.js';
 

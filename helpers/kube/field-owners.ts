@@ -1,5 +1,5 @@
-import { GRANULAR_MAPS } from '../../kube/managed-fields.js';
-import type { FieldSet, KubeObject } from '../../kube/types.js';
+import { GRANULAR_MAPS } from './managed-fields.js';
+import type { FieldSet, KubeObject } from './types.js';
 
 /** Whether a set has the field at this path. The items of a list go with the list. */
 function has(set: FieldSet | undefined, [key, ...rest]: string[]): boolean {
