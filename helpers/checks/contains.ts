@@ -2,11 +2,13 @@ import { count } from '../base/text.js';
 import { isObject, type ObjectEntry } from '../history/entries.js';
 import { configMaps, secrets } from '../kube/resources.js';
 import type { Secret } from '../kube/types.js';
+import { degradedConditionsOf } from '../openshift/conditions.js';
 import { describeCondition } from '../openshift/resources.js';
 import { latestRevision } from '../openshift/revisions.js';
 import { notCollected, type Check, type Problem } from './check.js';
 import { nameOf } from './content-changes.js';
-import { OwnObjects, type Damage } from './own-objects.js';
+import { lostKeysIn } from './healed.js';
+import { Repairs } from './repairs.js';
 
 /**
  * A bad value does not stay in what the operand runs on. On a healthy operator one often passes through a revision,
@@ -15,26 +17,36 @@ import { OwnObjects, type Damage } from './own-objects.js';
 export const contains: Check<'contains'> = {
   id: 'contains',
   start(context) {
-    const own = new OwnObjects(context);
-    /** The last loss of values in each object. */
-    const losses = new Map<string, Damage>();
+    const repairs = new Repairs(context.operators);
+    /** The keys whose values each object last lost. */
+    const losses = new Map<string, string[]>();
 
     function inUse(object: string, operator: string, since: number, what: string): Omit<Problem, 'key'> {
-      const complaint = own.complaintOf(operator);
-      const end = complaint
-        ? `. The operator says ${describeCondition(complaint)}`
+      const known = context.operators.named(operator);
+      const [degraded] = known ? degradedConditionsOf(repairs.statuses, known) : [];
+      const end = degraded
+        ? `. The operator says ${describeCondition(degraded)}`
         : `, and the ${operator} operator is not Degraded; expected it to be kept out.`;
       const message = `A bad value from ${object} stays in use: ${what}${end}`;
-      return { operator, object, since, isWarning: complaint !== undefined, message };
+      return { operator, object, since, isWarning: degraded !== undefined, message };
     }
 
     function observeCopy(entry: ObjectEntry<Secret>): void {
       const [copy = '', source = '', revision] = /^(.*)-(\d+)$/.exec(nameOf(entry)) ?? [];
-      const loss = losses.get(source);
-      if (!loss) return;
-      const blank = loss.lostKeys.filter((key) => !entry.object.data?.[key]);
+      const lost = losses.get(source);
+      const operator = context.operators.of(entry.object);
+      if (!lost || !operator) return;
+      const blank = lost.filter((key) => !entry.object.data?.[key]);
       if (entry.type === 'DELETED' || blank.length === 0) return context.cancel(copy);
-      const { operator } = loss;
+      context.fail({
+        key: `through ${source}`,
+        object: source,
+        since: entry.t,
+        isWarning: true,
+        message: `A blank value passed through a revision, in ${copy}.`,
+      });
+      // Whoever owns an input answers for it, so only what the operator says it created is held against it.
+      if (!repairs.wasCreated(source)) return;
       const judge = () =>
         latestRevision(context.configOf(operator)) === Number(revision)
           ? inUse(source, operator.name, entry.t, `${copy}, of the latest revision, has no ${blank.join(', ')}`)
@@ -44,14 +56,24 @@ export const contains: Check<'contains'> = {
 
     return {
       observe(entry) {
-        const damage = own.observe(entry);
+        if (context.snapshot || context.judgesPast) return;
+        repairs.observe(entry);
         if ('exposure' in entry) {
-          const { object, operator, what, isInput } = entry.exposure;
+          const { object, operator, what, isInput, isRelayed } = entry.exposure;
           const problem = inUse(object, operator, entry.t, what);
-          // An operator that complains of an input has seen that it is bad, and could have kept its last good config.
-          context.fail({ key: object, ...problem, isWarning: problem.isWarning && !isInput });
-        } else if (damage && !damage.isMissing && damage.lostKeys.length > 0) losses.set(damage.object, damage);
-        else if (losses.size > 0 && (isObject(entry, configMaps) || isObject(entry, secrets))) observeCopy(entry);
+          if (isRelayed)
+            context.fail({
+              key: object,
+              ...problem,
+              isWarning: true,
+              message: `The operator passes this input on unchecked: ${what}.`,
+            });
+          // An operator that is Degraded over an input has seen that it is bad, and could have kept its last good config.
+          else context.fail({ key: object, ...problem, isWarning: problem.isWarning && !isInput });
+        } else if ('drift' in entry) {
+          const lost = lostKeysIn(entry.drift);
+          if (lost.length > 0) losses.set(entry.drift.object, lost);
+        } else if (losses.size > 0 && (isObject(entry, configMaps) || isObject(entry, secrets))) observeCopy(entry);
       },
       finish() {
         if (context.snapshot) return notCollected('what follows a disturbance, which no dump shows');

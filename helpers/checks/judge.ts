@@ -50,6 +50,7 @@ export class Judge {
   private baseline = Infinity;
   private now = 0;
   private isOver = false;
+  private hasFault = false;
 
   constructor(
     private readonly header: Header,
@@ -106,6 +107,7 @@ export class Judge {
       const operator = this.operators.configuredBy(entry.resource, entry.object.metadata);
       if (operator && entry.type !== 'DELETED') this.configs.set(operator.name, entry.object);
     } else if ('phase' in entry && entry.phase === 'baseline') this.baseline = entry.t;
+    else if ('write' in entry) this.hasFault ||= entry.write.purpose === 'fault';
     else if ('keep' in entry) for (const id of entry.keep) this.kept.add(id);
     else if ('involve' in entry) this.involved.add(entry.involve);
 
@@ -184,12 +186,18 @@ export class Judge {
     this.onProblem();
   }
 
-  private counts(id: string, { operator, since, isWarning }: Problem): boolean {
+  private counts(
+    id: string,
+    { operator, object, since, isWarning, at = this.now }: Problem & { at?: number },
+  ): boolean {
     const { scenario } = this.header;
     if (isWarning) return false;
     if (!scenario) return true;
     if (operator !== undefined && !this.involved.has(operator)) return false;
-    return scenario.readOnly ? this.kept.has(id) : since >= this.baseline;
+    if (scenario.allow.findings?.includes(`${id} ${object ?? ''}`.trim())) return false;
+    if (scenario.readOnly) return this.kept.has(id);
+    // A scenario that only nudges asks about the operator as it is, so there an older problem counts if it goes on.
+    return since >= this.baseline || (!this.hasFault && this.kept.has(id) && at > this.baseline);
   }
 
   private failureOf({ id, problems }: Running): Finding | undefined {

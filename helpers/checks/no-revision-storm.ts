@@ -47,7 +47,8 @@ class RevisionStorms {
     this.releases.observe(entry);
     if ('resource' in entry) this.observeObject(entry);
     else if ('tick' in entry && this.context.judgesPast) this.judgeSlowStorms(entry.tick);
-    else if ('write' in entry) for (const revisions of this.operators.values()) revisions.cutAt.clear();
+    else if ('write' in entry && entry.write.purpose !== 'nudge')
+      for (const revisions of this.operators.values()) revisions.cutAt.clear();
     else if ('log' in entry && this.context.judgesPast && entry.log.includes('new revision')) {
       this.observeTrigger(
         this.context.operators.in(entry.namespace, entry.pod),

@@ -1,5 +1,6 @@
 import { formatDuration } from '../base/durations.js';
 import { isObject, type Entry, type ObjectEntry } from '../history/entries.js';
+import { isPerson, OUR_MANAGER } from '../kube/managed-fields.js';
 import { secrets } from '../kube/resources.js';
 import { isLeaderLock, TOKEN_TYPE } from '../openshift/names.js';
 import { logCommandOf } from '../openshift/operators/operator.js';
@@ -14,9 +15,6 @@ const CHURN = { times: 21, within: 60_000 };
 const BURST = { times: 3, slowest: CHURN.within / CHURN.times };
 /** How long after a disturbance the writes that it causes may come. */
 const LAG = 1000;
-/** Field managers that are people. */
-const BY_HAND = /^(oc|kubectl(-.*)?|Mozilla)$/;
-const OUR_MANAGER = 'ocp-recovery';
 
 /** Finds the loops that only the watch shows: an object keeps changing, and its writer says nothing of it. */
 export class WatchedLoops {
@@ -40,12 +38,13 @@ export class WatchedLoops {
 
   observe(entry: Entry): void {
     if ('write' in entry) {
-      const { verb, kind, namespace, name } = entry.write;
+      const { verb, purpose, kind, namespace, name } = entry.write;
       const object = `${kind} ${namespace ? `${namespace}/` : ''}${name}`;
       if (verb === 'patch') this.unseenWrites.set(object, (this.unseenWrites.get(object) ?? 0) + 1);
+      if (purpose === 'nudge') this.nudged.add(object);
+      else this.nudged.delete(object);
       this.noteDisturbance(object, entry.t);
-    } else if ('nudge' in entry) this.nudged.add(entry.nudge);
-    else if ('phase' in entry && entry.phase === 'baseline') this.baseline = entry.t;
+    } else if ('phase' in entry && entry.phase === 'baseline') this.baseline = entry.t;
     // No operator blanks a token: someone is running the QA loop by hand.
     else if (isObject(entry, secrets) && entry.object.type === TOKEN_TYPE && entry.object.data?.token === '')
       this.noteDisturbance(nameOf(entry), entry.t);
@@ -82,7 +81,7 @@ export class WatchedLoops {
   /** Whether a change is ours or a person's, and so no operator's. */
   private isDisturbance(entry: ObjectEntry, writer: string): boolean {
     const isScenario = this.baseline !== -Infinity;
-    if (writer !== OUR_MANAGER) return !isScenario && BY_HAND.test(writer);
+    if (writer !== OUR_MANAGER) return !isScenario && isPerson(writer);
     // It is what another run has made for itself.
     if (entry.object.metadata.annotations?.[`${OUR_MANAGER}/created-by`]) return true;
     const unseen = this.unseenWrites.get(nameOf(entry)) ?? 0;

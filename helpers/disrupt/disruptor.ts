@@ -1,14 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Entry } from '../history/entries.js';
+import type { Entry, Purpose } from '../history/entries.js';
 import type { History } from '../history/live/history.js';
 import type { Client } from '../kube/client.js';
 import { hasStatus } from '../kube/errors.js';
-import { pathOf, type Ref } from '../kube/resources.js';
+import { describeRef, pathOf, type Ref } from '../kube/resources.js';
 import type { KubeObject } from '../kube/types.js';
 import type { Action } from './action.js';
 import { backUp, isOurs, read, type WriteContext } from './backups.js';
 import { Dependents } from './dependents.js';
-import { changedFields, patched } from './fields.js';
+import { changedContent, changedFields, patched } from './fields.js';
 import { Guard } from './guard.js';
 import { refuseDigests } from './harm.js';
 import { isHeld } from './hold.js';
@@ -40,7 +40,14 @@ export class Disruptor {
   /** What we have written to, by the names that a history's entry has for it. */
   private readonly written = new Map<string, Ref>();
 
-  constructor(client: Client, history: History, { run, isLab, mayWrite, stopped }: WriteRights) {
+  /** The purpose of the work on each object, and when its latest request was sent. */
+  private readonly sending = new Map<string, { purpose: Purpose; sentAt: number }>();
+
+  constructor(
+    client: Client,
+    private readonly history: History,
+    { run, isLab, mayWrite, stopped }: WriteRights,
+  ) {
     const before = async () => {
       stopped?.throwIfAborted();
       await mayWrite();
@@ -55,20 +62,19 @@ export class Disruptor {
       journal: new ScenarioJournal(new Journal(client, { before: mayWrite })),
       guard: new Guard(client, isLab),
       dependents: new Dependents(client),
-      announce: (verb, { resource, namespace, name }) =>
-        history.note({ write: { verb, resource: resource.id, kind: resource.kind, namespace, name } }),
+      announce: (verb, ref) => this.announce(verb, ref, this.sending.get(pathOf(ref))?.purpose ?? 'fault'),
     };
     this.patcher = new Patcher(this.context, history.view);
     history.listen((_, real) => this.observe(real));
   }
 
-  perform(action: Action): Promise<Receipt> {
+  perform(action: Action, purpose: Purpose = 'fault'): Promise<Receipt> {
     const { ref } = action;
     this.written.set(`${ref.resource.id} ${ref.namespace ?? ''} ${ref.name}`, ref);
-    return this.inTurn([ref], () => {
+    return this.inTurn([ref], async () => {
       refuseDigests(action);
-      if (action.verb === 'delete') return this.delete(action);
-      return action.verb === 'patch' ? this.patcher.patch(action) : this.create(action);
+      this.sending.set(pathOf(ref), { purpose, sentAt: this.history.now() });
+      return this.noteOutcome(await this.send(action));
     });
   }
 
@@ -80,11 +86,18 @@ export class Disruptor {
     refs: Ref[],
     { patience = 60_000, signal }: { patience?: number; signal?: AbortSignal } = {},
   ): Promise<UndoneObject[]> {
-    const { client, options, scrubber, journal, announce } = this.context;
-    return this.inTurn(refs, () => {
+    const { client, options, scrubber, journal } = this.context;
+    const announce = (verb: Action['verb'], ref: Ref) => this.announce(verb, ref, 'undo');
+    return this.inTurn(refs, async () => {
       const entries = journal.about(refs);
       for (const { ref } of entries) this.patcher.forget(ref);
-      return undoEntries({ client, scrubber, options: { ...options, signal }, patience, announce }, entries, journal);
+      const undone = await undoEntries(
+        { client, scrubber, options: { ...options, signal }, patience, announce },
+        entries,
+        journal,
+      );
+      for (const { receipt } of undone) if (receipt) this.noteOutcome(receipt);
+      return undone;
     });
   }
 
@@ -98,6 +111,27 @@ export class Disruptor {
   /** Undo must not overtake a write that is still on its way. */
   async drain(): Promise<void> {
     await Promise.allSettled(this.queues.values());
+  }
+
+  private send(action: Action): Promise<Receipt> {
+    if (action.verb === 'delete') return this.delete(action);
+    return action.verb === 'patch' ? this.patcher.patch(action) : this.create(action);
+  }
+
+  private announce(verb: Action['verb'], ref: Ref, purpose: Purpose): void {
+    const { resource, namespace, name } = ref;
+    const t = this.history.now();
+    this.sending.set(pathOf(ref), { purpose, sentAt: t });
+    this.history.append({ t, write: { verb, purpose, resource: resource.id, kind: resource.kind, namespace, name } });
+  }
+
+  private noteOutcome(receipt: Receipt): Receipt {
+    const { ref, uid, resourceVersion, changed, before, after } = receipt;
+    const sent = this.sending.get(pathOf(ref));
+    const paths = before && after && changedContent(before, after).map(({ path }) => path.join('.'));
+    if (changed && sent)
+      this.history.note({ wrote: { object: describeRef(ref), ...sent, uid, resourceVersion, paths } });
+    return receipt;
   }
 
   private inTurn<T>(refs: Ref[], work: () => Promise<T>): Promise<T> {

@@ -5,7 +5,7 @@ import type { Deadlines } from '../openshift/deadlines.js';
 import type { Operator } from '../openshift/operators/operator.js';
 import type { Overview } from './overview.js';
 
-export const RECORDING_FORMAT = 1;
+export const RECORDING_FORMAT = 2;
 
 /** Symptoms that a scenario's disturbance is known to cause on a healthy cluster. */
 export interface Allowances {
@@ -13,6 +13,8 @@ export interface Allowances {
   restartsOf?: string[];
   /** Operator conditions that may stay True until recovery. */
   conditions?: string[];
+  /** What the operator does even when it is left alone, each as "CHECK OBJECT". */
+  findings?: string[];
 }
 
 /** The first line of a history. In every entry, `t` is milliseconds since `startedAt`, by the cluster's clock. */
@@ -26,7 +28,7 @@ export interface Header {
   snapshot?: boolean;
   /** What a dump holds. */
   overview?: Overview;
-  /** The operators that were discovered. Without it, those that we know by heart are assumed. */
+  /** The operators that were discovered. Without it, the built-in ones are assumed. */
   operators?: Operator[];
   /** Its `operators` are those that it was expected to disturb. If the header has an index, `involve` entries decide. */
   scenario?: { id: string; operators: string[]; readOnly: boolean; allow: Allowances };
@@ -60,12 +62,58 @@ export type Phase = 'preflight' | 'baseline' | 'disturbance' | 'recovery' | 'qui
 /** What a scenario may expect of an operator's conditions, for a while. */
 export type Symptom = 'Degraded' | 'unavailable';
 
+/** A fault is for the cluster to recover from. A nudge only wakes an operator, and gives it nothing to reconcile. */
+export type Purpose = 'fault' | 'nudge' | 'undo';
+
 export interface Write {
+  purpose: Purpose;
   verb: 'create' | 'patch' | 'delete';
   resource: string;
   kind: string;
   namespace?: string | undefined;
   name: string;
+}
+
+/** The server's answer to a write that changed something. */
+export interface WriteOutcome {
+  /** "Kind namespace/name" */
+  object: string;
+  purpose: Purpose;
+  sentAt: number;
+  uid: string;
+  /** Absent for a deletion. */
+  resourceVersion?: string | undefined;
+  /** The fields that a patch changed. */
+  paths?: string[] | undefined;
+}
+
+/** A field that is not as it was before our first write. A value is a digest, a number, a switch, "absent" or "empty". */
+export interface DriftedField {
+  path: string;
+  was: string;
+  now: string;
+  /** Those who managed it then. It is absent for a field that we changed, which has to go back whoever's it is. */
+  managers?: string[] | undefined;
+  /** Someone has put another text in the place of the old. Only a second repair can show that it is generated. */
+  mayBeGenerated?: boolean | undefined;
+}
+
+/** How one version of an object that we have disturbed differs from the original. */
+export interface Drift {
+  object: string;
+  isMissing: boolean;
+  fields: DriftedField[];
+}
+
+/** The scenario expects an object to heal. */
+export interface HealClaim {
+  object: string;
+  operator?: string | undefined;
+  /** The operator's field managers. */
+  managers: string[];
+  orSaySo: boolean;
+  /** Milliseconds from our write. Without it, `heal`, or `resync` if the operator shows no sign of a sync. */
+  within?: number | undefined;
 }
 
 export type Entry =
@@ -76,8 +124,11 @@ export type Entry =
   | { t: number; phase: Phase }
   /** We are about to send this. */
   | { t: number; write: Write }
-  /** Our writes to this object only wake an operator, and give it nothing to put right. */
-  | { t: number; nudge: string }
+  | { t: number; wrote: WriteOutcome }
+  | { t: number; drift: Drift }
+  | { t: number; heal: HealClaim }
+  /** A lab's audit log shows that this operator made a request at `at`. */
+  | { t: number; request: { operator: string; at: number } }
   /** Everything that happened up to `tick` has been recorded. Only a tick can show that a deadline was missed. */
   | { t: number; tick: number }
   /** Changes to this resource between `from` and `t` may have been missed. */
@@ -90,10 +141,9 @@ export type Entry =
   | { t: number; involve: string }
   /** The scenario has made this operator show these symptoms, and expects them. With none, it no longer does. */
   | { t: number; expects: { operator: string; symptoms: Symptom[] } }
-  /** A sweep has disturbed something that the operator must put right, or has seen the end of that. */
-  | { t: number; fault: { object: string; operator: string; what: string; state: 'made' | 'healed' | 'undone' } }
-  /** With the operator at rest, a sweep has found a bad value from this object in what the operand runs on. */
-  | { t: number; exposure: { object: string; operator: string; what: string; isInput?: boolean } }
+
+  /** With the operator at rest, a bad value from this object is in what the operand runs on. */
+  | { t: number; exposure: { object: string; operator: string; what: string; isInput?: boolean; isRelayed?: boolean } }
   /** The scenario's verdict rests on these checks. */
   | { t: number; keep: string[] };
 

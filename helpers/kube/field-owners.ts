@@ -16,13 +16,14 @@ function has(set: FieldSet | undefined, [key, ...rest]: string[]): boolean {
 export class FieldOwners {
   /** The names of all managers but the operator's. */
   readonly otherManagers: string[] = [];
+  readonly managers: string[] = [];
   private readonly ours: FieldSet[] = [];
   private readonly others: FieldSet[] = [];
 
   constructor({ metadata }: KubeObject, isOperator: (manager: string) => boolean) {
     for (const { manager = '', subresource, fieldsV1 = {} } of metadata.managedFields ?? []) {
       if (subresource || Object.keys(fieldsV1).length === 0) continue;
-      if (!isOperator(manager)) this.otherManagers.push(manager);
+      (isOperator(manager) ? this.managers : this.otherManagers).push(manager);
       (isOperator(manager) ? this.ours : this.others).push(fieldsV1);
     }
   }

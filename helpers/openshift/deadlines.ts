@@ -60,8 +60,14 @@ const TABLE = {
   preflight: ['30m', '20s'],
   /** That rollout has begun 22 s after everything looked settled. */
   preflightQuiet: ['60s', '1s'],
-  /** In a sweep, for an object to heal. Most controllers sync each minute, whether or not anything wakes them. */
+  /** For an object to heal. Most controllers sync each minute, whether or not anything wakes them. */
   heal: ['75s', '8s'],
+  /** A repair that takes longer than this gets a nudge. An operator may throttle itself to one sync in 20 s. */
+  nudge: ['30s', '3s'],
+  /** A repair has to last this long. Two controllers that both repair one object have been 3.3 s apart. */
+  relapse: ['4s', '4s'],
+  /** An operator that nothing wakes syncs within this time. The monitoring operator's period is 15 min. */
+  resync: ['16m', '4s'],
   /** An operator that has written nothing for this long is at rest. A throttled one pauses for up to 10 s. */
   stillness: ['15s', '2s'],
   /** One request. */

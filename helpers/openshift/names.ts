@@ -25,3 +25,6 @@ export function isSigningKeyMap(name: string): boolean {
 export function isLeaderLock(name: string): boolean {
   return name.endsWith('-lock');
 }
+
+/** Our own ConfigMap, which only wakes an operator. */
+export const PROBE = 'ocp-recovery-probe';

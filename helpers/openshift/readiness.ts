@@ -36,11 +36,10 @@ export function obstaclesIn(state: ClusterState, ignored: string[]): Obstacle[] 
   const history = version?.status?.history ?? [];
   if (history[0]?.state === 'Partial' || conditionOf(version, 'Progressing')?.status === 'True') {
     const target = history[0]?.version ?? 'its release';
-    found.push(
-      history.length > 1
-        ? { what: `it is upgrading to ${target}`, since: -Infinity }
-        : { what: `it is still installing ${target}` },
-    );
+    // A change of overrides starts a pass over the release that is installed, which soon ends.
+    const isPass = history[0]?.state === 'Completed' && history[0].version === version?.status?.desired?.version;
+    if (history.length > 1 && !isPass) found.push({ what: `it is upgrading to ${target}`, since: -Infinity });
+    else found.push({ what: `it is still installing ${target}` });
   }
 
   for (const operator of state.list({ resource: clusterOperators })) {

@@ -1,3 +1,5 @@
+import type { KubeObject } from '../kube/types.js';
+import { REVISION_STATUS, revisionOfCopy } from './names.js';
 import type { NodeStatus, OperatorConfig } from './resources.js';
 
 export function latestRevision(config: OperatorConfig | undefined): number {
@@ -18,4 +20,9 @@ export function nodesBehind(config: OperatorConfig | undefined): NodeStatus[] {
   return nodesOf(config).filter(
     (node) => (node.currentRevision ?? 0) < Math.max(latestRevision(config), node.targetRevision ?? 0),
   );
+}
+
+/** A revision's record, or one of its copies or pods. */
+export function belongsToRevision({ metadata }: KubeObject): boolean {
+  return [metadata, ...(metadata.ownerReferences ?? [])].some(({ name }) => revisionOfCopy(name, REVISION_STATUS));
 }

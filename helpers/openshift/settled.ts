@@ -113,13 +113,13 @@ function reportedTrouble(state: ClusterState, operator: Operator): string | unde
  * The operator is at work on its latest spec, nothing is Degraded, and its operand is rolled out. Progressing stays
  * False while a revision is being built, so this means little until it has held for a quiet period. `time` is epoch ms.
  */
-export function settled(state: ClusterState, operator: Operator, time: number): Observation {
+export function settled(state: ClusterState, operator: Operator, time: number, skipsRollout = false): Observation {
   const stirring =
     (operator.deployment && whyNotAtWork(state, operator, time)) ??
     unseenSpec(state, operator) ??
     unappliedSpec(state, operator) ??
     reportedTrouble(state, operator) ??
-    (operator.revisions ? unfinishedRevision(state, operator) : undefined) ??
+    (operator.revisions && !skipsRollout ? unfinishedRevision(state, operator) : undefined) ??
     unfinishedWorkload(state, operator);
   const config = configIn(state, operator);
   const latest = latestRevision(config);

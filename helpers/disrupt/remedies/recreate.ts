@@ -46,7 +46,10 @@ async function complete(
   const { ref } = entry;
   const whole = completed(successor, entry);
   const lacking = changedContent(successor, whole).map(({ path }) => path.join('.'));
-  if (lacking.length === 0) return void (await restoreManagers(context, entry, successor));
+  if (lacking.length === 0) {
+    await restoreManagers(context, entry, successor);
+    return undefined;
+  }
   context.announce?.('patch', ref);
   const reply = await context.client.patch(ref, boundPatch(successor, whole), context.options);
   const note = `Put ${lacking.join(', ')} of ${describeRef(ref)} back from its backup`;

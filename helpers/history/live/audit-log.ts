@@ -1,12 +1,16 @@
-import { createReadStream, existsSync } from 'node:fs';
+import { createReadStream, existsSync, statSync } from 'node:fs';
 import { createInterface } from 'node:readline';
+import { pause } from '../../base/pause.js';
 import type { Client } from '../../kube/client.js';
 import { deployments } from '../../kube/resources.js';
+import { isLeaderLock } from '../../openshift/names.js';
 import type { Operator } from '../../openshift/operators/operator.js';
+import type { History } from './history.js';
 
 /** One request, as the API server of a lab logs it. */
 export interface AuditEvent {
   verb?: string;
+  requestReceivedTimestamp?: string;
   user?: { username?: string };
   userAgent?: string;
   objectRef?: { apiGroup?: string; resource?: string; namespace?: string; name?: string; subresource?: string };
@@ -34,5 +38,35 @@ export async function* requestsOf(user: string, auditLog: string | undefined, st
   for await (const line of createInterface({ input: createReadStream(auditLog, { start }) })) {
     const event = line.includes(user) ? parse(line) : {};
     if (event.user?.username === user) yield event;
+  }
+}
+
+const POLL = 1000;
+/** An operator makes these whether or not it syncs. */
+const UPKEEP = /^(leases|events|tokenreviews|subjectaccessreviews|)$/;
+
+/** Notes in the history when the operator makes requests, until `signal` aborts. It is the one sign of a sync that writes nothing. */
+export async function followRequests(
+  client: Client,
+  history: History,
+  operator: Operator,
+  auditLog: string,
+  signal: AbortSignal,
+): Promise<void> {
+  const sizeNow = () => statSync(auditLog, { throwIfNoEntry: false })?.size ?? 0;
+  let offset = sizeNow();
+  const user = await userOf(client, operator);
+  while (!signal.aborted) {
+    await pause(POLL, signal);
+    const start = offset;
+    offset = sizeNow();
+    let last: string | undefined;
+    for await (const { verb, objectRef: { resource = '', name = '' } = {}, requestReceivedTimestamp } of requestsOf(
+      user,
+      auditLog,
+      start,
+    ))
+      if (verb !== 'watch' && !UPKEEP.test(resource) && !isLeaderLock(name)) last = requestReceivedTimestamp;
+    if (last) history.note({ request: { operator: operator.name, at: Date.parse(last) - history.startedAt } });
   }
 }

@@ -1,8 +1,9 @@
+import { WALL_CLOCK } from '../../base/clock.js';
 import type { Entry } from '../entries.js';
 import type { Scrubber } from '../scrubber.js';
 import { View } from '../view.js';
 
-type Unstamped<E> = E extends Entry ? Omit<E, 't'> : never;
+export type Unstamped<E> = E extends Entry ? Omit<E, 't'> : never;
 
 /** `entry` is redacted, and safe to record. `real` is the same as the cluster has it, and must not leave the process. */
 type Listener = (entry: Entry, real: Entry) => void;
@@ -12,7 +13,7 @@ export class History {
   readonly view = new View();
   /** Epoch ms, by the cluster's clock, so that an object's timestamps can be placed on our axis. */
   readonly startedAt: number;
-  private readonly origin = performance.now();
+  private readonly origin: number;
   private readonly listeners = new Set<Listener>();
 
   constructor(
@@ -20,12 +21,14 @@ export class History {
     skew: number,
     /** The checks need no view, and a whole cluster's would be large. */
     private readonly keepsView = true,
+    readonly clock = WALL_CLOCK,
   ) {
+    this.origin = clock.now();
     this.startedAt = Date.now() + skew;
   }
 
   now(): number {
-    return Math.round(performance.now() - this.origin);
+    return Math.round(this.clock.now() - this.origin);
   }
 
   /** Returns the function that stops listening. */

@@ -2,6 +2,7 @@ import { decodeText } from '../../base/decode.js';
 import { InputError, messageOf } from '../../base/errors.js';
 import { RECORDING_FORMAT, type Entry, type Header } from '../entries.js';
 import { eachLine } from '../lines.js';
+import { migrationFromFormat1 } from './format-1.js';
 
 /** Whoever wants a history: it is opened with the header, and then gets each entry. */
 export type Consumer = (header: Header) => (entry: Entry) => void;
@@ -52,7 +53,9 @@ export async function readRecording(
       const header = parseHeader(parse(line) ?? {});
       isPlain = header.format === undefined;
       awaitsEnd = header.scenario !== undefined;
-      observe = consumer(header);
+      const consume = consumer(header);
+      const migrate = header.format === 1 && header.scenario ? migrationFromFormat1() : undefined;
+      observe = migrate ? (entry) => migrate(entry).forEach(consume) : consume;
       return;
     }
     const entry = parse(line) as Entry | null;
