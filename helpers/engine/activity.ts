@@ -1,83 +1,122 @@
 import { ContentChanges, nameOf } from '../checks/content-changes.js';
+import { Repairs } from '../checks/repairs.js';
 import { announcedWrite, announcementIn } from '../history/announcements.js';
-import type { Entry } from '../history/entries.js';
-import type { History } from '../history/live/history.js';
+import type { Entry, Purpose, WriteOutcome } from '../history/entries.js';
+import { OUR_MANAGER } from '../kube/managed-fields.js';
+import type { Deadlines } from '../openshift/deadlines.js';
+import { isLeaderLock, PROBE } from '../openshift/names.js';
 import type { Operator } from '../openshift/operators/operator.js';
-import { isLeaderLock } from '../openshift/names.js';
-import { isReport } from '../sweep/targets/choose.js';
-import { belongsToRevision } from '../sweep/targets/exclusions.js';
-import type { SweepTarget } from '../sweep/targets/target.js';
-import { PROBE } from './nudger.js';
+import { belongsToRevision } from '../openshift/revisions.js';
 
 /** What tells of work, or is touched to provoke some, and is none itself. */
-const NO_WORK = /^(Event|Lease|Pod) /;
-/** An object that changes this often with nothing to cause it is a status report, or in a loop. */
-const RESTLESS_FROM = 3;
+const NO_WORK = /^(Event|Lease|Pod|Endpoints|EndpointSlice) /;
+/** An object that changes this often is a status report or in a loop, and by then the checks can tell which. */
+const RESTLESS_FROM = 6;
 
-/** Tells when an operator last did something: when one of its objects changed, or it said that it had written one. */
+/** How long ago things last happened, in milliseconds. What has not happened since our last write is Infinity. */
+export interface Pulse {
+  /** Our last fault or undo. */
+  sinceWrite: number;
+  sinceNudge: number;
+  /** The operator's last write, and what it wrote. */
+  stillFor: number;
+  lastWritten: string;
+  /** Whether it has shown any sign of a sync since our last write. */
+  hasSynced: boolean;
+}
+
+/** Tells when an operator last wrote: when one of its objects changed, or it said that it had written one. */
 export class Activity {
   private readonly changes = new ContentChanges(() => undefined);
-  private readonly seenAt = new Map<string, number>();
-  private readonly stirs = new Map<string, { at: number; times: number }>();
-  private readonly restless = new Set<string>();
-  private readonly names: Set<string>;
-  private last = { at: 0, object: 'nothing' };
+  /** Since our last write. */
+  private writes: { object: string; namespace: string | undefined; at: number }[] = [];
+  private readonly counts = new Map<string, number>();
+  private readonly ours = new Map<string, Purpose>();
+  private wroteAt = 0;
+  nudgedAt = -Infinity;
 
-  constructor(
-    private readonly history: History,
-    private readonly operator: Operator,
-    targets: SweepTarget[],
-  ) {
-    this.names = new Set(targets.filter(({ ref }) => !isReport(ref, operator)).map(({ name }) => name));
-    history.listen((entry) => this.observe(entry));
-  }
+  constructor(private readonly repairs: Repairs) {}
 
-  /** For how long nothing has stirred, counting from `since` at the earliest. */
-  stillFor(since = 0): number {
-    return this.history.now() - Math.max(since, this.last.at);
-  }
-
-  lastStirred(): string {
-    return this.last.object;
-  }
-
-  /** When the watch last told of this object. */
-  lastSeen(object: string): number {
-    return this.seenAt.get(object) ?? 0;
-  }
-
-  /** What has kept changing so far will never be still, and is not waited for from now on. */
-  excuseRestless(): void {
-    for (const [object, { times }] of this.stirs) if (times >= RESTLESS_FROM) this.excuse(object);
-  }
-
-  excuse(restless: string): void {
-    this.restless.add(restless);
-    const others = [...this.stirs].filter(([object]) => !this.restless.has(object));
-    const [object = 'nothing', stir] = others.sort(([, a], [, b]) => b.at - a.at)[0] ?? [];
-    this.last = { at: stir?.at ?? 0, object };
-  }
-
-  private observe(entry: Entry): void {
-    if ('log' in entry && entry.namespace === this.operator.home) {
+  observe(entry: Entry): void {
+    if ('wrote' in entry) this.observeOurs(entry.wrote, entry.t);
+    else if ('phase' in entry && entry.phase === 'baseline') this.restart(entry.t);
+    else if ('log' in entry && (entry.at ?? entry.t) >= this.wroteAt) {
       const write = announcedWrite(announcementIn(entry.log)?.message ?? '');
-      if (write && (entry.at ?? entry.t) >= 0) this.stir(write.object, entry.t);
+      if (write) this.add(write.object, entry.namespace, entry.t);
+    } else if ('resource' in entry) {
+      const isChange = this.changes.observe(entry) || entry.type !== 'MODIFIED';
+      // Old revisions are pruned long after the work that made them old.
+      const isPruning = entry.type === 'DELETED' && belongsToRevision(entry.object);
+      const isOurs =
+        entry.type === 'DELETED'
+          ? this.ours.has(nameOf(entry))
+          : entry.object.metadata.managedFields?.[0]?.manager === OUR_MANAGER && entry.t - this.wroteAt < 1000;
+      if (isChange && !entry.initial && !isPruning && !isOurs)
+        this.add(nameOf(entry), entry.object.metadata.namespace, entry.t);
     }
-    if (!('resource' in entry)) return;
-    const object = nameOf(entry);
-    if (this.names.has(object) || !NO_WORK.test(object)) this.seenAt.set(object, entry.t);
-    const isChange = this.changes.observe(entry) || entry.type !== 'MODIFIED';
-    const isOperators =
-      this.names.has(object) || this.operator.namespaces.includes(entry.object.metadata.namespace ?? '');
-    // Old revisions are pruned long after the work that made them old.
-    const isPruning = entry.type === 'DELETED' && belongsToRevision(entry.object);
-    if (isChange && isOperators && !entry.initial && !isPruning) this.stir(object, entry.t);
   }
 
-  private stir(object: string, at: number): void {
-    if (NO_WORK.test(object) || object.endsWith(`/${PROBE}`) || isLeaderLock(object) || this.restless.has(object))
-      return;
-    this.stirs.set(object, { at, times: (this.stirs.get(object)?.times ?? 0) + 1 });
-    this.last = { at, object };
+  pulseOf({ name, namespaces }: Operator, now: number): Pulse {
+    const last = this.writes.findLast(
+      ({ object, namespace = '' }) => namespaces.includes(namespace) || this.ours.has(object),
+    );
+    return {
+      sinceWrite: now - this.wroteAt,
+      sinceNudge: now - this.nudgedAt,
+      stillFor: now - (last?.at ?? -Infinity),
+      lastWritten: last?.object ?? 'nothing',
+      hasSynced: last !== undefined || this.repairs.hasSynced(name, this.wroteAt),
+    };
   }
+
+  private observeOurs({ object, purpose }: WriteOutcome, t: number): void {
+    if (this.ours.get(object) !== 'fault') this.ours.set(object, purpose);
+    if (purpose !== 'nudge') this.restart(t);
+  }
+
+  private restart(t: number): void {
+    this.wroteAt = t;
+    this.nudgedAt = -Infinity;
+    this.writes = [];
+    this.counts.clear();
+  }
+
+  private add(object: string, namespace: string | undefined, at: number): void {
+    if (
+      NO_WORK.test(object) ||
+      object.endsWith(`/${PROBE}`) ||
+      isLeaderLock(object) ||
+      this.ours.get(object) === 'nudge'
+    )
+      return;
+    // The watch and the log both tell of one write.
+    const key = `${object} ${namespace}`;
+    const times = (this.counts.get(key) ?? 0) + 1;
+    this.counts.set(key, times);
+    if (times <= RESTLESS_FROM) this.writes.push({ object, namespace, at });
+  }
+}
+
+/** It watches nothing that it applies, and makes a pass every few minutes. */
+export function worksInPasses(operator: Operator): boolean {
+  return operator.source === 'ClusterVersion';
+}
+
+/** While a repair is awaited. One that comes without a nudge shows that the operator watches the object. */
+export function needsNudgeToRepair(
+  { sinceWrite, sinceNudge }: Pulse,
+  operator: Operator,
+  { nudge }: Deadlines,
+): boolean {
+  return worksInPasses(operator) ? sinceNudge === Infinity : Math.min(sinceWrite, sinceNudge) >= nudge;
+}
+
+/** An idle operator hardly syncs, so a loop of one write per sync shows only if each write is answered with a nudge. */
+export function needsNudgeToRest({ sinceNudge, stillFor }: Pulse, { syncInterval }: Deadlines): boolean {
+  return sinceNudge === Infinity || (stillFor < sinceNudge && sinceNudge >= syncInterval / 2);
+}
+
+/** It has been woken, and has had nothing to write. */
+export function isAtRest({ sinceNudge, stillFor }: Pulse, { stillness }: Deadlines): boolean {
+  return sinceNudge !== Infinity && Math.min(sinceNudge, stillFor) >= stillness;
 }

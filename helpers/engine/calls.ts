@@ -70,6 +70,11 @@ export class Calls {
     );
   }
 
+  /** The line of the spec whose call began last, of those that are running. */
+  currentLine(): string | undefined {
+    return specLineOf([...this.running.keys()].at(-1)?.origin);
+  }
+
   /** The line of the spec that caused this error. */
   lineOf(error: unknown): string | undefined {
     return specLineOf(error) ?? specLineOf(this.origins.get(Object(error) as object));

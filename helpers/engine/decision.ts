@@ -4,6 +4,7 @@ import { Stop, type Finding } from '../base/verdict.js';
 import { ApiError, ConnectionError, hasStatus } from '../kube/errors.js';
 import type { ScenarioResult } from '../report/results.js';
 import type { Definition } from './definition.js';
+import { weigh } from './evidence.js';
 import type { LiveDriver } from './live-driver.js';
 
 type Decision = Pick<ScenarioResult, 'verdict' | 'reason'>;
@@ -64,8 +65,14 @@ export function decide(all: Ending): Decision {
   if (unproven)
     return { verdict: 'inconclusive', reason: `${unproven.check} could not be judged. ${unproven.message}` };
   const held = findings.filter(({ verdict }) => verdict === 'passed').length;
-  const what = definition.readOnly
-    ? 'Every expectation was met'
-    : 'The disturbance landed, the cluster recovered in time';
-  return { verdict: 'passed', reason: `${what}, and ${held} checks held.` };
+  const asserted = driver.asserted.conclude();
+  // With no write there is nothing to recover from, and what was expected is all that is asked.
+  const { verdict, reason } =
+    definition.readOnly && asserted.length > 0
+      ? { verdict: 'passed' as const, reason: 'Every expectation was met' }
+      : weigh(asserted);
+  return {
+    verdict,
+    reason: verdict === 'passed' ? `${reason}, and ${held} checks held.` : driver.hidden.scrub(reason),
+  };
 }

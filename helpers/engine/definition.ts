@@ -1,12 +1,8 @@
 import type { Check } from '../checks/check.js';
 import type { Allowances } from '../history/entries.js';
 import type { Duration } from '../openshift/deadlines.js';
-import type { Cluster } from '../scenario/api/cluster.js';
-import type { OnCluster } from '../scenario/api/subject.js';
-import type * as verbs from '../scenario/api/verbs/all.js';
 
-/** A scenario's writes. Each needs consent, is journalled before it is sent, and is undone afterwards. */
-export type Disrupt = typeof verbs & OnCluster;
+import type { Driver } from './driver.js';
 
 export interface ScenarioOptions {
   /** What is true of a cluster that passes. */
@@ -33,14 +29,13 @@ export interface ScenarioOptions {
   limit?: Duration;
 }
 
-export type ScenarioBody = (tools: { cluster: Cluster; disrupt: Disrupt }) => Promise<unknown>;
-
 export interface Definition extends ScenarioOptions {
   id: string;
   bugs: (number | string)[];
   expected: Duration;
   limit: Duration;
-  body: ScenarioBody;
+  /** Takes its steps. */
+  perform(driver: Driver): Promise<void>;
   /** The spec file that declares it. */
   file?: string;
   /** Its stack leads to the line that declares it. */

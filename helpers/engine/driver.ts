@@ -1,14 +1,18 @@
+import type { Repair } from '../checks/repairs.js';
 import type { Action } from '../disrupt/action.js';
 import type { Entry, Symptom } from '../history/entries.js';
+import type { Unstamped } from '../history/live/history.js';
 import { describeRef, type Ref, type Resource, type Scope } from '../kube/resources.js';
-import type { KubeObject } from '../kube/types.js';
-import type { Duration } from '../openshift/deadlines.js';
+import type { Condition, KubeObject } from '../kube/types.js';
+import type { Deadlines, Duration } from '../openshift/deadlines.js';
 import type { ClusterIdentity } from '../openshift/identify.js';
 import type { OperatorIndex } from '../openshift/operators/operator-index.js';
 import type { Operator } from '../openshift/operators/operator.js';
 import type { ClusterState, Observation } from '../openshift/state.js';
+import type { Pulse } from './activity.js';
 import type { Calls } from './calls.js';
 import type { HiddenValues } from './hidden-values.js';
+import type { OwnWrite } from './own-writes.js';
 
 /** What an assertion can go by. Its objects are the real ones, so their text must be scrubbed before it is shown. */
 export interface ScenarioState {
@@ -19,8 +23,13 @@ export interface ScenarioState {
   beforeDisturbance: ClusterState;
   /** Epoch ms, by the cluster's clock. */
   time: number;
-  /** The UID of the object that this scenario last deleted under that name. */
-  deletedUid(ref: Ref): string | undefined;
+  /** Our latest fault in this object, or its undo. */
+  lastWriteTo(ref: Ref): OwnWrite | undefined;
+  disturbed(): Ref[];
+  repairOf: (ref: Ref) => Repair | undefined;
+  /** The operator's conditions that have turned bad since our fault in this object. `lasted` is in ms. */
+  saidSince(operator: Operator, ref: Ref): { condition: Condition; lasted: number }[];
+  pulseOf(operator: Operator): Pulse;
   /** The object as it was before this scenario first wrote to it, or else at the baseline. */
   original(ref: Ref): KubeObject | undefined;
   /** The latest versions of all that this scope has held since it was first watched, deleted objects included. */
@@ -41,6 +50,8 @@ interface Expectation {
   scopes: Scope[];
   /** The one object that it is about, if so. */
   only?: Ref | undefined;
+  /** Which objects of its one scope it is about. */
+  includes?: ((object: KubeObject) => boolean) | undefined;
   /** The operator that it is about, if so. The scenario answers for it from then on. */
   operator?: Operator | undefined;
   /** Asked at the end, either way. It says why the outcome proves nothing, if it does not. */
@@ -55,8 +66,16 @@ export interface Wait extends Expectation {
   steadyFor?: Duration;
   /** The verdict if it does not, where that is no fault of the cluster. Such a deadline never pauses. */
   otherwise?: 'inconclusive' | 'blocked';
-  /** It is the cluster's answer to our write to `only`: the deadline runs from that write, and the write itself cannot meet it. */
+  /** It is the cluster's answer to our write to `only`, so the deadline runs from that write. */
   sinceWrite?: boolean;
+  /** A check judges the deadline, and the wait gives up only this much later. */
+  overtime?: Duration;
+  /** It says that something has recovered, so the scenario fails if it is false again at the end. */
+  mustLast?: boolean;
+  /** What it shows, if it goes by more than the objects, whose past states would tell. */
+  proves?: 'reaction' | 'held' | undefined;
+  /** Whether `operator` is to be nudged now. */
+  needsNudge?: ((state: ScenarioState) => boolean) | undefined;
 }
 
 /** Something that has to stay true. A gap in the watch matters if `only` changed in it; without one, any gap does. */
@@ -103,6 +122,7 @@ export interface Driver {
   readonly state: ScenarioState;
   readonly calls: Calls;
   readonly hidden: HiddenValues;
+  readonly deadlines: Deadlines;
   ms(duration: Duration): number;
   resolve(apiVersion: string, kind: string, namespace: string | undefined): Promise<Resource>;
   /** Makes `state` hold these scopes. */
@@ -113,18 +133,23 @@ export interface Driver {
   act(make: MakeAction, options: StepOptions): Promise<void>;
   deleteAll(scope: Promise<Scope>, selector: string | undefined, options: ActionOptions): Promise<void>;
   undo(refs: Promise<Ref[]>, options: StepOptions): Promise<void>;
+  /** Makes an operator sync, this many times. */
+  nudge(operator: Operator, times: number, options: StepOptions): Promise<void>;
+  /** Adds to the history what a check is to judge. */
+  note(entry: Unstamped<Entry>): void;
   accepts(ref: Ref, patch: object): Promise<boolean>;
   /** The ID of the key that signs a fresh token. */
   signingKeyId(): Promise<string | undefined>;
   repeat(round: () => Promise<unknown>, options: RepeatOptions): Promise<void>;
   wait(wait: Wait): Promise<void>;
   invariant(invariant: Invariant): Promise<void>;
-  /** Rests the verdict on these checks, after a quiet period unless `atOnce`. */
-  keep(checks: string[], atOnce?: boolean): Promise<void>;
+  /** Rests the verdict on these checks: after a quiet period, now that the caller has seen one, or now in any case. */
+  keep(checks: string[], when?: 'after quiet' | 'is quiet' | 'now'): Promise<void>;
   /** From now on the operator is expected to show these symptoms, and no others. */
   expectSymptoms(operator: Operator, symptoms: Symptom[]): void;
-  /** Carries out one of Playwright's assertions on a plain value. A `soft` one fails the scenario only at its end. */
-  assertValue(assertion: () => unknown, soft: boolean): unknown;
+  /** Carries out one of Playwright's assertions on a plain value. A `soft` one fails the scenario only at its
+   * end. One that polls has `tryOnce`, which resolves with whether it holds. */
+  assertValue(assertion: () => unknown, soft: boolean, tryOnce?: () => Promise<boolean>): unknown;
 }
 
 export function titleOfAction(action: Action, { title }: StepOptions): string {
@@ -145,4 +170,8 @@ export function titleOfExpectation({ subject, expected }: Expectation): string {
 
 export function titleOfKeep(checks: string[]): string {
   return `Expect ${checks.join(', ') || 'the standing checks'} to hold`;
+}
+
+export function titleOfNudge({ name }: Operator, times: number): string {
+  return times > 1 ? `Provoke ${times} syncs of the ${name} operator` : `Nudge the ${name} operator`;
 }

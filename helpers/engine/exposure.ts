@@ -1,80 +1,98 @@
-import { dataOf, hasData } from '../kube/data.js';
+import { dataOf } from '../kube/data.js';
 import { isPem } from '../kube/key-material.js';
-import { describeRef, type Ref } from '../kube/resources.js';
+import {
+  configMaps,
+  daemonSets,
+  deployments,
+  describeRef,
+  pathOf,
+  type Ref,
+  type Resource,
+  secrets,
+} from '../kube/resources.js';
+import type { KubeObject } from '../kube/types.js';
 import type { Operator } from '../openshift/operators/operator.js';
-import { latestRevision } from '../openshift/revisions.js';
-import { configIn, type ClusterState } from '../openshift/state.js';
-import type { Found, SweepTarget } from '../sweep/targets/target.js';
-import { spoiledKeys, textOf, tracesOf } from './values.js';
+import { belongsToRevision, latestRevision } from '../openshift/revisions.js';
+import { type ClusterState, configIn } from '../openshift/state.js';
+import type { ScenarioState } from './driver.js';
+import { GARBAGE, spoiledKeys, textOf, tracesOf } from './values.js';
 
-/** A bad value on its way to the operand. */
+/** A bad value in what the operand runs on: the latest revision, a workload, or what one mounts. */
 export interface Exposure {
   what: string;
-  /** It is in the latest revision, or in what the operand mounts. Otherwise it waits for the next revision. */
-  isInUse: boolean;
   /** The operator only passes it on, unread. Whoever owns the input answers for that. */
   isRelayed: boolean;
-  /** Other inputs have the same values, so in company it is not known whose they were. */
-  isAmbiguous?: boolean;
 }
 
-/** Finds where the bad or missing values of a target have got to. */
-export class Exposures {
-  constructor(
-    private readonly state: ClusterState,
-    private readonly operator: Operator,
-    private readonly targets: SweepTarget[],
-  ) {}
+type States = Pick<ScenarioState, 'now' | 'before'>;
 
-  of(target: SweepTarget): Exposure[] {
-    const spoiled = (ref: Ref) => {
-      const now = this.state.get(ref);
-      const keys = now ? spoiledKeys(target.object, now) : [];
-      return keys.length > 0 ? `${describeRef(ref)} has no good ${keys.join(', ')}` : undefined;
-    };
-    const own = target.isRevisioned ? this.along(target.ref, spoiled, target.role === 'input') : [];
-    const lost = target.feeds.flatMap((fed) => {
-      const isAmbiguous = this.targets.some((other) => other !== target && other.feeds.includes(fed));
-      return this.lostIn(fed, target).map((exposure) => ({ ...exposure, isAmbiguous }));
+function objectsOf(
+  state: ClusterState,
+  { namespace }: Operator,
+  resources: Resource[],
+): { ref: Ref; object: KubeObject }[] {
+  return resources.flatMap((resource) =>
+    state
+      .list({ resource, namespace })
+      .map((object) => ({ ref: { resource, namespace, name: object.metadata.name }, object })),
+  );
+}
+
+/** What the operand gets of an object, if anything: its copy in the latest revision, or the object itself. */
+function inUse({ now, before }: States, operator: Operator, ref: Ref, isInput: boolean): Ref | undefined {
+  const copyIn = (state: ClusterState) => ({
+    ...ref,
+    name: `${ref.name}-${latestRevision(configIn(state, operator))}`,
+  });
+  if (ref.namespace !== operator.namespace) return undefined;
+  if (before.get(copyIn(before))) return copyIn(now);
+  const isUsed = objectsOf(before, operator, [deployments, daemonSets]).some(
+    (workload) => pathOf(workload.ref) === pathOf(ref) || textOf(workload.object).includes(`"${ref.name}"`),
+  );
+  return isInput && isUsed ? ref : undefined;
+}
+
+/** Where the bad or missing values of a disturbed ConfigMap or Secret have got to. */
+export function exposuresOf(
+  states: States,
+  operator: Operator,
+  ref: Ref,
+  original: KubeObject,
+  isInput: boolean,
+): Exposure[] {
+  const { now, before } = states;
+  const exposures: Exposure[] = [];
+  const copy = inUse(states, operator, ref, false);
+  const copied = copy && now.get(copy);
+  const spoiled = copied ? spoiledKeys(original, copied) : [];
+  if (copy && spoiled.length > 0)
+    exposures.push({
+      what: `${describeRef(copy)}, of the latest revision, has no good ${spoiled.join(', ')}`,
+      isRelayed: isInput,
     });
-    return [...own, ...lost];
-  }
 
-  /** An input that is merely short of a value may mean it. One that has lost them all does not. */
-  private lostIn(fed: Found, input: SweepTarget): Exposure[] {
-    const traces = tracesOf(input.object).filter((trace) => textOf(fed.object).includes(trace));
-    const source = this.state.get(input.ref);
-    // Whoever has made the input anew has given it other values.
-    const isRenewed = source !== undefined && spoiledKeys(input.object, source).length === 0;
-    if (isRenewed) return [];
-    const lacking = (ref: Ref) => {
-      const now = this.state.get(ref);
-      const isLost = now && traces.every((trace) => !textOf(now).includes(trace));
-      return isLost ? `${describeRef(ref)} has lost what it had from there` : undefined;
-    };
+  const source = now.get(ref);
+  // Whoever has made the input anew has given it other values.
+  if (!isInput || (source && spoiledKeys(original, source).length === 0)) return exposures;
+  for (const fed of objectsOf(before, operator, [configMaps, secrets, deployments, daemonSets])) {
+    const traces = tracesOf(original).filter((trace) => textOf(fed.object).includes(trace));
+    if (traces.length === 0 || belongsToRevision(fed.object) || pathOf(fed.ref) === pathOf(ref)) continue;
+    const used = inUse(states, operator, fed.ref, true);
+    const object = used && now.get(used);
+    // An input that is merely short of a value may mean it. One that has lost them all does not.
+    if (!used || !object || traces.some((trace) => textOf(object).includes(trace))) continue;
     const wholes = Object.values(dataOf(fed.object)).map((value) => value.trim());
-    const isRelayed = traces.every((trace) => isPem(trace) || wholes.includes(trace));
-    if (this.targets.some(({ name, isRevisioned }) => name === fed.name && isRevisioned))
-      return this.along(fed.ref, lacking, isRelayed);
-    const what = this.isUsedDirectly(fed) ? lacking(fed.ref) : undefined;
-    return what ? [{ what, isInUse: true, isRelayed }] : [];
+    exposures.push({
+      what: `${describeRef(used)} has lost what it had from there`,
+      isRelayed: traces.every((trace) => isPem(trace) || wholes.includes(trace)),
+    });
   }
+  return exposures;
+}
 
-  /** Looks at an object's copy in the latest revision, and then at the object. */
-  private along(ref: Ref, faultIn: (ref: Ref) => string | undefined, isRelayed: boolean): Exposure[] {
-    const revision = latestRevision(configIn(this.state, this.operator));
-    const inUse = faultIn({ ...ref, name: `${ref.name}-${revision}` });
-    const what = inUse ? `${inUse}, and revision ${revision} is the latest` : faultIn(ref);
-    return what ? [{ what, isInUse: inUse !== undefined, isRelayed }] : [];
-  }
-
-  /** A workload of the operator's, or what one mounts. */
-  private isUsedDirectly({ ref, object }: Found): boolean {
-    const workloads = this.targets.filter(
-      (each) => each.ref.namespace === ref.namespace && textOf(each.object).includes('"containers"'),
-    );
-    return workloads.some((each) =>
-      hasData(object) ? textOf(each.object).includes(`"${ref.name}"`) : each.object === object,
-    );
-  }
+/** An object of the operand's that still holds a garbled value, which has spread there from one of our faults. */
+export function garbledIn(now: ClusterState, operator: Operator): Ref | undefined {
+  return objectsOf(now, operator, [configMaps, secrets]).find(
+    ({ object }) => !belongsToRevision(object) && textOf(object).includes(GARBAGE),
+  )?.ref;
 }

@@ -1,4 +1,6 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { formatDuration } from '../base/durations.js';
+import { InputError } from '../base/errors.js';
 import { Stop } from '../base/verdict.js';
 import type { Action } from '../disrupt/action.js';
 import type { Disruptor } from '../disrupt/disruptor.js';
@@ -6,22 +8,33 @@ import { signingKeyId } from '../disrupt/token-probe.js';
 import type { Symptom } from '../history/entries.js';
 import type { Client } from '../kube/client.js';
 import { pods, type Ref, type Scope } from '../kube/resources.js';
-import { resolveDuration, type Duration } from '../openshift/deadlines.js';
+import { type Deadlines, type Duration, resolveDuration } from '../openshift/deadlines.js';
 import type { ClusterIdentity } from '../openshift/identify.js';
 import { isFromRelease } from '../openshift/operators/find-deployment.js';
 import type { OperatorIndex } from '../openshift/operators/operator-index.js';
 import type { Operator } from '../openshift/operators/operator.js';
 import { clusterVersionOperator } from '../openshift/operators/overrides.js';
+import { AssertionLog } from './assertion-log.js';
+import type { Assignment } from './assignment.js';
 import { Calls } from './calls.js';
 import type { Definition } from './definition.js';
-import { titleOfExpectation, titleOfKeep, type Driver, type Invariant, type Wait } from './driver.js';
+import {
+  type Driver,
+  type Invariant,
+  type ScenarioState,
+  type StepOptions,
+  titleOfExpectation,
+  titleOfKeep,
+  type Wait,
+} from './driver.js';
+import { HELD, nothing, type Proof, proofOfWait } from './evidence.js';
 import type { HiddenValues } from './hidden-values.js';
 import { Resolver } from './resolver.js';
+import { specLineOf } from './spec-line.js';
 import { refuseUndeclared, refuseUnknownChecks } from './undeclared.js';
 import { LiveState } from './live-state.js';
 import { LiveWrites } from './live-writes.js';
 import type { Monitor } from './monitor.js';
-import type { Assignment } from '../scenario/worker/owner.js';
 import { preflight } from './preflight.js';
 import { CheckFailed, type StepLog } from './step-log.js';
 import { Waiter } from './waiter.js';
@@ -31,15 +44,17 @@ export class LiveDriver implements Driver {
   readonly cluster: ClusterIdentity;
   readonly operators: OperatorIndex;
   readonly runId: string;
-  readonly state: LiveState;
+  readonly deadlines: Deadlines;
   readonly calls = new Calls();
   readonly waiter: Waiter;
   readonly writes: LiveWrites;
-  /** Assertions met since the first write. */
-  asserted = 0;
+  readonly asserted: AssertionLog;
   /** The errors of soft assertions on plain values. */
   readonly softFailures: unknown[] = [];
   private readonly resolver: Resolver;
+  private readonly live: LiveState;
+  /** Holds another state while a poll is asked whether it would have held then. */
+  private readonly pretence = new AsyncLocalStorage<ScenarioState>();
 
   constructor(
     private readonly definition: Definition,
@@ -50,12 +65,23 @@ export class LiveDriver implements Driver {
     private readonly steps: StepLog,
     readonly hidden: HiddenValues,
   ) {
-    ({ cluster: this.cluster, runId: this.runId } = assignment);
+    ({ cluster: this.cluster, runId: this.runId, deadlines: this.deadlines } = assignment);
     this.operators = monitor.judge.operators;
-    const state = (this.state = new LiveState(monitor.history, this.operators.all));
-    const waiter = (this.waiter = new Waiter(monitor, state, steps));
+    const state = (this.live = new LiveState(monitor.history, this.operators));
+    const waiter = (this.waiter = new Waiter(monitor, state, steps, (operator) => this.nudgeInWait(operator)));
+    this.asserted = new AssertionLog(monitor.history, state);
     const prepare = (action: Action) => this.prepare(action);
-    this.writes = new LiveWrites({ client, monitor, disruptor, state, waiter, steps, hidden, prepare });
+    this.writes = new LiveWrites({
+      client,
+      monitor,
+      disruptor,
+      state,
+      waiter,
+      steps,
+      hidden,
+      prepare,
+      isLab: this.cluster.lab,
+    });
     this.resolver = new Resolver(client);
   }
 
@@ -66,6 +92,19 @@ export class LiveDriver implements Driver {
   readonly repeat: Driver['repeat'] = (round, options) => this.writes.repeat(round, options);
   readonly caughtUp: Driver['caughtUp'] = () => this.writes.caughtUp();
   readonly resolve: Driver['resolve'] = (...names) => this.resolver.resolve(...names);
+
+  readonly note: Driver['note'] = (entry) => this.monitor.history.note(entry);
+
+  get state(): ScenarioState {
+    return this.pretence.getStore() ?? this.live;
+  }
+
+  async nudge(operator: Operator, times: number, options: StepOptions): Promise<void> {
+    if (this.definition.readOnly)
+      throw new InputError(`It is declared readOnly, but would nudge the ${operator.name} operator.`);
+    await this.involve(operator);
+    await this.writes.nudge(operator, times, options);
+  }
 
   ms(duration: Duration): number {
     return resolveDuration(duration, this.monitor.deadlines);
@@ -109,26 +148,40 @@ export class LiveDriver implements Driver {
   }
 
   async wait(wait: Wait): Promise<void> {
+    const line = this.calls.currentLine();
     if (wait.operator) await this.involve(wait.operator);
     await this.expectation(titleOfExpectation(wait), wait.scopes, (step) => this.waiter.wait(wait, step));
     // A precondition says nothing of recovery.
-    if (!wait.otherwise) this.countAssertion();
+    if (!wait.otherwise && this.isUnderWay()) this.asserted.addWait(wait, line);
   }
 
   async invariant(invariant: Invariant): Promise<void> {
+    const line = this.calls.currentLine();
     if (invariant.operator) await this.involve(invariant.operator);
     await this.expectation(titleOfExpectation(invariant), invariant.scopes, (step) =>
       this.waiter.invariant(invariant, step),
     );
-    this.countAssertion();
+    if (this.isUnderWay()) this.asserted.addWindow(invariant, line);
   }
 
-  async keep(checks: string[], atOnce = false): Promise<void> {
+  async keep(checks: string[], when = 'after quiet'): Promise<void> {
+    const line = this.calls.currentLine();
     refuseUnknownChecks(this.definition, checks);
+    await this.holdChecks(checks, when);
+    const isOwn = this.definition.checks?.some(({ id }) => checks.includes(id));
+    const proof =
+      isOwn || this.monitor.judge.involved.size > 0
+        ? HELD
+        : nothing('the scenario involves no operator for a check to hold of');
+    if (this.isUnderWay()) this.asserted.add(titleOfKeep(checks), line, proof);
+  }
+
+  /** As `keep`, but it is no assertion of the scenario's. */
+  async holdChecks(checks: string[], when = 'after quiet'): Promise<void> {
     const { monitor, waiter } = this;
     await this.expectation(titleOfKeep(checks), [], async (step) => {
-      const quiet = this.writes.landed > 0 && !atOnce ? this.ms('quiet') : 0;
-      if (quiet > 0) monitor.enter('quiet');
+      const quiet = this.writes.landed > 0 && when === 'after quiet' ? this.ms('quiet') : 0;
+      if (quiet > 0 || when === 'is quiet') monitor.enter('quiet');
       try {
         await waiter.keepQuiet(step.title, quiet);
       } catch (error) {
@@ -141,33 +194,54 @@ export class LiveDriver implements Driver {
       step.observed =
         quiet > 0 ? `nothing went wrong, through a quiet period of ${formatDuration(quiet)}` : 'nothing is wrong';
     });
-    this.countAssertion();
   }
 
   expectSymptoms({ name }: Operator, symptoms: Symptom[]): void {
     this.monitor.history.note({ expects: { operator: name, symptoms } });
   }
 
-  assertValue(assertion: () => unknown, soft: boolean): unknown {
+  assertValue(assertion: () => unknown, soft: boolean, tryOnce?: () => Promise<boolean>): unknown {
+    const line = specLineOf(new Error());
+    const count = (proof: Proof) => {
+      if (this.isUnderWay()) this.asserted.add('expect() on a value', line, proof);
+    };
+    const oneLook = nothing(
+      'one look at a value does not show who made it so. Use expect.poll(), or an assertion on the object',
+    );
     const fail = (error: unknown) => {
       if (!soft || !(error instanceof Error && 'matcherResult' in error)) throw error;
       this.softFailures.push(error);
     };
-    try {
-      const result = assertion();
-      if (!(result instanceof Promise)) return this.countAssertion();
+    if (tryOnce)
       return this.calls.track('expect', async () => {
-        await this.monitor.unlessStopped(result).then(() => this.countAssertion(), fail);
+        await this.caughtUp();
+        const wasTrue = await this.monitor.unlessStopped(
+          this.pretence.run(this.asserted.stateAfterLastWrite(), tryOnce),
+        );
+        const proof = proofOfWait([{ holds: wasTrue, isOurs: true }]);
+        await this.monitor.unlessStopped(Promise.resolve(assertion())).then(() => count(proof), fail);
         // What it waited for may be the end of a recovery, and the quiet period begins only then.
         this.waiter.stirredAt = this.monitor.history.now();
       });
+    try {
+      const result = assertion();
+      if (!(result instanceof Promise)) return count(oneLook);
+      return this.calls.track('expect', () => this.monitor.unlessStopped(result).then(() => count(oneLook), fail));
     } catch (error) {
       return fail(error);
     }
   }
 
-  private countAssertion(): void {
-    if (this.writes.landed > 0 || this.definition.readOnly) this.asserted++;
+  /** What is asserted before the first write is a precondition. */
+  private isUnderWay(): boolean {
+    return this.writes.landed > 0 || this.definition.readOnly === true;
+  }
+
+  /** The first nudge after a write is a step, as a repair may owe itself to that. The later ones would be noise. */
+  private async nudgeInWait(operator: Operator): Promise<void> {
+    if (this.definition.readOnly) return;
+    if (this.live.pulseOf(operator).sinceNudge === Infinity) await this.writes.nudge(operator, 1, {});
+    else await this.writes.nudgeOnce(operator);
   }
 
   private expectation(title: string, scopes: Scope[], work: Parameters<StepLog['run']>[1]): Promise<void> {

@@ -1,32 +1,23 @@
-import type { Receipt } from '../disrupt/disruptor.js';
+import { type Repair, Repairs } from '../checks/repairs.js';
 import { announcementIn } from '../history/announcements.js';
-import { isObject, type Entry, type LogEntry, type ObjectEntry, type Symptom } from '../history/entries.js';
+import { isObject, type Entry, type LogEntry, type Symptom } from '../history/entries.js';
 import type { History } from '../history/live/history.js';
 import { scopeKey, type View } from '../history/view.js';
-import { events, isAtLeast, pathOf, type Ref, type Scope } from '../kube/resources.js';
-import type { KubeObject } from '../kube/types.js';
+import { describeRef, events, pathOf, type Ref, type Scope } from '../kube/resources.js';
+import type { Condition, KubeObject } from '../kube/types.js';
+import { OperatorIndex } from '../openshift/operators/operator-index.js';
 import type { Operator } from '../openshift/operators/operator.js';
+import type { ClusterState } from '../openshift/state.js';
+import { Activity, type Pulse } from './activity.js';
 import type { ScenarioState } from './driver.js';
+import { type OwnWrite, OwnWrites } from './own-writes.js';
 
 const ANNOUNCEMENTS_KEPT = 500;
-const VERSIONS_KEPT = 50;
+
 const MOST_DELETED = 2000;
 const MOST_LINES = 20_000;
 /** A node's clock, which dates its logs, may be this far behind the API server's. */
 const SKEW = 2000;
-
-/** Our latest write to one object. */
-export interface OwnWrite {
-  sentAt: number;
-  resourceVersion: string | undefined;
-  deletedUid: string | undefined;
-  original: KubeObject | undefined;
-}
-
-type Sighted = Pick<ObjectEntry, 't' | 'object'>;
-
-const keyOf = (resourceId: string, { namespace, name }: { namespace?: string | undefined; name: string }) =>
-  `${scopeKey(resourceId, namespace)} ${name}`;
 
 interface Log {
   lines: string[];
@@ -41,9 +32,9 @@ export class LiveState implements ScenarioState {
   /** When we last sent a write. */
   lastWriteAt: number | undefined;
   private disturbanceAt = 0;
-  /** For each object that we write to: when we last did, and its latest versions. */
-  private readonly written = new Map<string, { sentAt: number; versions: Sighted[] }>();
-  private readonly writes = new Map<string, OwnWrite>();
+  readonly writes: OwnWrites;
+  private readonly repairs: Repairs;
+  private readonly activity: Activity;
   private readonly deleted = new Map<string, { scope: string; object: KubeObject }>();
   private readonly announcements: { t: number; namespace: string | undefined; message: string }[] = [];
   /** By namespace and pod. */
@@ -53,52 +44,61 @@ export class LiveState implements ScenarioState {
 
   constructor(
     private readonly history: History,
-    private readonly operators: Operator[],
+    private readonly operators: OperatorIndex,
   ) {
     this.now = this.before = this.beforeDisturbance = history.view;
-    history.listen((_, real) => this.observe(real));
+    this.writes = new OwnWrites(history);
+    this.repairs = new Repairs(operators);
+    this.activity = new Activity(this.repairs);
+    history.listen((entry, real) => {
+      this.repairs.observe(entry);
+      this.activity.observe(entry);
+      this.observe(real);
+    });
   }
 
   get time(): number {
     return this.history.startedAt + this.history.now();
   }
 
-  noteWrite({ ref, uid, resourceVersion, before }: Receipt): void {
-    const earlier = this.lastWriteTo(ref);
-    this.writes.set(pathOf(ref), {
-      sentAt: this.written.get(keyOf(ref.resource.id, ref))?.sentAt ?? this.history.now(),
-      resourceVersion,
-      deletedUid: resourceVersion === undefined ? uid : earlier?.deletedUid,
-      original: earlier ? earlier.original : before,
-    });
+  readonly repairOf = (ref: Ref): Repair | undefined => this.repairs.of(describeRef(ref));
+
+  saidSince(operator: Operator, ref: Ref): { condition: Condition; lasted: number }[] {
+    return this.repairs
+      .saidSince(operator.name, describeRef(ref))
+      .map(({ condition, since }) => ({ condition, lasted: this.history.now() - since }));
   }
 
-  /** The versions that others have made of an object since this write of ours, oldest first. */
-  versionsAfter(ref: Ref, { sentAt, resourceVersion, deletedUid }: OwnWrite): Sighted[] {
-    const versions = (this.written.get(keyOf(ref.resource.id, ref))?.versions ?? []).filter(({ t }) => t >= sentAt);
-    return versions.filter(({ object: { metadata } }) =>
-      resourceVersion ? !isAtLeast(resourceVersion, metadata.resourceVersion) : metadata.uid !== deletedUid,
-    );
+  /** Also where there was nothing to write to, or we were not let. */
+  noteNudge(): void {
+    this.activity.nudgedAt = this.history.now();
+  }
+
+  pulseOf(operator: Operator): Pulse {
+    return this.activity.pulseOf(operator, this.history.now());
+  }
+
+  /** The same, with other objects. */
+  at(now: ClusterState): ScenarioState {
+    return Object.create(this, { now: { value: now } }) as ScenarioState;
   }
 
   /** The state as it would be with this version of one object. */
   with(ref: Ref, object: KubeObject): ScenarioState {
     const get = (other: Ref) => (pathOf(other) === pathOf(ref) ? object : this.now.get(other));
-    return Object.create(this, {
-      now: { value: { get, list: (scope: Scope) => this.now.list(scope) } },
-    }) as ScenarioState;
+    return this.at({ get, list: (scope) => this.now.list(scope) } as ClusterState);
   }
 
   sawDeletionOf(uid: string): boolean {
     return this.deleted.has(uid);
   }
 
-  lastWriteTo(ref: Ref): OwnWrite | undefined {
-    return this.writes.get(pathOf(ref));
+  disturbed(): Ref[] {
+    return this.writes.refs();
   }
 
-  deletedUid(ref: Ref): string | undefined {
-    return this.lastWriteTo(ref)?.deletedUid;
+  lastWriteTo(ref: Ref): OwnWrite | undefined {
+    return this.writes.to(ref);
   }
 
   original(ref: Ref): KubeObject | undefined {
@@ -150,11 +150,7 @@ export class LiveState implements ScenarioState {
       if (entry.initial) for (const view of [this.before, this.beforeDisturbance]) view.observe(entry);
       else if (isObject(entry, events) && entry.type !== 'DELETED')
         this.announce(entry.t, namespace, entry.object.message);
-      if (entry.type !== 'DELETED') {
-        const versions = this.written.get(keyOf(entry.resource, entry.object.metadata))?.versions ?? [];
-        if (versions.push(entry) > VERSIONS_KEPT) versions.shift();
-        return;
-      }
+      if (entry.type !== 'DELETED') return;
       this.deleted.set(uid, {
         scope: scopeKey(entry.resource, namespace),
         object: { metadata: { namespace, name, labels } },
@@ -165,10 +161,8 @@ export class LiveState implements ScenarioState {
     else if ('logRead' in entry)
       this.unreadLogs.set(`${entry.logRead.namespace}/${entry.logRead.pod}`, entry.logRead.error);
     else if ('expects' in entry) this.symptoms.set(entry.expects.operator, entry.expects.symptoms);
-    else if ('write' in entry) {
-      this.written.set(keyOf(entry.write.resource, entry.write), { sentAt: entry.t, versions: [] });
-      this.lastWriteAt = entry.t;
-    } else if ('phase' in entry && (entry.phase === 'baseline' || entry.phase === 'disturbance')) {
+    else if ('write' in entry && entry.write.purpose !== 'nudge') this.lastWriteAt = entry.t;
+    else if ('phase' in entry && (entry.phase === 'baseline' || entry.phase === 'disturbance')) {
       this.beforeDisturbance = this.now.copy();
       if (entry.phase === 'baseline') this.before = this.beforeDisturbance;
       this.disturbanceAt = entry.t;
@@ -178,7 +172,7 @@ export class LiveState implements ScenarioState {
 
   private observeLine({ t, at = t, log: line, namespace, pod = '' }: LogEntry): void {
     this.announce(t, namespace, announcementIn(line)?.message);
-    const operator = this.operators.find(
+    const operator = this.operators.all.find(
       ({ home, deployment }) => home === namespace && pod.startsWith(`${deployment}-`),
     );
     if (!operator || at < this.disturbanceAt - SKEW) return;

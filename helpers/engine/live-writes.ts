@@ -1,21 +1,24 @@
 import { formatDuration } from '../base/durations.js';
 import { InputError } from '../base/errors.js';
-import { pause } from '../base/pause.js';
 import { count } from '../base/text.js';
 import { Stop } from '../base/verdict.js';
 import type { Action } from '../disrupt/action.js';
 import { Vanished, type Disruptor, type Receipt } from '../disrupt/disruptor.js';
 import { commandFor, commandToDeleteAll, commandToRepeat } from '../disrupt/oc.js';
 import type { Client } from '../kube/client.js';
+import { hasStatus } from '../kube/errors.js';
 import { describeRef, describeScope, isAtLeast, pathOf, type Ref, type Scope } from '../kube/resources.js';
 import type { KubeObject } from '../kube/types.js';
 import { resolveDuration } from '../openshift/deadlines.js';
-import { asAnswer } from '../scenario/api/assertions/predicate.js';
-import { titleOfAction, titleOfUndo } from './driver.js';
+import type { Operator } from '../openshift/operators/operator.js';
+import { worksInPasses } from './activity.js';
+import { asAnswer } from './answer.js';
+import { titleOfAction, titleOfNudge, titleOfUndo } from './driver.js';
 import type { ActionOptions, MakeAction, RepeatOptions, StepOptions } from './driver.js';
 import type { HiddenValues } from './hidden-values.js';
 import type { LiveState } from './live-state.js';
 import type { Monitor } from './monitor.js';
+import { nudgesFor } from './nudge.js';
 import type { StepLog } from './step-log.js';
 import type { Waiter } from './waiter.js';
 
@@ -38,20 +41,24 @@ export interface WriteTools {
   waiter: Waiter;
   steps: StepLog;
   hidden: HiddenValues;
+  isLab: boolean;
   /** Refuses a write that the scenario has not declared, and puts whoever it disturbs under the checks. */
   prepare(action: Action): Promise<void>;
 }
 
-function changedNothing(object: string): Stop {
-  return new Stop(
-    'inconclusive',
-    `The write to ${object} changed nothing, so it disturbed nothing. Its values were there already, or a field's name is mistyped.`,
-  );
+export class ChangedNothing extends Stop {
+  constructor(object: string) {
+    super(
+      'inconclusive',
+      `The write to ${object} changed nothing, so it disturbed nothing. Its values were there already, or a field's name is mistyped.`,
+    );
+  }
 }
 
 /** Carries out a scenario's writes, as steps. */
 export class LiveWrites {
   landed = 0;
+  private nudges = 0;
   private loop: Loop | undefined;
   private readonly underWay = new Set<Promise<unknown>>();
   /** The last write to each object, until the history shows it. */
@@ -76,7 +83,7 @@ export class LiveWrites {
       };
       await this.tools.steps.run({ kind: 'action', ...about }, async (step) => {
         const receipt = await this.write(action);
-        if (!receipt.changed) throw changedNothing(describeRef(action.ref));
+        if (!receipt.changed) throw new ChangedNothing(describeRef(action.ref));
         step.observed = `the server accepted it (UID ${receipt.uid})`;
         await this.see(receipt);
       });
@@ -129,10 +136,10 @@ export class LiveWrites {
           const undone = await monitor.unlessStopped(disruptor.undo(refs, { patience: monitor.deadlines.recreate }));
           const failed = undone.find(({ outcome }) => outcome === 'failed');
           if (failed) throw new Stop('inconclusive', failed.note);
-          waiter.stirredAt = monitor.history.now();
+          if (undone.length > 0) waiter.stirredAt = monitor.history.now();
           step.command = undone.flatMap(({ command }) => command ?? []).join('; ') || undefined;
-          step.observed = undone.map(({ note }) => note).join('; ') || 'the cluster had put it right already';
-          for (const { receipt } of undone) if (receipt) state.noteWrite(receipt);
+          step.observed = undone.map(({ note }) => note).join('; ') || 'the cluster had reconciled it already';
+          for (const { receipt } of undone) if (receipt) state.writes.note(receipt);
           await monitor.catchUp();
         },
       );
@@ -173,9 +180,48 @@ export class LiveWrites {
           'inconclusive',
           `"${title}" had not done its work after ${count(loop.rounds, 'round')} in ${step.measured}, so it proves nothing.`,
         );
-      for (const [object, changed] of loop.changed) if (!changed) throw changedNothing(object);
+      for (const [object, changed] of loop.changed) if (!changed) throw new ChangedNothing(object);
       await this.caughtUp();
     });
+  }
+
+  nudge(operator: Operator, times: number, { departure }: StepOptions): Promise<void> {
+    const { monitor, steps } = this.tools;
+    return steps.run({ kind: 'action', title: titleOfNudge(operator, times), departure }, async (step) => {
+      for (let round = 0; round < times; round++) {
+        if (round > 0) await monitor.history.clock.pause(monitor.deadlines.syncInterval, monitor.stopping.signal);
+        const commands = await this.nudgeOnce(operator);
+        step.command ??= commands.join('; ') || undefined;
+      }
+    });
+  }
+
+  /** Returns the commands of the writes that landed. */
+  async nudgeOnce(operator: Operator): Promise<string[]> {
+    const { monitor, disruptor, state, waiter, isLab } = this.tools;
+    // Each change of overrides cancels the pass that is running, and over a real release that takes minutes.
+    if (worksInPasses(operator) && !isLab && state.pulseOf(operator).sinceNudge !== Infinity) return [];
+    const actions = nudgesFor(state, operator, String(++this.nudges));
+    state.noteNudge();
+    const send = async (action: Action, isNeeded: boolean) => {
+      try {
+        await monitor.unlessStopped(disruptor.perform(action, 'nudge'));
+        this.landed++;
+        return [this.commandFor(action)];
+      } catch (error) {
+        // A pod may be replaced at any time, the watch may not show our ConfigMap yet, and a namespace may be terminating.
+        if (
+          error instanceof Vanished ||
+          hasStatus(error, 403, 404, 409, 422) ||
+          (!isNeeded && hasStatus(error, 400, 500))
+        )
+          return [];
+        throw error;
+      }
+    };
+    const commands = await Promise.all(actions.map((action, index) => send(action, index === 0)));
+    waiter.stirredAt = monitor.history.now();
+    return commands.flat();
   }
 
   /** An assertion that begins meanwhile waits for this, even if the scenario does not. */
@@ -202,7 +248,7 @@ export class LiveWrites {
   private async actInLoop(action: Action, loop: Loop): Promise<void> {
     const { history, stopping } = this.tools.monitor;
     if (loop.rounds === 0) loop.commands.push(this.commandFor(action));
-    await pause(loop.nextAt - history.now(), stopping.signal);
+    await history.clock.pause(loop.nextAt - history.now(), stopping.signal);
     loop.nextAt = history.now() + loop.every;
     const { changed } = await this.write(action);
     const object = describeRef(action.ref);
@@ -215,7 +261,7 @@ export class LiveWrites {
     const receipt = await monitor.unlessStopped(disruptor.perform(action));
     if (receipt.changed) this.landed++;
     waiter.stirredAt = monitor.history.now();
-    state.noteWrite(receipt);
+    state.writes.note(receipt, action);
     this.unseen.set(pathOf(receipt.ref), receipt);
     return receipt;
   }

@@ -1,7 +1,9 @@
 import { setFlagsFromString } from 'node:v8';
+import type { Clock } from '../base/clock.js';
 import type { Check } from '../checks/check.js';
 import { Judge } from '../checks/judge.js';
 import { RECORDING_FORMAT, type Header, type Phase } from '../history/entries.js';
+import { followRequests } from '../history/live/audit-log.js';
 import { History } from '../history/live/history.js';
 import { Recorder } from '../history/live/recorder.js';
 import { UpdatedObjects } from '../history/live/updated-objects.js';
@@ -15,11 +17,14 @@ import { furtherScopesOf, scopesOf } from '../openshift/operators/scopes.js';
 import { formatDuration } from '../base/durations.js';
 
 /** How often we look at our own timers. It costs the API server nothing. */
-export const GLANCE = 100;
+export const POLL = 100;
 
 export interface MonitorOptions extends Pick<Header, 'operators' | 'scenario'> {
   /** Whether `history.view` is needed. The checks do without. */
   keepsView?: boolean;
+  clock?: Clock | undefined;
+  /** A lab's, which shows the requests of each operator that is involved. */
+  auditLog?: string | undefined;
 }
 
 /** A live history, with the checks judging it as it grows. */
@@ -35,16 +40,19 @@ export class Monitor {
   private downSince: number | undefined;
   private isTicking = false;
 
+  private readonly auditLog: string | undefined;
+
   constructor(
-    client: Client,
+    private readonly client: Client,
     scrubber: Scrubber,
     readonly deadlines: Deadlines,
     checks: Check[],
-    { operators, scenario, keepsView = true }: MonitorOptions = {},
+    { operators, scenario, keepsView = true, clock, auditLog }: MonitorOptions = {},
   ) {
     // We keep some 50 MB however long we watch, but on a large machine V8 lets garbage pile up to four times that.
     setFlagsFromString('--heap-growing-percent=40');
-    this.history = new History(scrubber, client.skew, keepsView);
+    this.history = new History(scrubber, client.skew, keepsView, clock);
+    this.auditLog = auditLog;
     this.header = {
       t: 0,
       startedAt: new Date(this.history.startedAt).toISOString(),
@@ -66,7 +74,7 @@ export class Monitor {
     this.recorder = new Recorder(client, this.history, deadlines, this.judge.operators);
     const updated = new UpdatedObjects(client, this.recorder, this.stopping.signal);
     this.history.listen((entry) => updated.observe(entry));
-    this.timer = setInterval(() => this.glance(), GLANCE);
+    this.timer = setInterval(() => this.poll(), POLL);
   }
 
   enter(phase: Phase): void {
@@ -82,7 +90,11 @@ export class Monitor {
   /** Records an operator, and from now on counts its problems. */
   async involve(operator: Operator): Promise<void> {
     await this.watchOperator(operator);
-    if (!this.judge.involved.has(operator.name)) this.history.note({ involve: operator.name });
+    if (this.judge.involved.has(operator.name)) return;
+    this.history.note({ involve: operator.name });
+    // Without that sign of a sync, the operator's period is waited out.
+    if (this.auditLog && operator.deployment)
+      followRequests(this.client, this.history, operator, this.auditLog, this.stopping.signal).catch(() => undefined);
   }
 
   /** The work's result, or the reason for stopping if that comes first. */
@@ -112,7 +124,7 @@ export class Monitor {
     this.recorder.stop();
   }
 
-  private glance(): void {
+  private poll(): void {
     const now = this.history.now();
     if (this.downSince !== undefined && now - this.downSince > this.deadlines.outage) {
       this.stopping.abort(

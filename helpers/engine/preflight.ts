@@ -3,7 +3,7 @@ import { describeCluster } from '../openshift/identify.js';
 import type { Operator } from '../openshift/operators/operator.js';
 import { obstaclesIn } from '../openshift/readiness.js';
 import { settled } from '../openshift/settled.js';
-import type { Assignment } from '../scenario/worker/owner.js';
+import type { Assignment } from './assignment.js';
 import type { Wait } from './driver.js';
 
 /** A fresh cluster gets time to settle. One that is upgrading, or has long been unhealthy, is refused at once. */

@@ -1,4 +1,7 @@
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Clock } from '../base/clock.js';
+import type { JudgedProblem } from '../checks/judge.js';
 import { Disruptor } from '../disrupt/disruptor.js';
 import type { Undone } from '../disrupt/undo.js';
 import { awaitUndoRollouts } from '../disrupt/undo-rollout.js';
@@ -6,24 +9,24 @@ import { plain } from '../base/text.js';
 import { RecordingWriter } from '../history/recording/writer.js';
 import { learnCredentials } from '../history/redact.js';
 import { Scrubber } from '../history/scrubber.js';
-import { Stop } from '../base/verdict.js';
+import { Stop, type Verdict } from '../base/verdict.js';
 import { caching } from '../kube/caching.js';
 import { Client } from '../kube/client.js';
 import { pause } from '../base/pause.js';
 import { formatDuration } from '../base/durations.js';
+import type { Credentials } from '../kube/transport.js';
 import type { ScenarioResult } from '../report/results.js';
 import { TimelineBuilder } from '../report/timeline/builder.js';
+import { type Assignment, type Progress, recordingOf } from './assignment.js';
 import { summarizeCleanup } from './cleanup.js';
 import { tagsOf, type Definition } from './definition.js';
 import { HiddenValues } from './hidden-values.js';
 import { resolveOperator } from './resolver.js';
-import { runBody, scrubOutput } from '../scenario/api/run-body.js';
 import { decide } from './decision.js';
 import { withOwnChecks } from './own-checks.js';
 import { gatherEvidence } from './exhibits.js';
 import { LiveDriver } from './live-driver.js';
 import { Monitor } from './monitor.js';
-import { recordingOf, type Assignment, type Owner } from '../scenario/worker/owner.js';
 import { preflight } from './preflight.js';
 import { CheckFailed, StepLog, type StepRunner } from './step-log.js';
 
@@ -37,11 +40,34 @@ function rehearsalWarning({ incomplete }: Assignment): string[] {
   ];
 }
 
-/** One scenario, from preflight to cleanup. */
-export class ScenarioRun {
-  readonly result: Promise<ScenarioResult>;
-  /** Once it has its result: whether another round is due. */
-  isRepeated = false;
+/** What the runner needs of whoever owns the run. */
+export interface RunnerHost {
+  /** Aborts, with the reason, when the run must stop. */
+  stopped: AbortSignal;
+  credentials(refused: boolean): Promise<Credentials>;
+  /** Resolves while we have consent and hold the Lease. */
+  mayWrite(): Promise<void>;
+  cleanUp(verdict: Verdict): Promise<Undone[]>;
+  progress(progress: Progress): void;
+  step?: StepRunner;
+  clock?: Clock;
+}
+
+/** A scenario's result, and what is behind its verdict. */
+export interface RunOutcome {
+  result: ScenarioResult;
+  /** What a check has found, if that failed it. */
+  problem: JudgedProblem | undefined;
+  /** What ended it early. */
+  error: unknown;
+  hasLanded: boolean;
+  /** Its preflight found the cluster unfit. */
+  wasRefused: boolean;
+}
+
+/** Runs one scenario, from preflight to cleanup, whether its steps come from a spec, a script or a sweep. */
+export class Runner {
+  readonly outcome: Promise<RunOutcome>;
   private readonly client: Client;
   private readonly monitor: Monitor;
   private readonly disruptor: Disruptor;
@@ -53,14 +79,13 @@ export class ScenarioRun {
   constructor(
     private readonly definition: Definition,
     private readonly assignment: Assignment,
-    private readonly owner: Owner,
-    runner: StepRunner,
+    private readonly host: RunnerHost,
   ) {
     const { server, proxy, deadlines, operators, runId } = assignment;
     const { id, checks = [], readOnly = false, allow = {} } = definition;
     const scrubber = new Scrubber(assignment.salt);
     const credentials = caching(async (refused) => {
-      const fresh = await owner.credentials(refused);
+      const fresh = await host.credentials(refused);
       learnCredentials(fresh, scrubber);
       return fresh;
     });
@@ -74,26 +99,30 @@ export class ScenarioRun {
     const hidden = new HiddenValues(scrubber);
     this.monitor = new Monitor(this.client, scrubber, deadlines, withOwnChecks(checks, hidden), {
       operators,
+      clock: host.clock,
+      auditLog: assignment.auditLog,
       scenario: { id, operators: assignment.expectedOperators, readOnly, allow },
     });
     const { history, stopping } = this.monitor;
     this.disruptor = new Disruptor(this.client, history, {
       run: runId,
       isLab: assignment.cluster.lab,
-      mayWrite: () => owner.mayWrite(),
+      mayWrite: () => host.mayWrite(),
       stopped: stopping.signal,
     });
-    this.steps = new StepLog(history, runner, (progress) => void owner.progress(progress).catch(() => undefined));
+    this.steps = new StepLog(history, host.step ?? ((_title, work) => work()), (progress) => host.progress(progress));
     this.driver = new LiveDriver(definition, assignment, this.client, this.monitor, this.disruptor, this.steps, hidden);
     history.listen((entry) => (this.hasWritten ||= 'write' in entry));
-    owner.untilStopped().catch((reason: unknown) => this.stop(reason));
-    this.result = this.execute();
+    const stop = () => this.stop(host.stopped.reason);
+    if (host.stopped.aborted) stop();
+    host.stopped.addEventListener('abort', stop);
+    this.outcome = this.execute().finally(() => host.stopped.removeEventListener('abort', stop));
   }
 
   /** Ends it now if it is still going, and resolves once it has cleaned up. */
   async interrupt(): Promise<void> {
     this.stop(new Stop('inconclusive', 'The run was interrupted.'));
-    await this.result.catch(() => undefined);
+    await this.outcome.catch(() => undefined);
   }
 
   private stop(reason: unknown): void {
@@ -101,7 +130,7 @@ export class ScenarioRun {
     setTimeout(() => this.hurrying.abort(), HURRY).unref();
   }
 
-  private async execute(): Promise<ScenarioResult> {
+  private async execute(): Promise<RunOutcome> {
     const { monitor, definition, assignment, steps } = this;
     const { history, judge, stopping } = monitor;
     const recording = recordingOf(definition.id, assignment.round);
@@ -113,7 +142,6 @@ export class ScenarioRun {
       timeline.observe(entry);
     });
     this.stopAtFailure();
-    const restoreOutput = scrubOutput((text) => this.driver.hidden.scrub(text));
 
     const ending = await monitor.unlessStopped(this.perform()).then(
       () => undefined,
@@ -121,6 +149,7 @@ export class ScenarioRun {
     );
     const { findings, warnings } = judge.finish();
     const failure = judge.failure();
+    const problem = judge.problems().find(({ check, counts }) => counts && check === failure?.check);
     stopping.abort(new Stop('inconclusive', 'The scenario is over.'));
     await steps.drain();
     const { driver, hasWritten } = this;
@@ -131,14 +160,15 @@ export class ScenarioRun {
     const names = [...judge.involved, ...assignment.expectedOperators];
     const ofInterest = judge.operators.all.filter(({ name }) => names.includes(name));
     const forLogs = AbortSignal.any([this.hurrying.signal, AbortSignal.timeout(assignment.deadlines.request)]);
-    const evidence = await gatherEvidence(this.client, history, ofInterest, forLogs);
-    const undone = await this.cleanUp();
+    const isBrief = assignment.isBrief && outcome.verdict !== 'failed';
+    const evidence = isBrief ? [] : await gatherEvidence(this.client, history, ofInterest, forLogs);
+    const undone = await this.cleanUp(outcome.verdict);
     const rolloutWarnings = await this.awaitRollouts(undone);
     monitor.close();
     unlisten();
     writer.close();
+    if (isBrief) rmSync(join(assignment.out, recording));
     this.client.close();
-    restoreOutput();
 
     const clean = (text: string) => plain(history.scrubber.scrub(text));
     const result: ScenarioResult = {
@@ -166,14 +196,9 @@ export class ScenarioRun {
       evidence,
       startedAt: monitor.header.startedAt,
       durationMs: history.now(),
-      timeline: timeline.finish(),
-      recording,
+      ...(!isBrief && { timeline: timeline.finish(), recording }),
     };
-    this.isRepeated = await this.owner.end({
-      result,
-      blocksRest: wasRefused ? result.reason : this.whyBlockRest(result),
-    });
-    return result;
+    return { result, problem, error: ending?.error, hasLanded: driver.writes.landed > 0, wasRefused };
   }
 
   /** The first failure ends the scenario. One of an operator's health waits a little, as it may be about to be expected. */
@@ -200,7 +225,7 @@ export class ScenarioRun {
     monitor.enter('preflight');
     await driver.look(assignment.scopes);
     for (const operator of expected) await driver.watchOperator(operator);
-    if (!definition.readOnly) await driver.wait(preflight(assignment, expected));
+    if (!definition.readOnly && !assignment.skipsPreflight) await driver.wait(preflight(assignment, expected));
     // The checks judge a list at the next tick, and what they find then must not count as new.
     monitor.history.note({ tick: 0 });
     monitor.enter('baseline');
@@ -212,7 +237,7 @@ export class ScenarioRun {
         new Stop('inconclusive', `The scenario reached its overall limit of ${formatDuration(limit)}.`),
       ),
     );
-    await runBody(definition, driver);
+    await definition.perform(driver);
     await this.steps.settle();
     if (driver.softFailures.length > 0) return;
     const forgotten = driver.calls.forgotten();
@@ -220,26 +245,27 @@ export class ScenarioRun {
     const own = definition.checks?.map(({ id }) => id) ?? [];
     if (!definition.readOnly && driver.writes.landed === 0)
       throw new Stop('inconclusive', 'The scenario disturbed nothing, so it proves nothing.');
-    if (driver.asserted + own.length === 0)
-      throw new Stop('inconclusive', 'The scenario expected nothing of the cluster, so it proves nothing.');
+
     const uncleared = driver.operators.all.find((operator) => driver.state.expected(operator).length > 0);
-    if (uncleared)
+    // What cannot be undone may leave the operator with good reason to stay so.
+    if (uncleared && !definition.irreversible)
       throw new Stop(
         'inconclusive',
-        `The scenario turned the ${uncleared.name} operator Degraded, and did not see it recover. End it with toClearDegraded().`,
+        `The scenario let the ${uncleared.name} operator turn Degraded, and did not see it recover. End it with toClearDegraded() or toGoQuiet().`,
       );
     const owesQuiet = !definition.readOnly && monitor.phase !== 'quiet';
-    if (owesQuiet || own.length > 0) await driver.keep(own);
+    if (own.length > 0) await driver.keep(own);
+    else if (owesQuiet) await driver.holdChecks([]);
   }
 
-  private async cleanUp(): Promise<Undone[]> {
+  private async cleanUp(verdict: Verdict): Promise<Undone[]> {
     const { monitor } = this;
     monitor.enter('cleanup');
     const start = monitor.history.now();
     const drained = new AbortController();
     void this.disruptor.drain().then(() => drained.abort());
     await pause(this.assignment.deadlines.request * 2, AbortSignal.any([drained.signal, this.hurrying.signal]));
-    const undone = await this.owner.cleanUp();
+    const undone = await this.host.cleanUp(verdict);
     for (const { note, command, outcome } of undone) {
       this.steps.add({
         kind: 'cleanup',
@@ -266,12 +292,5 @@ export class ScenarioRun {
     for (const { title, warning } of rollouts)
       steps.add({ kind: 'cleanup', title, outcome: warning ? 'stopped' : 'done', start, end: monitor.history.now() });
     return rollouts.flatMap(({ warning }) => warning ?? []);
-  }
-
-  private whyBlockRest({ id, verdict, cleanup }: ScenarioResult): string | undefined {
-    if (cleanup === 'failed') return `The cleanup of ${id} failed, so nothing more is disturbed.`;
-    return verdict === 'failed' && !this.definition.readOnly && !this.assignment.keepGoing
-      ? `${id} failed, so nothing more is disturbed.`
-      : undefined;
   }
 }

@@ -2,7 +2,7 @@ import type { History } from '../history/live/history.js';
 import { plain } from '../base/text.js';
 import { Stop } from '../base/verdict.js';
 import type { Step } from '../report/results.js';
-import type { Progress } from '../scenario/worker/owner.js';
+import type { Progress } from './assignment.js';
 
 /** Playwright's `test.step`. */
 export type StepRunner = (title: string, work: () => Promise<void>) => Promise<void>;

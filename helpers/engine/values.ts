@@ -5,6 +5,8 @@ import type { KubeObject } from '../kube/types.js';
 /** No valid name, number or PEM. It is too short for the scrubber to take it for a secret and black it out. */
 export const GARBAGE = 'Junk!';
 
+/** For a field that the server validates as a name. */
+export const JUNK = 'junk';
 /** A shorter value would turn up in other objects by chance. */
 const SHORTEST_TRACE = 8;
 /** So would a plain name, such as a namespace's. */
@@ -36,22 +38,4 @@ export function textOf(object: KubeObject): string {
 export function sharesValues(source: KubeObject, other: KubeObject): boolean {
   const text = textOf(other);
   return tracesOf(source).some((trace) => text.includes(trace));
-}
-
-/** Whether `other` holds all the values of `source`, and so may be made from it. */
-export function isPartOf(source: KubeObject, other: KubeObject): boolean {
-  const [traces, text] = [tracesOf(source), textOf(other)];
-  return traces.length > 0 && traces.every((trace) => text.includes(trace));
-}
-
-/** Whether `source` is a key pair whose certificate is in `other`, as a CA's is in its bundles and in the chains that it signs. */
-export function certifies(source: KubeObject, other: KubeObject): boolean {
-  const traces = tracesOf(source);
-  const text = textOf(other);
-  const certificates = traces.filter((trace) => trace.startsWith('-----BEGIN CERTIFICATE-----'));
-  return (
-    traces.some((trace) => trace.includes('PRIVATE KEY-----')) &&
-    certificates.length > 0 &&
-    certificates.every((each) => text.includes(each))
-  );
 }

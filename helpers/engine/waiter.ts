@@ -1,15 +1,16 @@
 import type { Entry } from '../history/entries.js';
 import { Stop } from '../base/verdict.js';
-import { pause } from '../base/pause.js';
 import { describeRef, describeScope, type Ref } from '../kube/resources.js';
 import type { KubeObject } from '../kube/types.js';
 import { resolveDuration } from '../openshift/deadlines.js';
 import { formatDuration } from '../base/durations.js';
+import type { Operator } from '../openshift/operators/operator.js';
 import type { Observation } from '../openshift/state.js';
 import type { ScenarioResult, Step } from '../report/results.js';
-import type { LiveState, OwnWrite } from './live-state.js';
-import { GLANCE, type Monitor } from './monitor.js';
+import type { LiveState } from './live-state.js';
+import { type Monitor, POLL } from './monitor.js';
 import type { Invariant, Wait } from './driver.js';
+import type { OwnWrite } from './own-writes.js';
 import type { StepLog } from './step-log.js';
 
 /** Waits on the history. No deadline is declared missed, and no quiet period kept, until the watches have caught up. */
@@ -22,13 +23,15 @@ export class Waiter {
   constructor(
     private readonly monitor: Monitor,
     private readonly state: LiveState,
-    private readonly steps: StepLog,
+    private readonly steps: Pick<StepLog, 'awaiting'>,
+    private readonly nudge: (operator: Operator) => Promise<unknown>,
   ) {}
 
   async wait(wait: Wait, step: Step): Promise<void> {
     const { monitor, state } = this;
     const { history, deadlines, judge } = monitor;
     const within = resolveDuration(wait.within, deadlines);
+    const overtime = resolveDuration(wait.overtime ?? '0s', deadlines);
     const steadyFor = resolveDuration(wait.steadyFor ?? '0s', deadlines);
     const write = wait.only && state.lastWriteTo(wait.only);
     const start = wait.sinceWrite && write ? write.sentAt : history.now();
@@ -55,7 +58,7 @@ export class Waiter {
         const held = heldSince;
         const quietLeft =
           held === undefined ? Infinity : steadyFor - judge.clock.elapsed(held, history.now(), concerned);
-        if (elapsed(held) > (stretched ?? within)) {
+        if (elapsed(held) > (stretched ?? within + overtime)) {
           notePause(history.now());
           if (stretched !== undefined) throw this.doubtOf(wait) ?? this.missed(wait, step, last);
           await monitor.catchUp();
@@ -65,7 +68,8 @@ export class Waiter {
           if (heldSince === held) return;
         } else {
           if (held === undefined) this.steps.awaiting(step.title, last.seen, within - elapsed());
-          else this.steps.awaiting('Expect nothing to stir', last.seen, quietLeft);
+          else this.steps.awaiting('Wait for steady state', last.seen, quietLeft);
+          if (wait.operator && wait.needsNudge?.(state)) await this.nudge(wait.operator);
           await changed();
           look();
         }
@@ -73,11 +77,6 @@ export class Waiter {
     });
     const doubt = this.doubtOf(wait);
     if (doubt) throw doubt;
-    if (wait.sinceWrite && write?.resourceVersion && this.repairedAt(wait) === undefined)
-      throw new Stop(
-        'inconclusive',
-        `Expected ${wait.subject} ${wait.expected}. It is so by the scenario's own write, which proves nothing.`,
-      );
     if (steadyFor > 0) step.observed = `${last.seen}, and stayed so for ${formatDuration(steadyFor)}`;
 
     const waited = heldSince === heldAtFirst ? undefined : heldSince;
@@ -92,7 +91,12 @@ export class Waiter {
     const limitMs = within + start - disturbedAt;
     if (start - disturbedAt >= 1000) step.limit = formatDuration(limitMs);
     if (!wait.only || !write || repairedAt === undefined) return;
-    if (wait.sinceWrite && waited === undefined && elapsed(Math.min(repairedAt, this.storedAt(wait.only))) > within)
+    if (
+      wait.sinceWrite &&
+      !wait.overtime &&
+      waited === undefined &&
+      elapsed(Math.min(repairedAt, this.storedAt(wait.only))) > within
+    )
       throw new Stop(
         'failed',
         `Expected ${wait.subject} ${wait.expected} within ${step.limit}, but that took ${step.measured}.`,
@@ -141,7 +145,7 @@ export class Waiter {
   async keepQuiet(title: string, lasting: number): Promise<void> {
     const { history, judge, deadlines } = this.monitor;
     const latest = history.now() + lasting + deadlines.degraded;
-    const undecidedFor = () => (lasting > 0 ? Math.min(judge.undecidedUntil(), latest) - history.now() : 0);
+    const undecidedFor = () => Math.min(judge.undecidedUntil(), latest) - history.now();
     const left = () => lasting - judge.clock.elapsed(this.stirredAt, history.now(), [...judge.involved]);
     do await this.sit(title, () => Math.max(left(), undecidedFor()));
     while (undecidedFor() > 0);
@@ -162,10 +166,10 @@ export class Waiter {
 
   /** Lets time pass until none is left, with the checks looking on. */
   private async sit(title: string, timeLeft: () => number): Promise<void> {
-    const { stopping } = this.monitor;
+    const { stopping, history } = this.monitor;
     for (let left = timeLeft(); left > 0; left = timeLeft()) {
       this.steps.awaiting(title, 'nothing amiss so far', left);
-      await pause(Math.min(left, GLANCE), stopping.signal);
+      await history.clock.pause(Math.min(left, POLL), stopping.signal);
       stopping.signal.throwIfAborted();
     }
     await this.monitor.catchUp();
@@ -181,13 +185,14 @@ export class Waiter {
     return all.map(({ name }) => name);
   }
 
-  /** When someone else put right the object that a wait is about, after our write to it. */
+  /** When someone else reconciled the object that a wait is about, after our write to it. */
   private repairedAt(wait: Wait): number | undefined {
     const { only, otherwise } = wait;
     const write = only && this.state.lastWriteTo(only);
-    if (!only || !write || otherwise) return undefined;
+    if (!only || !write || otherwise || wait.proves === 'held') return undefined;
     // It may have been right for a while, and have changed in other ways since.
-    const versions = this.state.versionsAfter(only, write);
+    const versions = this.state.writes.versionsAfter(only);
+    if (wait.proves) return versions.at(-1)?.t;
     const isRight = (object: KubeObject) => wait.test(this.state.with(only, object)).holds;
     const lastWrong = versions.findLastIndex(({ object }) => !isRight(object));
     return versions[lastWrong + 1]?.t ?? versions.at(-1)?.t;
@@ -244,9 +249,9 @@ export class Waiter {
     const { history, stopping } = this.monitor;
     let wake = () => {};
     const changed = async () => {
-      let timer: NodeJS.Timeout | undefined;
-      await new Promise<void>((resolve) => (timer = setTimeout((wake = resolve), GLANCE)));
-      clearTimeout(timer);
+      const woken = new AbortController();
+      wake = () => woken.abort();
+      await history.clock.pause(POLL, woken.signal);
       stopping.signal.throwIfAborted();
     };
     look();
