@@ -1,3 +1,4 @@
+import { asAnswer } from '../../engine/answer.js';
 import type { KubeObject } from '../../kube/types.js';
 import { isEncryptionKey } from '../../openshift/encryption.js';
 import type { ClusterIdentity } from '../../openshift/identify.js';
@@ -10,7 +11,6 @@ import {
   type ApiServerConfig,
 } from '../../openshift/resources.js';
 import * as ofCluster from './assertions/of-cluster.js';
-import { asAnswer } from './assertions/predicate.js';
 import { bindAssertions } from './bind.js';
 import { Collection, ObjectHandle } from './handles.js';
 import { NamespaceHandle, OperatorHandle } from './places.js';

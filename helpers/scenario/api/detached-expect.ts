@@ -108,3 +108,11 @@ export function assertDetached(received: Received, path: string[], args: unknown
     return fail(error);
   }
 }
+
+/** For an assertion that polls: a single attempt, which resolves with whether it holds. */
+export function tryOnce(received: Received, path: string[], args: unknown[]): (() => Promise<boolean>) | undefined {
+  const holds = (attempt: () => unknown) => whyItFails(attempt).then((why) => why === undefined);
+  if ('read' in received) return () => holds(async () => callMatcher(jestExpect()(await received.read()), path, args));
+  if (path.at(-1) !== 'toPass') return undefined;
+  return async () => (await holds(received.value as () => unknown)) !== path.includes('not');
+}

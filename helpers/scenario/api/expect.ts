@@ -9,9 +9,10 @@ import {
   assertDetached,
   callMatcher,
   canDetach,
-  jestExpect,
   type ExpectSettings,
+  jestExpect,
   type Received,
+  tryOnce,
 } from './detached-expect.js';
 import { processState } from './process-state.js';
 import { EXPECTATIONS, type Subject } from './subject.js';
@@ -54,6 +55,7 @@ function chain(soft: boolean, received: Received, path: string[] = []): unknown 
       return driver.assertValue(
         () => (canDetach(path) ? assertDetached(received, path, args) : assertAttached(attached, args)),
         soft,
+        tryOnce(received, path, args),
       );
     },
   });

@@ -1,12 +1,26 @@
+import type { Driver } from '../../engine/driver.js';
 import { bindAll } from './bind.js';
 import { Cluster } from './cluster.js';
-import type { Definition } from '../../engine/definition.js';
-import type { Driver } from '../../engine/driver.js';
 import { processState } from './process-state.js';
+import type { OnCluster } from './subject.js';
 import * as verbs from './verbs/all.js';
 
+/** A scenario's writes. Each needs consent, is journalled before it is sent, and is undone afterwards. */
+export type Disrupt = typeof verbs & OnCluster;
+
+export interface ScenarioTools {
+  cluster: Cluster;
+  disrupt: Disrupt;
+}
+
+export type ScenarioBody = (tools: ScenarioTools) => Promise<unknown>;
+
+export function toolsFor(driver: Driver): ScenarioTools {
+  return { cluster: new Cluster(driver), disrupt: bindAll(verbs, { driver }) };
+}
+
 /** Until the function that it returns is called, all that this process prints passes through `scrub`. */
-export function scrubOutput(scrub: (text: string) => string): () => void {
+function scrubOutput(scrub: (text: string) => string): () => void {
   const restorers = [process.stdout, process.stderr].map((stream) => {
     const write = stream.write.bind(stream) as (...args: unknown[]) => boolean;
     stream.write = (chunk: string | Uint8Array, ...rest: unknown[]) =>
@@ -16,13 +30,18 @@ export function scrubOutput(scrub: (text: string) => string): () => void {
   return () => restorers.forEach((restore) => restore());
 }
 
-/** Runs a scenario's body on a driver, and waits for whatever it left running. */
-export async function runBody({ body }: Definition, driver: Driver): Promise<void> {
+/** Runs a user's code on a driver, and waits for whatever it left running. */
+export async function runBody(body: ScenarioBody, driver: Driver): Promise<void> {
   processState.driver = driver;
+  const restoreOutput = scrubOutput((text) => driver.hidden.scrub(text));
   try {
-    await body({ cluster: new Cluster(driver), disrupt: bindAll(verbs, { driver }) });
+    await body(toolsFor(driver));
     await driver.calls.finish();
   } finally {
-    if (processState.driver === driver) processState.driver = undefined;
+    // One that was cut short may end while the next is running.
+    if (processState.driver === driver) {
+      processState.driver = undefined;
+      restoreOutput();
+    }
   }
 }

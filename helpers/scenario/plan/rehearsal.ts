@@ -5,20 +5,17 @@ import type { Guard } from '../../disrupt/guard.js';
 import { commandFor, commandToDeleteAll, commandToRepeat } from '../../disrupt/oc.js';
 import { toPerform } from '../../disrupt/permissions.js';
 import { TO_PROBE_TOKENS } from '../../disrupt/token-probe.js';
+import { nudgesFor } from '../../engine/nudge.js';
 import type { View } from '../../history/view.js';
 import { describeScope, type Ref, type Scope } from '../../kube/resources.js';
 import type { KubeObject } from '../../kube/types.js';
-import { resolveDuration, type Duration } from '../../openshift/deadlines.js';
+import { type Deadlines, type Duration, resolveDuration } from '../../openshift/deadlines.js';
 import type { ClusterIdentity } from '../../openshift/identify.js';
 import type { OperatorIndex } from '../../openshift/operators/operator-index.js';
 import type { Operator } from '../../openshift/operators/operator.js';
 import { Calls } from '../../engine/calls.js';
 import type { Definition } from '../../engine/definition.js';
 import {
-  titleOfAction,
-  titleOfExpectation,
-  titleOfKeep,
-  titleOfUndo,
   type ActionOptions,
   type Driver,
   type Invariant,
@@ -26,6 +23,11 @@ import {
   type RepeatOptions,
   type ScenarioState,
   type StepOptions,
+  titleOfAction,
+  titleOfExpectation,
+  titleOfKeep,
+  titleOfNudge,
+  titleOfUndo,
   type Wait,
 } from '../../engine/driver.js';
 import { HiddenValues } from '../../engine/hidden-values.js';
@@ -46,6 +48,7 @@ export class Rehearsal implements Driver {
   readonly cluster: ClusterIdentity;
   readonly operators: OperatorIndex;
   readonly runId: string;
+  readonly deadlines: Deadlines;
   readonly state: ScenarioState;
   readonly calls = new Calls();
   readonly hidden: HiddenValues;
@@ -56,7 +59,7 @@ export class Rehearsal implements Driver {
     private readonly reached: ReachedCluster,
     private readonly reads: Reads,
   ) {
-    ({ cluster: this.cluster, operators: this.operators, runId: this.runId } = reached);
+    ({ cluster: this.cluster, operators: this.operators, runId: this.runId, deadlines: this.deadlines } = reached);
     this.hidden = new HiddenValues(reached.scrubber);
     const { view } = reads;
     this.state = {
@@ -64,7 +67,17 @@ export class Rehearsal implements Driver {
       before: view,
       beforeDisturbance: view,
       time: Date.now(),
-      deletedUid: () => undefined,
+      lastWriteTo: () => undefined,
+      disturbed: () => [],
+      repairOf: () => undefined,
+      saidSince: () => [],
+      pulseOf: () => ({
+        sinceWrite: 0,
+        sinceNudge: Infinity,
+        stillFor: Infinity,
+        lastWritten: 'nothing',
+        hasSynced: false,
+      }),
       original: (ref) => view.get(ref),
       everSeen: (scope) => view.list(scope),
       announced: () => [],
@@ -76,6 +89,7 @@ export class Rehearsal implements Driver {
   readonly resolve: Driver['resolve'] = (...names) => this.reads.resolver.resolve(...names);
   readonly caughtUp = () => Promise.resolve();
   readonly expectSymptoms = () => undefined;
+  readonly note = () => undefined;
   /** Nothing has happened, so no value can be judged. */
   readonly assertValue = () => undefined;
 
@@ -99,7 +113,7 @@ export class Rehearsal implements Driver {
   async act(make: MakeAction, options: StepOptions): Promise<void> {
     const { scrubber } = this.reached;
     const action = await make((ref) => this.read(ref));
-    await this.note(action);
+    await this.admit(action);
     this.plan.steps.push({
       title: titleOfAction(action, options),
       command: scrubber.scrubCommand(commandFor(this.hidden.scrubAction(action), scrubber)),
@@ -111,9 +125,9 @@ export class Rehearsal implements Driver {
   async deleteAll(finding: Promise<Scope>, selector: string | undefined, options: ActionOptions): Promise<void> {
     const scope = await finding;
     const { title = `Delete all ${describeScope(scope)}`, departure, irreversible } = options;
-    await this.note({ verb: 'delete', ref: { ...scope, name: '*' }, irreversible });
+    await this.admit({ verb: 'delete', ref: { ...scope, name: '*' }, irreversible });
     for (const { metadata } of selector ? [] : this.reads.view.list(scope))
-      await this.note({ verb: 'delete', ref: { ...scope, name: metadata.name }, irreversible });
+      await this.admit({ verb: 'delete', ref: { ...scope, name: metadata.name }, irreversible });
     this.plan.steps.push({ title, command: commandToDeleteAll(scope, selector), irreversible, departure });
   }
 
@@ -121,8 +135,18 @@ export class Rehearsal implements Driver {
     this.plan.steps.push({ title: titleOfUndo(await refs, options), departure: options.departure });
   }
 
+  async nudge(operator: Operator, times: number, options: StepOptions): Promise<void> {
+    await this.admitNudge(operator);
+    const commands = nudgesFor(this.state, operator, '1').map((action) => commandFor(action, this.reached.scrubber));
+    this.plan.steps.push({
+      title: titleOfNudge(operator, times),
+      command: commands.join('; '),
+      departure: options.departure,
+    });
+  }
+
   async accepts(ref: Ref): Promise<boolean> {
-    await this.note({ verb: 'patch', ref, patch: {} });
+    await this.admit({ verb: 'patch', ref, patch: {} });
     return true;
   }
 
@@ -147,10 +171,10 @@ export class Rehearsal implements Driver {
     });
   }
 
-  wait(wait: Wait): Promise<void> {
+  async wait(wait: Wait): Promise<void> {
     this.noteSubject(wait);
+    if (wait.operator && wait.needsNudge && !this.definition.readOnly) await this.admitNudge(wait.operator);
     this.plan.steps.push({ title: titleOfExpectation(wait), limit: formatDuration(this.ms(wait.within)) });
-    return Promise.resolve();
   }
 
   async invariant(invariant: Invariant): Promise<void> {
@@ -167,6 +191,14 @@ export class Rehearsal implements Driver {
     return Promise.resolve();
   }
 
+  private async admitNudge(operator: Operator): Promise<void> {
+    this.involve(operator);
+    const [needed] = nudgesFor(this.state, operator, '1');
+    if (!needed) return;
+    await this.admit(needed);
+    await this.admit({ verb: 'patch', ref: needed.ref, patch: {} });
+  }
+
   private noteSubject({ scopes, operator }: Wait | Invariant): void {
     this.plan.scopes.push(...scopes);
     if (operator) this.involve(operator);
@@ -180,7 +212,7 @@ export class Rehearsal implements Driver {
     return structuredClone(object);
   }
 
-  private async note(action: Action): Promise<void> {
+  private async admit(action: Action): Promise<void> {
     const { ref } = action;
     refuseUndeclared(this.definition, action);
     await this.look([ref]);

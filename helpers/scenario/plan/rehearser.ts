@@ -12,7 +12,6 @@ import { READINESS_SCOPES } from '../../openshift/readiness.js';
 import { clusterOperators } from '../../openshift/resources.js';
 import type { Definition } from '../../engine/definition.js';
 import { resolveOperator, Resolver } from '../../engine/resolver.js';
-import { runBody, scrubOutput } from '../api/run-body.js';
 import type { Plan, ReachedCluster } from './plan.js';
 import { Rehearsal } from './rehearsal.js';
 
@@ -32,10 +31,9 @@ export class Rehearser {
     const { reached, view, resolver, guard } = this;
     const rehearsal = new Rehearsal(definition, reached, { view, resolver, guard, list: (scope) => this.list(scope) });
     const { plan, hidden, calls } = rehearsal;
-    const restoreOutput = scrubOutput((text) => hidden.scrub(text));
     try {
       for (const name of definition.disturbs ?? []) rehearsal.involve(resolveOperator(reached.operators, name));
-      await runBody(definition, rehearsal);
+      await definition.perform(rehearsal);
     } catch (error) {
       reached.signal.throwIfAborted();
       const line = calls.lineOf(error);
@@ -47,8 +45,6 @@ export class Rehearser {
       else if (error instanceof TypeError && / is not a function$|^There is no /.test(message))
         plan.mistake = message + where;
       else plan.incomplete = firstLine(message) + where;
-    } finally {
-      restoreOutput();
     }
 
     const operators = reached.operators.all.filter(({ name }) => plan.operators.includes(name));

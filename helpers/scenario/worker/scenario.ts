@@ -3,16 +3,17 @@ import { InputError } from '../../base/errors.js';
 import { worstOf } from '../../base/verdict.js';
 import type { ScenarioResult } from '../../report/results.js';
 import { deadlinesFor, resolveDuration, type Duration } from '../../openshift/deadlines.js';
+import { runBody, type ScenarioBody } from '../api/run-body.js';
 import { connectToOwner, LAYOUT_VARIABLE } from './channel.js';
 import { processState } from '../api/process-state.js';
-import { tagsOf, type Definition, type ScenarioBody, type ScenarioOptions } from '../../engine/definition.js';
+import { tagsOf, type Definition, type ScenarioOptions } from '../../engine/definition.js';
 import type { Owner } from './owner.js';
-import { ScenarioRun } from '../../engine/runner.js';
+import { Runner, type RunnerHost } from '../../engine/runner.js';
 
 /** Long enough for cleanup to wait out an API outage. The scenario keeps its own limit, and Playwright's is off. */
 const TEARDOWN_TIMEOUT = 30 * 60_000;
 
-const test = base.extend<{ runs: ScenarioRun[] }, { owner: Owner }>({
+const test = base.extend<{ runs: Runner[] }, { owner: Owner }>({
   owner: [
     // oxlint-disable-next-line no-empty-pattern -- Playwright reads a fixture's dependencies from this pattern.
     async ({}, use) => {
@@ -25,13 +26,26 @@ const test = base.extend<{ runs: ScenarioRun[] }, { owner: Owner }>({
   // When Playwright is interrupted, it leaves the test's body running and goes straight to teardown.
   runs: [
     async ({ owner: _owner }, use) => {
-      const runs: ScenarioRun[] = [];
+      const runs: Runner[] = [];
       await use(runs);
       await Promise.all(runs.map((run) => run.interrupt()));
     },
     { timeout: TEARDOWN_TIMEOUT },
   ],
 });
+
+function hostFor(owner: Owner): RunnerHost {
+  const stopping = new AbortController();
+  owner.untilStopped().catch((reason: unknown) => stopping.abort(reason));
+  return {
+    stopped: stopping.signal,
+    credentials: (refused) => owner.credentials(refused),
+    mayWrite: () => owner.mayWrite(),
+    cleanUp: () => owner.cleanUp(),
+    progress: (progress) => void owner.progress(progress).catch(() => undefined),
+    step: (title, work) => test.step(title, work),
+  };
+}
 
 function define(id: string, options: ScenarioOptions, body: ScenarioBody): Definition {
   const refuse = (why: string) => new InputError(`Scenario "${id}": ${why}.`);
@@ -45,7 +59,7 @@ function define(id: string, options: ScenarioOptions, body: ScenarioBody): Defin
     throw refuse(`"${badTag}" cannot be a tag; a tag is one word, and not one that ocp-recovery gives itself`);
   const { bugs = [], expected = '5m', limit = 'scenario' } = options;
   for (const duration of [expected, limit] satisfies Duration[]) resolveDuration(duration, deadlinesFor('cluster'));
-  return { ...options, id, bugs, expected, limit, body, origin: new Error() };
+  return { ...options, id, bugs, expected, limit, perform: (driver) => runBody(body, driver), origin: new Error() };
 }
 
 const OPTIONS: string[] = [
@@ -78,10 +92,11 @@ export function scenario(id: string, options: ScenarioOptions, body: ScenarioBod
         if (results.length === 0) return test.skip(true, assignment.declined);
         break;
       }
-      const run = new ScenarioRun(definition, assignment, owner, (title, work) => test.step(title, work));
+      const run = new Runner(definition, assignment, hostFor(owner));
       runs.push(run);
-      results.push(await run.result);
-      isDue = run.isRepeated;
+      const { result, wasRefused } = await run.outcome;
+      results.push(result);
+      isDue = await owner.end({ result, wasRefused });
     }
     const verdict = worstOf(results.map((result) => result.verdict));
     const reason = results.find((result) => result.verdict === verdict)?.reason;

@@ -9,13 +9,14 @@ export async function always<Value>(
   options: Throughout & Showing<NoInfer<Value>> = {},
 ): Promise<void> {
   const watched = await this.watched();
-  const { subject, scope, only } = watched;
+  const { subject, scope, only, includes } = watched;
   const predicate = new Predicate(this.driver, watched, test, options.show);
   await this.driver.invariant({
     subject,
     expected,
     scopes: [scope],
     only,
+    includes,
     lasting: options.for ?? 'quiet',
     during: options.during,
     test: (state) => predicate.observe(state, false),

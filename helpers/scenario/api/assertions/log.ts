@@ -27,7 +27,7 @@ function lineSearch({ driver, operator }: OnOperator, pattern: Pattern): (state:
 export function toLog(this: OnOperator, pattern: Pattern, { within = 'recreate' }: Within = {}): Promise<void> {
   const search = lineSearch(this, pattern);
   const doubt = (state: ScenarioState) => (search(state).length > 0 ? undefined : state.logged(this.operator).hole);
-  return waitForOperator(this, `to log ${describePattern(pattern)}`, { within, doubt }, (state) => {
+  return waitForOperator(this, `to log ${describePattern(pattern)}`, { within, doubt, proves: 'reaction' }, (state) => {
     const [line] = search(state);
     const read = count(state.logged(this.operator).lines.length, 'line');
     return { holds: line !== undefined, seen: line ? `it logged ${line}` : `none of its ${read} matches` };

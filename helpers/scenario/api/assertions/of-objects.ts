@@ -1,8 +1,10 @@
 // What can be expected of one object.
 export * from './of-collections.js';
+export { toBeContained } from './to-be-contained.js';
 export { toBeOlderThan } from './to-be-older-than.js';
 export { toBeRecreated } from './to-be-recreated.js';
 export { toBeRestored } from './to-be-restored.js';
 export { toHaveCondition } from './to-have-condition.js';
 export { toHaveValue } from './to-have-value.js';
+export { toHeal } from './to-heal.js';
 export { toHoldValidCertificate } from './to-hold-valid-certificate.js';

@@ -1,5 +1,5 @@
 import { count } from '../../../base/text.js';
-import { Stop } from '../../../base/verdict.js';
+import { asAnswer } from '../../../engine/answer.js';
 import type { KubeObject } from '../../../kube/types.js';
 import type { Observation } from '../../../openshift/state.js';
 import type { Driver, ScenarioState } from '../../../engine/driver.js';
@@ -16,16 +16,6 @@ export interface Showing<Value> {
 }
 
 const NAMES_SHOWN = 3;
-
-/** A promise, a function and an empty list are all "true" to JavaScript, whatever they stand for. */
-export function asAnswer(result: unknown): boolean {
-  if (result instanceof Promise) result.catch(() => undefined);
-  if (typeof (result as Partial<Promise<unknown>> | undefined)?.then === 'function')
-    throw new Stop('inconclusive', 'The test returned a promise, which says nothing yet. Take "async" off it.');
-  if (typeof result === 'function' || (Array.isArray(result) && result.length === 0))
-    throw new Stop('inconclusive', 'The test returned a function or an empty list. It must return true or false.');
-  return Boolean(result);
-}
 
 /** Why nothing can be said of what has never been there, with a guess at the name that was meant. */
 export function neverSeen(

@@ -1,14 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
+import { valueAt } from '../../../base/tree.js';
 import type { HiddenValues } from '../../../engine/hidden-values.js';
 
 const MOST_SHOWN = 3;
 const LONGEST_SHOWN = 120;
 
-const isTree = (value: unknown): value is Record<string, unknown> => typeof value === 'object' && value !== null;
-
-export function valueAtPath(root: unknown, path: string[]): unknown {
-  return path.reduce((value, key) => (isTree(value) ? value[key] : undefined), root);
-}
+const isBranch = (value: unknown): value is Record<string, unknown> => typeof value === 'object' && value !== null;
 
 /** The paths of the plain values that `read` looks at, and of those that it finds missing. */
 export function pathsRead<Value>(value: Value, read: (value: Value) => unknown): string[][] {
@@ -18,7 +15,7 @@ export function pathsRead<Value>(value: Value, read: (value: Value) => unknown):
       get(target, key) {
         const item: unknown = Reflect.get(target, key);
         if (typeof key === 'symbol' || typeof item === 'function' || key === 'toJSON') return item;
-        if (isTree(item)) return spy(item, [...path, key]);
+        if (isBranch(item)) return spy(item, [...path, key]);
         if (!(Array.isArray(target) && key === 'length')) paths.set([...path, key].join('\n'), [...path, key]);
         return item;
       },
@@ -34,7 +31,7 @@ export function pathsRead<Value>(value: Value, read: (value: Value) => unknown):
 /** The paths at which two values differ. */
 export function pathsThatDiffer(a: unknown, b: unknown, path: string[] = []): string[][] {
   if (isDeepStrictEqual(a, b)) return [];
-  if (!(isTree(a) || a === undefined) || !(isTree(b) || b === undefined)) return [path];
+  if (!(isBranch(a) || a === undefined) || !(isBranch(b) || b === undefined)) return [path];
   const keys = new Set([...Object.keys(a ?? {}), ...Object.keys(b ?? {})]);
   return [...keys].flatMap((key) => pathsThatDiffer(a?.[key], b?.[key], [...path, key]));
 }
@@ -50,12 +47,12 @@ function describeValue(value: unknown, isSecret: boolean, hidden: HiddenValues):
 /** "spec.replicas is 0 (it was 1)", for the first few paths. Those that have changed come first. */
 export function describeValues(now: unknown, before: unknown, paths: string[][], hidden: HiddenValues): string {
   const hasChanged = (path: string[]) =>
-    before !== undefined && !isDeepStrictEqual(valueAtPath(now, path), valueAtPath(before, path));
+    before !== undefined && !isDeepStrictEqual(valueAt(now, path), valueAt(before, path));
   const changed = paths.filter(hasChanged);
   const chosen = changed.length > 0 && paths.length > MOST_SHOWN ? changed : [...new Set([...changed, ...paths])];
   const told = chosen.slice(0, MOST_SHOWN).map((path) => {
-    const isSecret = valueAtPath(now, ['kind']) === 'Secret' && path[0] === 'data';
-    const [is, was] = [now, before].map((root) => describeValue(valueAtPath(root, path), isSecret, hidden));
+    const isSecret = valueAt(now, ['kind']) === 'Secret' && path[0] === 'data';
+    const [is, was] = [now, before].map((root) => describeValue(valueAt(root, path), isSecret, hidden));
     return `${path.join('.')} is ${is}${hasChanged(path) ? ` (it was ${was})` : ''}`;
   });
   return told.join(', ') + (chosen.length > MOST_SHOWN ? `, and ${chosen.length - MOST_SHOWN} more` : '');

@@ -22,7 +22,7 @@ export async function toPromoteNextSigningKey(this: OnOperator): Promise<void> {
   await waitForOperator(this, 'to promote the new key', { within: 'settle' }, ({ now, before }) =>
     nextKeyIsActive(now, before),
   );
-  await this.driver.keep(['signing-key-order'], true);
+  await this.driver.keep(['signing-key-order'], 'now');
 }
 
 /** For kube-apiserver: a fresh token is signed by the new key. A server reads the active key only when it starts. */

@@ -4,9 +4,14 @@ import { waitForObject } from './wait-for-object.js';
 /** It exists again, under a new UID. The deadline runs from its deletion. */
 export async function toBeRecreated(this: OnObject, { within = 'recreate' }: Within = {}): Promise<void> {
   const { only: ref } = await this.watched();
-  await waitForObject(this, 'to be recreated', { within, sinceWrite: true }, ({ metadata: { uid } }, state) => {
-    const old = state.deletedUid(ref) ?? state.before.get(ref)?.metadata.uid;
-    if (uid === old) return { holds: false, seen: 'it has not been replaced' };
-    return { holds: true, seen: `it is back with UID ${uid}, after ${old ?? 'none'}` };
-  });
+  await waitForObject(
+    this,
+    'to be recreated',
+    { within, sinceWrite: true, mustLast: true },
+    ({ metadata: { uid } }, state) => {
+      const old = state.lastWriteTo(ref)?.deletedUid ?? state.before.get(ref)?.metadata.uid;
+      if (uid === old) return { holds: false, seen: 'it has not been replaced' };
+      return { holds: true, seen: `it is back with UID ${uid}, after ${old ?? 'none'}` };
+    },
+  );
 }

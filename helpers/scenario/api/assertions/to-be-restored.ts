@@ -23,13 +23,11 @@ export async function toBeRestored(this: OnObject, { within = 'recreate' }: With
   const { hidden } = this.driver;
   const watched = await this.watched();
   const { subject, only: ref } = watched;
-  const doubt = (state: ScenarioState) => {
-    const original = state.original(ref);
-    if (!original) return neverSeen(watched, state) ?? `${subject} did not exist at first, so it cannot be restored.`;
-    const isUntouched = state.now.get(ref)?.metadata.resourceVersion === original.metadata.resourceVersion;
-    return isUntouched ? `${subject} has not changed at all, so nothing had to be restored.` : undefined;
-  };
-  await waitForObject(this, 'to be restored', { within, sinceWrite: true, doubt }, (object, state) => {
+  const doubt = (state: ScenarioState) =>
+    state.original(ref)
+      ? undefined
+      : (neverSeen(watched, state) ?? `${subject} did not exist at first, so it cannot be restored.`);
+  await waitForObject(this, 'to be restored', { within, sinceWrite: true, mustLast: true, doubt }, (object, state) => {
     const original = state.original(ref) ?? object;
     const isRecreated = object.metadata.uid !== original.metadata.uid;
     const [now, before] = [object, original].map((each) => {

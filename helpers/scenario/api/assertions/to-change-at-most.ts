@@ -16,6 +16,7 @@ export async function toChangeAtMost<Value>(
     expected: `to change at most ${count(times, 'time')}`,
     scopes: [scope],
     only,
+    includes,
     lasting: options.for ?? 'quiet',
     during: options.during,
     limit: count(times, 'change'),

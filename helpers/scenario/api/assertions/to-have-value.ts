@@ -4,7 +4,7 @@ import { waitForObject } from './wait-for-object.js';
 
 /** A Secret or ConfigMap has something under `key`. */
 export function toHaveValue(this: OnObject, key: string, { within = 'recreate' }: Within = {}): Promise<void> {
-  return waitForObject(this, `to have a ${key}`, { within }, ({ data = {} }: Secret) => {
+  return waitForObject(this, `to have a ${key}`, { within, mustLast: true }, ({ data = {} }: Secret) => {
     const holds = Object.hasOwn(data, key) && Boolean(data[key]);
     return { holds, seen: `its ${key} is ${holds ? 'filled' : 'empty'}` };
   });
