@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { VERDICTS, type Finding } from '../base/verdict.js';
-import { HEALINGS, LAW_NAMES } from './grid/laws.js';
+import { HEALINGS, LAW_NAMES, SEVERITIES } from './grid/laws.js';
 import type { Timeline } from './timeline/builder.js';
 import { MARKS, STATES } from './timeline/track.js';
 
@@ -95,6 +95,7 @@ const caseFields = z.object({
   healing: z.enum(HEALINGS).optional(),
   /** Failures with the same words here are likely to have one cause. */
   cause: text.optional(),
+  severity: z.enum(SEVERITIES).optional(),
   /** The reason that the config gives for this failure, which then fails no run. */
   knownFailure: text.optional(),
   /** The source of a scenario that repeats the failure. */

@@ -11,6 +11,8 @@ export interface Case extends Variant {
   id: string;
   target: SweepTarget;
   action: Action;
+  /** Undo cannot bring the lab back to where it was, so it is replaced afterwards. */
+  spoilsLab?: boolean;
 }
 
 /** A file's name has 255 bytes at most, and a recording's has an ending. */
@@ -38,4 +40,8 @@ export function casesFor(operator: Operator, target: SweepTarget, specFields: Sp
 /** "drop-item" of "drop-item:rules[2]". */
 export function familyOf({ name }: Pick<Case, 'name'>): string {
   return name.split(':')[0] ?? name;
+}
+
+export function titleOf({ title, target }: Case): string {
+  return `${title} ${target.name}`;
 }

@@ -1,35 +1,28 @@
+import { availableParallelism, freemem } from 'node:os';
 import type { Deadlines } from '../openshift/deadlines.js';
 import type { Operator } from '../openshift/operators/operator.js';
-import { areDependent, inBatches } from './batches.js';
 import type { Case } from './cases.js';
 
-/** How a sweep is run. */
-export interface Tempo {
-  deadlines: Deadlines;
-  isLab: boolean;
-  /** With a limit on their size, each batch has its own quiet period. */
-  batchSize?: number | undefined;
+/** A rough guess, from the deadlines. Most objects heal at once, an input is held and then undone, and a rollout takes minutes. */
+export function timeFor(
+  cases: Case[],
+  operator: Operator,
+  { stillness, relapse, quiet, revision }: Deadlines,
+  { isLab, workers }: { isLab: boolean; workers: number },
+): number {
+  const timeOf = ({ mustHeal, target }: Case) =>
+    (mustHeal ? relapse + 1.5 * stillness : 3 * stillness) +
+    (!isLab && target.isRevisioned && operator.revisions ? revision : 0);
+  return cases.reduce((sum, each) => sum + timeOf(each), 0) / workers + stillness + quiet;
 }
 
-/** How long the operator is watched before anything is disturbed. */
-export function baselineTime({ quiet, stillness }: Deadlines): number {
-  return Math.min(quiet, 4 * stillness);
-}
+/** A lab that waits needs about an eighth of a core, and this much memory. */
+const LAB_BYTES = 700e6;
+const LABS_PER_CORE = 4;
+/** A copy takes about as long to start as this many cases take to run. */
+const CASES_PER_LAB = 3;
 
-/** A rough guess, from the deadlines: most objects heal well within `stillness`, and a rollout on a cluster takes minutes. */
-export function timeFor(cases: Case[], operator: Operator, { deadlines, isLab, batchSize }: Tempo): number {
-  const { stillness, quiet, revision } = deadlines;
-  const toSettle = isLab || !operator.revisions ? 3 * stillness : revision;
-  const batches = inBatches(cases, batchSize);
-  const longestQueue = (batch: Case[]) =>
-    Math.max(
-      ...[...new Set(batch.map(({ target }) => target))].map(
-        (one) => batch.filter(({ target }) => areDependent(one, target)).length,
-      ),
-    );
-  const times = batches.map(
-    (batch) => toSettle + stillness * (batch[0]?.target.role === 'input' ? 3 : longestQueue(batch) * 0.6),
-  );
-  const quietPeriods = batchSize ? batches.length : new Set(cases.map(({ target }) => target.role)).size;
-  return times.reduce((sum, time) => sum + time, quietPeriods * quiet);
+export function workersFor(cases: number): number {
+  const fitting = Math.min(availableParallelism() * LABS_PER_CORE, freemem() / LAB_BYTES, cases / CASES_PER_LAB);
+  return Math.max(1, Math.floor(fitting));
 }

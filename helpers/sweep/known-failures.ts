@@ -1,5 +1,5 @@
 import type { Law } from '../report/grid/laws.js';
-import type { ScenarioResult } from '../report/results.js';
+import type { CaseFields, ScenarioResult } from '../report/results.js';
 import { matchesWhole } from './pattern.js';
 
 /** An entry of the config's `knownFailures`. In `object` and `disturbance`, `*` stands for anything. */
@@ -11,7 +11,7 @@ export interface KnownFailure {
   reason: string;
 }
 
-function covers(known: KnownFailure, { object = '', disturbance = '' }: ScenarioResult): boolean {
+export function covers(known: KnownFailure, { object = '', disturbance = '' }: CaseFields): boolean {
   const names = [disturbance, disturbance.split(':')[0] ?? ''];
   return matchesWhole(known.object, object) && names.some((name) => matchesWhole(known.disturbance, name));
 }

@@ -1,29 +1,22 @@
-import type { Check } from '../checks/check.js';
-import { contains } from '../checks/contains.js';
-import { healsOrSaysSo } from '../checks/heals-or-says-so.js';
-import { noCrashLoop } from '../checks/no-crash-loop.js';
-import { noHotLoop } from '../checks/no-hot-loop.js';
-import { noPanic } from '../checks/no-panic.js';
-import { noRevisionStorm } from '../checks/no-revision-storm.js';
-import { operatorsHealthy } from '../checks/operators-healthy.js';
+import type { CheckId } from '../checks/all.js';
+import type { RunOutcome } from '../engine/runner.js';
 import type { Law } from '../report/grid/laws.js';
 
-/** The checks that hold an operator to each law. Causes stand before their symptoms. */
-const LAW_OF_CHECK = new Map<Check, Law>([
-  [noPanic, 'no-panic'],
-  [noCrashLoop, 'no-panic'],
-  [contains, 'contains'],
-  [noRevisionStorm, 'goes-quiet'],
-  [noHotLoop, 'goes-quiet'],
-  [healsOrSaysSo, 'heals-or-says-so'],
-  [operatorsHealthy, 'goes-quiet'],
-]);
+/** The checks that are not about an operator's going quiet. */
+const LAW_OF_CHECK: Partial<Record<CheckId, Law>> = {
+  'no-panic': 'no-panic',
+  'no-crash-loop': 'no-panic',
+  contains: 'contains',
+  'token-copies-filled': 'contains',
+  'token-copies-inert': 'contains',
+  'signing-keys-parse': 'contains',
+  'signing-key-order': 'contains',
+  'heals-or-says-so': 'heals-or-says-so',
+};
 
-export const LAW_CHECKS = [...LAW_OF_CHECK.keys()];
-
-/** An operator that never settles has broken no check, but has not gone quiet either. */
-export const SETTLES = 'settles';
-
-export function lawOf(check: string): Law {
-  return [...LAW_OF_CHECK].find(([{ id }]) => id === check)?.[1] ?? 'goes-quiet';
+/** The law that a failed scenario has broken: that of its check, or else that of the step that failed. */
+export function lawOf({ problem, result }: RunOutcome): Law {
+  if (problem) return LAW_OF_CHECK[problem.check as CheckId] ?? 'goes-quiet';
+  const last = result.steps.findLast(({ kind }) => kind === 'wait');
+  return / to heal\b/.test(last?.title ?? '') ? 'heals-or-says-so' : 'goes-quiet';
 }

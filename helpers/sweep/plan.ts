@@ -8,11 +8,12 @@ import type { KubeObject } from '../kube/types.js';
 import type { Operator } from '../openshift/operators/operator.js';
 import { scopesOf } from '../openshift/operators/scopes.js';
 import { READINESS_SCOPES } from '../openshift/readiness.js';
+import { belongsToRevision } from '../openshift/revisions.js';
 import { casesFor, familyOf, type Case } from './cases.js';
 import { locksPodsOut, whySpared, type Level, type Surroundings } from './levels.js';
 import { matcherFor } from './pattern.js';
 import { chooseTargets } from './targets/choose.js';
-import { belongsToRevision, isIncidental } from './targets/exclusions.js';
+import { isIncidental } from './targets/exclusions.js';
 import type { PlanSource, Survey } from './targets/source.js';
 import type { Found, Spared, SweepTarget } from './targets/target.js';
 
@@ -27,7 +28,7 @@ export interface CaseFilter {
 /** What a sweep of one operator will do. */
 export interface SweepPlan {
   operator: Operator;
-  /** All of them, whether or not a case of theirs was selected: a bad value may spread to any. */
+
   targets: SweepTarget[];
   cases: Case[];
   spared: Spared[];
@@ -64,8 +65,8 @@ async function admitted(
     return refusal instanceof NoUndo
       ? `It has no undo: ${refusal.why}.`
       : (refusal?.message ?? 'Its pods would be locked out.');
-  const action = { ...each.action, irreversible: true };
-  return (await refusalOf(source, action, each.target.object))?.message ?? { ...each, action };
+  const action = { ...each.action, irreversible: refusal !== undefined };
+  return (await refusalOf(source, action, each.target.object))?.message ?? { ...each, action, spoilsLab: true };
 }
 
 /** What the operator asks for by name and no case can reach. */
@@ -131,20 +132,25 @@ export function refuseEmptySelection(plans: SweepPlan[], { only }: CaseFilter): 
   throw new InputError(`No case matches --only ${only.join(', ')}. To see the cases, leave it out and add --dry-run.`);
 }
 
-export function scopesFor({ operator, targets }: SweepPlan): Scope[] {
+export function scopesFor(operator: Operator, cases: Case[]): Scope[] {
   return [
     ...READINESS_SCOPES,
     ...scopesOf(operator),
     ...(operator.namespace && !operator.staticPods ? [{ resource: leases, namespace: operator.namespace }] : []),
-    ...targets.map(({ ref: { resource, namespace } }) => ({ resource, namespace })),
+    ...cases.map(
+      ({
+        target: {
+          ref: { resource, namespace },
+        },
+      }) => ({ resource, namespace }),
+    ),
   ];
 }
 
-export function permissionsFor(plan: SweepPlan): Permission[] {
-  const { operator, cases } = plan;
+export function permissionsFor({ operator, cases }: SweepPlan): Permission[] {
   return [
     ...TO_KEEP_A_JOURNAL,
-    ...scopesFor(plan).flatMap(toWatch),
+    ...scopesFor(operator, cases).flatMap(toWatch),
     ...(operator.home ? toReadLogs(operator.home) : []),
     ...cases.flatMap(({ action, target }) => toPerform(action, remedyFor(action, target.object))),
   ];

@@ -11,3 +11,7 @@ export type Law = keyof typeof LAWS;
 export const LAW_NAMES = Object.keys(LAWS) as [Law, ...Law[]];
 
 export const HEALINGS = ['by itself', 'after a nudge', 'while busy', 'said so', 'not needed'] as const;
+
+/** How much a failure matters, worst first. */
+export const SEVERITIES = ['panic', 'loop', 'breaks the operand', 'harmless drift'] as const;
+export type Severity = (typeof SEVERITIES)[number];

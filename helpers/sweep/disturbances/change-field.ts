@@ -1,3 +1,4 @@
+import { JUNK } from '../../engine/values.js';
 import type { Disturbance } from './disturbance.js';
 import { fieldsOf } from './fields.js';
 
@@ -5,7 +6,7 @@ import { fieldsOf } from './fields.js';
 export function otherThan(value: unknown): unknown {
   if (typeof value === 'boolean') return !value;
   if (typeof value === 'number') return value > 0 ? value - 1 : 1;
-  return typeof value === 'string' ? 'junk' : undefined;
+  return typeof value === 'string' ? JUNK : undefined;
 }
 
 export const changeField: Disturbance = (target) =>

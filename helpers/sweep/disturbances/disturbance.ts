@@ -1,5 +1,4 @@
 import type { Schema } from '../../kube/schema.js';
-import type { KubeObject } from '../../kube/types.js';
 import type { SweepTarget } from '../targets/target.js';
 
 /** One way to disturb one object. */
@@ -16,8 +15,6 @@ export interface Variant {
   mustHeal: boolean;
   /** It leaves no bad value that could be rolled out. */
   isHarmless?: boolean;
-  /** Where it is not enough that each changed field is as it was, or validly made anew. */
-  isHealed?: (now: KubeObject) => boolean;
 }
 
 /** The fields that the schema allows in the target's spec. */

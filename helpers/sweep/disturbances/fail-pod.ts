@@ -1,10 +1,9 @@
-import type { Pod } from '../../kube/types.js';
 import type { Disturbance } from './disturbance.js';
 
 /** A node that restarts leaves its pods Failed, and nobody but their maker replaces those without an owner. */
 export const failPod: Disturbance = ({ object, isMade }) => {
   if (object.kind !== 'Pod' || !isMade) return [];
-  const isHealed = (now: Pod) => now.status?.phase === 'Running';
+
   return [
     {
       name: 'fail-pod',
@@ -12,7 +11,6 @@ export const failPod: Disturbance = ({ object, isMade }) => {
       patch: { status: { phase: 'Failed' } },
       subresource: 'status',
       mustHeal: true,
-      isHealed,
     },
   ];
 };

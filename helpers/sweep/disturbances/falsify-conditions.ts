@@ -1,4 +1,4 @@
-import { isBadCondition, isProgress } from '../../openshift/complaints.js';
+import { isBadCondition, isProgress } from '../../openshift/conditions.js';
 import type { WithConditions } from '../../openshift/resources.js';
 import type { Disturbance } from './disturbance.js';
 

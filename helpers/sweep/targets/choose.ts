@@ -7,8 +7,9 @@ import type { OperatorIndex } from '../../openshift/operators/operator-index.js'
 import type { Operator } from '../../openshift/operators/operator.js';
 import { SHARED_NAMESPACES } from '../../openshift/operators/overrides.js';
 import { isRelated } from '../../openshift/operators/related.js';
-import { isPartOf, sharesValues } from '../../engine/values.js';
-import { belongsToRevision, isIncidental, whyExcluded } from './exclusions.js';
+import { sharesValues } from '../../engine/values.js';
+import { belongsToRevision } from '../../openshift/revisions.js';
+import { isIncidental, whyExcluded } from './exclusions.js';
 import { FieldOwners } from '../../kube/field-owners.js';
 import type { Survey } from './source.js';
 import type { Found, Spared, SweepTarget } from './target.js';
@@ -76,13 +77,12 @@ function weigh(found: Found, { operator, operators, announced, requests }: Clues
     role: isOwned ? 'owned' : 'input',
     why: [...made, ...written],
     isAtHome,
+    managers: [...new Set(fields.managers)],
     otherManagers: fields.otherManagers,
     isMade,
     isWritten: made.length + written.length > 0,
     owns: (path) => isOwned && fields.owns(path),
     isRevisioned: copies.some(isCopy),
-    isExactCopy: false,
-    feeds: [],
   };
 }
 
@@ -98,7 +98,7 @@ function asInput(target: SweepTarget, { requests }: Clues, owned: SweepTarget[])
     "is watched by the operator, says the lab's audit log":
       requests.watches(ref) && (isSettings(ref) || (isAtHome && hasData(object))),
   });
-  return { ...target, feeds, why: [...target.why, ...read] };
+  return { ...target, why: [...target.why, ...read] };
 }
 
 /** The objects that the operator owns or reads. Nothing here knows any one operator. */
@@ -133,23 +133,17 @@ export function chooseTargets(clues: Clues): { targets: SweepTarget[]; spared: S
       why,
       isAtHome: false,
       isMade: false,
+      managers: [],
       otherManagers: [],
       isWritten: true,
       owns,
       isRevisioned: false,
-      isExactCopy: false,
-      feeds: [],
     };
   });
   const inputs = weighed
     .filter(({ role }) => role === 'input')
     .map((target) => asInput(target, clues, owned))
     .filter(({ why }) => why.length > 0);
-
-  for (const target of owned)
-    target.isExactCopy = inputs.some(
-      ({ object }) => isPartOf(object, target.object) && isPartOf(target.object, object),
-    );
 
   const choice = { targets: reports, spared: [] as Spared[] };
   const namesakes = new Map<string, number>();

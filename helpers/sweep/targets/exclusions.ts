@@ -1,19 +1,9 @@
-import type { Deployment, KubeObject, Pod } from '../../kube/types.js';
+import type { Deployment, Pod } from '../../kube/types.js';
 import { LEADER_ANNOTATION } from '../../openshift/leader-record.js';
-import {
-  ENCRYPTION_CONFIG,
-  isLeaderLock,
-  isSigningKeyMap,
-  REVISION_STATUS,
-  revisionOfCopy,
-} from '../../openshift/names.js';
+import { ENCRYPTION_CONFIG, isLeaderLock, isSigningKeyMap } from '../../openshift/names.js';
 import type { Operator } from '../../openshift/operators/operator.js';
+import { belongsToRevision } from '../../openshift/revisions.js';
 import type { Found } from './target.js';
-
-/** A revision's record, or one of its copies or pods. */
-export function belongsToRevision({ metadata }: KubeObject): boolean {
-  return [metadata, ...(metadata.ownerReferences ?? [])].some(({ name }) => revisionOfCopy(name, REVISION_STATUS));
-}
 
 /** Records, and what Kubernetes derives from other objects. */
 const TRANSIENT =

@@ -31,12 +31,10 @@ export interface SweepTarget extends Found {
   isWritten: boolean;
   /** Whether the operator answers for the field at this path. */
   owns: (path: string[]) => boolean;
+  /** The operator's own names in its `managedFields`. */
+  managers: string[];
   /** The other managers that have fields in it, its status aside. */
   otherManagers: string[];
   /** Whether each revision has a copy of it. */
   isRevisioned: boolean;
-  /** Whether it has the very values of one input, and so needs nothing else. */
-  isExactCopy: boolean;
-  /** The operator's objects that hold values of this input. */
-  feeds: Found[];
 }

@@ -1,0 +1,153 @@
+import { firstLine } from '../base/text.js';
+import { Stop } from '../base/verdict.js';
+import type { RunOutcome } from '../engine/runner.js';
+import type { Operator } from '../openshift/operators/operator.js';
+import type { Case } from './cases.js';
+import { lawOf } from './laws.js';
+import { type Generated, restart, scenarioOf, undisturbed } from './steps.js';
+
+/** A late effect is looked for among this many cases before the one in which it showed. */
+const MOST_SUSPECTS = 4;
+/** An operator with more faults than this, when left alone, is not fit to be swept. */
+const MOST_STANDING = 20;
+
+/** A cluster or a lab, on which one scenario runs at a time. */
+export interface Site {
+  /** A case that is known to fail gets short deadlines. */
+  run(generated: Generated, each?: Case): Promise<RunOutcome>;
+  /** Has a new copy take the place of the lab, for the next run. A cluster has no such thing. */
+  replace?: () => Promise<void>;
+}
+
+/** What the workers of one sweep share. */
+export interface SweepState {
+  operator: Operator;
+  /** The cases that no worker has taken yet. */
+  queue: Case[];
+  standing: string[];
+  undisturbedRuns: number;
+  isKnown(each: Case): boolean;
+  /** A later result of a case replaces an earlier one. */
+  report(each: Case | undefined, generated: Generated, outcome: RunOutcome): void;
+  log(line: string): void;
+}
+
+const hasFailed = ({ result }: RunOutcome) => result.verdict === 'failed';
+
+/** An object that does not heal is its own case's doing. Anything else may be the late effect of an earlier case. */
+const isTrouble = (outcome: RunOutcome) => hasFailed(outcome) && lawOf(outcome) !== 'heals-or-says-so';
+
+const findingOf = ({ problem }: RunOutcome) => `${problem?.check} ${problem?.object ?? ''}`.trim();
+
+/** Runs cases on one site, one at a time, and blames none for what it has not done alone. */
+export class SweepWorker {
+  /** The cases that have run here since the operator last started afresh. */
+  private tried: Case[] = [];
+
+  constructor(
+    private readonly site: Site,
+    private readonly sweep: SweepState,
+  ) {}
+
+  /** What the operator does wrong when it is left alone is reported once, and no case is blamed for it. */
+  async takeBaseline(): Promise<void> {
+    await this.settle(false);
+  }
+
+  async work(): Promise<void> {
+    for (let each = this.sweep.queue.shift(); each; each = this.sweep.queue.shift()) await this.try(each);
+    if (this.tried.length > 0) await this.proveQuiet();
+  }
+
+  private async try(each: Case): Promise<void> {
+    const { sweep } = this;
+    const suspects = this.tried.slice(-MOST_SUSPECTS);
+    const first = await this.runCase(each);
+    if (!isTrouble(first) || sweep.isKnown(each)) return;
+    if (sweep.standing.includes(findingOf(first))) return this.try(each);
+    if (suspects.length === 0 || hasFailed(await this.runCase(each, true))) return;
+    if (await this.pin(suspects)) return;
+    first.result.warnings.push('It did not recur when the case was run again, so it may be a race.');
+    sweep.report(each, scenarioOf(sweep.operator, each, sweep), first);
+  }
+
+  /** Runs a case, reports it, and leaves the site fit for the next. */
+  private async runCase(each: Case, isThorough = false): Promise<RunOutcome> {
+    const { site, sweep } = this;
+    const generated = scenarioOf(sweep.operator, each, { standing: sweep.standing, isThorough });
+    const outcome = await site.run(generated, each);
+    sweep.report(each, generated, outcome);
+    const { verdict, reason, cleanup, cleanupNotes } = outcome.result;
+    if (outcome.wasRefused) throw new Stop('blocked', reason);
+    if (cleanup === 'failed' && !site.replace)
+      throw new Stop('blocked', `Nothing more is disturbed. ${cleanupNotes.at(-1)}`);
+    const isFit = verdict === 'passed' ? !each.spoilsLab && cleanup !== 'failed' : !outcome.hasLanded;
+    if (!isFit) await this.recover(isTrouble(outcome) && !sweep.isKnown(each));
+    else if (outcome.hasLanded) this.tried.push(each);
+    return outcome;
+  }
+
+  /** One whole quiet period, for a loop that is slower than a case's own. */
+  private async proveQuiet(): Promise<void> {
+    const suspects = this.tried;
+    const [generated, outcome] = await this.leaveAlone(true);
+    if (outcome.result.verdict === 'passed') return;
+    if (!hasFailed(outcome)) return this.sweep.report(undefined, generated, outcome);
+    await this.recover(true);
+    if (!this.sweep.standing.includes(findingOf(outcome)) && !(await this.pin(suspects)))
+      this.sweep.report(undefined, generated, outcome);
+  }
+
+  /** Halves the suspects until one is left, and runs that alone. Returns whether a case has failed. */
+  private async pin(suspects: Case[]): Promise<boolean> {
+    const [only] = suspects;
+    if (suspects.length <= 1) return only !== undefined && hasFailed(await this.runCase(only, true));
+    const middle = Math.floor(suspects.length / 2);
+    for (const each of suspects.slice(middle)) if (hasFailed(await this.runCase(each))) return true;
+    const [, outcome] = await this.leaveAlone(true);
+    if (!hasFailed(outcome)) return this.pin(suspects.slice(0, middle));
+    await this.recover(true);
+    return this.pin(suspects.slice(middle));
+  }
+
+  /** No case starts on an operator that is still in trouble, or it would be blamed for that. */
+  private async recover(mayBeStanding: boolean): Promise<void> {
+    const { site } = this;
+    if (!site.replace) return this.settle(true);
+    this.tried = [];
+    await site.replace();
+    // Some loops begin by themselves, as that of csr-signer does once the signer is five minutes old.
+    if (mayBeStanding) await this.settle(false);
+  }
+
+  private async settle(mayRestart: boolean): Promise<void> {
+    const { site, sweep } = this;
+    const [generated, outcome] = await this.leaveAlone(false);
+    const { verdict, reason } = outcome.result;
+    if (verdict === 'passed') return;
+    if (outcome.wasRefused || !hasFailed(outcome)) throw new Stop(verdict, reason);
+    if (mayRestart) {
+      sweep.log(`Restarting the operator, which has not settled. ${firstLine(reason)}`);
+      this.tried = [];
+      await site.run(restart(sweep.operator, `${generated.id}_restart`));
+    } else if (
+      outcome.problem &&
+      outcome.problem.check !== 'operators-healthy' &&
+      sweep.standing.length < MOST_STANDING
+    ) {
+      if (!sweep.standing.includes(findingOf(outcome))) sweep.report(undefined, generated, outcome);
+      sweep.standing.push(findingOf(outcome));
+    } else
+      throw new Stop('blocked', `The operator does not settle, so nothing more is disturbed. ${firstLine(reason)}`);
+    await this.settle(false);
+  }
+
+  private async leaveAlone(isThorough: boolean): Promise<[Generated, RunOutcome]> {
+    const { operator, standing } = this.sweep;
+    const generated = undisturbed(operator, `${operator.name}_none_${++this.sweep.undisturbedRuns}`, {
+      standing,
+      isThorough,
+    });
+    return [generated, await this.site.run(generated)];
+  }
+}
