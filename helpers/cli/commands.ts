@@ -33,7 +33,7 @@ function labOf({ fault, topology, operator, real, inputs, auditLog }: Flags, ter
 }
 
 function refuseStrayLabFlags(flags: Flags): void {
-  const stray = (['fault', 'operator', 'real', 'inputs', 'topology'] as const).find(
+  const stray = (['fault', 'operator', 'real', 'inputs', 'topology', 'workers'] as const).find(
     (flag) => flags[flag] !== undefined,
   );
   if (stray && !flags.lab) throw new InputError(`--${stray} describes the lab, so it needs --lab.`);

@@ -60,7 +60,7 @@ function createProgram(terminal: Terminal, finish: (code: number) => void): Comm
     ...TARGET_FLAGS,
     'only',
     'exclude',
-    'batchSize',
+    'workers',
     'from',
     'json',
     'out',

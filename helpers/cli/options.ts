@@ -77,10 +77,10 @@ export const FLAGS = {
   tag: () =>
     new Option('--tag <tag>', "only the scenarios with this tag, such as an operator's name").argParser(collect),
   only: () => new Option('--only <pattern>', 'only the cases whose object or disturbance matches').argParser(collect),
-  batchSize: () =>
+  workers: () =>
     new Option(
-      '--batch-size <n>',
-      'at most this many cases in a batch, each batch with its own quiet period',
+      '--workers <n>',
+      'with --lab: how many labs run side by side (default: what fits the machine)',
     ).argParser(rounds),
   from: () =>
     new Option('--from <dump>', 'plan for the cluster in this dump').conflicts(['lab', 'kubeconfig', 'context']),
@@ -126,7 +126,7 @@ export interface Flags extends Pick<LabOptions, 'fault' | 'topology' | 'auditLog
   keepGoing?: boolean;
   only?: string[];
   from?: string;
-  batchSize?: number;
+  workers?: number;
   out?: string;
   pace?: (typeof PACES)[number];
   config?: string;

@@ -4,7 +4,7 @@ import { pause } from '../base/pause.js';
 import type { Definition } from '../engine/definition.js';
 import { serveOwner } from '../owner/channel.js';
 import type { Coordinator } from '../owner/coordinator.js';
-import { runScenarios, scenariosOfShard, type Runner, type Shard } from '../owner/playwright.js';
+import { runScenarios, scenariosOfShard, type PlaywrightProcess, type Shard } from '../owner/playwright.js';
 import type { ScenarioChoice } from '../owner/selection.js';
 import { Run, type RunOptions } from '../owner/run.js';
 import { aborted, after } from '../owner/signals.js';
@@ -15,7 +15,7 @@ const WORKER_GRACE = 9000;
 /** And Playwright then, to pass the test's steps to Allure. */
 const REPORTER_GRACE = 300;
 
-async function supervise(runner: Runner, coordinator: Coordinator, signal: AbortSignal): Promise<string> {
+async function supervise(runner: PlaywrightProcess, coordinator: Coordinator, signal: AbortSignal): Promise<string> {
   const wound = aborted(signal)
     .then(() => coordinator.idle())
     .then(() => pause(REPORTER_GRACE));

@@ -5,7 +5,7 @@ import { admitSweep, type SweepOptions } from '../owner/sweep-admission.js';
 import { SweepCoordinator } from '../owner/sweep-coordinator.js';
 import type { Terminal } from '../owner/terminal.js';
 import type { Results, ScenarioResult } from '../report/results.js';
-import { titleOf } from '../sweep/case-results.js';
+import { titleOf } from '../sweep/cases.js';
 
 export async function sweep(options: SweepOptions, terminal: Terminal, signal: AbortSignal): Promise<number> {
   const run = new Run(options, terminal, signal);

@@ -2,6 +2,7 @@ import { formatDuration } from '../base/durations.js';
 import { count } from '../base/text.js';
 import { hasConsent } from '../disrupt/consent.js';
 import { JOURNAL_NAMESPACE } from '../disrupt/journal.js';
+import { commandFor } from '../disrupt/oc.js';
 import { describePermissions } from '../disrupt/permissions.js';
 import { allObjectsIn } from '../history/dump/all-objects.js';
 import { Scrubber } from '../history/scrubber.js';
@@ -11,8 +12,8 @@ import { ClusterLock } from '../owner/cluster-lock.js';
 import { admitSweep, levelOf, planAll, type SweepOptions } from '../owner/sweep-admission.js';
 import { openTarget } from '../owner/target.js';
 import type { Terminal } from '../owner/terminal.js';
-import { commandOf } from '../sweep/case-results.js';
-import { timeFor } from '../sweep/estimate.js';
+import { withJunkShown } from '../sweep/case-results.js';
+import { timeFor, workersFor } from '../sweep/estimate.js';
 import { permissionsFor, type SweepPlan } from '../sweep/plan.js';
 import { dumpSource } from '../sweep/targets/source.js';
 
@@ -36,16 +37,22 @@ function describePlan(
   { operator, targets, cases, spared }: SweepPlan,
   scrubber: Scrubber,
   deadlines: Deadlines,
+  isLab = false,
 ): string[] {
   const lines = targets.flatMap((target) => {
     const own = cases.filter((each) => each.target === target);
     if (own.length === 0) return [];
     return [
       `  ${target.name} (${target.role}): it ${target.why.join('; it ')}.`,
-      ...own.flatMap(({ name, action }) => [`    ${name}`, `        ${commandOf(action, scrubber)}`]),
+      ...own.flatMap(({ name, action }) => [
+        `    ${name}`,
+        `        ${withJunkShown(commandFor(action, scrubber), scrubber)}`,
+      ]),
     ];
   });
-  const time = formatDuration(timeFor(cases, operator, { deadlines, isLab: false }));
+  const time = formatDuration(
+    timeFor(cases, operator, deadlines, { isLab, workers: isLab ? workersFor(cases.length) : 1 }),
+  );
   return [
     `${operator.name}: ${count(cases.length, 'case')}, in about ${time}. Each failure adds ${formatDuration(deadlines.heal)} or more.`,
     ...lines,
@@ -80,7 +87,7 @@ export async function printPlan(options: PlanOptions, terminal: Terminal, signal
     const lines = [
       `Dry run on cluster ${describeCluster(cluster)}. Nothing is written.`,
       '',
-      ...plans.flatMap((plan) => describePlan(plan, scrubber, deadlines)),
+      ...plans.flatMap((plan) => describePlan(plan, scrubber, deadlines, target.lab !== undefined)),
       `Permissions needed (the Lease and the undo journal live in ${JOURNAL_NAMESPACE}):`,
       ...describePermissions(plans.flatMap(permissionsFor)).map((line) => `  ${line}`),
       '',

@@ -1,7 +1,7 @@
 import { askForConsent } from '../disrupt/consent.js';
 import { Journal } from '../disrupt/journal.js';
 import type { RunLease } from './lease.js';
-import { AccessReviews, describePermissions } from '../disrupt/permissions.js';
+import { AccessReviews, describePermissions, type Permission } from '../disrupt/permissions.js';
 import { count } from '../base/text.js';
 import { Stop } from '../base/verdict.js';
 import { InputError } from '../base/errors.js';
@@ -41,17 +41,31 @@ export async function refuseUnfinishedJournal(target: Target): Promise<void> {
   );
 }
 
-export function lackOfLeave(
+function missingConsent(
   { cluster }: Target,
   { readOnly, irreversible }: Partial<Definition>,
-  leave: Consent,
+  allowed: Consent,
 ): string | undefined {
   if (readOnly) return undefined;
   if (cluster.managed)
     return `Cluster ${describeCluster(cluster)} is managed by its provider, and is not ours to disturb.`;
-  const needsMore = irreversible !== undefined && !leave.irreversible;
-  if (!leave.consent) return askForConsent(cluster, 'disrupt', needsMore ? ['--irreversible'] : []);
+  const needsMore = irreversible !== undefined && !allowed.irreversible;
+  if (!allowed.consent) return askForConsent(cluster, 'disrupt', needsMore ? ['--irreversible'] : []);
   return needsMore ? `This cannot be undone. ${irreversible} To go ahead, add: --irreversible` : undefined;
+}
+
+/** What the user has yet to allow, or the cluster does not let us do. */
+export async function whyBlocked(
+  target: Target,
+  reviews: AccessReviews,
+  definition: Partial<Definition>,
+  permissions: Permission[],
+  allowed: Consent,
+): Promise<Stop | undefined> {
+  const unconsented = missingConsent(target, definition, allowed);
+  if (unconsented) return new Stop('blocked', unconsented);
+  const missing = describePermissions(await reviews.missing(permissions));
+  return missing.length > 0 ? new Stop('blocked', `Missing permissions: ${missing.join('; ')}.`) : undefined;
 }
 
 export async function otherRun(target: Target, lease: RunLease): Promise<Stop | undefined> {
@@ -71,7 +85,7 @@ export async function admit(
   target: Target,
   lease: RunLease,
   definitions: Definition[],
-  leave: Consent,
+  allowed: Consent,
 ): Promise<Admission[]> {
   const { foreign } = target.cluster;
   if (foreign)
@@ -88,7 +102,7 @@ export async function admit(
   const admissions: Admission[] = [];
   for (const definition of definitions) {
     const { id, hazard } = definition;
-    if (hazard !== undefined && !target.cluster.lab && !leave.named?.includes(id)) {
+    if (hazard !== undefined && !target.cluster.lab && !allowed.named?.includes(id)) {
       const reason = `${hazard} So outside a lab it runs only when it is named: ocp-recovery run ${id}`;
       admissions.push({ definition, refusal: new Stop('not-applicable', reason) });
       continue;
@@ -100,12 +114,13 @@ export async function admit(
     }
     const ignored = definition.readOnly
       ? undefined
-      : plan.operators.find((name) => leave.ignoredOperators.includes(name));
+      : plan.operators.find((name) => allowed.ignoredOperators.includes(name));
     if (ignored) throw new InputError(`The ${ignored} operator cannot be ignored: ${definition.id} disturbs it.`);
-    let reason = lackOfLeave(target, definition, leave);
-    const missing = reason ? [] : describePermissions(await reviews.missing(plan.permissions));
-    if (missing.length > 0) reason = `Missing permissions: ${missing.join('; ')}.`;
-    admissions.push({ definition, plan, refusal: reason ? new Stop('blocked', reason) : undefined });
+    admissions.push({
+      definition,
+      plan,
+      refusal: await whyBlocked(target, reviews, definition, plan.permissions, allowed),
+    });
   }
   const writers = admissions.filter(({ definition, refusal }) => !definition.readOnly && !refusal);
   const obstacle = writers.length > 0 ? await otherRun(target, lease) : undefined;

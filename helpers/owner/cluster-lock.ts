@@ -1,18 +1,25 @@
+import { setMaxListeners } from 'node:events';
+import { Stop } from '../base/verdict.js';
 import { JOURNAL_NAMESPACE } from '../disrupt/journal.js';
 import { RunLease } from './lease.js';
 import { summarized } from '../disrupt/summary.js';
 import { undoJournal, type Undone } from '../disrupt/undo.js';
 import { messageOf } from '../base/errors.js';
-import { restoreCommand } from './admission.js';
+import { refuseUnfinishedJournal, restoreCommand } from './admission.js';
 import { after } from './signals.js';
 import type { Target } from './target.js';
 
 /** Of Prow's 15 s of grace, undo may use this much. The rest is for the reports. */
 const UNDO_GRACE = 8000;
 
-/** Our hold on a cluster: the Lease, and the journal that it guards. */
+/** Our hold on a cluster: the Lease, the journal that it guards, and the gate that every write passes. */
 export class ClusterLock {
   readonly lease: RunLease;
+  /** Aborts when nothing may go on: at a signal, on losing the Lease, or when the lab has crashed. */
+  readonly stopped: AbortSignal;
+  /** Why the Lease could not be taken. */
+  refusal: string | undefined;
+  private acquiring: Promise<void> | undefined;
   /** Whether the journal may hold something. */
   private isDirty = false;
   private undoing: Promise<unknown> = Promise.resolve();
@@ -21,6 +28,22 @@ export class ClusterLock {
   constructor(private readonly target: Target) {
     this.lease = new RunLease(target.client, target.runId, target.deadlines, restoreCommand(target));
     this.outOfTime = after(target.signal, UNDO_GRACE);
+    // Whatever an operator does after that is the lab's fault.
+    const crash = new AbortController();
+    void target.lab?.crashed.then(({ message }) =>
+      crash.abort(new Stop('inconclusive', `The lab has crashed: ${message}`)),
+    );
+    this.stopped = AbortSignal.any([target.signal, this.lease.lost.signal, crash.signal]);
+    setMaxListeners(0, this.stopped);
+  }
+
+  /** The Lease is taken at the first write, so that a run that is blocked by its preflight has written nothing. */
+  async mayWrite(): Promise<void> {
+    this.stopped.throwIfAborted();
+    await (this.acquiring ??= this.acquire());
+    await this.lease.confirm(this.stopped);
+    this.stopped.throwIfAborted();
+    this.markDirty();
   }
 
   /** From now on the journal must be undone before our namespace can go. */
@@ -51,6 +74,7 @@ export class ClusterLock {
   /** Gives up the Lease. Unless the journal still holds something, our namespace goes too. Returns what is left. */
   async leave(awaitRemoval: boolean): Promise<string | undefined> {
     const { lease, target } = this;
+    await this.acquiring?.catch(() => undefined);
     if (!lease.isHeld) return undefined;
     try {
       await lease.release(!this.isDirty, after(this.outOfTime, 1000));
@@ -60,6 +84,20 @@ export class ClusterLock {
         : `The namespace ${JOURNAL_NAMESPACE} is still terminating.`;
     } catch (error) {
       return `Could not remove the Lease and the namespace ${JOURNAL_NAMESPACE} (${messageOf(error)}). To remove them, run: ${restoreCommand(target)}`;
+    }
+  }
+
+  private async acquire(): Promise<void> {
+    try {
+      await this.lease.acquire(this.target.signal);
+      await refuseUnfinishedJournal(this.target).catch(async (error: unknown) => {
+        // That journal is someone else's, and must outlast our leaving.
+        await this.lease.release(false);
+        throw error;
+      });
+    } catch (error) {
+      this.refusal = this.target.scrubber.scrub(messageOf(error));
+      throw error;
     }
   }
 

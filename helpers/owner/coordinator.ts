@@ -1,7 +1,7 @@
-import { setMaxListeners } from 'node:events';
 import type { Undone } from '../disrupt/undo.js';
 import { Stop } from '../base/verdict.js';
 import { messageOf } from '../base/errors.js';
+import type { Assignment, Progress } from '../engine/assignment.js';
 import type { Credentials } from '../kube/transport.js';
 import { firstLine } from '../base/text.js';
 import { tagsOf } from '../engine/definition.js';
@@ -9,17 +9,16 @@ import { describeRate, ofRounds } from './rounds.js';
 import { unstarted } from '../report/outcome.js';
 import type { ScenarioResult } from '../report/results.js';
 import { summarizeCleanup } from '../engine/cleanup.js';
-import type { Assignment, Owner, Progress } from '../scenario/worker/owner.js';
-import { refuseUnfinishedJournal, type Admission } from './admission.js';
+import type { Owner } from '../scenario/worker/owner.js';
+import { type Admission } from './admission.js';
 import type { ClusterLock } from './cluster-lock.js';
 import { aborted } from './signals.js';
-import type { Target } from './target.js';
+import { aboutCluster, type Target } from './target.js';
 import type { Terminal } from './terminal.js';
 
 /** Answers the workers, and remembers what one scenario means for the next. */
 export class Coordinator implements Owner {
   readonly results = new Map<string, ScenarioResult>();
-  /** Aborts when no scenario may go on: at a signal, on losing the Lease, or when the lab has crashed. */
   private readonly stopped: AbortSignal;
   /** Under `--repeat`, the results so far of the scenario that is being repeated. */
   private readonly rounds = new Map<string, ScenarioResult[]>();
@@ -27,7 +26,7 @@ export class Coordinator implements Owner {
   private blocksRest: string | undefined;
   private blocksAfterRounds: string | undefined;
   private wasQuiet = false;
-  private acquiring: Promise<void> | undefined;
+
   private onIdle = () => {};
 
   constructor(
@@ -39,13 +38,7 @@ export class Coordinator implements Owner {
     },
     private readonly terminal: Terminal,
   ) {
-    // Whatever an operator does after that is the lab's fault.
-    const crash = new AbortController();
-    void target.lab?.crashed.then(({ message }) =>
-      crash.abort(new Stop('inconclusive', `The lab has crashed: ${message}`)),
-    );
-    this.stopped = AbortSignal.any([target.signal, lock.lease.lost.signal, crash.signal]);
-    setMaxListeners(0, this.stopped);
+    this.stopped = lock.stopped;
   }
 
   async begin(id: string): Promise<Assignment | { declined: string }> {
@@ -63,19 +56,11 @@ export class Coordinator implements Owner {
     this.terminal.log(
       `${id}  begins  ${repeat > 1 ? `round ${done.length + 1} of ${repeat}` : admission.definition.title}`,
     );
-    const { client, cluster, deadlines, runId, scrubber } = this.target;
-    const { server, proxy } = client.connection;
+
     const { operators: expectedOperators, scopes, incomplete } = admission.plan;
     return {
       ...settings,
-      runId,
-      server,
-      proxy,
-      skew: client.skew,
-      salt: scrubber.salt,
-      cluster,
-      deadlines,
-      operators: this.target.operators.found,
+      ...aboutCluster(this.target),
       expectedOperators,
       scopes,
       incomplete,
@@ -93,15 +78,10 @@ export class Coordinator implements Owner {
     throw this.stopped.reason;
   }
 
-  /** The Lease is taken at the first write, so that a run that is blocked by its preflight has written nothing. */
   async mayWrite(): Promise<void> {
     if (!this.current || this.current.definition.readOnly)
       throw new Stop('inconclusive', 'No scenario that may write is running.');
-    this.stopped.throwIfAborted();
-    await (this.acquiring ??= this.acquire());
-    await this.lock.lease.confirm(this.stopped);
-    this.stopped.throwIfAborted();
-    this.lock.markDirty();
+    await this.lock.mayWrite();
   }
 
   progress(progress: Progress): Promise<void> {
@@ -114,12 +94,12 @@ export class Coordinator implements Owner {
     return this.current?.definition.readOnly ? [] : this.lock.undo();
   }
 
-  end({ result, blocksRest }: Parameters<Owner['end']>[0]): Promise<boolean> {
+  end({ result, wasRefused }: Parameters<Owner['end']>[0]): Promise<boolean> {
     const done = [...(this.rounds.get(result.id) ?? []), result];
     // A failure is what a race is repeated for. The undo has repaired it, and the next preflight waits for the rest.
     const canGoOn = ['passed', 'failed', 'inconclusive'].includes(result.verdict) && result.cleanup !== 'failed';
     const isRepeated = canGoOn && done.length < (this.settings.repeat ?? 1) && !this.stopped.aborted;
-    this.blocksAfterRounds ??= blocksRest;
+    this.blocksAfterRounds ??= wasRefused ? result.reason : this.whyBlockRest(result);
     if (!this.current?.definition.readOnly && result.verdict !== 'not-applicable')
       this.wasQuiet = result.verdict === 'passed';
     this.current = undefined;
@@ -149,28 +129,21 @@ export class Coordinator implements Owner {
       if (ids.includes(admission.definition.id) && !this.results.has(admission.definition.id))
         this.decline(admission, reason);
     }
-    await this.acquiring?.catch(() => undefined);
+
     return this.admissions.flatMap(({ definition }) => this.results.get(definition.id) ?? []);
   }
 
-  private async acquire(): Promise<void> {
-    try {
-      await this.lock.lease.acquire(this.target.signal);
-      await refuseUnfinishedJournal(this.target).catch(async (error: unknown) => {
-        // That journal is someone else's, and must outlast our leaving.
-        await this.lock.lease.release(false);
-        throw error;
-      });
-    } catch (error) {
-      this.blocksRest ??= this.target.scrubber.scrub(messageOf(error));
-      throw error;
-    }
+  private whyBlockRest({ id, verdict, cleanup }: ScenarioResult): string | undefined {
+    if (cleanup === 'failed') return `The cleanup of ${id} failed, so nothing more is disturbed.`;
+    const isFatal = verdict === 'failed' && !this.current?.definition.readOnly && !this.settings.keepGoing;
+    return isFatal ? `${id} failed, so nothing more is disturbed.` : undefined;
   }
 
   private refusalOf({ definition, refusal }: Admission): Stop | undefined {
     if (refusal) return refusal;
     if (this.stopped.aborted) return new Stop('inconclusive', `Not started. ${messageOf(this.stopped.reason)}`);
-    return this.blocksRest !== undefined && !definition.readOnly ? new Stop('blocked', this.blocksRest) : undefined;
+    const blocked = this.lock.refusal ?? this.blocksRest;
+    return blocked !== undefined && !definition.readOnly ? new Stop('blocked', blocked) : undefined;
   }
 
   private decline(admission: Admission, otherwise: string): ScenarioResult {

@@ -10,7 +10,7 @@ export interface Shard {
   total: number;
 }
 
-export interface Runner {
+export interface PlaywrightProcess {
   /** Resolves with the end of what it printed. */
   exited: Promise<string>;
   kill(): void;
@@ -21,7 +21,7 @@ const CONFIG = fileURLToPath(new URL('../../playwright.config.js', import.meta.u
 const OUTPUT_KEPT = 1_000_000;
 
 /** In a process group of its own: Playwright dies on SIGTERM and SIGHUP without undoing anything, so signals are ours. */
-export function runScenarios(layout: Layout, definitions: Definition[], address: string): Runner {
+export function runScenarios(layout: Layout, definitions: Definition[], address: string): PlaywrightProcess {
   const grep = `@id-(${definitions.map(({ id }) => id).join('|')})( |$)`;
   const args = [CLI, 'test', '--config', CONFIG, '--grep', grep, '--pass-with-no-tests'];
   const env = {

@@ -2,6 +2,7 @@ import { accessSync, constants, mkdirSync, rmSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { hasConsent } from '../disrupt/consent.js';
 import { firstLine } from '../base/text.js';
+import { recordingOf } from '../engine/assignment.js';
 import { Scrubber } from '../history/scrubber.js';
 import { Stop } from '../base/verdict.js';
 import { InputError, messageOf } from '../base/errors.js';
@@ -11,7 +12,6 @@ import { RESULTS_FORMAT, type Results, type ScenarioResult } from '../report/res
 import { refuseForeignFiles } from '../report/own-files.js';
 import { clearReports, REPORT_FILES, writeReports } from '../report/write.js';
 import type { Definition } from '../engine/definition.js';
-import { recordingOf } from '../scenario/worker/owner.js';
 import { admit } from './admission.js';
 import { buildsOf } from './builds.js';
 import { Coordinator } from './coordinator.js';

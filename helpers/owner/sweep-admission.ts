@@ -1,7 +1,6 @@
 import { InputError } from '../base/errors.js';
 import { Stop } from '../base/verdict.js';
-import { AccessReviews, describePermissions } from '../disrupt/permissions.js';
-import { configMaps } from '../kube/resources.js';
+import { AccessReviews } from '../disrupt/permissions.js';
 import type { OperatorIndex } from '../openshift/operators/operator-index.js';
 import type { Operator } from '../openshift/operators/operator.js';
 import { resolveOperator } from '../engine/resolver.js';
@@ -10,7 +9,7 @@ import type { KnownFailure } from '../sweep/known-failures.js';
 import type { Level } from '../sweep/levels.js';
 import { permissionsFor, planSweep, refuseEmptySelection, type CaseFilter, type SweepPlan } from '../sweep/plan.js';
 import { liveSource, type PlanSource } from '../sweep/targets/source.js';
-import { lackOfLeave, otherRun } from './admission.js';
+import { otherRun, whyBlocked } from './admission.js';
 import type { RunLease } from './lease.js';
 import type { Shard } from './playwright.js';
 import type { RunOptions } from './run.js';
@@ -22,7 +21,8 @@ export interface SweepOptions extends RunOptions {
   only: string[];
   exclude: string[];
   shard?: Shard | undefined;
-  batchSize?: number | undefined;
+  /** How many labs run side by side. */
+  workers?: number | undefined;
   knownFailures: KnownFailure[];
 }
 
@@ -48,15 +48,6 @@ function operatorNamed(operators: OperatorIndex, name: string, ignored: string[]
   throw new InputError(
     `No Deployment of the ${name} operator was found, so its log cannot be read. Name it under "operators" in the config file.`,
   );
-}
-
-async function auditLogOf({ lab, cluster, client, signal }: Target): Promise<string | undefined> {
-  if (lab || !cluster.lab) return lab?.auditLog;
-  const marker = await client.get(
-    { resource: configMaps, namespace: 'kube-public', name: 'ocp-recovery-lab' },
-    { signal },
-  );
-  return marker?.metadata.annotations?.['ocp-recovery/audit-log'];
 }
 
 export async function planAll(
@@ -90,8 +81,8 @@ export async function admitSweep(
       `This is ${cluster.foreign}, which has none of the control-plane operators under test.`,
     );
 
-  const sources = liveSource(target, await auditLogOf(target));
-  const filter = { ...options, level: levelOf(options, cluster.lab), isDisposable: false };
+  const sources = liveSource(target, target.auditLog);
+  const filter = { ...options, level: levelOf(options, cluster.lab), isDisposable: target.lab !== undefined };
   const whole = await planAll(sources, options, filter);
 
   const selected = whole.flatMap(({ cases }) => cases);
@@ -99,10 +90,9 @@ export async function admitSweep(
   const ours = new Set(selected.filter((_, place) => place % total === index - 1));
   const plans = whole.map((plan) => ({ ...plan, cases: plan.cases.filter((each) => ours.has(each)) }));
 
-  let reason = lackOfLeave(target, {}, { ...options, consent });
-  const missing = reason
-    ? []
-    : describePermissions(await new AccessReviews(client, signal).missing(plans.flatMap(permissionsFor)));
-  if (missing.length > 0) reason = `Missing permissions: ${missing.join('; ')}.`;
-  return { plans, selected, refusal: reason ? new Stop('blocked', reason) : await otherRun(target, lease) };
+  const blocked = await whyBlocked(target, new AccessReviews(client, signal), {}, plans.flatMap(permissionsFor), {
+    ...options,
+    consent,
+  });
+  return { plans, selected, refusal: blocked ?? (await otherRun(target, lease)) };
 }

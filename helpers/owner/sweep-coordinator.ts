@@ -1,24 +1,27 @@
-import { setMaxListeners } from 'node:events';
+import type { LabImage } from '../../lab/index.js';
 import { messageOf } from '../base/errors.js';
 import { count } from '../base/text.js';
 import { Stop } from '../base/verdict.js';
-import type { ScenarioResult } from '../report/results.js';
+import type { Progress } from '../engine/assignment.js';
 import { summarizeCleanup } from '../engine/cleanup.js';
-import { unjudged } from '../sweep/case-results.js';
-import { excusingKnown, fixedAmong } from '../sweep/known-failures.js';
+import type { ScenarioResult } from '../report/results.js';
+import { resultOf, unjudged } from '../sweep/case-results.js';
+import type { Case } from '../sweep/cases.js';
+import { timeFor, workersFor } from '../sweep/estimate.js';
+import { covers, excusingKnown, fixedAmong } from '../sweep/known-failures.js';
 import type { SweepPlan } from '../sweep/plan.js';
-import { sweep, type SweepHost } from '../sweep/sweep.js';
-import { refuseUnfinishedJournal } from './admission.js';
-import type { ClusterLock } from './cluster-lock.js';
+import { type SweepState, SweepWorker } from '../sweep/worker.js';
+import { ClusterLock } from './cluster-lock.js';
 import type { SweepOptions } from './sweep-admission.js';
+import { siteFrom, siteOn } from './sweep-site.js';
 import type { Target } from './target.js';
-import type { Terminal } from './terminal.js';
+import { Terminal } from './terminal.js';
 
-/** Sweeps one operator after another under the Lease, and sees that each case gets a verdict. */
+/** Sweeps one operator after another, on the cluster or on copies of the lab, and sees that each case gets a verdict. */
 export class SweepCoordinator {
   private readonly results = new Map<string, ScenarioResult>();
-  private readonly stopped: AbortSignal;
-  private acquiring: Promise<void> | undefined;
+  private readonly rounds = new Map<string, number>();
+  private image: LabImage | undefined;
   private hasWritten = false;
 
   constructor(
@@ -26,39 +29,30 @@ export class SweepCoordinator {
     private readonly lock: ClusterLock,
     private readonly options: SweepOptions,
     private readonly terminal: Terminal,
-  ) {
-    this.stopped = AbortSignal.any([target.signal, lock.lease.lost.signal]);
-    setMaxListeners(0, this.stopped);
-  }
+  ) {}
 
   async run(plans: SweepPlan[], refusal: Stop | undefined): Promise<ScenarioResult[]> {
     let ending: unknown = refusal;
     const all: ScenarioResult[] = [];
     for (const plan of plans.filter(({ cases }) => cases.length > 0)) {
       const { operator, cases } = plan;
-      const objects = new Set(cases.map(({ target }) => target)).size;
-      this.terminal.log(`${operator.name}  ${count(cases.length, 'case')}, on ${count(objects, 'object')}`);
-      ending ??= await sweep(this.target, plan, this.hostFor(operator.name)).catch((error: unknown) => error);
+      ending ??= await this.sweep(plan).catch((error: unknown) => error);
       const { verdict, message } = this.stopFor(ending);
       const own = cases.map((each) => this.results.get(each.id) ?? unjudged(operator, each, verdict, message));
-      const results = [...[...this.results.values()].filter((each) => !own.includes(each)), ...own];
+      all.push(...[...this.results.values()].filter((each) => !own.includes(each)), ...own);
       this.results.clear();
-      all.push(...results);
-      const cleanup = summarizeCleanup(await this.lock.undo());
-      // An undo that failed for a case has just been tried again.
-      for (const each of results)
-        if (each.cleanup === 'failed' && cleanup.cleanup !== 'failed') each.cleanup = 'repaired';
-      const last = results.find((each) => each.cleanup === 'failed') ?? results.at(-1);
-      if (last && cleanup.cleanup === 'failed') {
-        Object.assign(last, cleanup);
-        this.terminal.failedCleanup(cleanup.cleanupNotes);
-        ending ??= new Stop(
-          'blocked',
-          `The cleanup after the sweep of ${operator.name} failed, so nothing more is disturbed.`,
-        );
-      }
     }
-    await this.acquiring?.catch(() => undefined);
+    await this.image?.dispose();
+
+    const cleanup = summarizeCleanup(this.image ? [] : await this.lock.undo());
+    // An undo that failed for a case has just been tried again, or its lab is gone.
+    for (const each of all) if (each.cleanup === 'failed' && cleanup.cleanup !== 'failed') each.cleanup = 'repaired';
+    const last = all.find((each) => each.cleanup === 'failed') ?? all.at(-1);
+    if (last && cleanup.cleanup === 'failed') {
+      Object.assign(last, cleanup);
+      this.terminal.failedCleanup(cleanup.cleanupNotes);
+    }
+
     for (const [{ object, disturbance, reason }, result] of fixedAmong(all, this.options.knownFailures)) {
       const news = `Fixed: the known failure of ${object}, ${disturbance} (${reason}) no longer occurs. Take it out of the config.`;
       result.warnings.push(news);
@@ -67,49 +61,83 @@ export class SweepCoordinator {
     return all;
   }
 
-  private stopFor(ending: unknown): Stop {
-    const cause: unknown = this.stopped.aborted ? this.stopped.reason : ending;
-    const message = this.target.scrubber.scrub(cause === undefined ? 'It never started.' : messageOf(cause));
-    if (cause instanceof Stop) return new Stop(cause.verdict, message);
-    return new Stop(this.hasWritten ? 'inconclusive' : 'blocked', message);
+  private async sweep(plan: SweepPlan): Promise<void> {
+    const { target, lock, options, terminal } = this;
+    const { operator, cases } = plan;
+    const workers = target.lab ? Math.min(cases.length, options.workers ?? workersFor(cases.length)) : 1;
+    const objects = new Set(cases.map((each) => each.target)).size;
+    terminal.log(
+      `${operator.name}  ${count(cases.length, 'case')}, on ${count(objects, 'object')}${workers > 1 ? `, in ${workers} labs` : ''}`,
+    );
+
+    const state = this.stateFor(plan);
+    const progress = (id: string, step: Progress) => {
+      if ('finished' in step) return;
+      const open = cases.filter((each) => !this.results.has(each.id));
+      const left = timeFor(open, operator, target.deadlines, { isLab: target.cluster.lab, workers });
+      terminal.status(
+        `${operator.name}  `,
+        `${cases.length - open.length} of ${cases.length} cases tried. ${workers > 1 ? '' : `${id}: ${step.seen}`}`,
+        left,
+      );
+    };
+    const settings = { options, operator, isKnown: (each: Case) => state.isKnown(each), progress, rounds: this.rounds };
+
+    if (!target.lab) {
+      const worker = new SweepWorker(siteOn({ target, lock }, settings), state);
+      await worker.takeBaseline();
+      return worker.work();
+    }
+    const image = (this.image ??= await target.lab.snapshot());
+    const first = siteFrom(image, target, settings);
+    const sites = [first, ...Array.from({ length: workers - 1 }, () => siteFrom(image, target, settings))];
+    const baseline = new SweepWorker(first, state).takeBaseline();
+    const ended = await Promise.allSettled(
+      sites.map(async (site) => {
+        try {
+          await Promise.allSettled([baseline, site === first ? baseline : site.start()]);
+          await baseline;
+          await new SweepWorker(site, state).work();
+        } finally {
+          await site.replace();
+        }
+      }),
+    );
+    // A worker that has ended early has left its cases to the others.
+    const failure = ended.find((each) => each.status === 'rejected');
+    if (failure && (target.signal.aborted || cases.some(({ id }) => !this.results.has(id)))) throw failure.reason;
+    if (failure)
+      terminal.log(`${operator.name}  A lab ended early: ${target.scrubber.scrub(messageOf(failure.reason))}`);
   }
 
-  private hostFor(operator: string): SweepHost {
-    const { terminal, options, stopped } = this;
+  private stateFor({ operator, cases }: SweepPlan): SweepState {
+    const { target, options, terminal } = this;
     return {
-      out: options.out,
-      ignoredOperators: options.ignoredOperators,
-      batchSize: options.batchSize,
-      isFresh: this.target.lab !== undefined && !this.hasWritten,
-      stopped,
-      mayWrite: () => this.mayWrite(),
-      log: (line) => terminal.log(`${operator}  ${this.target.scrubber.scrub(line)}`),
-      progress: (doing, done, total, left) =>
-        terminal.status(`${operator}  `, `${done} of ${total} cases tried. ${doing}`, left),
-      decided: (found) => {
-        const result = excusingKnown(found, options.knownFailures);
+      operator,
+      // The slow ones go first, so that no lab is left with one at the end.
+      queue: target.lab ? cases.toSorted((a, b) => Number(a.mustHeal) - Number(b.mustHeal)) : [...cases],
+      standing: [],
+      undisturbedRuns: 0,
+      isKnown: (each) =>
+        options.knownFailures.some((known) => covers(known, { object: each.target.name, disturbance: each.name })),
+      log: (line) => terminal.log(`${operator.name}  ${target.scrubber.scrub(line)}`),
+      report: (each, generated, outcome) => {
+        this.hasWritten ||= outcome.hasLanded;
+        const result = excusingKnown(resultOf(operator, each, generated, outcome, target), options.knownFailures);
+        const earlier = this.results.get(result.id);
         this.results.set(result.id, result);
         const subject = `${result.object}, ${result.disturbance}${result.law ? ` (${result.law})` : ''}`;
-        if (result.law || result.verdict === 'inconclusive') terminal.verdict(result.verdict, subject, result.reason);
+        const isNews = earlier ? earlier.verdict !== result.verdict : result.law || result.verdict === 'inconclusive';
+        if (isNews) terminal.verdict(result.verdict, subject, result.reason);
       },
     };
   }
 
-  private async mayWrite(): Promise<void> {
-    this.stopped.throwIfAborted();
-    await (this.acquiring ??= takeCluster(this.target, this.lock));
-    await this.lock.lease.confirm(this.stopped);
-    this.stopped.throwIfAborted();
-    this.hasWritten = true;
-    this.lock.markDirty();
+  private stopFor(ending: unknown): Stop {
+    const { stopped } = this.lock;
+    const cause: unknown = stopped.aborted ? stopped.reason : ending;
+    const message = this.target.scrubber.scrub(cause === undefined ? 'It never started.' : messageOf(cause));
+    if (cause instanceof Stop) return new Stop(cause.verdict === 'failed' ? 'blocked' : cause.verdict, message);
+    return new Stop(this.hasWritten ? 'inconclusive' : 'blocked', message);
   }
-}
-
-async function takeCluster(target: Target, { lease }: ClusterLock): Promise<void> {
-  await lease.acquire(target.signal);
-  await refuseUnfinishedJournal(target).catch(async (error: unknown) => {
-    // That journal is someone else's, and must outlast our leaving.
-    await lease.release(false);
-    throw error;
-  });
 }

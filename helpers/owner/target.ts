@@ -9,6 +9,7 @@ import { connectionFromKubeconfig } from '../kube/credentials.js';
 import { InputError, messageOf } from '../base/errors.js';
 import { ConnectionError, hasStatus } from '../kube/errors.js';
 import type { KubeconfigOptions } from '../kube/kubeconfig.js';
+import { configMaps } from '../kube/resources.js';
 import { deadlinesFor, type Deadlines, type Pace } from '../openshift/deadlines.js';
 import { type ClusterIdentity, describeCluster, identify } from '../openshift/identify.js';
 import { discoverLiveOperators } from '../openshift/operators/discover-live.js';
@@ -36,6 +37,8 @@ export interface Target extends ReachedCluster {
   pace: Pace;
   /** The lab, if we started it. */
   lab: Lab | undefined;
+  /** Only a lab has one. */
+  auditLog: string | undefined;
   close(): Promise<void>;
 }
 
@@ -54,8 +57,26 @@ async function reach(client: Client, { confirm }: TargetOptions, signal: AbortSi
   }
 }
 
+async function auditLogOf(client: Client, signal: AbortSignal): Promise<string | undefined> {
+  const marker = await client.get(
+    { resource: configMaps, namespace: 'kube-public', name: 'ocp-recovery-lab' },
+    { signal },
+  );
+  return marker?.metadata.annotations?.['ocp-recovery/audit-log'];
+}
+
 export async function openTarget(options: TargetOptions, scrubber: Scrubber, signal: AbortSignal): Promise<Target> {
   const lab = options.lab && (await (await import('../../lab/index.js')).startLab({ ...options.lab, signal }));
+  return targetAt(lab, options, scrubber, signal);
+}
+
+/** The lab, or without one the cluster of the kubeconfig. */
+export async function targetAt(
+  lab: Lab | undefined,
+  options: TargetOptions,
+  scrubber: Scrubber,
+  signal: AbortSignal,
+): Promise<Target> {
   const connection =
     lab?.connection ?? connectionFromKubeconfig(options, (credentials) => learnCredentials(credentials, scrubber));
   const { request, outage } = deadlinesFor(options.pace ?? 'cluster', options.deadlines);
@@ -84,6 +105,7 @@ export async function openTarget(options: TargetOptions, scrubber: Scrubber, sig
       scrubber,
       signal,
       lab,
+      auditLog: lab?.auditLog ?? (cluster.lab ? await auditLogOf(client, signal) : undefined),
       close,
       runId: `ocp-recovery-${randomBytes(4).toString('hex')}`,
     };
@@ -93,4 +115,20 @@ export async function openTarget(options: TargetOptions, scrubber: Scrubber, sig
       throw new InputError(`${connection.server} does not accept the kubeconfig's credentials. Log in again.`);
     throw error;
   }
+}
+
+/** The part of an assignment that is the same for every scenario. */
+export function aboutCluster({ client, cluster, deadlines, runId, scrubber, operators, auditLog }: Target) {
+  const { server, proxy } = client.connection;
+  return {
+    runId,
+    server,
+    proxy,
+    skew: client.skew,
+    salt: scrubber.salt,
+    cluster,
+    deadlines,
+    operators: operators.found,
+    auditLog,
+  };
 }

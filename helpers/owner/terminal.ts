@@ -2,7 +2,7 @@ import { styleText } from 'node:util';
 import { firstLine, plain } from '../base/text.js';
 import type { Verdict } from '../base/verdict.js';
 import { formatDuration } from '../base/durations.js';
-import type { Progress } from '../scenario/worker/owner.js';
+import type { Progress } from '../engine/assignment.js';
 
 /** Without a terminal, a long wait shows itself this often. */
 const HEARTBEAT = 15_000;
