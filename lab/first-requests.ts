@@ -43,8 +43,9 @@ export class FirstRequests {
     return [...new Set(this.watches.values())];
   }
 
-  has(request: string): boolean {
-    return this.seen.has(request);
+  includes(requests: string[]): boolean {
+    this.catchUp();
+    return requests.every((request) => this.seen.has(request));
   }
 
   private catchUp(): void {

@@ -1,3 +1,5 @@
+import { availableParallelism } from 'node:os';
+import pLimit from 'p-limit';
 import { InputError } from '../helpers/base/errors.js';
 import type { Connection } from '../helpers/kube/transport.js';
 import { assemble, type Assembled } from './assembly.js';
@@ -50,6 +52,8 @@ interface Blueprint {
 
 /** Time for etcd to write out what it holds. */
 const ETCD_GRACE = 30_000;
+/** A start computes for half of its time. More at once would only starve the copies that are at work. */
+const STARTS_PER_CORE = 2;
 
 function deferred<T>(): [Promise<T>, (value: T) => void] {
   let settle: (value: T) => void = () => undefined;
@@ -75,12 +79,13 @@ async function snapshot(sandbox: Sandbox, lab: Assembled, { settings, binaries }
   }
   const origin = { ...state, folder: store.folder };
   const starting = new Set<Promise<Lab>>();
+  const inTurn = pLimit(STARTS_PER_CORE * availableParallelism());
   let isDisposed = false;
   return {
     async start(options = {}) {
       if (isDisposed) throw new Error("The lab's image has been disposed of.");
       const auditLog = writableAuditLog(options.auditLog);
-      const copy = boot({ settings: { ...settings, auditLog }, binaries, origin }, options);
+      const copy = inTurn(() => boot({ settings: { ...settings, auditLog }, binaries, origin }, options));
       starting.add(copy);
       return copy.finally(() => starting.delete(copy));
     },

@@ -68,13 +68,12 @@ export class Settling {
     const isHeld = ({ metadata: { namespace, name } }: Lease) =>
       Boolean(this.cluster.get({ resource: leases, namespace, name })?.spec?.holderIdentity);
     const { checkouts } = this.settings;
-    const isResumed = () =>
-      this.haveStarted(checkouts) && released.every(isHeld) && watches.every((watch) => this.requests.has(watch));
-    return this.until(checkouts, (quietFor) => isResumed() || quietFor > LIMITS.start);
+    const isResumed = () => this.haveStarted(checkouts) && released.every(isHeld) && this.requests.includes(watches);
+    return this.until(checkouts, (quietFor) => isResumed() || Math.min(quietFor, this.requests.age()) > LIMITS.start);
   }
 
   openWatches(): string[] {
-    return this.requests.openWatches();
+    return this.settings.builds.length > 0 ? this.requests.openWatches() : [];
   }
 
   namespacesCreatedBy(checkout: Checkout): string[] {

@@ -7,7 +7,7 @@ import { together } from './api/loop.js';
 import type { ServerKeys } from './control-plane/api-server.js';
 import { LEADER_LEASE } from './control-plane/controller-manager.js';
 import type { LabCredentials } from './control-plane/credentials.js';
-import { ETCD_DATA } from './control-plane/etcd.js';
+import { ETCD_DATA, trimLog } from './control-plane/etcd.js';
 import type { Sandbox } from './host/sandbox.js';
 import { IMAGES, NODE_DATA } from './node/isolation/container-host.js';
 import type { KubeletState } from './node/kubelet.js';
@@ -37,14 +37,13 @@ export function moveFiles(lab: Sandbox, to: Sandbox): void {
   for (const name of [ETCD_DATA, ...NODE_DATA, IMAGES]) {
     if (existsSync(join(lab.folder, name))) renameSync(join(lab.folder, name), join(to.folder, name));
   }
+  trimLog(join(to.folder, ETCD_DATA));
 }
 
 export function copyFiles({ folder }: Snapshot, to: Sandbox): void {
   const filter = (path: string) => {
     const stats = lstatSync(path);
-    // etcd keeps 64 MB of zeros ready for its next log.
-    const isSpare = /\/wal\/\d+\.tmp$/.test(path);
-    return !stats.isSocket() && !stats.isFIFO() && !isSpare;
+    return !stats.isSocket() && !stats.isFIFO();
   };
   const options = { recursive: true, verbatimSymlinks: true, mode: constants.COPYFILE_FICLONE, filter };
   for (const name of [ETCD_DATA, ...NODE_DATA]) {

@@ -49,6 +49,8 @@ export interface ApiServerSetup {
   auditLog: string | undefined;
   /** Real operators will run from their manifests. */
   hostsPayload: boolean;
+  /** A dozen copies of a lab may run at once, so each saves a third of its memory for a little more CPU time. */
+  isCopy: boolean;
   /** Called if it exits unasked. */
   died: (error: Error) => void;
 }
@@ -123,7 +125,9 @@ export class ApiServer {
     await previous?.kill();
     const spawn = async () => {
       if (!previous) this.port = await this.sandbox.port();
-      return this.sandbox.spawn(this.setup.binary, this.arguments(), { env: GO_SETTINGS });
+      return this.sandbox.spawn(this.setup.binary, this.arguments(), {
+        env: { ...GO_SETTINGS, ...(this.setup.isCopy && { GOGC: '100' }) },
+      });
     };
     const child = await launch(spawn, async () => (await this.ask('/readyz', 0)) === 'ok', this.sandbox.signal);
     this.child = child;

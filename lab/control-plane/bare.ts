@@ -33,7 +33,14 @@ export async function startBareControlPlane(
   ]);
   void etcd.exited.then(() => died(new Error(etcd.describe())));
   const binary = binaries['kube-apiserver'];
-  const apiServer = new ApiServer(sandbox, { binary, credentials, auditLog, hostsPayload, died });
+  const apiServer = new ApiServer(sandbox, {
+    binary,
+    credentials,
+    auditLog,
+    hostsPayload,
+    isCopy: Boolean(origin),
+    died,
+  });
   if (origin) apiServer.keys = origin.keys;
   await apiServer.start();
   return { etcd, apiServer, credentials };

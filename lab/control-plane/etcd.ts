@@ -1,5 +1,7 @@
 import { once } from 'node:events';
+import { readdirSync, readFileSync, rmSync, truncateSync } from 'node:fs';
 import { get, type IncomingMessage } from 'node:http';
+import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import type { Child } from '../host/child.js';
 import type { Sandbox } from '../host/sandbox.js';
@@ -14,6 +16,22 @@ export const ETCD_URL = `unix://${ETCD_SOCKET}`;
 const PEER_URL = 'unix://etcd-peer:0';
 
 export const ETCD_DATA = 'etcd-data';
+
+/** No request is larger, so this many zeros in the log are its end. */
+const LARGEST_ENTRY = 2 * 1024 * 1024;
+
+/** etcd fills its log with zeros up to 64 MB, and keeps a second one ready. A stopped etcd needs neither. */
+export function trimLog(dataFolder: string): void {
+  const folder = join(dataFolder, 'member/wal');
+  for (const name of readdirSync(folder)) {
+    const file = join(folder, name);
+    if (name.endsWith('.tmp')) rmSync(file);
+    if (!name.endsWith('.wal')) continue;
+    const bytes = readFileSync(file);
+    const zerosFrom = bytes.indexOf(Buffer.alloc(LARGEST_ENTRY));
+    if (zerosFrom >= 0) truncateSync(file, zerosFrom + LARGEST_ENTRY);
+  }
+}
 
 export function startEtcd(sandbox: Sandbox, binary: string): Promise<Child> {
   const args = flags({

@@ -17,5 +17,6 @@ test("an operator's open watches are those that have started and not ended", () 
   log('b', 'ResponseComplete', 'operator', '/api/v1/nodes?watch=true');
   log('c', 'ResponseStarted', 'admin', '/api/v1/secrets?watch=true');
   assert.deepEqual(requests.openWatches(), ['operator watch /api/v1/pods']);
-  assert.ok(requests.has('operator watch /api/v1/pods'));
+  assert.ok(requests.includes(['operator watch /api/v1/pods']));
+  assert.ok(!requests.includes(['operator watch /api/v1/secrets']));
 });
