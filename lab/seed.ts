@@ -20,7 +20,7 @@ import { LOOPBACK } from './host/ports.js';
 import { KUBELET_PORT } from './node/log-server.js';
 import { KUBE_APISERVER } from './operators/kube-apiserver/component.js';
 import { OPENSHIFT_APISERVER } from './operators/openshift-apiserver/component.js';
-import { SERVICE_CA } from './operators/service-ca/stand-in.js';
+import { SERVICE_CA, withServiceBundle } from './operators/service-ca/stand-in.js';
 import { STAND_INS } from './operators/stand-ins.js';
 import { CLUSTER_VERSION } from './payload/checkout.js';
 import { configuration, CONFIGURATION_KINDS } from './payload/configuration.js';
@@ -188,9 +188,10 @@ export async function seedCluster(cluster: LabApi, payloadWriter: LabApi, seed: 
   const manifests = [...payloadFiles(settings).values()].flat().map(asCreated);
   const given = [...manifests, ...settings.inputs];
   const installation = new Installation(cluster);
+  const injected = (definition: Manifest) => withServiceBundle(definition, seed.credentials.authorities.service);
   const [objects] = await Promise.all([
     installersObjects(seed),
-    installation.define(definitionsFor(settings, given), given),
+    installation.define(definitionsFor(settings, given).map(injected), given),
   ]);
   const payload = await installation.entriesOf(manifests);
   const lateNamespace = realCheckout(settings, CLUSTER_VERSION)?.deployment.metadata.namespace;

@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { parseManifests } from '../../dist/helpers/kube/manifests.js';
+import { withServiceBundle } from '../../dist/lab/operators/service-ca/stand-in.js';
 import { readCheckout } from '../../dist/lab/payload/checkout.js';
 import { readManifests } from '../../dist/lab/payload/manifest-files.js';
 import { needs } from '../support/needs.js';
@@ -88,4 +89,18 @@ test('a manifest ships if its feature gates are as it asks', async () => {
   });
   const names = (await readCheckout(folder, join(folder, 'a'))).manifests.map(({ metadata }) => metadata.name);
   assert.deepEqual(names, ['a-operator', 'Ripe', '-Green', 'Ripe, -Green']);
+});
+
+test("a conversion webhook gets service-ca's bundle only if its definition asks", () => {
+  const bundleWith = (annotations) => {
+    const definition = {
+      metadata: { name: 'a', annotations },
+      spec: { conversion: { webhook: { clientConfig: {} } } },
+    };
+    return withServiceBundle(definition, { cert: 'pem' }).spec.conversion.webhook.clientConfig.caBundle;
+  };
+  assert.deepEqual([{}, { 'service.beta.openshift.io/inject-cabundle': 'true' }].map(bundleWith), [
+    undefined,
+    btoa('pem'),
+  ]);
 });

@@ -3,7 +3,7 @@ import { configMaps, resource, secrets, type Resource } from '../../../helpers/k
 import type { KubeObject, Secret } from '../../../helpers/kube/types.js';
 import type { LabApi } from '../../api/lab-api.js';
 import { SyncLoop, together } from '../../api/loop.js';
-import { secret, services } from '../../api/resources.js';
+import { secret, services, type Manifest } from '../../api/resources.js';
 import { decode, serviceCaAnnotation, servingSecretName, tlsContent } from '../../api/values.js';
 import { issue, type Certificate } from '../../control-plane/certificates.js';
 
@@ -20,6 +20,17 @@ const webhookConfigurations = ['Validating', 'Mutating'].map((type) =>
 );
 
 const wantsBundle = (object: KubeObject) => serviceCaAnnotation(object, 'inject-cabundle') === 'true';
+
+/** A definition gets the bundle for its conversion webhook when it is installed, since definitions are too large to watch. */
+export function withServiceBundle(definition: Manifest, { cert }: Certificate): Manifest {
+  const injected = structuredClone(definition);
+  const { conversion } = (injected.spec ?? {}) as {
+    conversion?: { webhook?: { clientConfig?: { caBundle?: string } } };
+  };
+  const clientConfig = conversion?.webhook?.clientConfig;
+  if (clientConfig && wantsBundle(definition)) clientConfig.caBundle = Buffer.from(cert).toString('base64');
+  return injected;
+}
 
 /** Follows service-ca's annotations: a certificate for each Service that asks, and the bundle that verifies them. */
 export class ServiceCa {
