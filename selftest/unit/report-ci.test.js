@@ -49,7 +49,10 @@ for (const [name, [scenarios, expected, more]] of Object.entries(RUNS)) {
 
 test("the config's suite and Jira component, and what was typed, reach the reports and survive a merge", async () => {
   const [out, merged] = [scratch(), scratch()];
-  const config = configWith({ junit: { suite: 'lp-chaos--recovery', jiraComponent: 'Networking / DNS' } });
+  const config = configWith({
+    deadlines: { outage: '1s' },
+    junit: { suite: 'lp-chaos--recovery', jiraComponent: 'Networking / DNS' },
+  });
   const server = createServer((socket) => socket.destroy()).unref();
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const kubeconfig = scratchFile(
