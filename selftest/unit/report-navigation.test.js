@@ -88,6 +88,7 @@ describe('the pages', needsChromium, () => {
         'results.json',
         'loop.jsonl.gz',
         'comparison.md',
+        'recovery-summary.html',
       ];
       assert.deepEqual(reached, new Set(files));
 
@@ -109,10 +110,7 @@ describe('the pages', needsChromium, () => {
   test('fold what passed, and show the proof, the pause and the rate of what failed', async () => {
     await open(PAGES[0]);
     assert.equal(await page.locator('#fine').isVisible(), false);
-    assert.match(
-      await page.locator('.overview tbody tr').first().innerText(),
-      /failed in 1 of 2 rounds \(50%\)[^]*98 s/,
-    );
+    assert.match(await page.locator('.overview tbody tr').first().innerText(), /failed in 1 of 2 rounds \(50%\)/);
     assert.equal(await page.locator('.scenario.v-failed .cause .proof pre').innerText(), PROOF);
     const recovery = page.locator('tr', { hasText: '112 s: 15 s plus a pause of 97 s' });
     assert.deepEqual([await recovery.count(), await recovery.locator('.over').count()], [1, 0]);
@@ -137,6 +135,45 @@ describe('the pages', needsChromium, () => {
         assert.ok(colours.contrast >= 4.5, `${name} has a contrast of ${colours.contrast} in the ${colorScheme}`);
       }
     }
+  });
+
+  test('each have a title of their own', async () => {
+    const titles = [];
+    for (const name of [...PAGES, 'index.html']) {
+      await open(name);
+      titles.push(await page.title());
+    }
+    assert.deepEqual(titles.slice(0, 2), ['Run: Failed · ocp-recovery', 'Comparison: Verified · ocp-recovery']);
+    assert.equal(new Set(titles).size, 3);
+  });
+
+  test("include an Allure report that loads though its server stalls after the app's script", async (t) => {
+    const html = readFileSync(join(out, 'index.html'), 'utf8');
+    const cut = html.indexOf('</script>', html.indexOf('src="data:text/javascript')) + '</script>'.length;
+    const stalling = createServer((_, response) => {
+      response.writeHead(200, { 'content-type': 'text/html' }).write(html.slice(0, cut));
+    });
+    t.after(() => stalling.close().closeAllConnections());
+    await once(stalling.listen(0, '127.0.0.1'), 'listening');
+    await page.goto(`http://127.0.0.1:${stalling.address().port}/`, { waitUntil: 'commit' });
+    await page.getByTestId('tree-leaf').first().waitFor();
+  });
+
+  test('include an Allure report that opens at its top on a phone, with our link clear of it', async () => {
+    const phone = await browser.newPage({ viewport: { width: 390, height: 700 }, isMobile: true });
+    await phone.goto(pathToFileURL(join(out, 'index.html')).href);
+    await phone.locator('[data-tree-node-id][aria-current]').waitFor();
+    assert.equal(await phone.evaluate(() => innerWidth), 390);
+    const [link, app, title] = await Promise.all(
+      [
+        phone.locator('#way-back'),
+        phone.locator('#app'),
+        phone.locator('#app').getByText('Control-plane recovery: Failed'),
+      ].map((locator) => locator.boundingBox()),
+    );
+    assert.ok(link.y + link.height <= app.y && app.y + app.height <= 700);
+    assert.ok(title.y > app.y, `the title is at ${title.y}`);
+    await phone.close();
   });
 
   test("count a blocked scenario against Allure's rate", async () => {

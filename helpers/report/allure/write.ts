@@ -6,6 +6,7 @@ import { dirname, join, resolve } from 'node:path';
 import { FileSystemWriter } from 'allure-js-commons/sdk/reporter';
 import { plain, quote } from '../../base/text.js';
 import { keepHistory, lendHistory } from './history.js';
+import { finishPage } from './page.js';
 import { rawResultOf, readAttachments, readRawResults, removeAllureFiles } from './raw.js';
 import { allureResult, categoryOf } from './result.js';
 import { shortfall, worstFirst } from '../outcome.js';
@@ -15,10 +16,6 @@ import { factsOf, labNotice, partsOf, VERDICT_WORDS } from '../wording.js';
 
 /** It takes about 3 s. This only keeps a hung Allure from holding the run for ever. */
 const LONGEST_MS = 120_000;
-/** Allure has no setting that turns this off. */
-const ANALYTICS = /<script async src="https:\/\/www\.googletagmanager\.com[^>]*><\/script>\s*<script>[^]*?<\/script>/;
-/** Allure has no place for a link of ours, so it floats in the empty middle of its header. */
-const WAY_BACK = `<a href="${OUTPUT.summary}" style="position:fixed;top:10px;left:50%;transform:translateX(-50%);z-index:99;padding:6px 12px;border-radius:6px;background:#0b5cad;color:#fff;font:600 14px system-ui,sans-serif;text-decoration:none">Open the summary</a>`;
 
 function configOf(results: Results, scenarios: ScenarioResult[]): object {
   const name = `Control-plane recovery: ${VERDICT_WORDS[results.verdict].name}${results.cluster.lab ? ' (in the lab: no verdict on OpenShift)' : ''}`;
@@ -110,10 +107,7 @@ export async function writeAllure(results: Results, out: string, rawDirs: string
     await lendHistory(...history);
     await generate(work);
 
-    const page = (await readFile(join(work, 'page', 'index.html'), 'utf8'))
-      .replace(ANALYTICS, '')
-      .replace(/<body[^>]*>/, (tag) => tag + WAY_BACK);
-    if (page.includes('googletagmanager.com')) throw new Error("Allure's analytics could not be taken out.");
+    const page = finishPage(await readFile(join(work, 'page', 'index.html'), 'utf8'));
     await replaceFile(join(out, OUTPUT.allure), page);
     await keepHistory(...history);
   } finally {
