@@ -3,6 +3,7 @@ import { formatDuration } from '../base/durations.js';
 import { bugLink } from './bugs.js';
 import { codeBlock, inline, items, joined, part, type Block } from './markdown.js';
 import { worstFirst } from './outcome.js';
+import { commandToRepeat } from './repeat.js';
 import type { Results, ScenarioResult, Step } from './results.js';
 import {
   beside,
@@ -108,6 +109,7 @@ export function verificationText(results: Results): string {
       ['Scenarios', tally(results)],
       ...factsOf(results),
       ...partsOf(results),
+      ['Command', commandToRepeat(results)],
       ['**Lab**', labNotice(results.cluster)],
       ...results.leftOut.map(({ id, reason }): [string, string] => ['Left out', `${id}: ${reason}`]),
     ]),

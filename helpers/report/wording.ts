@@ -5,7 +5,7 @@ import type { ClusterSummary, Results, ScenarioResult, Step } from './results.js
 
 /** The words that all reports share, so that none can say something else than the others. */
 export const VERDICT_WORDS: Record<Verdict, { name: string; meaning: string }> = {
-  passed: { name: 'Passed', meaning: 'The cluster behaved as a fixed one should, and the evidence is whole.' },
+  passed: { name: 'Passed', meaning: 'The cluster behaved as a fixed one should.' },
   failed: { name: 'Failed', meaning: 'The cluster misbehaved.' },
   inconclusive: { name: 'Inconclusive', meaning: 'We could not see enough to judge. This is not a pass.' },
   blocked: { name: 'Blocked', meaning: 'Something was not started. This is not a pass.' },
@@ -111,9 +111,10 @@ export function isLate({ ms, limitMs, pausedMs = 0 }: Recovery): boolean {
   return ms > limitMs + pausedMs;
 }
 
-/** How long the last object took to come back. */
-export function slowestRecovery({ recoveries }: ScenarioResult): string | undefined {
-  return recoveries.length > 0 ? formatDuration(Math.max(...recoveries.map(({ ms }) => ms))) : undefined;
+/** How long the last object took to come back. Unless the scenario passed, that was no recovery. */
+export function slowestRecovery({ verdict, recoveries }: ScenarioResult): string | undefined {
+  if (verdict !== 'passed' || recoveries.length === 0) return undefined;
+  return formatDuration(Math.max(...recoveries.map(({ ms }) => ms)));
 }
 
 /** "failed in 2 of 5 rounds (40%)", counting the rounds that have the scenario's verdict, which is the worst. */

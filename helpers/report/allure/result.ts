@@ -9,6 +9,7 @@ import { bugLink } from '../bugs.js';
 import { markup } from '../markup.js';
 import { worstFirst } from '../outcome.js';
 import type { Results, ScenarioResult, Step } from '../results.js';
+import { captionsOf } from '../timeline/captions.js';
 import { drawTimeline } from '../timeline/svg.js';
 import {
   beside,
@@ -141,6 +142,7 @@ export function allureResult(
     scenario.rounds && `Rounds: ${rateOf(scenario)}.`,
     labNotice(results.cluster),
     cluster && `Ran on ${cluster}.`,
+    ...captionsOf(scenario),
     ...scenario.warnings.map((warning) => `Warning: ${warning}`),
   ];
   const bugs = scenario.bugs.map(bugLink).flatMap(({ name, url }) => (url ? [{ name, url, type: 'issue' }] : []));

@@ -8,6 +8,13 @@ export const LAWS = {
 
 export type Law = keyof typeof LAWS;
 
+export const LAW_MEANINGS: Record<Law, string> = {
+  'heals-or-says-so': 'The operator restores what it owns, or else turns Degraded.',
+  contains: 'It leaves no bad or missing value in what its operand runs on.',
+  'goes-quiet': 'It does not loop, and it settles once the disturbance is undone.',
+  'no-panic': 'It logs no panic, and does not crash.',
+};
+
 export const LAW_NAMES = Object.keys(LAWS) as [Law, ...Law[]];
 
 export const HEALINGS = ['by itself', 'after a nudge', 'while busy', 'said so', 'not needed'] as const;

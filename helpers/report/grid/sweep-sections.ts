@@ -1,11 +1,14 @@
 import { groupBy } from '../../base/group-by.js';
 import { count, firstLine } from '../../base/text.js';
-import { markup, type Content } from '../markup.js';
+import { markup, type Content, type Markup } from '../markup.js';
 import type { Results, ScenarioResult } from '../results.js';
+import { anchorOf } from '../summary/links.js';
 import { chip, folded, list, table } from '../summary/parts.js';
-import { scenarioSection } from '../summary/scenario.js';
+import { repeatLine, scenarioSection } from '../summary/scenario.js';
 import { grid } from './grid.js';
-import { LAWS } from './laws.js';
+import { LAW_MEANINGS } from './laws.js';
+
+type Cause = [words: string, cases: ScenarioResult[]];
 
 export function isCase({ disturbance }: ScenarioResult): boolean {
   return disturbance !== undefined;
@@ -21,13 +24,21 @@ function failure(result: ScenarioResult, results: Results): Content {
   ];
 }
 
+function lawChip({ law, knownFailure }: ScenarioResult): Content {
+  if (knownFailure !== undefined) return chip('not-applicable', 'Known failure');
+  return law && chip('failed', `Law broken: ${law}`);
+}
+
+function overviewRow([cause, cases]: Cause): Markup {
+  const links = cases.map(({ id, title }) => markup`<a href="#${anchorOf(id)}">${title}</a>`);
+  return markup`<td class="tight">${cases.slice(0, 1).map(lawChip)}</td><td class="wide"><b>${cause}</b>${list(links)}</td>`;
+}
+
 /** The first failure of a cause is shown whole, and the others are folded. */
-function causeSection(cause: string, [first, ...others]: ScenarioResult[], results: Results): Content {
+function causeSection([cause, [first, ...others]]: Cause, results: Results): Content {
   if (!first?.law) return undefined;
-  const label =
-    first.knownFailure === undefined ? chip('failed', LAWS[first.law]) : chip('not-applicable', 'Known failure');
-  return markup`<section class="card"><h2>${label}${cause} <small class="dim">${count(others.length + 1, 'case')}</small></h2>
-${list([first, ...others].map(nameOf))}<br>${failure(first, results)}
+  return markup`<section class="card"><h2>${lawChip(first)}${cause} <small class="dim">${count(others.length + 1, 'case')}</small></h2>
+<p class="legend dim">The law: ${LAW_MEANINGS[first.law]}</p>${failure(first, results)}
 ${others.map((other) => folded(nameOf(other), failure(other, results)))}</section>\n`;
 }
 
@@ -38,29 +49,44 @@ function remarks(heading: string, cases: ScenarioResult[], textsOf: (result: Sce
   return rows.length > 0 && folded(`${heading} (${rows.length})`, table('', ['Case', 'Remark'], rows));
 }
 
-function operatorSection(operator: string, cases: ScenarioResult[]): Content {
+/** Where the grid's cells lead, for cases that have no section of their own. */
+function caseList(heading: string, cases: ScenarioResult[], results: Results): Content {
+  const rows = cases.map(
+    (
+      each,
+    ) => markup`<td class="tight">${chip(each.verdict)}</td><td class="wide" id="${anchorOf(each.id)}"><b>${each.title}</b>
+<p>${firstLine(each.reason)}</p>${list(each.warnings)}${repeatLine(each, results)}</td>`,
+  );
+  return rows.length > 0 && folded(`${heading} (${rows.length})`, table('', ['Verdict', 'Case'], rows));
+}
+
+function operatorSection(operator: string, cases: ScenarioResult[], results: Results): Content {
   const reasons = [...groupBy(cases, ({ object = '' }) => object)].flatMap(([object, [first]]) =>
     first?.why ? markup`<td class="wide">${object}</td><td class="wide">It ${first.why.join('. It ')}.</td>` : [],
   );
   const unjudged = cases.filter(({ verdict, law }) => verdict !== 'passed' && !law);
+  const passed = cases.filter(({ verdict, law }) => verdict === 'passed' && !law);
   return markup`<section class="card"><h2>The ${operator} operator <small class="dim">${count(cases.length, 'case')}</small></h2><br>
 ${grid(cases)}
 ${remarks('Warnings', cases, ({ warnings }) => warnings)}
-${remarks('Not judged', unjudged, ({ reason }) => [firstLine(reason)])}
+${caseList('Not judged', unjudged, results)}${caseList('Passed', passed, results)}
 ${remarks('Cleanup', cases, ({ cleanupNotes }) => cleanupNotes)}
 ${folded('Why each object was chosen', table('', ['Object', 'Evidence'], reasons))}</section>\n`;
 }
 
-/** A sweep's part of the summary: a grid for each operator, and then the failures by their cause. */
+/** A sweep's part of the summary: the causes of its failures, a grid for each operator, and then each failure in full. */
 export function sweepSections(results: Results): Content {
   const cases = results.scenarios.filter(isCase);
-  if (cases.length === 0) return undefined;
-  const failures = cases.filter(({ law }) => law);
-  const ofKnown = (isKnown: boolean) => failures.filter(({ knownFailure }) => (knownFailure !== undefined) === isKnown);
+  const causes = [false, true].flatMap((isKnown) => {
+    const failures = cases.filter(({ law, knownFailure }) => law && (knownFailure !== undefined) === isKnown);
+    return [...groupBy(failures, ({ cause = '' }) => cause)];
+  });
+  const overview = table('', ['Law', 'Cause, and the cases that showed it'], causes.map(overviewRow));
   return [
-    [...groupBy(cases, ({ operator = '' }) => operator)].map(([operator, own]) => operatorSection(operator, own)),
-    [ofKnown(false), ofKnown(true)].map((some) =>
-      [...groupBy(some, ({ cause = '' }) => cause)].map(([cause, same]) => causeSection(cause, same, results)),
+    overview && markup`<section class="card overview">${overview}</section>`,
+    [...groupBy(cases, ({ operator = '' }) => operator)].map(([operator, own]) =>
+      operatorSection(operator, own, results),
     ),
+    causes.map((cause) => causeSection(cause, results)),
   ];
 }

@@ -13,12 +13,13 @@ table.grid{display:table;font-size:12px;border-collapse:separate;border-spacing:
 .grid thead th{text-align:center;text-transform:none;letter-spacing:0;font-size:11px}
 .grid tbody th{background:var(--page);text-transform:none;letter-spacing:0}
 .grid tbody th span{position:sticky;left:4px}
-.grid tr .object{position:sticky;left:0;min-width:250px;background:var(--card);border-left-width:1px}
+.grid tr .object{position:sticky;left:0;z-index:1;min-width:250px;background:var(--card);border-left-width:1px}
 .grid small{font-size:10px}
-.mark{text-align:center;white-space:nowrap;color:var(--ink);background:var(--wash);font-variant-numeric:tabular-nums}
+.mark{position:relative;text-align:center;white-space:nowrap;color:var(--ink);background:var(--wash);font-variant-numeric:tabular-nums}
 .mark.v-failed{color:var(--card);background:var(--ink);font-weight:700}
 .mark.known{color:var(--red);background:var(--red-wash)}
-.mark a{display:block;margin:-2px -4px;padding:2px 4px;color:inherit;text-decoration:none}
+.mark a{color:inherit;text-decoration:none}
+.mark a::after{content:'';position:absolute;inset:0}
 .legend{margin:8px 0;font-size:12.5px}
 @media screen and (max-width:900px){.grid tr .object{min-width:130px}}
 @media print{
@@ -27,9 +28,8 @@ table.grid{table-layout:fixed}
 table.grid,.grid thead th,.grid small,.grid code{font-size:8.5px}
 .grid tr th,.grid tr td{padding:1px;white-space:normal;overflow-wrap:anywhere}
 .grid tr .object{position:static;width:150px;min-width:0}
-.mark a{margin:0;padding:0}
 .crowded thead th+th{vertical-align:bottom}
-.crowded thead th+th span{display:inline-block;writing-mode:vertical-rl;rotate:180deg;white-space:nowrap}
+.crowded thead th+th>span{display:inline-block;writing-mode:vertical-rl;rotate:180deg;white-space:nowrap}
 }
 `);
 

@@ -13,10 +13,12 @@ export interface Banner {
   /** In place of the verdict's own. It must be words of ours. */
   name?: string;
   tally: string;
-  reason: string;
+  reason: Content;
   meaning: string | false;
   facts: string[][];
   notices: string[][];
+  /** The command that repeats it. */
+  command?: string | undefined;
   files?: FileLink[];
 }
 
@@ -39,6 +41,7 @@ export function pageOf(banner: Banner, body: Content, style?: Markup): string {
     meaning,
     facts,
     notices,
+    command,
     files = [],
   } = banner;
   return markup`<!doctype html>
@@ -50,7 +53,8 @@ export function pageOf(banner: Banner, body: Content, style?: Markup): string {
 <h1>${SIGNS[verdict]} ${name} <small>${tally}</small></h1>
 <p class="lead">${reason}</p>${meaning && markup`<p>${meaning}</p>`}</div>
 ${factList(facts)}
-${notices.map(([term, text]) => markup`<p class="notice"><b>${term}:</b> ${text}</p>`)}${fileLinks(files)}
+${notices.map(([term, text]) => markup`<p class="notice"><b>${term}:</b> ${text}</p>`)}
+${command && markup`<p class="notice repeat"><b>To repeat it:</b> <code>${command}</code></p>`}${fileLinks(files)}
 </header>
 ${body}
 </main></body></html>

@@ -2,8 +2,9 @@ import { firstLine } from '../../base/text.js';
 import { formatDuration } from '../../base/durations.js';
 import { GRID_STYLE } from '../grid/table.js';
 import { isCase, sweepSections } from '../grid/sweep-sections.js';
-import { markup, type Markup } from '../markup.js';
+import { markup, type Content, type Markup } from '../markup.js';
 import { worstFirst } from '../outcome.js';
+import { commandToRepeat } from '../repeat.js';
 import type { Results, ScenarioResult } from '../results.js';
 import { pageOf } from './frame.js';
 import { anchorOf, type FileLink } from './links.js';
@@ -22,6 +23,19 @@ function overviewRow(scenario: ScenarioResult): Markup {
 ${cell('tight', 'Took', startedAt && formatDuration(durationMs))}`;
 }
 
+/** The run's reason quotes its worst scenario, which becomes a link. A case's id is too long to read, so it is put in words. */
+function linkedReason({ reason, scenarios }: Results): Content {
+  const quoteOf = (scenario: ScenarioResult) => `${scenario.id}: ${firstLine(scenario.reason)}`;
+  const worst = worstFirst(scenarios).find((scenario) => reason.includes(quoteOf(scenario)));
+  if (!worst) return reason;
+  const link = (text: string) => markup`<a href="#${anchorOf(worst.id)}">${text}</a>`;
+  const start = reason.indexOf(quoteOf(worst));
+  const words = worst.cause
+    ? [`${worst.cause}. Seen after: `, link(worst.title)]
+    : [link(isCase(worst) ? worst.title : worst.id), `: ${firstLine(worst.reason)}`];
+  return [reason.slice(0, start), words, reason.slice(start + quoteOf(worst).length)];
+}
+
 /** recovery-summary.html, for a run. `files` are those that it links to. */
 export function summaryPage(results: Results, files: FileLink[] = []): string {
   const { verdict, leftOut } = results;
@@ -36,12 +50,22 @@ export function summaryPage(results: Results, files: FileLink[] = []): string {
   );
   const omissions = list(leftOut.map(({ id, reason }) => markup`<code>${id}</code>: ${reason}`));
 
-  const banner = { verdict, tally: tally(results), reason: results.reason, meaning: verdict !== 'failed' && meaning };
+  const isSweep = results.scenarios.some(isCase);
   return pageOf(
-    { ...banner, kind: results.scenarios.some(isCase) ? 'Sweep' : 'Run', facts: factsOf(results), notices, files },
+    {
+      kind: isSweep ? 'Sweep' : 'Run',
+      verdict,
+      tally: tally(results),
+      reason: linkedReason(results),
+      meaning: verdict !== 'failed' && meaning,
+      facts: factsOf(results),
+      notices,
+      command: commandToRepeat(results),
+      files,
+    },
     markup`${overview && markup`<section class="card overview">${overview}</section>`}
 ${sweepSections(results)}${scenarios.map((scenario) => scenarioSection(scenario, results))}
 ${omissions && markup`<section class="card"><h3>Left out</h3>${omissions}</section>`}`,
-    results.scenarios.some(isCase) ? GRID_STYLE : undefined,
+    isSweep ? GRID_STYLE : undefined,
   );
 }

@@ -3,6 +3,7 @@ import type { Finding } from '../../base/verdict.js';
 import { formatDuration } from '../../base/durations.js';
 import { markup, type Content, type Markup } from '../markup.js';
 import { worstFirst } from '../outcome.js';
+import { commandToRepeatOne } from '../repeat.js';
 import type { Results, ScenarioResult, Step } from '../results.js';
 import { anchorOf, recordingLink } from './links.js';
 import { bugLinks, cause, cell, chip, list, message, proof, stepChip, stepDetails, table } from './parts.js';
@@ -65,6 +66,11 @@ function evidence({ evidence: exhibits, recording }: ScenarioResult): Content {
   return (files.length > 0 || replay) && markup`<h3>Evidence</h3>${files}${replay}`;
 }
 
+export function repeatLine(scenario: ScenarioResult, results: Results): Content {
+  const command = commandToRepeatOne(results, scenario);
+  return command && markup`<p class="dim repeat">To repeat it alone: <code>${command}</code></p>`;
+}
+
 /** What passed is folded. A browser unfolds it for a link to anything inside, so that is where the anchor is. */
 export function scenarioSection(scenario: ScenarioResult, results: Results): Markup {
   const { id, verdict, startedAt, warnings, cleanup, cleanupNotes, tags = [], rounds = [] } = scenario;
@@ -87,13 +93,13 @@ ${table(`Rounds: ${rateOf(scenario)}`, ['#', 'Verdict', 'Cause', 'Took', ''], ro
 ${timeline && markup`<h3>Timeline</h3>${timeline}`}
 ${checks(scenario)}
 ${table('Steps', ['#', 'At', 'Step', 'Measured', 'Limit'], scenario.steps.map(stepRow))}
-${table('Recovery times', ['Object', 'Back after', 'Limit'], scenario.recoveries.map(recoveryRow))}
+${table('Objects that came back', ['Object', 'Back after', 'Limit'], scenario.recoveries.map(recoveryRow))}
 ${warnings.length > 0 && markup`<h3>Warnings</h3>${list(warnings.map(message))}`}
 ${
   (startedAt || cleanup !== 'clean') &&
   markup`<h3>Cleanup</h3><p class="${cleanup === 'failed' && 'over'}">${CLEANUP_WORDS[cleanup]}</p>${list(cleanupNotes)}`
 }
-${evidence(scenario)}
+${evidence(scenario)}${repeatLine(scenario, results)}
 </details></section>
 `;
 }

@@ -40,6 +40,9 @@ h3{margin:20px 0 6px}
 .cause>p{font-weight:600}
 .proof{margin-top:8px}
 .proof pre{background:var(--card);padding:6px 9px;font-size:11.5px}
+.caption{font-size:12.5px;margin-top:4px}
+.repeat code{user-select:all}
+.lead a{color:inherit}
 .scroll{overflow-x:auto}
 svg.tl{display:block;width:100%;height:auto}
 svg.tl.narrow{display:none;max-width:480px}
@@ -65,13 +68,15 @@ ul{padding-left:20px}
 summary{cursor:pointer;padding:3px 0;color:var(--link)}
 summary h2{display:inline;color:var(--text)}
 .scenario.v-passed,.scenario.v-not-applicable{padding-block:10px;margin-bottom:8px}
+td:target{background:var(--blue-wash)}
+.card .card{border:0;padding:0}
 [id]{scroll-margin-top:96px}
 details.evidence pre{background:var(--page);padding:10px;max-height:420px;overflow-y:auto}
 @media screen and (max-width:900px){
 main{padding:8px}
 .card{padding:12px}
 .banner,.facts,.notice{padding-inline:12px}
-h1{font-size:24px}.lead,h2{font-size:16px}
+h1{font-size:24px}h1 small{display:block;margin:0}.lead,h2{font-size:16px}
 svg.tl.wide{display:none}svg.tl.narrow{display:block}
 .pair{display:block}
 thead{display:none}

@@ -7,6 +7,7 @@ import { Track, type Row } from './track.js';
 
 const MOST_PHASES = 64;
 const VIEW = 'Our view of the cluster';
+export const GAPS = 'changes may have been missed';
 
 /** A scenario's history, boiled down to what one picture can show. Times are milliseconds since it began. */
 export interface Timeline {
@@ -23,7 +24,7 @@ export class TimelineBuilder {
   readonly #operators = new OperatorRows();
   readonly #events = new EventRows();
   readonly #outages = new Track(VIEW, 'API not answering');
-  readonly #gaps = new Track(VIEW, 'changes may have been missed');
+  readonly #gaps = new Track(VIEW, GAPS);
   readonly #logHoles = new Track(VIEW, 'operator log not read in full');
   readonly #unread = new Set<string>();
 

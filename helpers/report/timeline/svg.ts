@@ -5,6 +5,7 @@ import type { ScenarioResult, Step } from '../results.js';
 import { axisOf, type Axis } from './axis.js';
 import { blamedIn, failuresOf } from './blame.js';
 import type { Timeline } from './builder.js';
+import { captionsOf } from './captions.js';
 import { drawAxis, drawFlag, drawLegend, drawPhases } from './frame.js';
 import { FULL, PHONE, type PictureLayout } from './layout.js';
 import { REVISIONS } from './operators.js';
@@ -87,5 +88,6 @@ export function drawTimeline(scenario: ScenarioResult): Markup | undefined {
 /** For a page, which has the definitions once: the picture, and the same for a phone. */
 export function timelinePictures(scenario: ScenarioResult, layout = FULL): Content {
   const { timeline } = scenario;
-  return timeline && [layout, PHONE].map((each) => draw(scenario, timeline, each));
+  const captions = captionsOf(scenario).map((caption) => markup`<p class="dim caption">${caption}</p>`);
+  return timeline && [[layout, PHONE].map((each) => draw(scenario, timeline, each)), captions];
 }
