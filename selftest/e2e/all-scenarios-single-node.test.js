@@ -10,4 +10,6 @@ test('every scenario passes on a single node', async () => {
     ended.results.scenarios.map(({ verdict }) => verdict),
     Array(12).fill('passed'),
   );
+  const [preflight] = ended.of['csr-signer-delete'].steps;
+  assert.match(preflight.measured, /^(already so, watched for )?[\d.]+ m?s$/);
 });
