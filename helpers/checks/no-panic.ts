@@ -10,6 +10,8 @@ import { ReleaseChanges } from './release-changes.js';
 const PANIC = /Observed a panic|^panic: |^fatal error: |http2?: panic serving /;
 /** The kubelet keeps only a log's end, which a long stack fills. Go exits with 2 on a panic. */
 const STACK = /^goroutine \d+ \[|^\t\S+\.go:\d+ \+0x/m;
+/** As klog writes it with fields, whose quotes would clash with ours. */
+const STRUCTURED = /^(Observed a panic)" .*?\bpanic="((?:[^"\\]|\\.)*)".*/;
 /** Go's HTTP server panics on purpose, to end a request that has timed out. */
 const DELIBERATE = /abort Handler|killing connection\/stream/;
 /** Some healthy builds panic once while their controllers start, and never again. */
@@ -55,7 +57,7 @@ export const noPanic: Check<'no-panic'> = {
       const isOver = isPast && (now - last > PAST.within || (releases.wasBusy(last) && times.length < PAST.whileBusy));
       const who = first.pod ? `Pod ${first.namespace}/${first.pod}` : 'The operator';
       const see = operator && logCommandOf(operator);
-      const words = first.log.slice(Math.max(0, first.log.search(PANIC)));
+      const words = first.log.slice(Math.max(0, first.log.search(PANIC))).replace(STRUCTURED, '$1: $2');
       const when = isUndated
         ? ''
         : `, ${isAtStartUp && isSurvived ? 'while it started,' : 'the first'} at ${context.when(since)}`;

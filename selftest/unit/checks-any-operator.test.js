@@ -94,6 +94,7 @@ describe('no-panic', () => {
   test('fails on a swallowed panic, and quotes its stack', () => {
     const found = judge([started(MINUTE), line(5, PANIC), line(6, 'goroutine 7 [running]:'), tick(9)])['no-panic'];
     assert.deepEqual([found.verdict, found.proof], ['failed', [PANIC, 'goroutine 7 [running]:']]);
+    assert.match(found.message, /: "Observed a panic: index out of range"$/m);
   });
   test('one at start-up is a warning, unless it recurs or follows our write', () => {
     const once = [started(5 * SECOND), line(5, PANIC)];
