@@ -4,7 +4,6 @@ import { bugLink } from './bugs.js';
 import { shortfall, WHOLE_RUN } from './outcome.js';
 import type { JunitNames, Results, ScenarioResult } from './results.js';
 import {
-  beside,
   CLEANUP_WORDS,
   elapsedMs,
   factsOf,
@@ -14,6 +13,7 @@ import {
   ranOn,
   rateOf,
   verdictAndReason,
+  withMeasurement,
 } from './wording.js';
 
 const SUITE = 'ocp-recovery';
@@ -48,7 +48,6 @@ const seconds = (ms: number) => (ms / 1000).toFixed(3);
 
 function outputOf(scenario: ScenarioResult, results: Results): string {
   const cluster = ranOn(results, scenario);
-  const measure = (item: Parameters<typeof beside>[0]) => beside(item) && ` (${beside(item)})`;
   const lines = [
     labNotice(results.cluster),
     cluster && `Ran on ${cluster}`,
@@ -56,10 +55,10 @@ function outputOf(scenario: ScenarioResult, results: Results): string {
     scenario.tags?.length && `Tags: ${scenario.tags.join(', ')}`,
     ...scenario.bugs.map(bugLink).map(({ name, url }) => url ?? name),
     ...scenario.steps.flatMap((step, index) => [
-      `${index + 1}. ${step.title}: ${step.outcome}${measure(step)}`,
+      withMeasurement(`${index + 1}. ${step.title}: ${step.outcome}`, step),
       step.command && `   $ ${step.command}`,
     ]),
-    ...scenario.findings.map((one) => `${one.check} ${one.verdict}: ${one.message}${measure(one)}`),
+    ...scenario.findings.map((one) => withMeasurement(`${one.check} ${one.verdict}: ${one.message}`, one)),
     ...scenario.warnings.map((warning) => `Warning: ${warning}`),
   ];
   return lines.filter(Boolean).join('\n');

@@ -18,6 +18,7 @@ import {
   tally,
   utc,
   VERDICT_WORDS,
+  withMeasurement,
 } from './wording.js';
 
 export function bugsInMarkdown(bugs: ScenarioResult['bugs']): string {
@@ -72,7 +73,7 @@ function scenarioBlocks(scenario: ScenarioResult, results: Results): Block[] {
   ]);
   const checks = worstFirst(findings).map((finding): [string, string] => [
     VERDICT_WORDS[finding.verdict].name,
-    `${finding.check}: ${firstLine(finding.message)}${beside(finding) && ` (${beside(finding)})`}`,
+    withMeasurement(`${finding.check}: ${firstLine(finding.message)}`, finding),
   ]);
   const times = recoveries.map((recovery): [string, string] => [
     `Back after ${formatDuration(recovery.ms)} (limit ${limitOfRecovery(recovery)})`,

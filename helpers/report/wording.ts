@@ -55,10 +55,15 @@ export function labNotice({ lab, standIns = [], realOperators = [] }: ClusterSum
   ].join(' ');
 }
 
+/** Leaves out the facts that have no value. */
+export function knownFacts(facts: [name: string, value: string | undefined][]): [name: string, value: string][] {
+  return facts.flatMap(([name, value]) => (value ? [[name, value]] : []));
+}
+
 /** What a reader needs in order to repeat the run. */
 export function factsOf(results: Results): [name: string, value: string][] {
   const { cluster, shard } = results;
-  const facts: [string, string | undefined][] = [
+  return knownFacts([
     ['Cluster', cluster.name],
     ['Version', cluster.version],
     ['Build', cluster.builds?.join('; ')],
@@ -69,8 +74,7 @@ export function factsOf(results: Results): [name: string, value: string][] {
     ['Pace', results.pace],
     ['Suite', `ocp-recovery ${results.suiteVersion}`],
     ['Shard', shard && `${shard.index} of ${shard.total}`],
-  ];
-  return facts.flatMap(([name, value]) => (value ? [[name, value]] : []));
+  ]);
 }
 
 /** After a merge: one line for each run, with its cluster and scenarios. */
@@ -100,6 +104,11 @@ export function beside(item: Measure): string {
   return [item.measured && `measured ${item.measured}`, item.limit && `limit ${limitOf(item)}`]
     .filter(Boolean)
     .join('; ');
+}
+
+/** "Delete it (measured 2 s; limit 15 s)". */
+export function withMeasurement(text: string, item: Measure): string {
+  return beside(item) ? `${text} (${beside(item)})` : text;
 }
 
 export function limitOfRecovery({ limitMs, pausedMs }: Recovery): string {

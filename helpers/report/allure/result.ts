@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { Stage, Status, type Attachment, type StepResult, type TestResult } from 'allure-js-commons';
 import { createStepResult } from 'allure-js-commons/sdk/reporter';
 import { plain } from '../../base/text.js';
-import type { Finding, Verdict } from '../../base/verdict.js';
+import type { Verdict } from '../../base/verdict.js';
 import { formatDuration } from '../../base/durations.js';
 import { OURS, type RawResult, type RawStep } from './raw.js';
 import { bugLink } from '../bugs.js';
@@ -12,7 +12,6 @@ import type { Results, ScenarioResult, Step } from '../results.js';
 import { captionsOf } from '../timeline/captions.js';
 import { drawTimeline } from '../timeline/svg.js';
 import {
-  beside,
   CLEANUP_WORDS,
   isLate,
   labNotice,
@@ -22,6 +21,7 @@ import {
   rateOf,
   VERDICT_WORDS,
   verdictAndReason,
+  withMeasurement,
 } from '../wording.js';
 
 /** Allure leaves what is skipped or unknown out of its rate of success, so a blocked scenario has to be broken. */
@@ -48,12 +48,13 @@ function allureStep(name: string, verdict: Verdict, details: Details, more: Part
   };
 }
 
-const titled = (title: string, item: Step | Finding) => `${title}${beside(item) && ` (${beside(item)})`}`;
-
 function describeStep(step: Step, start: number): StepResult {
   const { kind, title, outcome, command, departure, observed } = step;
   return allureStep(
-    titled(`${kind === 'cleanup' ? 'Cleanup: ' : ''}${title}${outcome === 'stopped' ? ', stopped' : ''}`, step),
+    withMeasurement(
+      `${kind === 'cleanup' ? 'Cleanup: ' : ''}${title}${outcome === 'stopped' ? ', stopped' : ''}`,
+      step,
+    ),
     STEP_VERDICTS[outcome],
     { command, 'departs from the bug report': departure, observed },
     { start: start + Math.round(step.start), stop: start + Math.round(step.end) },
@@ -80,7 +81,7 @@ function stepsOf(scenario: ScenarioResult, start: number, seen: RawStep[], files
 function conclusionsOf(scenario: ScenarioResult, end: number): StepResult[] {
   const { cleanup, cleanupNotes, startedAt } = scenario;
   const findings = worstFirst(scenario.findings).map((finding) => {
-    const name = titled(`Check ${finding.check}`, finding);
+    const name = withMeasurement(`Check ${finding.check}`, finding);
     // Allure shows the message of a red or yellow step only.
     return finding.verdict === 'failed' || finding.verdict === 'inconclusive'
       ? allureStep(name, finding.verdict, {}, { statusDetails: { message: plain(finding.message) } })

@@ -1,5 +1,5 @@
 import type { Results } from '../results.js';
-import { labNotice, tally, utc } from '../wording.js';
+import { knownFacts, labNotice, tally, utc } from '../wording.js';
 import type { Comparison } from './comparison.js';
 
 export const SIDES = [
@@ -10,15 +10,14 @@ export const SIDES = [
 /** What tells one run from the other. */
 export function buildFacts(results: Results): [name: string, value: string][] {
   const { name, version, platform, topology, builds } = results.cluster;
-  const facts: [string, string | undefined][] = [
+  return knownFacts([
     ['Payload', version],
     ['Build', builds?.join('; ')],
     ['Cluster', `${name} (${platform}, ${topology})`],
     ['Ran', utc(results.startedAt)],
     ['Suite', `ocp-recovery ${results.suiteVersion}, ${results.pace} pace`],
     ['Scenarios', results.scenarios.length > 1 ? tally(results) : undefined],
-  ];
-  return facts.flatMap(([term, value]) => (value ? [[term, value]] : []));
+  ]);
 }
 
 export function noticesOf({ before, after, cautions, slowdowns }: Comparison): [name: string, value: string][] {

@@ -10,8 +10,6 @@ import type { Results } from '../results.js';
 import { refuseForeignFiles } from '../own-files.js';
 import { REPORT_FILES, writeReports } from '../write.js';
 
-export { readResults };
-
 /** Results may come from anywhere, so neither an id nor a recording's path may lead out of its folder. */
 async function copyRecording(
   id: string,
