@@ -1,7 +1,7 @@
 import { firstLine, plain } from '../base/text.js';
 import type { Verdict } from '../base/verdict.js';
 import type { Results, ScenarioResult, Step } from './results.js';
-import { beside } from './wording.js';
+import { measurementOf } from './wording.js';
 
 type Level = 'Info' | 'Warning' | 'Error';
 
@@ -57,7 +57,7 @@ function intervalsOf(scenario: ScenarioResult): Interval[] {
   const start = Date.parse(startedAt);
   const keys = { 'e2e-test': plain(id) };
   const steps = scenario.steps.map((step) => {
-    const text = [step.title, beside(step)].filter(Boolean).join('; ');
+    const text = [step.title, measurementOf(step)].filter(Boolean).join('; ');
     const content = { level: STEP_LEVELS[step.outcome], reason: STEP_REASONS[step.kind], text, status: step.outcome };
     return interval({ ...content, keys: { ...keys, row: 'steps' } }, start + step.start, start + step.end);
   });

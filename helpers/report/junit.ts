@@ -1,7 +1,7 @@
 import { firstLine, plain } from '../base/text.js';
 import type { Verdict } from '../base/verdict.js';
 import { bugLink } from './bugs.js';
-import { shortfall, WHOLE_RUN } from './outcome.js';
+import { runLevelResult, WHOLE_RUN } from './outcome.js';
 import type { JunitNames, Results, ScenarioResult } from './results.js';
 import {
   CLEANUP_WORDS,
@@ -81,7 +81,7 @@ function casesOf(scenario: ScenarioResult, results: Results): TestCase[] {
 }
 
 export function junitXml(results: Results): string {
-  const extra = shortfall(results);
+  const extra = runLevelResult(results);
   const cases = [...results.scenarios, ...(extra ? [extra] : [])].flatMap((one) => casesOf(one, results));
   const lab = labNotice(results.cluster);
   const properties = [

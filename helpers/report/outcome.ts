@@ -7,17 +7,17 @@ export interface Outcome {
   reason: string;
 }
 
-/** The verdict of a whole run. The worst wins, and a run that was cut short or left a mess has not passed. */
+/** The verdict of a whole run. The worst wins, and a run that was cut short or whose cleanup failed has not passed. */
 export function overall(scenarios: ScenarioResult[], interrupted: boolean): Outcome {
   const unclean = scenarios.filter(({ cleanup }) => cleanup === 'failed').map(({ id }) => id);
-  const troubles = [
+  const runErrors = [
     ...(unclean.length > 0 ? [`Cleanup failed after ${unclean.join(', ')}: run "ocp-recovery restore".`] : []),
     ...(interrupted ? ['The run was interrupted.'] : []),
   ];
   const worst = worstOf(scenarios.map(({ verdict }) => verdict));
-  const verdict = troubles.length > 0 ? worstOf([worst, 'inconclusive']) : worst;
+  const verdict = runErrors.length > 0 ? worstOf([worst, 'inconclusive']) : worst;
   const cause = causeOf(scenarios, worst);
-  return { verdict, reason: (worst === 'failed' ? [cause, ...troubles] : [...troubles, cause]).join(' ') };
+  return { verdict, reason: (worst === 'failed' ? [cause, ...runErrors] : [...runErrors, cause]).join(' ') };
 }
 
 function causeOf(scenarios: ScenarioResult[], worst: Verdict): string {
@@ -64,7 +64,7 @@ export const WHOLE_RUN = { id: 'run', title: 'the run is complete and something 
  * A run can fall short although no scenario in it is red: it was interrupted, a shard is missing, or nothing applied.
  * A reader that sees only test cases then needs one more.
  */
-export function shortfall(results: Results): ScenarioResult | undefined {
+export function runLevelResult(results: Results): ScenarioResult | undefined {
   const shown = results.scenarios.some(
     ({ verdict, cleanup }) => cleanup === 'failed' || (verdict !== 'passed' && verdict !== 'not-applicable'),
   );

@@ -112,9 +112,9 @@ const scenario = z.object({
   verdict,
   /** Its first line is the cause. */
   reason: text,
-  /** `repaired`: we had to put back something that the cluster should have. */
+  /** `repaired`: we had to restore something that the cluster should have reconciled. */
   cleanup: z.enum(['clean', 'repaired', 'failed']),
-  /** What was put back or is left over. */
+  /** What was restored or is left over. */
   cleanupNotes: texts,
   findings: z.array(finding),
   /** What was already wrong, or was wrong elsewhere. */

@@ -6,7 +6,7 @@ import { worstFirst } from './outcome.js';
 import { commandToRepeat } from './repeat.js';
 import type { Results, ScenarioResult, Step } from './results.js';
 import {
-  beside,
+  measurementOf,
   CLEANUP_WORDS,
   factsOf,
   labNotice,
@@ -50,7 +50,7 @@ function stepBlocks(step: Step, index: number): Block[] {
     items([
       ['**Departs from the bug report**', step.departure],
       ['Observed', !lengthy && step.observed],
-      ['Result', beside(step)],
+      ['Result', measurementOf(step)],
     ]),
     lengthy && codeBlock('text', lengthy),
   ];

@@ -14,7 +14,7 @@ export const VERDICT_WORDS: Record<Verdict, { name: string; meaning: string }> =
 
 export const CLEANUP_WORDS: Record<ScenarioResult['cleanup'], string> = {
   clean: 'Clean: nothing had to be repaired.',
-  repaired: 'Repaired: we had to put back something that the cluster should have.',
+  repaired: 'Repaired: we had to restore something that the cluster should have reconciled.',
   failed: 'Failed: the cluster is not as we found it. Run "ocp-recovery restore".',
 };
 
@@ -100,7 +100,7 @@ export function limitOf({ limit, pausedMs }: Measure): string | undefined {
 }
 
 /** "measured 7 rewrites; limit 2", or as much of that as is known. */
-export function beside(item: Measure): string {
+export function measurementOf(item: Measure): string {
   return [item.measured && `measured ${item.measured}`, item.limit && `limit ${limitOf(item)}`]
     .filter(Boolean)
     .join('; ');
@@ -108,7 +108,7 @@ export function beside(item: Measure): string {
 
 /** "Delete it (measured 2 s; limit 15 s)". */
 export function withMeasurement(text: string, item: Measure): string {
-  return beside(item) ? `${text} (${beside(item)})` : text;
+  return measurementOf(item) ? `${text} (${measurementOf(item)})` : text;
 }
 
 export function limitOfRecovery({ limitMs, pausedMs }: Recovery): string {

@@ -166,7 +166,7 @@ describe('the pages', needsChromium, () => {
     assert.equal(await phone.evaluate(() => innerWidth), 390);
     const [link, app, title] = await Promise.all(
       [
-        phone.locator('#way-back'),
+        phone.locator('#summary-link'),
         phone.locator('#app'),
         phone.locator('#app').getByText('Control-plane recovery: Failed'),
       ].map((locator) => locator.boundingBox()),

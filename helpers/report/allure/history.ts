@@ -33,10 +33,10 @@ function linesOf(points: Point[]): string {
 }
 
 /** Gives Allure a copy to work on. A run that is reported again must not become its own history. */
-export async function lendHistory(kept: string, copy: string, run: string): Promise<void> {
+export async function stageHistory(kept: string, copy: string, run: string): Promise<void> {
   await writeFile(copy, linesOf((await readPoints(kept)).filter((one) => one.run !== run)));
 }
 
-export async function keepHistory(kept: string, copy: string, run: string): Promise<void> {
+export async function saveHistory(kept: string, copy: string, run: string): Promise<void> {
   await replaceFile(kept, linesOf((await readPoints(copy)).map((one) => ({ run, ...one }))));
 }

@@ -5,10 +5,10 @@ const APP_SCRIPT = /<script\s+src="data:text\/javascript[^>]*><\/script>/;
 
 /** Allure has no place for a link of ours, so its panes, which fill the window, make room for a bar. */
 const HEAD = `<meta name="viewport" content="width=device-width,initial-scale=1">
-<style>#way-back{display:block;padding:0 16px;background:#0b5cad;color:#fff;font:600 14px/32px system-ui,sans-serif;text-decoration:none}
+<style>#summary-link{display:block;padding:0 16px;background:#0b5cad;color:#fff;font:600 14px/32px system-ui,sans-serif;text-decoration:none}
 #app{height:calc(100dvh - 32px)}#app>div,#app>div>div{max-height:calc(100dvh - 32px)}pre{overflow-wrap:anywhere}
 @media(max-width:600px){#app>div{padding-inline:4px}:has(>[data-testid=metadata-item]){display:block!important;columns:1!important}}</style>`;
-const WAY_BACK = `<a id="way-back" href="${OUTPUT.summary}">← Open the summary</a>`;
+const SUMMARY_LINK = `<a id="summary-link" href="${OUTPUT.summary}">← Open the summary</a>`;
 
 /** At its start Allure selects the first test and scrolls to it, past the title and the verdict. */
 const START_AT_TOP = `<script>new MutationObserver((_, observer) => {
@@ -24,7 +24,7 @@ export function finishPage(generated: string): string {
     .replace(ANALYTICS, '')
     .replace(APP_SCRIPT, '')
     .replace('</head>', (tag) => HEAD + tag)
-    .replace(/<body[^>]*>/, (tag) => tag + WAY_BACK)
+    .replace(/<body[^>]*>/, (tag) => tag + SUMMARY_LINK)
     .replace(/<\/body>\s*<\/html>\s*$/, (tags) => START_AT_TOP + app + tags);
   if (page.includes('googletagmanager.com')) throw new Error("Allure's analytics could not be taken out.");
   return page;

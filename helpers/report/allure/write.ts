@@ -5,11 +5,11 @@ import { createRequire } from 'node:module';
 import { dirname, join, resolve } from 'node:path';
 import { FileSystemWriter } from 'allure-js-commons/sdk/reporter';
 import { plain, quote } from '../../base/text.js';
-import { keepHistory, lendHistory } from './history.js';
+import { saveHistory, stageHistory } from './history.js';
 import { finishPage } from './page.js';
 import { rawResultOf, readAttachments, readRawResults, removeAllureFiles } from './raw.js';
 import { allureResult, categoryOf } from './result.js';
-import { shortfall, worstFirst } from '../outcome.js';
+import { runLevelResult, worstFirst } from '../outcome.js';
 import { OUTPUT, replaceFile } from '../output.js';
 import type { Results, ScenarioResult } from '../results.js';
 import { factsOf, labNotice, partsOf, VERDICT_WORDS } from '../wording.js';
@@ -78,7 +78,7 @@ async function generate(work: string): Promise<void> {
 /** Writes index.html, and puts the completed results in place of the raw ones, which name the host and its paths. */
 export async function writeAllure(results: Results, out: string, rawDirs: string[], scratch: string): Promise<void> {
   const rawResults = await readRawResults(rawDirs);
-  const extra = shortfall(results);
+  const extra = runLevelResult(results);
   const scenarios = [...results.scenarios, ...(extra ? [extra] : [])];
   const tests = [];
   for (const scenario of scenarios) {
@@ -104,12 +104,12 @@ export async function writeAllure(results: Results, out: string, rawDirs: string
     }
     await writeFile(join(work, 'allurerc.json'), JSON.stringify(configOf(results, scenarios)));
     const history = [join(out, OUTPUT.allureHistory), join(work, 'history.jsonl'), results.startedAt] as const;
-    await lendHistory(...history);
+    await stageHistory(...history);
     await generate(work);
 
     const page = finishPage(await readFile(join(work, 'page', 'index.html'), 'utf8'));
     await replaceFile(join(out, OUTPUT.allure), page);
-    await keepHistory(...history);
+    await saveHistory(...history);
   } finally {
     await rm(work, { recursive: true, force: true });
   }

@@ -11,7 +11,7 @@ import type { JunitNames } from '../results.js';
 import { pageOf } from '../summary/frame.js';
 import { factList, list, message, proof, table } from '../summary/parts.js';
 import { findingRow } from '../summary/scenario.js';
-import { beside, VERDICT_WORDS } from '../wording.js';
+import { measurementOf, VERDICT_WORDS } from '../wording.js';
 import { inReadingOrder, type CheckProblem, type CheckResults } from './results.js';
 import { omissionFacts, overviewFacts } from './wording.js';
 
@@ -71,7 +71,7 @@ function checkJunit(results: CheckResults, startedAt: Date, names?: JunitNames):
     text: finding.message,
     output: [
       finding.verdict === 'passed' ? finding.message : '',
-      beside(finding),
+      measurementOf(finding),
       ...warnings.filter((warning) => warning.startsWith(`${finding.check}:`)).map((text) => `Warning: ${text}`),
     ]
       .filter(Boolean)

@@ -5,7 +5,7 @@ import type { Results, ScenarioResult } from '../results.js';
 import { describeSlowdown, isSlowerThan, recoveryTimes } from '../slowdown.js';
 import { whyNotReasserted } from './reasserted.js';
 
-/** What became of one scenario, from the most telling to the least. */
+/** What became of one scenario, from the most important to the least. */
 export const CHANGES = [
   'still failing',
   'newly failing',
@@ -76,7 +76,7 @@ function changeOf(before: ScenarioResult | undefined, after: ScenarioResult | un
 }
 
 /** Whether it has nothing to show beyond its two verdicts. */
-export function isUneventful({ change }: ScenarioPair): boolean {
+export function hasNothingToShow({ change }: ScenarioPair): boolean {
   return change === 'no failure' || change === 'not run';
 }
 
@@ -94,7 +94,7 @@ function idsOf(pairs: ScenarioPair[]): string {
   return ids.join(', ') + (pairs.length > ids.length ? ` and ${pairs.length - ids.length} more` : '');
 }
 
-/** A run has judged nothing for sure if it was cut short, left a mess or lacks a shard, whatever its scenarios say. */
+/** A run has judged nothing for sure if it was cut short, failed its cleanup or lacks a shard, whatever its scenarios say. */
 function whyUnjudged(results: Results): string | undefined {
   const outcome = results.verdict === 'passed' ? overall(results.scenarios, results.interrupted) : results;
   return outcome.verdict === 'passed' ? undefined : firstLine(outcome.reason);

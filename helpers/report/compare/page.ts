@@ -7,9 +7,15 @@ import { anchorOf, type FileLink } from '../summary/links.js';
 import { bugLinks, cause, cell, chip, factList, stepChip, stepDetails, table } from '../summary/parts.js';
 import { HALF } from '../timeline/layout.js';
 import { timelinePictures } from '../timeline/svg.js';
-import { beside, rateOf, slowestRecovery } from '../wording.js';
-import { COMPARISON_NAMES, isUneventful, tallyOfChanges, type Comparison, type ScenarioPair } from './comparison.js';
-import { pairFailedChecks, pairSteps, type Twins } from './steps.js';
+import { measurementOf, rateOf, slowestRecovery } from '../wording.js';
+import {
+  COMPARISON_NAMES,
+  hasNothingToShow,
+  tallyOfChanges,
+  type Comparison,
+  type ScenarioPair,
+} from './comparison.js';
+import { pairFailedChecks, pairSteps, type Paired } from './steps.js';
 import { buildFacts, noticesOf, SIDES } from './wording.js';
 
 const OVERVIEW_COLUMNS = ['Scenario', 'Expected', 'Before', 'After'];
@@ -19,9 +25,9 @@ function sideBySide(content: (side: 'before' | 'after', name: string) => Content
 }
 
 /** A cell for each side. */
-function cells<T>(twins: Omit<Twins<T>, 'named'>, absent: string, content: (item: T) => Content): Content {
+function cells<T>(paired: Omit<Paired<T>, 'named'>, absent: string, content: (item: T) => Content): Content {
   return SIDES.map(([side, name]) => {
-    const item = twins[side];
+    const item = paired[side];
     return cell('side', name, item ? content(item) : markup`<span class="dim">${absent}</span>`);
   });
 }
@@ -37,22 +43,25 @@ function overviewRow(pair: ScenarioPair): Markup {
     const recovery = slowestRecovery(scenario);
     return [chip(scenario.verdict), remark(rateOf(scenario)), remark(recovery && `back after ${recovery}`)];
   };
-  return markup`<td class="name">${isUneventful(pair) ? name : markup`<a href="#${anchorOf(id)}">${name}</a>`}</td>
+  return markup`<td class="name">${hasNothingToShow(pair) ? name : markup`<a href="#${anchorOf(id)}">${name}</a>`}</td>
 <td class="wide">${title}</td>${cells(pair, 'not run', outcome)}`;
 }
 
-function stepRow(twins: Twins<Step>, index: number): Markup {
+function stepRow(paired: Paired<Step>, index: number): Markup {
   const outcome = (step: Step) => [
     stepChip(step),
-    remark(beside(step)),
+    remark(measurementOf(step)),
     step.outcome === 'failed' && remark(step.observed),
   ];
-  return markup`<td class="tight">${index + 1}</td><td class="wide">${twins.named.title}${stepDetails(twins.named)}</td>${cells(twins, 'not taken', outcome)}`;
+  return markup`<td class="tight">${index + 1}</td><td class="wide">${paired.named.title}${stepDetails(paired.named)}</td>${cells(paired, 'not taken', outcome)}`;
 }
 
-function checkRow(twins: Twins<Finding>): Markup {
-  const outcome = (finding: Finding) => [chip(finding.verdict), remark(beside(finding) || firstLine(finding.message))];
-  return markup`<td class="wide"><code>${twins.named.check}</code></td>${cells(twins, 'not run', outcome)}`;
+function checkRow(paired: Paired<Finding>): Markup {
+  const outcome = (finding: Finding) => [
+    chip(finding.verdict),
+    remark(measurementOf(finding) || firstLine(finding.message)),
+  ];
+  return markup`<td class="wide"><code>${paired.named.check}</code></td>${cells(paired, 'not run', outcome)}`;
 }
 
 function section(pair: ScenarioPair): Markup {
@@ -82,8 +91,8 @@ ${table('Steps', ['#', 'Step', 'Before', 'After'], pairSteps(pair).map(stepRow))
 
 export function comparisonPage(comparison: Comparison, files: FileLink[]): string {
   const { verdict, reason, pairs, slowdowns } = comparison;
-  const changed = pairs.filter((pair) => !isUneventful(pair));
-  const others = pairs.filter(isUneventful);
+  const changed = pairs.filter((pair) => !hasNothingToShow(pair));
+  const others = pairs.filter(hasNothingToShow);
   const tally = tallyOfChanges(pairs) + (slowdowns.length > 0 ? `; ${slowdowns.length} slowed` : '');
   const banner = { verdict, name: COMPARISON_NAMES[verdict], tally, reason, files };
   const builds = sideBySide((side, name) => markup`<h2>${name}</h2>${factList(buildFacts(comparison[side]))}`);

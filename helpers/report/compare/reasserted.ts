@@ -28,15 +28,15 @@ export function whyNotReasserted(before: ScenarioResult, after: ScenarioResult):
       : undefined;
 
   const checks = pairFailedChecks({ before, after });
-  const unjudged = checks.find((twins) => twins.after?.verdict !== 'passed');
+  const unjudged = checks.find((paired) => paired.after?.verdict !== 'passed');
   if (unjudged) return `The check ${unjudged.named.check} was not judged again.`;
   if (checks.length === 0 && !before.steps.some(({ kind, outcome }) => kind !== 'cleanup' && outcome === 'failed'))
     return 'What failed was neither a step nor a check, so nothing shows that it was asserted again.';
 
   return pairSteps({ before, after })
-    .map((twins) => {
-      const isNeeded = twins.before?.outcome === 'failed' || twins.before?.kind === 'action';
-      return twins.before && isNeeded ? whyStepIsOpen(twins.before, twins.after) : undefined;
+    .map((paired) => {
+      const isNeeded = paired.before?.outcome === 'failed' || paired.before?.kind === 'action';
+      return paired.before && isNeeded ? whyStepIsOpen(paired.before, paired.after) : undefined;
     })
     .find(Boolean);
 }

@@ -4,40 +4,40 @@ import type { ScenarioResult, Step } from '../results.js';
 type Sides = Record<'before' | 'after', ScenarioResult | undefined>;
 
 /** The same step or check in both runs. `named` is whichever of them is there. */
-export interface Twins<T> {
+export interface Paired<T> {
   named: T;
   before: T | undefined;
   after: T | undefined;
 }
 
 /** Keeps the order of both lists. An item that only one of them has stays in its place. */
-function pairUp<T>(before: T[], after: T[], keyOf: (item: T) => string): Twins<T>[] {
-  const twins: Twins<T>[] = [];
+function pairUp<T>(before: T[], after: T[], keyOf: (item: T) => string): Paired<T>[] {
+  const paired: Paired<T>[] = [];
   const rest = [...after];
   const takeAlone = (amount: number) =>
-    twins.push(...rest.splice(0, amount).map((named) => ({ named, before: undefined, after: named })));
+    paired.push(...rest.splice(0, amount).map((named) => ({ named, before: undefined, after: named })));
   for (const item of before) {
     const index = rest.findIndex((other) => keyOf(other) === keyOf(item));
     takeAlone(Math.max(0, index));
-    const twin = index < 0 ? undefined : rest.shift();
-    twins.push({ named: twin ?? item, before: item, after: twin });
+    const match = index < 0 ? undefined : rest.shift();
+    paired.push({ named: match ?? item, before: item, after: match });
   }
   takeAlone(rest.length);
-  return twins;
+  return paired;
 }
 
 /** Cleanup is left out, as it depends on what went wrong. The number that ends an object's name, such as a revision's, may differ. */
-export function pairSteps({ before, after }: Sides): Twins<Step>[] {
+export function pairSteps({ before, after }: Sides): Paired<Step>[] {
   const stepsOf = (scenario: ScenarioResult | undefined) =>
     scenario?.steps.filter(({ kind }) => kind !== 'cleanup') ?? [];
   return pairUp(stepsOf(before), stepsOf(after), ({ title }) => title.replace(/-\d+\b/g, '-N'));
 }
 
 /** The checks that failed in either run. */
-export function pairFailedChecks({ before, after }: Sides): Twins<Finding>[] {
+export function pairFailedChecks({ before, after }: Sides): Paired<Finding>[] {
   const findingsOf = (scenario: ScenarioResult | undefined) =>
     scenario?.findings.toSorted((a, b) => a.check.localeCompare(b.check, 'en')) ?? [];
   return pairUp(findingsOf(before), findingsOf(after), ({ check }) => check).filter(
-    (twins) => twins.before?.verdict === 'failed' || twins.after?.verdict === 'failed',
+    (paired) => paired.before?.verdict === 'failed' || paired.after?.verdict === 'failed',
   );
 }

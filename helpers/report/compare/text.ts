@@ -3,31 +3,35 @@ import type { Finding } from '../../base/verdict.js';
 import { codeBlock, inline, items, joined, part, type Block } from '../markdown.js';
 import type { ScenarioResult, Step } from '../results.js';
 import { bugsInMarkdown, causeBlocks } from '../verification.js';
-import { beside, rateOf } from '../wording.js';
-import { COMPARISON_NAMES, isUneventful, type Comparison, type ScenarioPair } from './comparison.js';
-import { pairFailedChecks, pairSteps, type Twins } from './steps.js';
+import { measurementOf, rateOf } from '../wording.js';
+import { COMPARISON_NAMES, hasNothingToShow, type Comparison, type ScenarioPair } from './comparison.js';
+import { pairFailedChecks, pairSteps, type Paired } from './steps.js';
 import { buildFacts, noticesOf, SIDES } from './wording.js';
 
-function bothSides<T>(twins: Omit<Twins<T>, 'named'>, absent: string, words: (item: T) => string): [string, string][] {
+function bothSides<T>(
+  paired: Omit<Paired<T>, 'named'>,
+  absent: string,
+  words: (item: T) => string,
+): [string, string][] {
   return SIDES.map(([side, name]) => {
-    const item = twins[side];
+    const item = paired[side];
     return [name, item ? words(item) : absent];
   });
 }
 
-function stepBlocks(twins: Twins<Step>, index: number): Block[] {
-  const { title, command, departure } = twins.named;
-  const outcome = (step: Step) => [step.outcome, beside(step)].filter(Boolean).join('; ');
+function stepBlocks(paired: Paired<Step>, index: number): Block[] {
+  const { title, command, departure } = paired.named;
+  const outcome = (step: Step) => [step.outcome, measurementOf(step)].filter(Boolean).join('; ');
   return [
     `**Step ${index + 1}** ${inline(title)}`,
     command && codeBlock('sh', command),
-    items([['**Departs from the bug report**', departure], ...bothSides(twins, 'not taken', outcome)]),
+    items([['**Departs from the bug report**', departure], ...bothSides(paired, 'not taken', outcome)]),
   ];
 }
 
-function checkBlocks(twins: Twins<Finding>): Block[] {
-  const outcome = (finding: Finding) => `${finding.verdict}; ${beside(finding) || firstLine(finding.message)}`;
-  return [`Check ${inline(twins.named.check)}`, items(bothSides(twins, 'not run', outcome))];
+function checkBlocks(paired: Paired<Finding>): Block[] {
+  const outcome = (finding: Finding) => `${finding.verdict}; ${measurementOf(finding) || firstLine(finding.message)}`;
+  return [`Check ${inline(paired.named.check)}`, items(bothSides(paired, 'not run', outcome))];
 }
 
 function pairBlocks(pair: ScenarioPair): Block[] {
@@ -52,7 +56,7 @@ export function comparisonText(comparison: Comparison): string {
   const { verdict, reason, pairs } = comparison;
   const verdictOf = (scenario: ScenarioResult | undefined) => scenario?.verdict ?? 'not run';
   const others = pairs
-    .filter(isUneventful)
+    .filter(hasNothingToShow)
     .map(({ named, before, after }): [string, string] => [
       `Before ${verdictOf(before)}, after ${verdictOf(after)}`,
       named.id,
@@ -62,7 +66,7 @@ export function comparisonText(comparison: Comparison): string {
     `**${COMPARISON_NAMES[verdict]}.** ${inline(reason)}`,
     items(noticesOf(comparison).map(([name, text]) => [`**${name}**`, text])),
     ...SIDES.flatMap(([side, name]) => [`## ${name}`, items(buildFacts(comparison[side]))]),
-    ...pairs.filter((pair) => !isUneventful(pair)).flatMap(pairBlocks),
+    ...pairs.filter((pair) => !hasNothingToShow(pair)).flatMap(pairBlocks),
     ...(others.length > 0 ? ['## The others', items(others)] : []),
   ]);
 }

@@ -63,8 +63,8 @@ function outcomeOf(scenarios: ScenarioResult[], interrupted: boolean, parts: Par
   let { verdict, reason } = overall(scenarios, interrupted);
   // A run can fall short outside its scenarios, as when its setup failed and it held none.
   const [worst] = worstFirst(parts);
-  const fellShort = worst && worst.verdict !== 'passed' && VERDICTS.indexOf(worst.verdict) < VERDICTS.indexOf(verdict);
-  if (fellShort) ({ verdict, reason } = worst);
+  const isWorse = worst && worst.verdict !== 'passed' && VERDICTS.indexOf(worst.verdict) < VERDICTS.indexOf(verdict);
+  if (isWorse) ({ verdict, reason } = worst);
   if (!absence) return { verdict, reason };
   if (!reason.includes(absence)) reason = verdict === 'failed' ? `${reason} ${absence}` : `${absence} ${reason}`;
   return { verdict: worstOf([verdict, 'inconclusive']), reason };
@@ -99,10 +99,10 @@ export function combine(runs: MergeInput[]): Combined {
   );
   const winners = distinct(candidates.map(({ scenario }) => scenario.id)).flatMap((id) => {
     const same = worstFirst(candidates.filter(({ scenario }) => scenario.id === id));
-    // A cluster that was left in a mess must not be hidden by another run's worse verdict.
+    // A failed cleanup must not be hidden by another run's worse verdict.
     const { cleanup, cleanupNotes } = same.find(({ scenario }) => scenario.cleanup === 'failed')?.scenario ?? {};
-    const mess = cleanup && cleanupNotes ? { cleanup, cleanupNotes } : {};
-    return same.slice(0, 1).map((winner) => ({ ...winner, scenario: { ...winner.scenario, ...mess } }));
+    const failedCleanup = cleanup && cleanupNotes ? { cleanup, cleanupNotes } : {};
+    return same.slice(0, 1).map((winner) => ({ ...winner, scenario: { ...winner.scenario, ...failedCleanup } }));
   });
   const parts = sources
     .map(({ part }) => ({

@@ -19,12 +19,12 @@ function values(measured: Content, limit: Content, isOver: boolean): Markup {
 /** `reason` is the cause that stands above the table in full, with the proof of every failure. */
 export function findingRow(finding: Finding, reason: string): Markup {
   const { check, verdict, message: text, measured, limit } = finding;
-  const said = [
+  const details = [
     message(text === reason ? firstLine(text) : text),
     !(verdict === 'failed' && reason) && proof(finding.proof),
   ];
   return markup`<td class="tight">${chip(verdict)}</td><td class="name"><code>${check}</code></td>
-<td class="wide">${said}</td>${values(measured, limit, verdict === 'failed')}`;
+<td class="wide">${details}</td>${values(measured, limit, verdict === 'failed')}`;
 }
 
 function checks({ findings, reason, verdict }: ScenarioResult): Content {
@@ -56,8 +56,8 @@ function roundRow(
 ${cell('tight', 'Took', formatDuration(durationMs))}<td class="tight">${recording && recordingLink('Recording', recording)}</td>`;
 }
 
-function evidence({ evidence: exhibits, recording }: ScenarioResult): Content {
-  const files = exhibits.map(
+function evidence({ evidence: attachments, recording }: ScenarioResult): Content {
+  const files = attachments.map(
     ({ name, text }) => markup`<details class="evidence"><summary>${name}</summary><pre>${text}</pre></details>`,
   );
   const replay =
@@ -93,7 +93,7 @@ ${table(`Rounds: ${rateOf(scenario)}`, ['#', 'Verdict', 'Cause', 'Took', ''], ro
 ${timeline && markup`<h3>Timeline</h3>${timeline}`}
 ${checks(scenario)}
 ${table('Steps', ['#', 'At', 'Step', 'Measured', 'Limit'], scenario.steps.map(stepRow))}
-${table('Objects that came back', ['Object', 'Back after', 'Limit'], scenario.recoveries.map(recoveryRow))}
+${table('Time to restore each object', ['Object', 'Back after', 'Limit'], scenario.recoveries.map(recoveryRow))}
 ${warnings.length > 0 && markup`<h3>Warnings</h3>${list(warnings.map(message))}`}
 ${
   (startedAt || cleanup !== 'clean') &&

@@ -28,7 +28,7 @@ export class TimelineBuilder {
   readonly #logHoles = new Track(VIEW, 'operator log not read in full');
   readonly #unread = new Set<string>();
 
-  /** The header is optional. With it, operators that the scenario left alone are drawn only if they stirred. */
+  /** The header is optional. With it, operators that the scenario left alone are drawn only if their revisions changed. */
   observe(entry: Entry | Header): void {
     const { t } = entry;
     if (t > this.#end) this.#end = t;

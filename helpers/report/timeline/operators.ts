@@ -94,11 +94,11 @@ export class OperatorRows {
     const rowsOf = (tracks: Map<string, Track>) => [...tracks.values()].map((track) => track.row(end));
     const revisions = [...this.#revisions].flatMap(([operator, tracks]) => {
       const rows = rowsOf(tracks);
-      const stirred = rows.some((row) => row.spans.length > 1 || timeIn(row, 'busy') > 0);
+      const hasRolledOut = rows.some((row) => row.spans.length > 1 || timeIn(row, 'busy') > 0);
       const disturbed = this.disturbed?.includes(operator) ?? true;
-      if (!stirred && !disturbed) return [];
+      if (!hasRolledOut && !disturbed) return [];
       const nodes = rows.slice(1).sort((a, b) => a.label.localeCompare(b.label, 'en'));
-      if (stirred || nodes.length === 0) return [...rows.slice(0, 1), ...nodes];
+      if (hasRolledOut || nodes.length === 0) return [...rows.slice(0, 1), ...nodes];
       return rows.slice(0, 1).map((row) => ({ ...row, label: 'latest, and every node' }));
     });
     const all = [...this.#conditions.values()].flatMap(rowsOf);

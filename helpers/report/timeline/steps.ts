@@ -16,8 +16,8 @@ function weightOf({ outcome, start, end }: Step): number {
 
 /** A row for each step. Of many, short neighbours share one. Namespaces go, as the rows of objects have them. */
 export function stepRows(steps: Step[]): StepRow[] {
-  const telling = steps.toSorted((a, b) => weightOf(b) - weightOf(a));
-  const apart = new Set(steps.length > MOST_ROWS ? telling.slice(0, MOST_APART) : steps);
+  const byWeight = steps.toSorted((a, b) => weightOf(b) - weightOf(a));
+  const apart = new Set(steps.length > MOST_ROWS ? byWeight.slice(0, MOST_APART) : steps);
   const rows: (StepRow & { first: number })[] = [];
   for (const [index, step] of steps.entries()) {
     const last = rows.at(-1);

@@ -23,7 +23,7 @@ const MOST = 48;
 const LONGEST_TEXT = 100;
 
 /** Joins the neighbours that together cover the least time, so that detail goes where a picture could not show it. */
-function thin<T extends Span | Burst>(items: T[], join: (a: T, b: T) => T): T[] {
+function downsample<T extends Span | Burst>(items: T[], join: (a: T, b: T) => T): T[] {
   if (items.length <= MOST) return items;
   items.sort((a, b) => a[0] - b[0]);
   const extents = items.slice(1).map((item, index) => item[1] - (items[index]?.[0] ?? 0));
@@ -59,7 +59,7 @@ export class Track {
   mark(kind: Mark, t: number, count = 1): void {
     const bursts = this.#marks[kind] ?? [];
     bursts.push([Math.round(t), Math.round(t), count]);
-    this.#marks[kind] = thin(bursts, joinBursts);
+    this.#marks[kind] = downsample(bursts, joinBursts);
   }
 
   total(...kinds: Mark[]): number {
@@ -76,7 +76,7 @@ export class Track {
 
   span(from: number, to: number, state: State, text = ''): void {
     this.#spans.push([Math.round(from), Math.round(to), state, text.slice(0, LONGEST_TEXT)]);
-    this.#spans = thin(this.#spans, joinSpans);
+    this.#spans = downsample(this.#spans, joinSpans);
   }
 
   row(end: number): Row {
@@ -98,7 +98,7 @@ export function foldRows(section: string, label: string, rows: Row[], as: (kind:
   for (const row of rows) {
     for (const kind of MARKS) {
       for (const burst of row.marks[kind] ?? []) {
-        marks[as(kind)] = thin([...(marks[as(kind)] ?? []), burst], joinBursts);
+        marks[as(kind)] = downsample([...(marks[as(kind)] ?? []), burst], joinBursts);
       }
     }
   }
