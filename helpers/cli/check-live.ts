@@ -8,6 +8,7 @@ import { ignoring } from '../kube/errors.js';
 import { namespaces, nodes } from '../kube/resources.js';
 import type { KubeObject } from '../kube/types.js';
 import type { ClusterIdentity } from '../openshift/identify.js';
+import type { Operator } from '../openshift/operators/operator.js';
 import { withUsualNamespaces } from '../openshift/operators/usual-namespaces.js';
 import {
   clusterOperators,
@@ -48,6 +49,7 @@ function overviewKeeper({ history, header }: Monitor, cluster: ClusterIdentity):
   });
 }
 
+/** Empty if we may not list them. */
 async function namespacesOf({ client, signal }: Target): Promise<Set<string>> {
   const list = await client.list({ resource: namespaces }, { signal }).catch(ignoring(403));
   return new Set(list?.items.map(({ metadata }) => metadata.name));
@@ -78,7 +80,10 @@ export async function checkLive(
   try {
     await monitor.unlessStopped(recorder.watch([{ resource: clusterOperators }]));
     await monitor.unlessStopped(recorder.watchIfAllowed(CLUSTER_WIDE.map((resource) => ({ resource }))));
-    for (const operator of judge.operators.all) await monitor.watchOperator(operator);
+    // The built-in operators are assumed, unless the cluster shows that it has none of their namespaces.
+    const isAbsent = ({ source, namespaces: own }: Operator) =>
+      source === 'assumed' && existing.size > 0 && !own.some((namespace) => existing.has(namespace));
+    for (const operator of judge.operators.all.filter((each) => !isAbsent(each))) await monitor.watchOperator(operator);
     monitor.history.note({ tick: 0 });
     await pause(lasting, stopping.signal);
     await monitor.catchUp();
