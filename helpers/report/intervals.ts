@@ -3,11 +3,11 @@ import type { Verdict } from '../base/verdict.js';
 import type { Results, ScenarioResult, Step } from './results.js';
 import { measurementOf } from './wording.js';
 
-type Level = 'Info' | 'Warning' | 'Error';
+type IntervalLevel = 'Info' | 'Warning' | 'Error';
 
 /** As openshift/origin writes it, and Sippy reads it. */
 interface Interval {
-  level: Level;
+  level: IntervalLevel;
   source: string;
   display: boolean;
   locator: { type: string; keys: Record<string, string> };
@@ -16,7 +16,7 @@ interface Interval {
   to: string;
 }
 
-const LEVELS: Record<Verdict, Level> = {
+const LEVELS: Record<Verdict, IntervalLevel> = {
   passed: 'Info',
   failed: 'Error',
   inconclusive: 'Warning',
@@ -24,11 +24,11 @@ const LEVELS: Record<Verdict, Level> = {
   'not-applicable': 'Info',
 };
 
-const STEP_LEVELS: Record<Step['outcome'], Level> = { done: 'Info', failed: 'Error', stopped: 'Warning' };
+const STEP_LEVELS: Record<Step['outcome'], IntervalLevel> = { done: 'Info', failed: 'Error', stopped: 'Warning' };
 const STEP_REASONS: Record<Step['kind'], string> = { action: 'Disturbance', wait: 'Wait', cleanup: 'Cleanup' };
 
 interface IntervalContent {
-  level: Level;
+  level: IntervalLevel;
   reason: string;
   text: string;
   status: string;
