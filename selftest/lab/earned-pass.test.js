@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { after, before, describe, test } from 'node:test';
 import { load } from 'js-yaml';
-import { configWith, run } from '../support/cli.js';
+import { assertExit, cli, configWith, run } from '../support/cli.js';
 import { contentsOf, fill, refTo } from '../support/contents.js';
 import { outputsOf } from '../support/leaks.js';
 import { CONFIRM, testLab } from '../support/test-lab.js';
@@ -41,10 +41,11 @@ const more = (id, body, options = {}) =>
   });
 const isThere = ({ metadata }) => Boolean(metadata.name);
 
-more('stuck-terminating', async ({ disrupt, map }) => {
-  await disrupt.patch(map, { metadata: { finalizers: ['example.test/stays'] } });
-  await disrupt.delete(map, { irreversible: true });
-  await expect(map).toHaveValue('key');
+more('stuck-terminating', async ({ cluster, disrupt }) => {
+  const held = cluster.namespace('default').configMap('held');
+  await disrupt.create(held, { metadata: { finalizers: ['example.test/stays'] }, data: { key: 'good' } });
+  await disrupt.delete(held, { irreversible: true });
+  await expect(held).toHaveValue('key');
 }, { irreversible: 'It is deleted.' });
 more('awaited-too-late', async ({ spoil, map }) => {
   const write = spoil();
@@ -128,6 +129,24 @@ more('only-polls', async ({ spoil, map }) => {
   await spoil();
   await expect.poll(async () => (await map.read()).data.key).toBe('bad');
 });
+more('polls-a-quick-reaction', async ({ disrupt, here }) => {
+  const published = here.configMap('kube-root-ca.crt');
+  await disrupt.delete(published);
+  await new Promise((resolve) => setTimeout(resolve, 1000));
+  await expect.poll(() => published.exists()).toBe(true);
+});
+more('holds-of-another', async ({ spoil, here }) => {
+  await spoil();
+  await expect(here.configMap('long')).toChangeAtMost(0);
+});
+more('keeps-with-no-operator', async ({ cluster, spoil }) => {
+  await spoil();
+  await expect(cluster).toKeep();
+});
+more('heals-with-no-fault', async ({ spoil, here }) => {
+  await spoil();
+  await expect(here.configMap('long')).toHeal();
+});
 more('rolls-a-revision', async ({ cluster, disrupt }) => {
   const operator = cluster.operator('kube-controller-manager');
   await disrupt.patch(operator.config, { spec: { forceRedeploymentReason: cluster.runId } });
@@ -159,16 +178,24 @@ const EXPECTED = {
   'kind-mistyped': ['inconclusive', /Did you mean ConfigMap/],
   'matcher-on-a-handle': ['inconclusive', /no assertion "toBeTruthy"/],
   'loop-changes-nothing': ['inconclusive', /changed nothing/],
-  'restored-untouched': ['inconclusive', /has not changed at all/],
+  'restored-untouched': ['inconclusive', /true all along/],
   'restored-by-ourselves': ['inconclusive', /by the scenario's own write/],
   'prints-and-fails': [
     'failed',
     /toEqual[^]*also +Expected Job more\/job to log in|toEqual[^]*also +expect\(received\)/,
   ],
-  'edits-a-long-value': ['passed', /recovered/],
-  'copies-and-holds': ['passed', /recovered/],
-  'polls-and-extends': ['passed', /recovered/],
-  'only-polls': ['passed', /recovered/],
+  'status-lags': ['inconclusive', /true all along/],
+  'own-undo-counts': ['inconclusive', /by the scenario's own write/],
+  'garbage-is-a-value': ['inconclusive', /true all along/],
+  'deleted-and-quiet': ['inconclusive', /only of what we left there ourselves/],
+  'edits-a-long-value': ['inconclusive', /by the scenario's own write|true all along/],
+  'copies-and-holds': ['inconclusive', /by the scenario's own write/],
+  'polls-and-extends': ['inconclusive', /by the scenario's own write/],
+  'only-polls': ['inconclusive', /true all along/],
+  'polls-a-quick-reaction': ['passed', /recovered or reacted/],
+  'holds-of-another': ['passed', /held under the disturbance/],
+  'keeps-with-no-operator': ['inconclusive', /no operator|could not be judged/],
+  'heals-with-no-fault': ['inconclusive', /left no fault/],
   'rolls-a-revision': ['passed', /recovered/],
 };
 
@@ -176,7 +203,8 @@ let lab;
 before(async () => (lab = await testLab()));
 after(() => lab.stop());
 
-const cases = caseFile('never-pass.spec.ts').replace(/^import .*$/m, '');
+const bodyOf = (name) => caseFile(name).replace(/^import .*$/m, '');
+const cases = `${bodyOf('never-pass.spec.ts')}{${bodyOf('no-evidence.spec.ts')}}`;
 const everyCase = load(caseFile('objects.yaml'))['every-case'];
 
 describe('a scenario in which nothing recovers', () => {
@@ -187,14 +215,21 @@ describe('a scenario in which nothing recovers', () => {
     await fill(lab.client, 'more', [...everyCase, ...MORE_OBJECTS]);
     original = await contentsOf(lab.client, 'more');
     const config = configWith({ spec: cases + MORE, deadlines: DEADLINES });
-    ended = await run([...Object.keys(EXPECTED), '--keep-going', ...lab.flags, ...CONFIRM, ...config]);
+    ended = await run([
+      ...Object.keys(EXPECTED),
+      '--keep-going',
+      '--irreversible',
+      ...lab.flags,
+      ...CONFIRM,
+      ...config,
+    ]);
   });
 
   for (const [id, [verdict, reason]] of Object.entries(EXPECTED)) {
     test(`${id} is ${verdict}`, () => {
       assert.equal(ended.of[id].verdict, verdict, ended.of[id].reason);
       assert.match(ended.of[id].reason, reason);
-      if (verdict !== 'passed') assert.match(ended.of[id].reason, /own.spec.ts:\d+/);
+      if (verdict !== 'passed' && id !== 'keeps-with-no-operator') assert.match(ended.of[id].reason, /own.spec.ts:\d+/);
     });
   }
 
@@ -213,6 +248,15 @@ describe('a scenario in which nothing recovers', () => {
   test('leaves its objects as they were', async () => {
     assert.deepEqual(await contentsOf(lab.client, 'more'), original);
     assert.equal((await lab.client.get(refTo('more', 'ConfigMap', 'long'))).data.key, LONG);
+  });
+
+  test('a dry run refuses an unknown matcher, with its line', async () => {
+    for (const assertion of ['expect(cluster.controllerManager).toBeHappy()', 'expect(1).toBee(1)']) {
+      const spec = `scenario('typo', { title: 'typo' }, async ({ cluster }) => {\nawait ${assertion};\n});`;
+      const planned = await cli(['run', 'typo', '--dry-run', ...lab.flags, ...configWith({ spec })]);
+      assertExit(planned, 2);
+      assert.match(planned.stderr, /There is no (assertion|matcher) "toBe\w+".*own.spec.ts:3/);
+    }
   });
 
   test('dead-operator-settles is failed', async () => {

@@ -76,3 +76,14 @@ test('an object that flips at each nudge is a loop, and one that flips at each d
   assert.equal(verdictOf('no-hot-loop', start, { t: 2, nudge: `ConfigMap ${KCM}/probe` }, turns), 'failed');
   assert.equal(verdictOf('no-hot-loop', start, { t: 2, logRead: { pod: 'operator', whole: true } }, turns), 'passed');
 });
+
+test("a sweep's recording of format 1 keeps its verdicts", () => {
+  const fault = (t, state) => ({
+    t,
+    fault: { object: `ConfigMap ${KCM}/config`, operator: 'kube-controller-manager', what: 'Delete', state },
+  });
+  const made = [...start.slice(1), ...deleted, fault(SECOND, 'made')];
+  assert.equal(verdictOf('heals-or-says-so', made), 'failed');
+  assert.equal(verdictOf('heals-or-says-so', made, fault(5 * SECOND, 'healed')), 'passed');
+  assert.equal(verdictOf('heals-or-says-so', made, fault(5 * SECOND, 'undone')), 'not-applicable');
+});

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { OperandLeaders } from '../../dist/helpers/engine/operand-leaders.js';
+import { whyOperandIsIdle } from '../../dist/helpers/engine/operand-leaders.js';
 
 const at = (second) => new Date(second * 1000).toISOString();
 const lease = (name, holderIdentity, renewed) => ({
@@ -16,17 +16,21 @@ const pod = (name, started) => ({
   },
 });
 
+function stateOf(objects) {
+  const list = ({ resource }) => objects[resource.plural];
+  return { list, get: (ref) => list(ref).find(({ metadata }) => metadata.name === ref.name) };
+}
+
 test("an operand is idle from the end of its Lease's holder until a successor has the Lease", () => {
   const objects = { leases: [lease('lock', 'a_1', 20), lease('abandoned', 'gone_1', 1)], pods: [pod('a', 10)] };
-  const list = ({ resource }) => objects[resource.plural];
-  const get = (ref) => list(ref).find(({ metadata }) => metadata.name === ref.name);
-  const leaders = new OperandLeaders({ list, get }, { namespace: 'operand', home: 'home' });
-  leaders.learn();
-  assert.equal(leaders.whyIdle(), undefined);
+
+  const before = stateOf({ ...objects });
+  const whyIdle = () => whyOperandIsIdle(stateOf(objects), before, { namespace: 'operand', home: 'home' });
+  assert.equal(whyIdle(), undefined);
   for (const successor of [pod('a', 30), pod('b', 30)]) {
     objects.pods = [successor];
-    assert.equal(leaders.whyIdle(), 'no running pod holds Lease operand/lock');
+    assert.equal(whyIdle(), 'no running pod holds Lease operand/lock');
   }
   objects.leases = [lease('lock', 'b_2', 40)];
-  assert.equal(leaders.whyIdle(), undefined);
+  assert.equal(whyIdle(), undefined);
 });

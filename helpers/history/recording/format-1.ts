@@ -1,6 +1,7 @@
 import { configMaps, secrets } from '../../kube/resources.js';
+import { deadlinesFor } from '../../openshift/deadlines.js';
 import { PROBE } from '../../openshift/names.js';
-import { type Entry, isObject, type Purpose } from '../entries.js';
+import { type Entry, type Header, isObject, type Purpose } from '../entries.js';
 
 /** What format 1 has in place of a write's purpose and outcome. */
 type Entry1 =
@@ -12,7 +13,8 @@ const nameOf = (kind: string, { namespace, name }: { namespace?: string | undefi
   `${kind} ${namespace ? `${namespace}/` : ''}${name}`;
 
 /** Returns the function that gives today's entries for each entry of a recording of format 1, in order. */
-export function migrationFromFormat1(): (entry: Entry1) => Entry[] {
+export function migrationFromFormat1({ deadlines }: Pick<Header, 'deadlines'>): (entry: Entry1) => Entry[] {
+  const { heal } = deadlinesFor('cluster', deadlines);
   const nudged = new Set<string>();
   const disturbed = new Set<string>();
   /** A sweep recorded its own conclusions about these. */
@@ -41,7 +43,9 @@ export function migrationFromFormat1(): (entry: Entry1) => Entry[] {
           fields: state === 'made' ? [{ path: what, was: 'not done', now: 'done' }] : [],
         },
       };
-      return state === 'made' ? [drift, { t, heal: { object, operator, managers: [], orSaySo: true } }] : [drift];
+      return state === 'made'
+        ? [drift, { t, heal: { object, operator, managers: [], orSaySo: true, within: heal } }]
+        : [drift];
     }
     if ('write' in entry) {
       const object = nameOf(entry.write.kind, entry.write);

@@ -54,7 +54,7 @@ export async function readRecording(
       isPlain = header.format === undefined;
       awaitsEnd = header.scenario !== undefined;
       const consume = consumer(header);
-      const migrate = header.format === 1 && header.scenario ? migrationFromFormat1() : undefined;
+      const migrate = header.format === 1 && header.scenario ? migrationFromFormat1(header) : undefined;
       observe = migrate ? (entry) => migrate(entry).forEach(consume) : consume;
       return;
     }

@@ -1,0 +1,145 @@
+import assert from 'node:assert/strict';
+import { describe, test } from 'node:test';
+import { isAtRest, needsNudgeToRepair, needsNudgeToRest } from '../../dist/helpers/engine/activity.js';
+import { HELD, nothing, proofOfWait, proofOfWindow, REACTION, weigh } from '../../dist/helpers/engine/evidence.js';
+import { LiveState } from '../../dist/helpers/engine/live-state.js';
+import { Waiter } from '../../dist/helpers/engine/waiter.js';
+import { Judge } from '../../dist/helpers/checks/judge.js';
+import { History } from '../../dist/helpers/history/live/history.js';
+import { Scrubber } from '../../dist/helpers/history/scrubber.js';
+import { deadlinesFor } from '../../dist/helpers/openshift/deadlines.js';
+import { MINUTE, SECOND } from '../support/history.js';
+
+const deadlines = deadlinesFor('cluster');
+
+describe('what a wait proves', () => {
+  // One letter for each state: true or false, and a capital where it was our doing.
+  const samplesOf = (letters) =>
+    letters.split('').map((letter) => ({ holds: /t/i.test(letter), isOurs: /[TF]/.test(letter) }));
+  for (const [letters, shows] of Object.entries({
+    Ft: 'reaction',
+    Tft: 'reaction',
+    FtFt: 'reaction',
+    FtT: 'reaction',
+    T: 'nothing',
+    Ttt: 'nothing',
+    FT: 'nothing',
+    FtFTt: 'nothing',
+  }))
+    test(`${letters}: ${shows}`, () => assert.equal(proofOfWait(samplesOf(letters)).shows, shows));
+});
+
+test('a window proves something only of an object that is not as we left it', () => {
+  assert.deepEqual(
+    [[true], [true, true], [true, false], [false], []].map((each) => proofOfWindow(each).shows),
+    ['nothing', 'nothing', 'held', 'held', 'held'],
+  );
+});
+
+describe('the verdict on the evidence', () => {
+  const met = (proof, more) => ({ title: 'Expect it', line: 'a.spec.ts:3', proof, ...more });
+  for (const [asserted, verdict, reason] of [
+    [[], 'inconclusive', /expected nothing/],
+    [[met(nothing('it was true all along'))], 'inconclusive', /true all along.\n {2}at +a.spec.ts:3/],
+    [[met(nothing('no')), met(REACTION)], 'passed', /recovered or reacted/],
+    [[met(HELD), met(nothing('no'))], 'passed', /held/],
+    [[met(REACTION, { relapse: 'it is missing' })], 'inconclusive', /did not last: in the end it is missing/],
+    [[met(REACTION, { relapse: 'it is missing', mustLast: true }), met(HELD)], 'failed', /did not last/],
+  ])
+    test(`${verdict}: ${reason}`, () => {
+      assert.equal(weigh(asserted).verdict, verdict);
+      assert.match(weigh(asserted).reason, reason);
+    });
+});
+
+describe('nudges', () => {
+  const pulse = (sinceWrite, sinceNudge, stillFor) => ({
+    sinceWrite: sinceWrite * SECOND,
+    sinceNudge: sinceNudge * SECOND,
+    stillFor: stillFor * SECOND,
+  });
+  const NEVER = Infinity;
+  for (const [what, state, expected] of [
+    ['just after the write', pulse(1, NEVER, NEVER), { repair: false, pass: true, rest: true, isAtRest: false }],
+    [
+      'a throttled operator still has time',
+      pulse(25, NEVER, NEVER),
+      { repair: false, pass: true, rest: true, isAtRest: false },
+    ],
+    ['it has had its time', pulse(30, NEVER, NEVER), { repair: true, pass: true, rest: true, isAtRest: false }],
+    [
+      'it has answered a nudge with a write',
+      pulse(40, 6, 5),
+      { repair: false, pass: false, rest: true, isAtRest: false },
+    ],
+    ['it has had nothing to write', pulse(60, 15, 20), { repair: false, pass: false, rest: false, isAtRest: true }],
+    ['a pass is never cut short', pulse(600, 500, 550), { repair: true, pass: false, rest: false, isAtRest: true }],
+  ])
+    test(what, () => {
+      const [repair, pass] = ['ClusterOperator', 'ClusterVersion'].map((source) =>
+        needsNudgeToRepair(state, { source }, deadlines),
+      );
+      assert.deepEqual(
+        { repair, pass, rest: needsNudgeToRest(state, deadlines), isAtRest: isAtRest(state, deadlines) },
+        expected,
+      );
+    });
+});
+
+describe('a wait, on a clock that the test drives', () => {
+  /** `isTrue` gets the time. The API is out of reach during `outage`. */
+  async function wait(options, isTrue, [from, to] = []) {
+    let time = 0;
+    const pause = (ms) => {
+      time += ms;
+      if (time === from || time === to) history.note({ outage: time === from });
+      return Promise.resolve();
+    };
+    const history = new History(new Scrubber(), 0, true, { now: () => time, pause });
+    const judge = new Judge({ t: 0, startedAt: new Date().toISOString() }, []);
+    history.listen((entry) => judge.observe(entry));
+    const monitor = {
+      history,
+      judge,
+      deadlines,
+      stopping: new AbortController(),
+      catchUp: () => Promise.resolve(),
+      unlessStopped: (work) => work,
+    };
+    const waiter = new Waiter(monitor, new LiveState(history, judge.operators), { awaiting: () => undefined });
+    const step = {};
+    const expectation = {
+      subject: 'it',
+      expected: 'to be so',
+      scopes: [],
+      within: '2m',
+      test: () => ({ holds: isTrue(time), seen: 'so' }),
+      ...options,
+    };
+    const verdict = await waiter.wait(expectation, step).then(
+      () => 'met',
+      (error) => error.verdict ?? Promise.reject(error),
+    );
+    return [verdict, Math.round(time / SECOND), step.pausedMs];
+  }
+
+  for (const [what, expected, ...args] of [
+    ['ends as soon as it is true', ['met', 90, undefined], {}, (time) => time >= 90 * SECOND],
+    ['fails at its deadline', ['failed', 120, undefined], {}, () => false],
+    ['is blocked, if it is a precondition', ['blocked', 120, undefined], { otherwise: 'blocked' }, () => false],
+    ['stands still in an outage', ['met', 170, MINUTE], {}, (time) => time >= 170 * SECOND, [10 * SECOND, 70 * SECOND]],
+    [
+      'starts its steady state anew after a relapse',
+      ['met', 50, undefined],
+      { steadyFor: '30s' },
+      (time) => time < 10 * SECOND || time >= 20 * SECOND,
+    ],
+    [
+      'fails what never stays so',
+      ['failed', 120, undefined],
+      { steadyFor: '30s' },
+      (time) => time % (20 * SECOND) < 10 * SECOND && time < 120 * SECOND,
+    ],
+  ])
+    test(what, async () => assert.deepEqual(await wait(...args), expected));
+});
