@@ -9,6 +9,7 @@ export interface Assignment {
   runId: string;
   server: string;
   proxy?: string | undefined;
+  http2?: boolean | undefined;
   skew: number;
   salt: string;
   cluster: ClusterIdentity;

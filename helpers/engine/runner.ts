@@ -81,7 +81,7 @@ export class Runner {
     private readonly assignment: Assignment,
     private readonly host: RunnerHost,
   ) {
-    const { server, proxy, deadlines, operators, runId } = assignment;
+    const { server, proxy, http2, deadlines, operators, runId } = assignment;
     const { id, checks = [], readOnly = false, allow = {} } = definition;
     const scrubber = new Scrubber(assignment.salt);
     const credentials = caching(async (refused) => {
@@ -90,7 +90,7 @@ export class Runner {
       return fresh;
     });
     this.client = new Client(
-      { server, proxy, credentials },
+      { server, proxy, http2, credentials },
       { timeout: deadlines.request, retryFor: deadlines.outage },
     );
     this.client.skew = assignment.skew;

@@ -1,11 +1,11 @@
-import type { IncomingMessage } from 'node:http';
 import { JSONParse, JSONStringify } from 'json-with-bigint';
 import pRetry from 'p-retry';
 import { InputError, messageOf } from '../base/errors.js';
 import { ApiError, ConnectionError, hasStatus, ignoring, isTransient } from './errors.js';
 import { pause } from '../base/pause.js';
+import { Multiplexer } from './multiplexer.js';
 import { pathOf, type Ref, type Resource, type Scope } from './resources.js';
-import { Transport, type Connection, type Exchange } from './transport.js';
+import { type Connection, type Exchange, type Reply, Transport } from './transport.js';
 import type { KubeObject } from './types.js';
 
 export interface Patience {
@@ -43,13 +43,13 @@ function withQuery(path: string, query: RequestOptions['query'] = {}): string {
   return pairs.length > 0 ? `${path}?${new URLSearchParams(pairs).toString()}` : path;
 }
 
-async function readBody(response: IncomingMessage): Promise<string> {
+async function readBody(response: Reply): Promise<string> {
   let text = '';
   for await (const chunk of response.setEncoding('utf8')) text += String(chunk);
   return text;
 }
 
-async function refusal({ method, path }: Exchange, response: IncomingMessage): Promise<ApiError> {
+async function refusal({ method, path }: Exchange, response: Reply): Promise<ApiError> {
   const body = await readBody(response);
   let reason = response.statusMessage ?? '';
   try {
@@ -70,12 +70,14 @@ export class Client {
   wasAccepted = false;
   private refusedSince: number | undefined;
   private readonly transport: Transport;
+  private readonly multiplexer: Multiplexer | undefined;
 
   constructor(
     readonly connection: Connection,
     public patience: Patience,
   ) {
     this.transport = new Transport(connection);
+    this.multiplexer = connection.http2 ? new Multiplexer(connection) : undefined;
   }
 
   get<T extends KubeObject>(ref: Ref<T>, options?: RequestOptions): Promise<T | undefined> {
@@ -218,6 +220,7 @@ export class Client {
 
   close(): void {
     this.transport.close();
+    this.multiplexer?.close();
   }
 
   private attempt(request: Omit<Exchange, 'stream' | 'signal'>, options: RequestOptions): Promise<string> {
@@ -231,8 +234,8 @@ export class Client {
     });
   }
 
-  private async open(exchange: Exchange): Promise<IncomingMessage> {
-    const response = await this.transport.send(exchange);
+  private async open(exchange: Exchange): Promise<Reply> {
+    const response = await (this.multiplexer ?? this.transport).send(exchange);
     const status = response.statusCode ?? 0;
     if (status < 300 || status === 404) {
       this.wasAccepted = true;

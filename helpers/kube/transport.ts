@@ -1,5 +1,6 @@
 import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
+import type { Readable } from 'node:stream';
 import { createSecureContext, type SecureContext } from 'node:tls';
 import { ConnectionError } from './errors.js';
 
@@ -16,9 +17,13 @@ export interface Credentials {
 export interface Connection {
   server: string;
   proxy?: string | undefined;
+  /** It is a lab on loopback that takes a token, so HTTP/2 is known to work. */
+  http2?: boolean | undefined;
   /** Called for each request. `refused` says that the last ones got a 401. */
   credentials: (refused: boolean) => Promise<Credentials>;
 }
+
+export type Reply = Readable & Pick<IncomingMessage, 'statusCode' | 'statusMessage' | 'headers'>;
 
 export interface Exchange {
   method: string;

@@ -119,11 +119,12 @@ export async function targetAt(
 
 /** The part of an assignment that is the same for every scenario. */
 export function aboutCluster({ client, cluster, deadlines, runId, scrubber, operators, auditLog }: Target) {
-  const { server, proxy } = client.connection;
+  const { server, proxy, http2 } = client.connection;
   return {
     runId,
     server,
     proxy,
+    http2,
     skew: client.skew,
     salt: scrubber.salt,
     cluster,

@@ -54,7 +54,7 @@ export function createTokens(operatorUsers: string[]): LabCredentials['tokens'] 
 
 export function connectionFor(server: string, { authority, tokens }: LabCredentials, user: string): Connection {
   const credentials = { ca: authority.cert, headers: { authorization: `Bearer ${tokens[user]}` } };
-  return { server, credentials: () => Promise.resolve(credentials) };
+  return { server, http2: true, credentials: () => Promise.resolve(credentials) };
 }
 
 export function kubeconfigFor(server: string, { authority, tokens }: LabCredentials, user: string): string {
