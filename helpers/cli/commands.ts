@@ -74,6 +74,10 @@ export async function sweep(names: string[], flags: Flags, terminal: Terminal): 
   refuseStrayLabFlags(flags);
   const stray = (['from', 'json'] as const).find((flag) => flags[flag] !== undefined);
   if (stray && !flags.dryRun) throw new InputError(`--${stray} is for the plan, so it needs --dry-run.`);
+  if (flags.updateBaseline && flags.config === undefined)
+    throw new InputError(
+      '--update-baseline writes into a config file, so it needs --config FILE. An empty file will do.',
+    );
   const { deadlines, operators, ignoreOperators, knownFailures, junit } = await configOf(flags);
   const options = {
     ...flags,

@@ -61,6 +61,7 @@ function createProgram(terminal: Terminal, finish: (code: number) => void): Comm
     'only',
     'exclude',
     'workers',
+    'updateBaseline',
     'from',
     'json',
     'out',

@@ -77,6 +77,7 @@ export const FLAGS = {
   tag: () =>
     new Option('--tag <tag>', "only the scenarios with this tag, such as an operator's name").argParser(collect),
   only: () => new Option('--only <pattern>', 'only the cases whose object or disturbance matches').argParser(collect),
+  updateBaseline: () => new Option('--update-baseline', "write the failures into the config's knownFailures"),
   workers: () =>
     new Option(
       '--workers <n>',
@@ -127,6 +128,7 @@ export interface Flags extends Pick<LabOptions, 'fault' | 'topology' | 'auditLog
   only?: string[];
   from?: string;
   workers?: number;
+  updateBaseline?: boolean;
   out?: string;
   pace?: (typeof PACES)[number];
   config?: string;

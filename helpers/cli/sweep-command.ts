@@ -1,11 +1,14 @@
+import { count } from '../base/text.js';
 import { Stop } from '../base/verdict.js';
 import { hasConsent } from '../disrupt/consent.js';
+import { updateBaseline } from '../owner/baseline.js';
 import { Run } from '../owner/run.js';
 import { admitSweep, type SweepOptions } from '../owner/sweep-admission.js';
 import { SweepCoordinator } from '../owner/sweep-coordinator.js';
 import type { Terminal } from '../owner/terminal.js';
 import type { Results, ScenarioResult } from '../report/results.js';
 import { titleOf } from '../sweep/cases.js';
+import { excusingKnown } from '../sweep/known-failures.js';
 
 export async function sweep(options: SweepOptions, terminal: Terminal, signal: AbortSignal): Promise<number> {
   const run = new Run(options, terminal, signal);
@@ -29,6 +32,11 @@ export async function sweep(options: SweepOptions, terminal: Terminal, signal: A
     results = await new SweepCoordinator(target, lock, options, terminal).run(plans, refusal);
   } catch (error) {
     return run.close([], about, error);
+  }
+  if (options.updateBaseline && options.config !== undefined && !signal.aborted) {
+    const fresh = updateBaseline(options.config, options.knownFailures, results);
+    terminal.say(`Added ${count(fresh.length, 'known failure')} to ${options.config}.`);
+    results = results.map((result) => (result.verdict === 'failed' ? excusingKnown(result, fresh) : result));
   }
   return run.report(results, about);
 }

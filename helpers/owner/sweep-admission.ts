@@ -24,6 +24,9 @@ export interface SweepOptions extends RunOptions {
   /** How many labs run side by side. */
   workers?: number | undefined;
   knownFailures: KnownFailure[];
+  /** Writes the failures into the file `config`. */
+  updateBaseline?: boolean | undefined;
+  config?: string | undefined;
 }
 
 export interface SweepAdmission {
