@@ -51,7 +51,7 @@ export class SweepWorker {
 
   /** What the operator does wrong when it is left alone is reported once, and no case is blamed for it. */
   async takeBaseline(): Promise<void> {
-    await this.settle(false);
+    await this.settle(false, false);
   }
 
   async work(): Promise<void> {
@@ -82,7 +82,7 @@ export class SweepWorker {
     if (cleanup === 'failed' && !site.replace)
       throw new Stop('blocked', `Nothing more is disturbed. ${cleanupNotes.at(-1)}`);
     const isFit = verdict === 'passed' ? !each.spoilsLab && cleanup !== 'failed' : !outcome.hasLanded;
-    if (!isFit) await this.recover(isTrouble(outcome) && !sweep.isKnown(each));
+    if (!isFit) await this.recover(isTrouble(outcome) && !sweep.isKnown(each), isThorough);
     else if (outcome.hasLanded) this.tried.push(each);
     return outcome;
   }
@@ -93,7 +93,7 @@ export class SweepWorker {
     const [generated, outcome] = await this.leaveAlone(true);
     if (outcome.result.verdict === 'passed') return;
     if (!hasFailed(outcome)) return this.sweep.report(undefined, generated, outcome);
-    await this.recover(true);
+    await this.recover(true, true);
     if (!this.sweep.standing.includes(findingOf(outcome)) && !(await this.pin(suspects)))
       this.sweep.report(undefined, generated, outcome);
   }
@@ -106,23 +106,23 @@ export class SweepWorker {
     for (const each of suspects.slice(middle)) if (hasFailed(await this.runCase(each))) return true;
     const [, outcome] = await this.leaveAlone(true);
     if (!hasFailed(outcome)) return this.pin(suspects.slice(0, middle));
-    await this.recover(true);
+    await this.recover(true, true);
     return this.pin(suspects.slice(middle));
   }
 
   /** No case starts on an operator that is still in trouble, or it would be blamed for that. */
-  private async recover(mayBeStanding: boolean): Promise<void> {
+  private async recover(mayBeStanding: boolean, isThorough: boolean): Promise<void> {
     const { site } = this;
-    if (!site.replace) return this.settle(true);
+    if (!site.replace) return this.settle(true, mayBeStanding && isThorough);
     this.tried = [];
     await site.replace();
     // Some loops begin by themselves, as that of csr-signer does once the signer is five minutes old.
-    if (mayBeStanding) await this.settle(false);
+    if (mayBeStanding) await this.settle(false, isThorough);
   }
 
-  private async settle(mayRestart: boolean): Promise<void> {
+  private async settle(mayRestart: boolean, isThorough: boolean): Promise<void> {
     const { site, sweep } = this;
-    const [generated, outcome] = await this.leaveAlone(false);
+    const [generated, outcome] = await this.leaveAlone(isThorough);
     const { verdict, reason } = outcome.result;
     if (verdict === 'passed') return;
     if (outcome.wasRefused || !hasFailed(outcome)) throw new Stop(verdict, reason);
@@ -139,7 +139,7 @@ export class SweepWorker {
       sweep.standing.push(findingOf(outcome));
     } else
       throw new Stop('blocked', `The operator does not settle, so nothing more is disturbed. ${firstLine(reason)}`);
-    await this.settle(false);
+    await this.settle(false, isThorough);
   }
 
   private async leaveAlone(isThorough: boolean): Promise<[Generated, RunOutcome]> {

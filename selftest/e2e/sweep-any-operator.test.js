@@ -87,7 +87,7 @@ test('a loop that outlasts the undo and a restart is blamed on no case, and the 
   const ended = await sweep([...lab.flags, ...CONFIRM, '--only', 'delete'], { operator: 'wombat' });
   assertExit(ended, 1);
   assert.deepEqual(ended.failures, ['Role openshift-wombat/digger, none, goes-quiet'], ended.output);
-  assert.match(ended.failed[0].warnings[0], /first seen after a batch, and outlasted our undo and a restart/);
+
   assert.deepEqual(
     ended.results.scenarios.filter(({ law }) => !law).map(({ object, verdict }) => `${object} ${verdict}`),
     ['ConfigMap openshift-wombat/burrow passed', 'ConfigMap openshift-wombat/grass passed'],

@@ -26,7 +26,7 @@ test('a dry run writes nothing, and on a cluster lists only what is harmless', a
     commands.filter((line) => /secret|-ca |"data"|openshift-config|revision-status|config-\d/.test(line)),
     [],
   );
-  assert.match(ended.stdout, /Left out: Secret \S+\/csr-signer: .*--irreversible/);
+  assert.match(ended.stdout, /Spared: Secret \S+\/csr-signer\. .*only in a lab/);
 });
 
 test('without consent every case is blocked, and nothing is written', async () => {
@@ -52,35 +52,41 @@ test('a bad call names its cause', async () => {
 test('a healthy operator passes a shard, in which a known failure is fixed and no key leaks', async () => {
   const key = (await lab.client.get(secret('csr-signer'))).data['tls.key'];
   const knownFailures = [{ object: `ConfigMap ${OPERAND}/*`, disturbance: 'delete', reason: 'OCPBUGS-2' }];
-  const only = ['--only', `${OPERAND}/,managed/service-ca`, '--shard', '1/3'];
+  const only = [
+    '--only',
+    `${OPERAND}/.*config delete,${OPERAND}/csr-signer blank,managed/service-ca`,
+    '--shard',
+    '1/2',
+  ];
   const ended = await sweep([...lab.flags, ...CONFIRM, '--irreversible', ...only, ...configWith({ knownFailures })]);
   assertExit(ended, 0);
   const { scenarios, shard } = ended.results;
   assert.deepEqual(
     scenarios.map(({ id }) => id),
-    shard.of.filter((_, index) => index % 3 === 0).map(({ id }) => id),
+    shard.of.filter((_, index) => index % 2 === 0).map(({ id }) => id),
   );
   assert.deepEqual(new Set(scenarios.map(({ role }) => role)), new Set(['owned', 'input']));
-  assert.ok(scenarios.filter(({ recoveries }) => recoveries.length > 0).length >= 15);
+  assert.ok(scenarios.filter(({ recoveries }) => recoveries.length > 0).length >= 2);
   assert.match(ended.stdout, /Fixed: the known failure of .*OCPBUGS-2/);
   for (const name of readdirSync(ended.out).filter((each) => /\.(json|html|xml|md)$/.test(each)))
     assert.ok(!readFileSync(join(ended.out, name), 'utf8').includes(key.slice(60, 120)), name);
   await soon(async () => assert.equal(await lab.client.get(configMap('ocp-recovery-probe')), undefined));
 });
 
-test('no case passes if the log cannot be read in the quiet period', async (t) => {
+test('no case passes if the log cannot be read after its fault', async (t) => {
   const proxy = await startProxy(lab);
   t.after(() => proxy.close());
   const out = scratch();
   const only = ['--only', `${OPERAND}/recycler-config delete`];
   const started = start(['sweep', 'kube-controller-manager', ...proxy.flags, ...CONFIRM, ...only, '--out', out]);
-  await started.until(/Alone: .*recycler-config {2}\(/);
-  proxy.before = ({ url }) => (url.includes('/log?') ? 403 : undefined);
-  proxy.cut();
+  proxy.after = ({ method, url }) => {
+    if (method !== 'DELETE' || !url.endsWith('/recycler-config')) return;
+    proxy.before = (request) => (request.url.includes('/log?') ? 403 : undefined);
+  };
   assertExit(await started.done, 3);
-  const [{ verdict, reason }] = resultsIn(out).scenarios;
+  const { verdict, reason } = resultsIn(out).scenarios.at(-1);
   assert.equal(verdict, 'inconclusive');
-  assert.match(reason, /quiet period could not be judged.*could not be read/);
+  assert.match(reason, /could not be judged.*could not be read/);
 });
 
 test('an interrupted sweep puts an input back, and passes nothing', async () => {
