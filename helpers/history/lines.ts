@@ -11,13 +11,13 @@ export async function eachLine(
   chunks: AsyncIterable<Buffer>,
   online: (line: string, number: number) => void,
 ): Promise<void> {
-  let decoder: ReturnType<typeof decoderFor> | undefined;
+  let decode: ReturnType<typeof decoderFor> | undefined;
   let number = 0;
   let rest = '';
   try {
     for await (const chunk of chunks) {
-      decoder ??= decoderFor(chunk);
-      const text = decoder.decode(chunk, { stream: true });
+      decode ??= decoderFor(chunk);
+      const text = decode(chunk);
       const hasReturns = text.includes('\r') || rest.endsWith('\r');
       const lines = hasReturns ? (rest + text).split(ANY_LINE_END) : text.split('\n');
       if (!hasReturns) lines[0] = rest + lines[0];
