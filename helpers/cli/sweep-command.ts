@@ -1,3 +1,4 @@
+import { groupBy } from '../base/group-by.js';
 import { count } from '../base/text.js';
 import { Stop } from '../base/verdict.js';
 import { hasConsent } from '../disrupt/consent.js';
@@ -6,6 +7,7 @@ import { Run } from '../owner/run.js';
 import { admitSweep, type SweepOptions } from '../owner/sweep-admission.js';
 import { SweepCoordinator } from '../owner/sweep-coordinator.js';
 import type { Terminal } from '../owner/terminal.js';
+import { worstSeverityFirst } from '../report/grid/sweep-sections.js';
 import type { Results, ScenarioResult } from '../report/results.js';
 import { titleOf } from '../sweep/cases.js';
 import { excusingKnown } from '../sweep/known-failures.js';
@@ -33,6 +35,9 @@ export async function sweep(options: SweepOptions, terminal: Terminal, signal: A
   } catch (error) {
     return run.close([], about, error);
   }
+  const failures = worstSeverityFirst(results.filter(({ verdict }) => verdict === 'failed'));
+  for (const [cause, same] of groupBy(failures, ({ cause: words = '' }) => words))
+    terminal.say(`Cause (${same[0]?.severity}): ${cause}, in ${count(same.length, 'case')}.`);
   if (options.updateBaseline && options.config !== undefined && !signal.aborted) {
     const fresh = updateBaseline(options.config, options.knownFailures, results);
     terminal.say(`Added ${count(fresh.length, 'known failure')} to ${options.config}.`);

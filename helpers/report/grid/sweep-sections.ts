@@ -6,7 +6,7 @@ import { anchorOf } from '../summary/links.js';
 import { chip, folded, list, table } from '../summary/parts.js';
 import { repeatLine, scenarioSection } from '../summary/scenario.js';
 import { grid } from './grid.js';
-import { LAW_MEANINGS } from './laws.js';
+import { LAW_MEANINGS, SEVERITIES } from './laws.js';
 
 type Cause = [words: string, cases: ScenarioResult[]];
 
@@ -24,14 +24,21 @@ function failure(result: ScenarioResult, results: Results): Content {
   ];
 }
 
-function lawChip({ law, knownFailure }: ScenarioResult): Content {
+function lawChip({ law, knownFailure, healing }: ScenarioResult): Content {
+  if (healing === 'after a nudge') return chip('passed', 'Missing watch');
   if (knownFailure !== undefined) return chip('not-applicable', 'Known failure');
   return law && chip('failed', `Law broken: ${law}`);
 }
 
+/** Results from before severities were given keep their order. */
+export function worstSeverityFirst(failures: ScenarioResult[]): ScenarioResult[] {
+  const rankOf = ({ severity }: ScenarioResult) => (severity ? SEVERITIES.indexOf(severity) : 0);
+  return failures.toSorted((a, b) => rankOf(a) - rankOf(b));
+}
+
 function overviewRow([cause, cases]: Cause): Markup {
   const links = cases.map(({ id, title }) => markup`<a href="#${anchorOf(id)}">${title}</a>`);
-  return markup`<td class="tight">${cases.slice(0, 1).map(lawChip)}</td><td class="wide"><b>${cause}</b>${list(links)}</td>`;
+  return markup`<td class="tight">${cases.slice(0, 1).map(lawChip)}</td><td class="wide"><b>${cause}</b> <span class="dim">${cases[0]?.severity}</span>${list(links)}</td>`;
 }
 
 /** The first failure of a cause is shown whole, and the others are folded. */
@@ -79,9 +86,20 @@ export function sweepSections(results: Results): Content {
   const cases = results.scenarios.filter(isCase);
   const causes = [false, true].flatMap((isKnown) => {
     const failures = cases.filter(({ law, knownFailure }) => law && (knownFailure !== undefined) === isKnown);
-    return [...groupBy(failures, ({ cause = '' }) => cause)];
+    return [...groupBy(worstSeverityFirst(failures), ({ cause = '' }) => cause)];
   });
-  const overview = table('', ['Law', 'Cause, and the cases that showed it'], causes.map(overviewRow));
+  const nudged = cases.filter(({ healing }) => healing === 'after a nudge');
+  const missingWatches = [
+    ...groupBy(
+      nudged,
+      ({ operator, object = '' }) => `The ${operator} operator repairs a ${object.split(' ')[0]} only after a nudge`,
+    ),
+  ];
+  const overview = table(
+    '',
+    ['Finding', 'Cause, and the cases that showed it'],
+    [...causes, ...missingWatches].map(overviewRow),
+  );
   return [
     overview && markup`<section class="card overview">${overview}</section>`,
     [...groupBy(cases, ({ operator = '' }) => operator)].map(([operator, own]) =>
