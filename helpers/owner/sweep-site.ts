@@ -64,7 +64,10 @@ async function runOn(
     stopped: lock.stopped,
     credentials: (refused) => target.client.connection.credentials(refused),
     mayWrite: () => lock.mayWrite(),
-    cleanUp: (verdict) => (state.isDisposable && each && verdict === 'failed' ? Promise.resolve([]) : lock.undo()),
+    cleanUp: (verdict) =>
+      state.isDisposable && (lock.stopped.aborted || (each && verdict === 'failed'))
+        ? Promise.resolve([])
+        : lock.undo(),
     progress: (progress) => settings.progress(generated.id, progress),
   });
   return runner.outcome;
