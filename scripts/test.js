@@ -1,20 +1,31 @@
-// Runs the self-tests, or those whose file name holds one of the arguments.
+// Runs self-tests: the quick tier, the `--slow` rest, `--all`, or those whose path holds one of the arguments.
 import { readdirSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { run } from 'node:test';
 import { spec } from 'node:test/reporters';
+import { parseArgs } from 'node:util';
 import { locateBinaries } from '../dist/lab/binaries/locate.js';
 
 /** These take minutes each. They start first, so that none is left to run alone at the end. */
-const SLOW = /\/(all-scenarios|any-operator|bad-network|faults-|installs|own-scenarios|sweep\.|sweep-any|undo)/;
+const LONGEST =
+  /\/(all-scenarios|any-operator|bad-network|faults-|installs|own-scenarios|script|smoke|sweep[.-](?!plan|worker|operand)|undo)/;
+const isQuick = (name) => name.startsWith('unit/') || name === 'lab/smoke.test.js';
 
-const wanted = process.argv.slice(2);
+const { values, positionals: words } = parseArgs({
+  options: { slow: { type: 'boolean' }, all: { type: 'boolean' } },
+  allowPositionals: true,
+});
+function isWanted(name) {
+  if (words.length > 0) return words.some((word) => name.includes(word));
+  return values.all || isQuick(name) !== Boolean(values.slow);
+}
+
 const files = readdirSync('selftest', { recursive: true })
-  .filter((name) => name.endsWith('.test.js') && (wanted.length === 0 || wanted.some((word) => name.includes(word))))
-  .sort((a, b) => SLOW.test(b) - SLOW.test(a))
+  .filter((name) => name.endsWith('.test.js') && isWanted(name))
+  .sort((a, b) => LONGEST.test(b) - LONGEST.test(a))
   .map((name) => `selftest/${name}`);
 if (files.length === 0) {
-  console.error(`No file in selftest/ has ${wanted.join(' or ')} in its name.`);
+  console.error(`No file in selftest/ has ${words.join(' or ')} in its name.`);
   process.exit(2);
 }
 

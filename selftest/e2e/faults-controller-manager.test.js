@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { assertPages, chromiumPath } from '../support/browser.js';
+import { assertPages, needsChromium } from '../support/browser.js';
 import { assertExit, run } from '../support/cli.js';
 import { mustFail } from '../support/faults.js';
 
@@ -24,9 +24,9 @@ mustFail(
   'csr-signer-hot-loop',
   ['csr-signer-delete'],
   /Secret openshift-kube-controller-manager\/csr-signer was rewritten \d+ times .* with no change/,
-  async ({ out, results, of }) => {
+  async ({ out, results, of }, t) => {
     assert.ok(of['csr-signer-delete'].evidence.some(({ text }) => text.includes("reason: 'SecretUpdated'")));
-    if (chromiumPath) await assertPages(out, results);
+    await t.test('both pages show it', needsChromium, () => assertPages(out, results));
   },
 );
 mustFail(

@@ -6,7 +6,7 @@ import { assertExit, check, run } from './cli.js';
 /** Through the real command line, `fault` must fail the last of `ids`, with `cause` in the first line. */
 export function mustFail(fault, ids, cause, andThen = () => undefined) {
   const id = ids.at(-1);
-  test(`${fault} fails ${id}`, async () => {
+  test(`${fault} fails ${id}`, async (t) => {
     const ended = await run([...ids, '--lab', '--fault', fault]);
     assertExit(ended, 1);
     const { verdict, reason, cleanup, findings, recording } = ended.of[id];
@@ -24,6 +24,6 @@ export function mustFail(fault, ids, cause, andThen = () => undefined) {
       failed,
       'the recording gives the same failures',
     );
-    await andThen(ended);
+    await andThen(ended, t);
   });
 }

@@ -84,8 +84,11 @@ test("the ci-operator step's timeout fits the scenarios, and restore follows it"
   assert.match(steps.post[0].commands, /exec ocp-recovery restore/);
 });
 
-test('the workflow passes actionlint', needs('actionlint'), async () => {
-  assertExit(await launch('actionlint', ['.github/workflows/lab.yml'], { cwd: ROOT }).done, 0);
+test('the workflows pass actionlint', needs('actionlint'), async () => {
+  assertExit(
+    await launch('actionlint', ['.github/workflows/lab.yml', '.github/workflows/tests.yml'], { cwd: ROOT }).done,
+    0,
+  );
 });
 
 test('the linter holds the import directions', async () => {
@@ -95,8 +98,9 @@ test('the linter holds the import directions', async () => {
     'helpers/history/bad.ts': '../checks/all.js',
     'helpers/checks/bad.ts': '../disrupt/action.js',
     'helpers/checks/bad-io.ts': 'node:fs',
-    'helpers/report/bad.ts': '../scenario/worker/scenario-run.js',
+    'helpers/report/bad.ts': '../engine/runner.js',
     'helpers/disrupt/bad.ts': '../report/write.js',
+    'helpers/engine/bad.ts': '../scenario/api/cluster.js',
     'helpers/scenario/bad.ts': '../../lab/index.js',
     'helpers/scenario/bad-up.ts': '../cli/main.js',
     'lab/node/bad.ts': '../../helpers/openshift/names.js',
