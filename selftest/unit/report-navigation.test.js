@@ -173,6 +173,10 @@ describe('the pages', needsChromium, () => {
     );
     assert.ok(link.y + link.height <= app.y && app.y + app.height <= 700);
     assert.ok(title.y > app.y, `the title is at ${title.y}`);
+    const rights = await phone
+      .getByTestId('metadata-item')
+      .evaluateAll((items) => items.map((item) => item.getBoundingClientRect().right));
+    assert.ok(rights.length > 0 && rights.every((right) => right > 300 && right <= 390), 'its facts are in one column');
     await phone.close();
   });
 

@@ -7,7 +7,7 @@ const APP_SCRIPT = /<script\s+src="data:text\/javascript[^>]*><\/script>/;
 const HEAD = `<meta name="viewport" content="width=device-width,initial-scale=1">
 <style>#summary-link{display:block;padding:0 16px;background:#0b5cad;color:#fff;font:600 14px/32px system-ui,sans-serif;text-decoration:none}
 #app{height:calc(100dvh - 32px)}#app>div,#app>div>div{max-height:calc(100dvh - 32px)}pre{overflow-wrap:anywhere}
-@media(max-width:600px){#app>div{padding-inline:4px}:has(>[data-testid=metadata-item]){display:block!important;columns:1!important}}</style>`;
+@media(max-width:600px){:has(>[data-testid=metadata-item]){display:grid!important;grid-template-columns:minmax(0,1fr)!important}}</style>`;
 const SUMMARY_LINK = `<a id="summary-link" href="${OUTPUT.summary}">← Open the summary</a>`;
 
 /** At its start Allure selects the first test and scrolls to it, past the title and the verdict. */
