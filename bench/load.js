@@ -57,7 +57,7 @@ export async function measureIdleRequests(lab) {
   const headers = { ...credentials.headers, 'Impersonate-User': 'poller', 'Impersonate-Group': 'system:masters' };
   const poller = new Client(
     { ...lab.connection, credentials: async () => ({ ...credentials, headers }) },
-    lab.client.patience,
+    lab.client.retryPolicy,
   );
   const from = Date.now();
   const polling = setInterval(() => void Promise.all(paths.map((path) => poller.text('GET', path))), 1000);

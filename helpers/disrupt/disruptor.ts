@@ -80,11 +80,11 @@ export class Disruptor {
 
   /**
    * Undoes now all that this scenario did to these objects. What needed no undo is not in the result; what failed is, and
-   * stays in the journal. `patience` is how long the cluster may take to finish a deletion or to refill a token.
+   * stays in the journal. `deadline` is how long the cluster may take to finish a deletion or to refill a token.
    */
   undo(
     refs: Ref[],
-    { patience = 60_000, signal }: { patience?: number; signal?: AbortSignal } = {},
+    { deadline = 60_000, signal }: { deadline?: number; signal?: AbortSignal } = {},
   ): Promise<UndoneObject[]> {
     const { client, options, scrubber, journal } = this.context;
     const announce = (verb: Action['verb'], ref: Ref) => this.announce(verb, ref, 'undo');
@@ -92,7 +92,7 @@ export class Disruptor {
       const entries = journal.about(refs);
       for (const { ref } of entries) this.patcher.forget(ref);
       const undone = await undoEntries(
-        { client, scrubber, options: { ...options, signal }, patience, announce },
+        { client, scrubber, options: { ...options, signal }, deadline, announce },
         entries,
         journal,
       );

@@ -133,7 +133,7 @@ export class LiveWrites {
           if (untouched)
             throw new Stop('inconclusive', `The scenario has done nothing to ${describeRef(untouched)} to undo.`);
           monitor.enter('disturbance');
-          const undone = await monitor.unlessStopped(disruptor.undo(refs, { patience: monitor.deadlines.recreate }));
+          const undone = await monitor.unlessStopped(disruptor.undo(refs, { deadline: monitor.deadlines.recreate }));
           const failed = undone.find(({ outcome }) => outcome === 'failed');
           if (failed) throw new Stop('inconclusive', failed.note);
           if (undone.length > 0) waiter.stirredAt = monitor.history.now();

@@ -8,14 +8,14 @@ import { pathOf, type Ref, type Resource, type Scope } from './resources.js';
 import { type Connection, type Exchange, type Reply, Transport } from './transport.js';
 import type { KubeObject } from './types.js';
 
-export interface Patience {
+export interface RetryPolicy {
   /** Milliseconds for one attempt. */
   timeout: number;
   /** Milliseconds for which transient errors are retried. */
   retryFor: number;
 }
 
-export interface RequestOptions extends Partial<Patience> {
+export interface RequestOptions extends Partial<RetryPolicy> {
   query?: Record<string, string | number | boolean | undefined>;
   signal?: AbortSignal | undefined;
   /** The Accept header, where plain JSON will not do. */
@@ -74,7 +74,7 @@ export class Client {
 
   constructor(
     readonly connection: Connection,
-    public patience: Patience,
+    public retryPolicy: RetryPolicy,
   ) {
     this.transport = new Transport(connection);
     this.multiplexer = connection.http2 ? new Multiplexer(connection) : undefined;
@@ -182,7 +182,7 @@ export class Client {
       },
       {
         retries: Infinity,
-        maxRetryTime: options.retryFor ?? this.patience.retryFor,
+        maxRetryTime: options.retryFor ?? this.retryPolicy.retryFor,
         minTimeout: 100,
         maxTimeout: 2000,
         signal: options.signal,
@@ -205,7 +205,7 @@ export class Client {
   ): Promise<void> {
     return this.bounded(options, async (signal, restartTimer) => {
       const exchange = { method: 'GET', path: withQuery(path, options.query), stream: true, signal };
-      restartTimer(Math.min(options.timeout, this.patience.timeout));
+      restartTimer(Math.min(options.timeout, this.retryPolicy.timeout));
       const response = await this.open(exchange);
       restartTimer(options.timeout);
       options.opened?.();
@@ -245,7 +245,7 @@ export class Client {
     const error = await refusal(exchange, response);
     if (status === 401) {
       this.refusedSince ??= Date.now();
-      const limit = Math.min(this.patience.retryFor, LONGEST_PASSING_REFUSAL);
+      const limit = Math.min(this.retryPolicy.retryFor, LONGEST_PASSING_REFUSAL);
       error.mayPass = this.wasAccepted && Date.now() - this.refusedSince < limit;
     }
     throw error;
@@ -266,7 +266,7 @@ export class Client {
       allowed = ms;
       timer = setTimeout(abort, ms);
     };
-    restartTimer(options.timeout ?? this.patience.timeout);
+    restartTimer(options.timeout ?? this.retryPolicy.timeout);
     options.signal?.addEventListener('abort', abort);
     try {
       return await work(attempt.signal, restartTimer);

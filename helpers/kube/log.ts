@@ -59,7 +59,7 @@ export class LogFollower {
   async catchUp(): Promise<void> {
     const { signal } = this.stopping;
     try {
-      const options = { query: this.position(), signal, retryFor: this.client.patience.timeout * 1.5 };
+      const options = { query: this.position(), signal, retryFor: this.client.retryPolicy.timeout * 1.5 };
       // 400 and 404: the container is not running, or its pod has just gone.
       const text = await readLog(this.client, this.source, options).catch(ignoring(400, 404));
       for (const line of text?.split('\n') ?? []) this.deliver(line);

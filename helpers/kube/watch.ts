@@ -119,7 +119,7 @@ export class Watch<T extends KubeObject> {
     };
     await this.client.lines(
       pathOf({ resource, namespace }),
-      { query, signal, timeout: lasting + this.client.patience.timeout, opened },
+      { query, signal, timeout: lasting + this.client.retryPolicy.timeout, opened },
       (text) => {
         const line = JSON.parse(text) as WatchLine<T>;
         if (line.type === 'ERROR') throw new ApiError(line.object.code, line.object.message);

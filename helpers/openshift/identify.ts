@@ -37,7 +37,7 @@ const namesIn = (list: string | undefined) =>
     .filter(Boolean);
 
 export async function identify(client: Client, retryFor: number, signal?: AbortSignal): Promise<ClusterIdentity> {
-  const options = { signal, retryFor, timeout: Math.min(client.patience.timeout, 10_000) };
+  const options = { signal, retryFor, timeout: Math.min(client.retryPolicy.timeout, 10_000) };
   const marker = (name: string) =>
     client.get({ resource: configMaps, namespace: 'kube-public', name }, options).catch(ignoring(403));
   const [infrastructure, release, microshift, lab, ...providers] = await Promise.all([

@@ -109,8 +109,8 @@ export class ClusterLock {
       client,
       scrubber,
       options,
-      patience: deadlines.recreate,
-      rolloutPatience: deadlines.settle,
+      deadline: deadlines.recreate,
+      rolloutDeadline: deadlines.settle,
     }).catch((error: unknown): Undone[] => [
       { outcome: 'failed', note: `Could not read the journal: ${scrubber.scrub(messageOf(error))}`, isUntried: true },
     ]);

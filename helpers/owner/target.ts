@@ -49,7 +49,7 @@ async function reach(client: Client, { confirm }: TargetOptions, signal: AbortSi
   } catch (error) {
     const isAway = error instanceof ConnectionError || hasStatus(error, 429, 500, 503);
     if (confirm === undefined || !isAway || signal.aborted) throw error;
-    const { retryFor } = client.patience;
+    const { retryFor } = client.retryPolicy;
     new Terminal(process.stderr).log(
       `Waiting up to ${formatDuration(retryFor)} for the API server. ${messageOf(error)}`,
     );
@@ -95,7 +95,7 @@ export async function targetAt(
       );
     const pace = options.pace ?? (cluster.lab && !cluster.realOperators?.length ? 'lab' : 'cluster');
     const deadlines = deadlinesFor(pace, options.deadlines);
-    client.patience = { timeout: deadlines.request, retryFor: deadlines.outage };
+    client.retryPolicy = { timeout: deadlines.request, retryFor: deadlines.outage };
     return {
       client,
       cluster,

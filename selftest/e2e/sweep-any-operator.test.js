@@ -61,7 +61,7 @@ before(async () => {
 });
 after(() => lab?.stop());
 
-test('a changed value inside an item of a list has to be put right, and a default of the server is no repair', async () => {
+test('a changed value inside an item of a list has to be reconciled, and a default of the server is no repair', async () => {
   await numbat.install(lab);
   const ended = await sweep([...lab.flags, ...CONFIRM, '--irreversible', '--only', 'ports'], { operator: 'numbat' });
   assertExit(ended, 1);

@@ -28,7 +28,7 @@ import { configWith, isolated, launch, startRun } from '../support/cli.js';
 import { ROOT } from '../support/needs.js';
 import { soon } from '../support/test-lab.js';
 
-const PATIENCE = { timeout: 30_000, retryFor: 60_000 };
+const RETRY_POLICY = { timeout: 30_000, retryFor: 60_000 };
 
 // A cache of our own, so that whatever is in it, or names it, is ours.
 process.env.OCP_RECOVERY_BINARIES = dirname((await locateBinaries()).etcd);
@@ -91,7 +91,7 @@ describe('two labs side by side', () => {
     const options = [{ auditLog }, { topology: 'single', fault: 'csr-signer-hot-loop' }];
     const results = await Promise.allSettled(options.map(async (one, index) => (labs[index] = await startLab(one))));
     for (const { reason } of results) assert.ifError(reason);
-    clients.push(...labs.map(({ connection }) => new Client(connection, PATIENCE)));
+    clients.push(...labs.map(({ connection }) => new Client(connection, RETRY_POLICY)));
   });
 
   after(async () => {
@@ -107,7 +107,7 @@ describe('two labs side by side', () => {
     );
     const [one, other] = await Promise.all(labs.map(({ connection }) => connection.credentials(false)));
     const ask = (credentials) => {
-      const client = new Client({ ...labs[0].connection, credentials: async () => credentials }, PATIENCE);
+      const client = new Client({ ...labs[0].connection, credentials: async () => credentials }, RETRY_POLICY);
       return client.list({ resource: pods }).finally(() => client.close());
     };
     await assert.rejects(ask({ ...one, headers: other.headers }), /401/);
@@ -127,7 +127,10 @@ describe('two labs side by side', () => {
     assert.ok(inFolders.includes('etcd:0'));
 
     const { ca } = await labs[0].connection.credentials(false);
-    const stranger = new Client({ ...labs[0].connection, credentials: async () => ({ ca, headers: {} }) }, PATIENCE);
+    const stranger = new Client(
+      { ...labs[0].connection, credentials: async () => ({ ca, headers: {} }) },
+      RETRY_POLICY,
+    );
     await assert.rejects(
       stranger.json('GET', '/version').finally(() => stranger.close()),
       /401/,

@@ -65,7 +65,7 @@ test('random steps are undone in mid-scenario, at cleanup, or after dying at any
     landed += await take(disruptor, namespace, steps);
     if (undoWrites !== undefined) await cleanUp(lab, dyingAfter(undoWrites));
     const refs = steps.map(({ kind, name }) => refTo(namespace, kind, name));
-    const undone = await (midway ? disruptor.undo(refs, { patience: 300 }) : cleanUp(lab));
+    const undone = await (midway ? disruptor.undo(refs, { deadline: 300 }) : cleanUp(lab));
     assert.deepEqual(
       undone.filter(({ outcome }) => outcome === 'failed'),
       [],

@@ -28,5 +28,5 @@ export function disruptorOn({ client }, mayWrite = () => Promise.resolve()) {
 }
 
 export function cleanUp({ client }, before) {
-  return undoJournal({ client, scrubber: new Scrubber(), options: { before }, patience: 300 });
+  return undoJournal({ client, scrubber: new Scrubber(), options: { before }, deadline: 300 });
 }

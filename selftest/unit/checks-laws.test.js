@@ -22,7 +22,7 @@ const deleted = [write(SECOND, 'delete'), config(SECOND, { a: 'x' }, { type: 'DE
 const blanked = [write(SECOND, 'patch'), config(SECOND, { a: '' })];
 const verdictOf = (check, ...entries) => judge([...entries.flat(), tick(6 * MINUTE)], header)[check].verdict;
 
-test('heals-or-says-so fails what an operator made and does not put right', () => {
+test('heals-or-says-so fails what an operator made and does not reconcile', () => {
   for (const fault of [deleted, blanked]) {
     assert.equal(verdictOf('heals-or-says-so', start, fault), 'failed');
     assert.equal(verdictOf('heals-or-says-so', start, fault, config(MINUTE, { a: 'y' })), 'passed');

@@ -24,9 +24,9 @@ export interface UndoContext {
   scrubber: Scrubber;
   options: RequestOptions;
   /** How long the cluster may take over its part: to refill a token, or to finish a deletion. */
-  patience: number;
-  /** How long kube-apiserver may take to roll out. The default is `patience`. */
-  rolloutPatience?: number;
+  deadline: number;
+  /** How long kube-apiserver may take to roll out. The default is `deadline`. */
+  rolloutDeadline?: number;
   /** Hears of each write before it is sent. */
   announce?: (verb: Action['verb'], ref: Ref) => void;
 }

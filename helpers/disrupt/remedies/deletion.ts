@@ -28,10 +28,10 @@ export async function dropFinalizers(
 
 /** A deletion cannot be called off, and a finalizer is for its own controller to take off. */
 export async function awaitDeletion(context: UndoContext, ref: Ref, uid: string | undefined): Promise<void> {
-  const { client, options, patience } = context;
+  const { client, options, deadline } = context;
   const isGone = (now: KubeObject | undefined) => now?.metadata.uid !== uid;
   const current = await readCurrent(context, ref);
-  if (isGone(current) || (await waitForObject(client, ref, isGone, patience, options.signal))) return;
+  if (isGone(current) || (await waitForObject(client, ref, isGone, deadline, options.signal))) return;
   const finalizers = current?.metadata.finalizers ?? [];
   throw new Error(`it is still being deleted${finalizers.length > 0 ? `, and held by ${finalizers.join(', ')}` : ''}`);
 }

@@ -15,7 +15,7 @@ function isFilled(token: Secret | undefined): boolean {
 
 /** Has the token controller fill a token Secret again, in a new one if the old is gone or immutable. */
 export async function refill(context: UndoContext, { ref, uid, shell }: EntryOf<'token'>): Promise<Undone | undefined> {
-  const { client, options, patience } = context;
+  const { client, options, deadline } = context;
   const current = await readCurrent(context, ref);
   const isSpent = current?.metadata.uid === uid && Boolean(current.immutable || current.metadata.deletionTimestamp);
   if (isFilled(current) && !isSpent) return undefined;
@@ -31,7 +31,7 @@ export async function refill(context: UndoContext, { ref, uid, shell }: EntryOf<
       .create(secrets, patched(shell, { metadata: { ownerReferences } }), options)
       .catch(ignoring(409));
   }
-  if (!(await waitForObject(client, ref, isFilled, patience, options.signal)))
+  if (!(await waitForObject(client, ref, isFilled, deadline, options.signal)))
     throw new Error('the token controller has not refilled it');
   if (!isSpent && current) return undefined;
   const note = `Replaced ${describeRef(ref)}, and the token controller filled it`;

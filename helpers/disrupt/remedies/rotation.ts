@@ -20,7 +20,7 @@ const PUBLISHED_KEYS = { resource: configMaps, namespace, name: BOUND_SIGNING_KE
  * rollout the old key goes on signing, and the cluster renews its pull Secrets without end.
  */
 export async function finishRotation(context: UndoContext, { uid }: EntryOf<'rotation'>): Promise<Undone | undefined> {
-  const { client, options, scrubber, patience, rolloutPatience = patience } = context;
+  const { client, options, scrubber, deadline, rolloutDeadline = deadline } = context;
   const { signal } = options;
   const patch = { spec: { forceRedeploymentReason: `a new signing key, ${new Date().toISOString()}` } };
   const command = commandFor({ verb: 'patch', ref: config, patch }, scrubber);
@@ -36,7 +36,7 @@ export async function finishRotation(context: UndoContext, { uid }: EntryOf<'rot
   if (old?.metadata.uid === uid && publicKeyOf(old) === publicKeyOf(await readCurrent(context, ACTIVE_KEY)))
     return undefined;
   const hasKey = (secret: Secret | undefined) => publicKeyOf(secret) !== undefined;
-  if (!(await waitForObject(client, NEXT_KEY, hasKey, patience, signal)))
+  if (!(await waitForObject(client, NEXT_KEY, hasKey, deadline, signal)))
     return unfinished('the operator has made no new one');
   const next = publicKeyOf(await readCurrent(context, NEXT_KEY));
   if ((await signingKeyId(client, signal)) === keyIdOf(next)) return undefined;
@@ -44,7 +44,7 @@ export async function finishRotation(context: UndoContext, { uid }: EntryOf<'rot
   const published = Object.values((await client.get(PUBLISHED_KEYS, { signal }))?.data ?? {});
   if (!published.every(parsesAsSigningKey)) return unfinished('kube-apiserver would not start with the published keys');
   const isPromoted = (secret: Secret | undefined) => publicKeyOf(secret) === next;
-  if (!(await waitForObject(client, ACTIVE_KEY, isPromoted, rolloutPatience, signal)))
+  if (!(await waitForObject(client, ACTIVE_KEY, isPromoted, rolloutDeadline, signal)))
     return unfinished('the operator has not promoted the new one');
 
   context.announce?.('patch', config);

@@ -14,7 +14,7 @@ export class OperatorIndex {
   private readonly byNamespace = new Map<string, Operator[]>();
   private readonly configResources: Set<string | undefined>;
 
-  /** An old recording has no index, and gets the operators that we know by heart. */
+  /** An old recording has no index, and gets the built-in operators. */
   constructor(readonly found: Operator[] = []) {
     const assumed = [...KNOWN_OPERATORS, clusterVersionOperator].filter(({ name }) =>
       found.every((each) => each.name !== name),

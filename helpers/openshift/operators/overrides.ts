@@ -2,7 +2,7 @@ import { resource, type Ref } from '../../kube/resources.js';
 import type { OperatorConfig } from '../resources.js';
 import type { Operator } from './operator.js';
 
-/** An operator of which we know by heart what a partial dump or an old recording may not show. */
+/** What is built in about an operator, since a partial dump or an old recording may not show it. */
 export interface KnownOperator extends Operator {
   home: string;
   namespace: string;
