@@ -9,6 +9,8 @@ import { DEADLINE_NAMES, deadlinesFor } from '../../dist/helpers/openshift/deadl
 import { formatDuration, parseDuration } from '../../dist/helpers/base/durations.js';
 import { FAULTS } from '../../dist/lab/options.js';
 import { assertExit, cli, launch } from '../support/cli.js';
+import * as faultCases from '../support/fault-cases.js';
+import { scenariosToFail } from '../support/faults.js';
 import { needs, ROOT } from '../support/needs.js';
 import { scratch } from '../support/scratch.js';
 
@@ -65,13 +67,13 @@ test('every link in the docs leads to a file', () => {
   }
 });
 
-test('every fault has a test that sees it fail', () => {
-  const tests = readdirSync(join(ROOT, 'selftest/e2e'))
-    .filter((name) => name.startsWith('faults-'))
-    .map((name) => read(`selftest/e2e/${name}`))
-    .join();
+test('each scenario that a fault must fail is run with that fault', () => {
+  const rows = Object.values(faultCases).flat();
+  const isRun = (fault, id) => rows.some(([name, ids]) => name === fault && ids.includes(id));
+  const promised = [...scenariosToFail()].flatMap(([fault, ids]) => ids.map((id) => [fault, id]));
+  assert.deepEqual([...scenariosToFail().keys()].sort(), Object.keys(FAULTS).sort());
   assert.deepEqual(
-    Object.keys(FAULTS).filter((fault) => !tests.includes(`'${fault}'`)),
+    promised.filter(([fault, id]) => !isRun(fault, id)),
     [],
   );
 });
