@@ -10,7 +10,7 @@ import {
   isClusterServiceVersion,
   type BundledDeployment,
   type ClusterServiceVersion,
-  type Permission,
+  type BundledPermission,
 } from './cluster-service-version.js';
 import { definedKind, definedResource, groupKindOf, isDefinition } from './definitions.js';
 import { isFolder, manifestFilesIn, readManifests, readText } from './manifest-files.js';
@@ -35,7 +35,12 @@ export function findBundle(checkout: string): string | undefined {
   );
 }
 
-function granted(kind: string, name: string, namespace: string, { serviceAccountName, rules }: Permission): Manifest[] {
+function granted(
+  kind: string,
+  name: string,
+  namespace: string,
+  { serviceAccountName, rules }: BundledPermission,
+): Manifest[] {
   const [apiVersion, metadata] = [`${RBAC}/v1`, { namespace, name }];
   const subjects = [{ kind: 'ServiceAccount', namespace, name: serviceAccountName }];
   return [

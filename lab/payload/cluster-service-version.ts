@@ -1,7 +1,7 @@
 import type { Deployment } from '../../helpers/kube/types.js';
 import type { Manifest } from '../api/resources.js';
 
-export interface Permission {
+export interface BundledPermission {
   serviceAccountName: string;
   rules: object[];
 }
@@ -28,7 +28,11 @@ export interface BundledDeployment {
 export interface ClusterServiceVersion extends Manifest {
   spec?: {
     install?: {
-      spec?: { deployments?: BundledDeployment[]; permissions?: Permission[]; clusterPermissions?: Permission[] };
+      spec?: {
+        deployments?: BundledDeployment[];
+        permissions?: BundledPermission[];
+        clusterPermissions?: BundledPermission[];
+      };
     };
     installModes?: { type: string; supported: boolean }[];
     webhookdefinitions?: WebhookDefinition[];
