@@ -1,13 +1,23 @@
 import type { Ref } from '../kube/resources.js';
 import type { KubeObject } from '../kube/types.js';
 
+export interface DeleteOptions {
+  gracePeriodSeconds?: number | undefined;
+  propagationPolicy?: string | undefined;
+}
+
 /** One write to a cluster. */
 export type Action = {
   ref: Ref;
   /** The scenario knows that this has no undo. */
   irreversible?: boolean | undefined;
 } & (
-  | { verb: 'delete' }
+  | {
+      verb: 'delete';
+      options?: DeleteOptions | undefined;
+      /** Deletes a pod only if its disruption budget allows that. */
+      evicts?: boolean | undefined;
+    }
   | {
       verb: 'patch';
       patch: object;

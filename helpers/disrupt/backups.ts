@@ -82,7 +82,9 @@ export async function backUp(context: WriteContext, ref: Ref, current: KubeObjec
         backups.push({ ...backup, dependsOn: [pathOf(ref)] });
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
-      throw new InputError(`Deleting ${describeRef(ref)} takes ${describeRef(dependent)} along. ${error.message}`);
+      throw new InputError(`Deleting ${describeRef(ref)} takes ${describeRef(dependent)} along. ${error.message}`, {
+        cause: error,
+      });
     }
   }
   for (const backup of backups) await context.journal.record(withEarlier(context, backup));

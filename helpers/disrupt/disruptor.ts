@@ -108,6 +108,11 @@ export class Disruptor {
     return changedFields(reply, patched(reply, patch)).length === 0;
   }
 
+  /** Resolves while we have consent and hold the Lease. */
+  async mayWrite(): Promise<void> {
+    await this.context.options.before?.();
+  }
+
   /** Undo must not overtake a write that is still on its way. */
   async drain(): Promise<void> {
     await Promise.allSettled(this.queues.values());
@@ -145,7 +150,7 @@ export class Disruptor {
     return turn;
   }
 
-  private async delete(action: Action): Promise<Receipt> {
+  private async delete(action: Action & { verb: 'delete' }): Promise<Receipt> {
     const { context } = this;
     const { ref } = action;
     const current = await read(context, ref);
@@ -158,12 +163,20 @@ export class Disruptor {
     this.patcher.forget(ref);
 
     context.announce('delete', ref);
-    await context.client.delete(ref, { ...context.options, uid }).catch((error: unknown) => {
+    const { client, options } = context;
+    const deleteOptions = { ...action.options, preconditions: { uid } };
+    const eviction = { apiVersion: 'policy/v1', kind: 'Eviction', metadata: { name: ref.name }, deleteOptions };
+    // A disruption budget answers 429, which is for the caller to wait out.
+    const sending = action.evicts
+      ? client.json<object>('POST', `${pathOf(ref)}/eviction`, eviction, { ...options, retryFor: 0 })
+      : client.json<object>('DELETE', pathOf(ref), deleteOptions, options);
+    const reply = await sending.catch((error: unknown) => {
       if (!hasStatus(error, 404, 409)) throw error;
       // After a lost reply, these mean that our first attempt landed.
       if (!error.afterLostReply) throw new Vanished(ref);
+      return undefined;
     });
-    return { ref, uid, changed: deletionTimestamp === undefined, before: current };
+    return { ref, uid, changed: deletionTimestamp === undefined, before: current, reply };
   }
 
   private async create(action: Action & { verb: 'create' }): Promise<Receipt> {
@@ -183,7 +196,7 @@ export class Disruptor {
     });
     // Whoever replaces the annotations takes our mark away.
     if (isUndone) await journal.record({ ...removal, uid: created.metadata.uid });
-    return receiptFor(ref, created);
+    return { ...receiptFor(ref, created), reply: created };
   }
 
   /** Keeps the journal up to date with what others write. If that fails, undo finds out for itself. */

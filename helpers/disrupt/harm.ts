@@ -60,12 +60,15 @@ export function refuseHarm(action: Action): void {
   if (harm) throw forbidden(action, harm);
 }
 
+export function isHiddenText(text: string): boolean {
+  return /redacted:[0-9a-f]{12}|\[redacted\]/.test(text);
+}
+
 /** A digest or a blacked-out text stands for a value in a report. Written to a cluster, it would destroy that value. */
 export function refuseDigests(action: Action): void {
   if (action.verb === 'delete') return;
-  const isHidden = (text: string) => /redacted:[0-9a-f]{12}|\[redacted\]/.test(text);
   JSONStringify(action.verb === 'patch' ? action.patch : action.object, (_key, value: unknown) => {
-    if (typeof value === 'string' && (isHidden(value) || isHidden(Buffer.from(value, 'base64').toString())))
+    if (typeof value === 'string' && (isHiddenText(value) || isHiddenText(Buffer.from(value, 'base64').toString())))
       throw new InputError(
         `To ${action.verb} ${describeRef(action.ref)} would write a redacted value, which only stands for the real one. Read the value from the cluster instead.`,
       );

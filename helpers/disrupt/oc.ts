@@ -47,10 +47,26 @@ function patchToShow(ref: Ref, patch: object, scrubber: Scrubber): unknown {
   });
 }
 
+/** The patch or the object of an action, as it may be shown. */
+export function hiddenForm(action: Action, scrubber: Scrubber): unknown {
+  if (action.verb === 'delete') return undefined;
+  return action.verb === 'patch'
+    ? patchToShow(action.ref, action.patch, scrubber)
+    : withoutSecrets(action.ref, action.object, [], scrubber);
+}
+
 /** What a person would type to do the same. */
 export function commandFor(action: Action, scrubber: Scrubber): string {
   const { ref } = action;
-  if (action.verb === 'delete') return oc('delete', ref);
+  if (action.verb === 'delete') {
+    const { gracePeriodSeconds: grace, propagationPolicy: policy = 'Background' } = action.options ?? {};
+    const flags = [
+      ...(grace === undefined ? [] : [`--grace-period=${grace}`]),
+      ...(grace === 0 ? ['--force'] : []),
+      ...(policy === 'Background' ? [] : [`--cascade=${policy.toLowerCase()}`]),
+    ];
+    return oc('delete', ref, ...flags);
+  }
   if (action.verb === 'create') {
     const object = { apiVersion: ref.resource.apiVersion, kind: ref.resource.kind, ...action.object };
     return `printf '%s' ${word(JSONStringify(withoutSecrets(ref, object, [], scrubber)))} | oc create -f -`;

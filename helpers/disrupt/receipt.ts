@@ -14,6 +14,8 @@ export interface Receipt {
   before?: KubeObject | undefined;
   /** The real object as a patch left it, with the server's defaults. */
   after?: KubeObject | undefined;
+  /** What the server answered to a creation or a deletion. */
+  reply?: object | undefined;
 }
 
 export function receiptFor(ref: Ref, { metadata }: KubeObject): Receipt {

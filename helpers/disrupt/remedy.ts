@@ -146,6 +146,8 @@ export function remedyOrLack(action: Action, current: KubeObject, after: KubeObj
   if (action.verb === 'patch' && action.hold) return remedyForHold(action, current);
   if (action.irreversible) return 'none';
   if (action.verb === 'create') return 'remove';
+  if (action.verb === 'delete' && action.options?.propagationPolicy === 'Orphan')
+    return { lacking: 'its dependents lose their owner' };
   if (action.verb === 'delete') return remedyForDelete(action.ref, current);
   return remedyForPatch(action, current, after ?? patched(current, action.patch));
 }

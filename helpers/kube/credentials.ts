@@ -117,5 +117,5 @@ export function connectionFromKubeconfig(
     system ??= systemAuthorities(env);
     return { ...loaded, ca: system };
   });
-  return { server, proxy: proxyFor(server, proxyUrl, env), credentials };
+  return { server, proxy: proxyFor(server, proxyUrl, env), namespace: selection.namespace, credentials };
 }

@@ -40,6 +40,7 @@ export interface UserEntry {
 /** The cluster and user that a kubeconfig selects, with every path in them absolute. */
 export interface KubeconfigChoice {
   context: string;
+  namespace: string | undefined;
   cluster: ClusterEntry & { server: string };
   user: UserEntry;
 }
@@ -130,7 +131,12 @@ export function selectFromKubeconfig(options: KubeconfigOptions, env: NodeJS.Pro
   const current = files.map(({ document }) => document['current-context'] as string | undefined).find(Boolean);
   const context = options.context ?? current;
   if (!context) throw new InputError(`There is no current-context in ${where}. Give --context NAME.`);
-  const { cluster: clusterName = '', user: userName } = find('context', String(context)) as {
+  const {
+    cluster: clusterName = '',
+    user: userName,
+    namespace,
+  } = find('context', String(context)) as {
+    namespace?: string;
     cluster?: string;
     user?: string;
   };
@@ -145,6 +151,7 @@ export function selectFromKubeconfig(options: KubeconfigOptions, env: NodeJS.Pro
   }
   return {
     context,
+    namespace,
     cluster: { ...cluster, server: serverOf(cluster, clusterName) },
     user: userName ? find('user', String(userName)) : {},
   };

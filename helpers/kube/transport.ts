@@ -19,6 +19,8 @@ export interface Connection {
   proxy?: string | undefined;
   /** It is a lab on loopback that takes a token, so HTTP/2 is known to work. */
   http2?: boolean | undefined;
+  /** That of the kubeconfig's context. Only a script's commands go by it. */
+  namespace?: string | undefined;
   /** Called for each request. `refused` says that the last ones got a 401. */
   credentials: (refused: boolean) => Promise<Credentials>;
 }
@@ -28,7 +30,8 @@ export type Reply = Readable & Pick<IncomingMessage, 'statusCode' | 'statusMessa
 export interface Exchange {
   method: string;
   path: string;
-  body?: string | undefined;
+  body?: string | Uint8Array | undefined;
+  headers?: Record<string, string | string[]> | undefined;
   contentType?: string | undefined;
   accept?: string | undefined;
   /** A stream gets a connection of its own. */
@@ -61,7 +64,8 @@ export class Transport {
   }
 
   /** Resolves when the reply's headers have come. */
-  async send({ method, path, body, contentType, accept, stream, signal }: Exchange): Promise<IncomingMessage> {
+  async send(exchange: Exchange): Promise<IncomingMessage> {
+    const { method, path, body, contentType, accept, stream, signal } = exchange;
     const { headers, ca, ...tls } = await this.connection.credentials(this.refused);
     this.refused = false;
     const agent = await (stream
@@ -76,6 +80,7 @@ export class Transport {
         path: this.url.pathname.replace(/\/$/, '') + path,
         headers: {
           'user-agent': 'ocp-recovery',
+          ...exchange.headers,
           ...headers,
           accept: accept ?? 'application/json, */*',
           ...(body !== undefined && {
@@ -97,6 +102,10 @@ export class Transport {
       );
       request.on('response', (response) => {
         this.refused = response.statusCode === 401;
+        resolve(response);
+      });
+      request.on('upgrade', (response, socket, head) => {
+        socket.unshift(head);
         resolve(response);
       });
       request.end(body);

@@ -1,3 +1,5 @@
+import { Stop } from '../../base/verdict.js';
+import { asAnswer } from '../../engine/answer.js';
 import { describeRef, describeScope, type Ref, type Resource, type Scope } from '../../kube/resources.js';
 import type { KubeObject } from '../../kube/types.js';
 import * as ofCollections from './assertions/of-collections.js';
@@ -104,6 +106,21 @@ export class Collection<T extends KubeObject = KubeObject> {
       await driver.look([scope]);
       const members = driver.state.now.list(scope).filter((object) => this.includes(object));
       return members.map((object) => handOver(driver, object));
+    });
+  }
+
+  /** The first member that passes `test` now and is not being deleted, so that a step can choose its target midway. */
+  pick(test: (member: T) => boolean = () => true): Promise<ObjectHandle<T>> {
+    const { driver } = this;
+    return driver.calls.track('pick', async () => {
+      const members = await this.read();
+      const picked = members.find((member) => !member.metadata.deletionTimestamp && asAnswer(test(member)));
+      if (picked) return new ObjectHandle(driver, this.kind, this.namespace, picked.metadata.name);
+      const scope = describeScope(await this.scope());
+      throw new Stop(
+        'inconclusive',
+        `None of the ${members.length} ${scope}${this.selector ? ` with ${this.selector}` : ''} could be picked.`,
+      );
     });
   }
 
