@@ -10,6 +10,7 @@ export interface Assignment {
   server: string;
   proxy?: string | undefined;
   http2?: boolean | undefined;
+  namespace?: string | undefined;
   skew: number;
   salt: string;
   cluster: ClusterIdentity;

@@ -36,7 +36,9 @@ export interface Definition extends ScenarioOptions {
   limit: Duration;
   /** Takes its steps. */
   perform(driver: Driver): Promise<void>;
-  /** The spec file that declares it. */
+  /** Its steps are those of a shell script, and are not known beforehand. Any may be irreversible, given leave. */
+  script?: { mayBeIrreversible: boolean };
+  /** The spec file that declares it, or its script. */
   file?: string;
   /** Its stack leads to the line that declares it. */
   origin?: Error;

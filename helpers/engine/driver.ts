@@ -13,6 +13,7 @@ import type { Pulse } from './activity.js';
 import type { Calls } from './calls.js';
 import type { HiddenValues } from './hidden-values.js';
 import type { OwnWrite } from './own-writes.js';
+import type { Relay } from './relay.js';
 
 /** What an assertion can go by. Its objects are the real ones, so their text must be scrubbed before it is shown. */
 export interface ScenarioState {
@@ -123,6 +124,7 @@ export interface Driver {
   readonly calls: Calls;
   readonly hidden: HiddenValues;
   readonly deadlines: Deadlines;
+  readonly relay: Relay;
   ms(duration: Duration): number;
   resolve(apiVersion: string, kind: string, namespace: string | undefined): Promise<Resource>;
   /** Makes `state` hold these scopes. */

@@ -30,6 +30,10 @@ function withoutValue(text: string, value: string): string {
  * recording would hide, and takes that out of its words. It is too eager for other text, which the checks go by.
  */
 export class HiddenValues {
+  /** It has had to forget values, so its scrubbing may leave some in. */
+  hasForgotten = false;
+  /** Lets the gateway hand over what its clients have read by now. */
+  beforeScrub: (() => void) | undefined;
   private readonly values = new Set<string>();
   private readonly learnt = new WeakSet<KubeObject>();
 
@@ -53,6 +57,7 @@ export class HiddenValues {
   }
 
   scrub(text: string): string {
+    this.beforeScrub?.();
     return this.scrubber.scrub(this.withoutValues(stripVTControlCharacters(text)));
   }
 
@@ -69,7 +74,7 @@ export class HiddenValues {
       : { ...action, object: scrubbed(action.object) };
   }
 
-  private withoutValues(text: string): string {
+  withoutValues(text: string): string {
     const present = [...this.values].filter((value) => text.includes(value));
     return present.sort((a, b) => b.length - a.length).reduce(withoutValue, text);
   }
@@ -87,6 +92,7 @@ export class HiddenValues {
     for (const oldest of this.values) {
       if (this.values.size <= MOST_VALUES) break;
       this.values.delete(oldest);
+      this.hasForgotten = true;
     }
   }
 }

@@ -14,6 +14,7 @@ import { isFromRelease } from '../openshift/operators/find-deployment.js';
 import type { OperatorIndex } from '../openshift/operators/operator-index.js';
 import type { Operator } from '../openshift/operators/operator.js';
 import { clusterVersionOperator } from '../openshift/operators/overrides.js';
+import type { ScenarioResult } from '../report/results.js';
 import { AssertionLog } from './assertion-log.js';
 import type { Assignment } from './assignment.js';
 import { Calls } from './calls.js';
@@ -29,6 +30,7 @@ import {
 } from './driver.js';
 import { HELD, nothing, type Proof, proofOfWait } from './evidence.js';
 import type { HiddenValues } from './hidden-values.js';
+import { LiveRelay } from './relay.js';
 import { Resolver } from './resolver.js';
 import { specLineOf } from './spec-line.js';
 import { refuseUndeclared, refuseUnknownChecks } from './undeclared.js';
@@ -49,6 +51,9 @@ export class LiveDriver implements Driver {
   readonly waiter: Waiter;
   readonly writes: LiveWrites;
   readonly asserted: AssertionLog;
+  readonly relay: LiveRelay;
+  /** What the source of the steps adds to the result. */
+  readonly attached: Pick<ScenarioResult, 'evidence' | 'spec'> = { evidence: [] };
   /** The errors of soft assertions on plain values. */
   readonly softFailures: unknown[] = [];
   private readonly resolver: Resolver;
@@ -62,7 +67,7 @@ export class LiveDriver implements Driver {
     private readonly client: Client,
     private readonly monitor: Monitor,
     private readonly disruptor: Disruptor,
-    private readonly steps: StepLog,
+    readonly steps: StepLog,
     readonly hidden: HiddenValues,
   ) {
     ({ cluster: this.cluster, runId: this.runId, deadlines: this.deadlines } = assignment);
@@ -71,7 +76,7 @@ export class LiveDriver implements Driver {
     const waiter = (this.waiter = new Waiter(monitor, state, steps, (operator) => this.nudgeInWait(operator)));
     this.asserted = new AssertionLog(monitor.history, state);
     const prepare = (action: Action) => this.prepare(action);
-    this.writes = new LiveWrites({
+    const tools = {
       client,
       monitor,
       disruptor,
@@ -81,7 +86,9 @@ export class LiveDriver implements Driver {
       hidden,
       prepare,
       isLab: this.cluster.lab,
-    });
+    };
+    this.writes = new LiveWrites(tools);
+    this.relay = new LiveRelay(definition, tools, this.writes);
     this.resolver = new Resolver(client);
   }
 

@@ -240,7 +240,7 @@ export class LiveWrites {
   }
 
   /** A patch may hold what the scenario has read. */
-  private commandFor(action: Action): string {
+  commandFor(action: Action): string {
     const { hidden } = this.tools;
     return commandFor(hidden.scrubAction(action), hidden.scrubber);
   }
@@ -255,7 +255,7 @@ export class LiveWrites {
     if (!loop.changed.get(object)) loop.changed.set(object, changed);
   }
 
-  private async write(action: Action): Promise<Receipt> {
+  async write(action: Action): Promise<Receipt> {
     const { monitor, disruptor, state, waiter } = this.tools;
     monitor.enter('disturbance');
     const receipt = await monitor.unlessStopped(disruptor.perform(action));

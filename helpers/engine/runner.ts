@@ -81,7 +81,7 @@ export class Runner {
     private readonly assignment: Assignment,
     private readonly host: RunnerHost,
   ) {
-    const { server, proxy, http2, deadlines, operators, runId } = assignment;
+    const { server, proxy, http2, namespace, deadlines, operators, runId } = assignment;
     const { id, checks = [], readOnly = false, allow = {} } = definition;
     const scrubber = new Scrubber(assignment.salt);
     const credentials = caching(async (refused) => {
@@ -90,7 +90,7 @@ export class Runner {
       return fresh;
     });
     this.client = new Client(
-      { server, proxy, http2, credentials },
+      { server, proxy, http2, namespace, credentials },
       { timeout: deadlines.request, retryFor: deadlines.outage },
     );
     this.client.skew = assignment.skew;
@@ -193,7 +193,8 @@ export class Runner {
       warnings: [...warnings, ...rolloutWarnings, ...rehearsalWarning(assignment)].map(clean),
       steps: steps.steps,
       recoveries: this.driver.waiter.recoveries,
-      evidence,
+      evidence: [...driver.attached.evidence, ...evidence],
+      spec: driver.attached.spec,
       startedAt: monitor.header.startedAt,
       durationMs: history.now(),
       ...(!isBrief && { timeline: timeline.finish(), recording }),

@@ -4,11 +4,19 @@ import { InputError } from '../base/errors.js';
 import { describeRef } from '../kube/resources.js';
 import type { Definition } from './definition.js';
 
-/** Consent is given on a scenario's word, so it may do no more than it declared. */
-export function refuseUndeclared({ readOnly, irreversible }: Definition, action: Action): void {
-  const what = `${action.verb} ${describeRef(action.ref)}`;
+export function mayBeIrreversible({ irreversible, script }: Definition): boolean {
+  return Boolean(irreversible) || script?.mayBeIrreversible === true;
+}
+
+export function refuseIfReadOnly({ readOnly }: Definition, what: string): void {
   if (readOnly) throw new InputError(`It is declared readOnly, but would ${what}.`);
-  if (action.irreversible && !irreversible)
+}
+
+/** Consent is given on a scenario's word, so it may do no more than it declared. */
+export function refuseUndeclared(definition: Definition, action: Action): void {
+  const what = `${action.verb} ${describeRef(action.ref)}`;
+  refuseIfReadOnly(definition, what);
+  if (action.irreversible && !mayBeIrreversible(definition))
     throw new InputError(
       `To ${what} has no undo, so the scenario must be declared irreversible: add { irreversible: 'what stays changed' }.`,
     );

@@ -119,12 +119,13 @@ export async function targetAt(
 
 /** The part of an assignment that is the same for every scenario. */
 export function aboutCluster({ client, cluster, deadlines, runId, scrubber, operators, auditLog }: Target) {
-  const { server, proxy, http2 } = client.connection;
+  const { server, proxy, http2, namespace } = client.connection;
   return {
     runId,
     server,
     proxy,
     http2,
+    namespace,
     skew: client.skew,
     salt: scrubber.salt,
     cluster,

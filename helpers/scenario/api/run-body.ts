@@ -1,9 +1,13 @@
 import type { Driver } from '../../engine/driver.js';
+import { openGateway } from '../../gateway/gateway.js';
 import { bindAll } from './bind.js';
 import { Cluster } from './cluster.js';
 import { processState } from './process-state.js';
 import type { OnCluster } from './subject.js';
 import * as verbs from './verbs/all.js';
+
+/** A busy machine holds up a thread for a second or two, and execSync() until its program ends. */
+const BLOCKED_AFTER = 5000;
 
 /** A scenario's writes. Each needs consent, is journalled before it is sent, and is undone afterwards. */
 export type Disrupt = typeof verbs & OnCluster;
@@ -30,8 +34,22 @@ function scrubOutput(scrub: (text: string) => string): () => void {
   return () => restorers.forEach((restore) => restore());
 }
 
-/** Runs a user's code on a driver, and waits for whatever it left running. */
+/** Returns the function that sets them back. */
+function setEnv(variables: Record<string, string>): () => void {
+  const before = Object.keys(variables).map((name) => [name, process.env[name]] as const);
+  Object.assign(process.env, variables);
+  return () => {
+    for (const [name, value] of before) {
+      if (value === undefined) delete process.env[name];
+      else process.env[name] = value;
+    }
+  };
+}
+
+/** Runs a user's code on a driver, and waits for whatever it left running. A program that it starts gets the gateway. */
 export async function runBody(body: ScenarioBody, driver: Driver): Promise<void> {
+  const gateway = await openGateway(driver, { patience: BLOCKED_AFTER });
+  const restoreEnv = setEnv(gateway.env);
   processState.driver = driver;
   const restoreOutput = scrubOutput((text) => driver.hidden.scrub(text));
   try {
@@ -42,6 +60,8 @@ export async function runBody(body: ScenarioBody, driver: Driver): Promise<void>
     if (processState.driver === driver) {
       processState.driver = undefined;
       restoreOutput();
+      restoreEnv();
     }
+    await gateway.close();
   }
 }

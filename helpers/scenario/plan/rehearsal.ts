@@ -31,8 +31,9 @@ import {
   type Wait,
 } from '../../engine/driver.js';
 import { HiddenValues } from '../../engine/hidden-values.js';
+import type { Relay } from '../../engine/relay.js';
 import type { Resolver } from '../../engine/resolver.js';
-import { refuseUndeclared, refuseUnknownChecks } from '../../engine/undeclared.js';
+import { mayBeIrreversible, refuseIfReadOnly, refuseUndeclared, refuseUnknownChecks } from '../../engine/undeclared.js';
 import type { Plan, ReachedCluster } from './plan.js';
 
 /** What all rehearsals of a run have read of the cluster. */
@@ -52,6 +53,8 @@ export class Rehearsal implements Driver {
   readonly state: ScenarioState;
   readonly calls = new Calls();
   readonly hidden: HiddenValues;
+  readonly relay: Relay;
+  private repeats = 1;
   readonly plan: Plan = { steps: [], operators: [], scopes: [], permissions: [] };
 
   constructor(
@@ -61,6 +64,19 @@ export class Rehearsal implements Driver {
   ) {
     ({ cluster: this.cluster, operators: this.operators, runId: this.runId, deadlines: this.deadlines } = reached);
     this.hidden = new HiddenValues(reached.scrubber);
+    this.relay = {
+      client: reached.client,
+      stopped: reached.signal,
+      isDryRun: true,
+      mayBeIrreversible: mayBeIrreversible(definition),
+      prepare: () => Promise.resolve(),
+      send: (action) => this.relayed(action),
+      letPass: (title) => {
+        refuseIfReadOnly(definition, `send ${title}`);
+        this.plan.steps.push({ title, irreversible: true });
+        return Promise.resolve();
+      },
+    };
     const { view } = reads;
     this.state = {
       now: view,
@@ -189,6 +205,16 @@ export class Rehearsal implements Driver {
     refuseUnknownChecks(this.definition, checks);
     this.plan.steps.push({ title: titleOfKeep(checks) });
     return Promise.resolve();
+  }
+
+  /** A loop makes one step. */
+  private async relayed(action: Action): Promise<undefined> {
+    const { steps } = this.plan;
+    await this.act(() => Promise.resolve(action), {});
+    const [before, step] = [steps.at(-2), steps.at(-1)];
+    if (!step || !before || before.command !== step.command) return void (this.repeats = 1);
+    before.title = `${step.title}, ${++this.repeats} times`;
+    steps.pop();
   }
 
   private async admitNudge(operator: Operator): Promise<void> {
