@@ -43,13 +43,14 @@ export async function run(names: string[], flags: Flags, terminal: Terminal): Pr
   const signal = interruption();
   refuseStrayLabFlags(flags);
   const config = await configOf(flags);
-  const [{ loadCatalog, ownSpecsAmong }, { select, selectByTag }] = await Promise.all([
+  const [{ loadCatalog, ownSpecsAmong, scriptsAmong }, { select, selectByTag }] = await Promise.all([
     import('../owner/catalog.js'),
     import('../owner/selection.js'),
   ]);
   const irreversible = Boolean(flags.lab ?? flags.irreversible);
   const folders = [...new Set([...config.scenarios, ...ownSpecsAmong(names)])];
-  const all = await loadCatalog(folders);
+  const scripts = scriptsAmong(names).map((file) => ({ file, irreversible, isDryRun: flags.dryRun === true }));
+  const all = await loadCatalog(folders, true, scripts);
   const initial = select(all, names, flags.exclude ?? [], irreversible);
   const { tag } = flags;
   const choice: ScenarioChoice = { initial, narrow: tag && ((cluster) => selectByTag(initial, all, tag, cluster)) };
@@ -62,6 +63,7 @@ export async function run(names: string[], flags: Flags, terminal: Terminal): Pr
     operators: config.operators,
     junit: config.junit,
     folders,
+    scripts,
     ignoredOperators: [...config.ignoreOperators, ...(flags.ignoreOperator ?? [])],
     out: await outOf(flags),
   };

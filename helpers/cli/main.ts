@@ -45,7 +45,7 @@ function createProgram(terminal: Terminal, finish: (code: number) => void): Comm
       flags.reduce((command, flag) => command.addOption(FLAGS[flag]()), parent.command(usage).description(description)),
     );
 
-  add(program, 'run [id-bug-or-spec...]', 'run scenarios on a cluster, or on the lab', [
+  add(program, 'run [id-bug-spec-or-script...]', 'run scenarios or shell scripts on a cluster, or on the lab', [
     ...TARGET_FLAGS,
     'exclude',
     'tag',

@@ -4,6 +4,7 @@ import { pause } from '../base/pause.js';
 import type { Definition } from '../engine/definition.js';
 import { serveOwner } from '../owner/channel.js';
 import type { Coordinator } from '../owner/coordinator.js';
+import type { Layout } from '../owner/layout.js';
 import { runScenarios, scenariosOfShard, type PlaywrightProcess, type Shard } from '../owner/playwright.js';
 import type { ScenarioChoice } from '../owner/selection.js';
 import { Run, type RunOptions } from '../owner/run.js';
@@ -25,13 +26,13 @@ async function supervise(runner: PlaywrightProcess, coordinator: Coordinator, si
 }
 
 export async function run(
-  options: RunOptions & { folders: string[]; shard?: Shard | undefined },
+  options: RunOptions & Pick<Layout, 'folders' | 'scripts'> & { shard?: Shard | undefined },
   { initial, narrow }: ScenarioChoice,
   terminal: Terminal,
   signal: AbortSignal,
 ): Promise<number> {
   const owned = new Run(options, terminal, signal);
-  const layout = { out: options.out, scratch: owned.scratch, folders: options.folders };
+  const layout = { out: options.out, scratch: owned.scratch, folders: options.folders, scripts: options.scripts };
   let { chosen, leftOut } = initial;
   let ours: Definition[] | undefined;
   let trouble: unknown;

@@ -1,11 +1,12 @@
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { firstLine } from '../base/text.js';
 import { InputError, messageOf } from '../base/errors.js';
 import type { Definition } from '../engine/definition.js';
 import { processState } from '../scenario/api/process-state.js';
-import { BUILT_IN, SPEC_FILE } from './layout.js';
+import { defineScript, type ScriptFile } from '../script/definition.js';
+import { BUILT_IN, SCRIPT_FILE, SPEC_FILE } from './layout.js';
 
 function specsIn(folder: string): string[] {
   const entries = readdirSync(folder, { withFileTypes: true }).sort((a, b) => a.name.localeCompare(b.name));
@@ -37,8 +38,20 @@ export function ownSpecsAmong(names: string[]): string[] {
   return files.filter((file) => !builtIn.includes(dirname(file)));
 }
 
+/** The scripts among them. */
+export function scriptsAmong(names: string[]): string[] {
+  const scripts = names.filter((name) => SCRIPT_FILE.test(name));
+  const missing = scripts.find((name) => !existsSync(name));
+  if (missing) throw new InputError(`There is no script ${missing}.`);
+  return [...new Set(scripts.map((name) => resolve(name)))];
+}
+
 /** Loads the built-in scenarios and those in `folders`, in running order, without declaring them as Playwright tests. */
-export async function loadCatalog(folders: string[], withBuiltIn = true): Promise<Definition[]> {
+export async function loadCatalog(
+  folders: string[],
+  withBuiltIn = true,
+  scripts: ScriptFile[] = [],
+): Promise<Definition[]> {
   const definitions: Definition[] = [];
   const collectFrom = (file: string) =>
     (processState.collect = (definition) => void definitions.push({ ...(definition as Definition), file }));
@@ -62,7 +75,11 @@ export async function loadCatalog(folders: string[], withBuiltIn = true): Promis
   } finally {
     processState.collect = undefined;
   }
+  definitions.push(...scripts.map(defineScript));
   const twice = definitions.find(({ id }, index) => definitions.findIndex((other) => other.id === id) !== index);
-  if (twice) throw new InputError(`Two scenarios have the id "${twice.id}".`);
+  if (twice)
+    throw new InputError(
+      `Two scenarios have the id "${twice.id}".${twice.script ? ' A script has its id from its file, so rename that.' : ''}`,
+    );
   return [...definitions.filter((each) => !each.irreversible), ...definitions.filter((each) => each.irreversible)];
 }

@@ -1,10 +1,15 @@
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { LAYOUT_VARIABLE } from '../scenario/worker/channel.js';
+import type { ScriptFile } from '../script/definition.js';
 import { readConfig } from './config.js';
 
 export const BUILT_IN = fileURLToPath(new URL('../../tests', import.meta.url));
 export const SPEC_FILE = /\.spec\.[cm]?[jt]s$/;
+
+/** It declares the scripts of a run as Playwright's tests. */
+export const SCRIPTS_SPEC = fileURLToPath(new URL('../script/scripts.spec.js', import.meta.url));
+export const SCRIPT_FILE = /\.sh$/;
 
 /** The name of the project that `withRecovery` adds to a user's Playwright config. */
 export const PROJECT = 'recovery';
@@ -27,6 +32,7 @@ export interface Layout {
   scratch: string;
   /** The user's own scenario folders, and single spec files. */
   folders: string[];
+  scripts?: ScriptFile[];
 }
 
 export function defaultOut(env = process.env): string {

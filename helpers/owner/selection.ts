@@ -1,12 +1,12 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { basename } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { InputError } from '../base/errors.js';
 import type { Results } from '../report/results.js';
 import { tagsOf, type Definition } from '../engine/definition.js';
 import type { ReachedCluster } from '../scenario/plan/plan.js';
 import { Rehearser } from '../scenario/plan/rehearser.js';
 import { configFilesIn } from './config.js';
-import { BUILT_IN, SPEC_FILE } from './layout.js';
+import { BUILT_IN, SCRIPT_FILE, SPEC_FILE } from './layout.js';
 
 export interface Selection {
   chosen: Definition[];
@@ -35,6 +35,7 @@ function declaredIn(all: Definition[], path: string): Definition[] {
 }
 
 function named(all: Definition[], name: string): Definition[] {
+  if (SCRIPT_FILE.test(name)) return all.filter(({ file }) => file === resolve(name));
   const found = SPEC_FILE.test(name)
     ? declaredIn(all, name)
     : all.filter(({ id, bugs }) => [id, ...bugs].map(normal).includes(normal(name)));
@@ -75,7 +76,8 @@ export async function selectByTag(
   const tagsById = new Map<string, string[]>();
   for (const definition of all.filter((each) => chosen.includes(each) || leftOut.some(({ id }) => id === each.id))) {
     // A mistake in a scenario is reported once it has been chosen.
-    const plan = await rehearser.rehearse(definition).catch((error: unknown) => {
+    const rehearsing = definition.script ? undefined : rehearser.rehearse(definition);
+    const plan = await rehearsing?.catch((error: unknown) => {
       if (!(error instanceof InputError)) throw error;
     });
     tagsById.set(definition.id, tagsOf(definition, plan?.operators));

@@ -34,7 +34,7 @@ const test = base.extend<{ runs: Runner[] }, { owner: Owner }>({
   ],
 });
 
-function hostFor(owner: Owner): RunnerHost {
+export function hostFor(owner: Owner): RunnerHost {
   const stopping = new AbortController();
   owner.untilStopped().catch((reason: unknown) => stopping.abort(reason));
   return {
@@ -47,9 +47,10 @@ function hostFor(owner: Owner): RunnerHost {
   };
 }
 
-function define(id: string, options: ScenarioOptions, body: ScenarioBody): Definition {
+/** Refuses options that make no sense. */
+export function define(id: string, options: ScenarioOptions, perform: Definition['perform']): Definition {
   const refuse = (why: string) => new InputError(`Scenario "${id}": ${why}.`);
-  if (!/^[a-z][a-z0-9]*(-[a-z0-9]+)*$/.test(id)) throw refuse('an id is lower-case words joined by hyphens');
+  if (!/^\w[\w.-]*$/.test(id)) throw refuse('an id is made of letters, digits, hyphens, dots and underscores');
   const unknown = Object.keys(options).find((key) => !OPTIONS.includes(key));
   if (unknown) throw refuse(`there is no option "${unknown}"; the options are ${OPTIONS.join(', ')}`);
   if (typeof options.title !== 'string' || !options.title) throw refuse('it needs a title');
@@ -59,7 +60,7 @@ function define(id: string, options: ScenarioOptions, body: ScenarioBody): Defin
     throw refuse(`"${badTag}" cannot be a tag; a tag is one word, and not one that ocp-recovery gives itself`);
   const { bugs = [], expected = '5m', limit = 'scenario' } = options;
   for (const duration of [expected, limit] satisfies Duration[]) resolveDuration(duration, deadlinesFor('cluster'));
-  return { ...options, id, bugs, expected, limit, perform: (driver) => runBody(body, driver), origin: new Error() };
+  return { ...options, id, bugs, expected, limit, perform, origin: new Error() };
 }
 
 const OPTIONS: string[] = [
@@ -78,11 +79,15 @@ const OPTIONS: string[] = [
 
 /** Declares a scenario. Its body runs twice: first as a rehearsal that writes nothing, to learn its steps. */
 export function scenario(id: string, options: ScenarioOptions, body: ScenarioBody): void {
-  const definition = define(id, options, body);
-  if (processState.collect) return processState.collect(definition);
+  const definition = define(id, options, (driver) => runBody(body, driver));
+  if (processState.collect) processState.collect(definition);
+  else declareTest(definition);
+}
 
+export function declareTest(definition: Definition): void {
+  const { id, title } = definition;
   const tag = [`@id-${id}`, ...tagsOf(definition).map((each) => `@${each}`)];
-  test(`${id}: ${options.title}`, { tag }, async ({ owner, runs }) => {
+  test(`${id}: ${title}`, { tag }, async ({ owner, runs }) => {
     const results: ScenarioResult[] = [];
     const isUnderCommandLine = LAYOUT_VARIABLE in process.env;
     for (let isDue = true; isDue;) {

@@ -1,0 +1,54 @@
+import { readFileSync, statSync } from 'node:fs';
+import { basename } from 'node:path';
+import { decodeText } from '../base/decode.js';
+import { InputError, messageOf } from '../base/errors.js';
+import type { Definition } from '../engine/definition.js';
+import type { Driver } from '../engine/driver.js';
+import { LiveDriver } from '../engine/live-driver.js';
+import { deadlinesFor, resolveDuration } from '../openshift/deadlines.js';
+import { define } from '../scenario/worker/scenario.js';
+import { headerOf } from './header.js';
+import { planScript, runScript } from './run.js';
+import type { Script } from './shell.js';
+
+const MOST_BYTES = 1 << 20;
+
+/** A script on the command line. */
+export interface ScriptFile {
+  file: string;
+  /** There is leave for what has no undo. */
+  irreversible: boolean;
+  isDryRun: boolean;
+}
+
+function read(file: string): Script {
+  const stat = statSync(file);
+  if (!stat.isFile() || stat.size > MOST_BYTES) throw new InputError('A script is a file of 1 MB at most.');
+  const bytes = readFileSync(file);
+  const source = decodeText(bytes).replaceAll('\r\n', '\n');
+  if (source.includes('\0')) throw new InputError('It is not text.');
+  return { file, source, isClean: source === bytes.toString() };
+}
+
+function definitionOf({ file, irreversible, isDryRun }: ScriptFile): Definition {
+  const script = read(file);
+  const { stopAfter, ...header } = headerOf(script.source);
+  if (stopAfter) resolveDuration(stopAfter, deadlinesFor('cluster'));
+  const id = basename(file, '.sh');
+  const options = { title: `the cluster recovers from the steps of ${basename(file)}`, ...header };
+  // A script may do anything to this machine, so it runs once: for the plan, or else for the verdict.
+  async function perform(driver: Driver): Promise<void> {
+    if (driver instanceof LiveDriver) await runScript(driver, script, { id, options, stopAfter });
+    else if (isDryRun) await planScript(driver, script, stopAfter);
+  }
+  return { ...define(id, options, perform), file, script: { mayBeIrreversible: irreversible } };
+}
+
+/** A shell script as a scenario. Its id is the file's name. */
+export function defineScript(script: ScriptFile): Definition {
+  try {
+    return definitionOf(script);
+  } catch (error) {
+    throw new InputError(`Cannot run ${script.file}: ${messageOf(error)}`);
+  }
+}
