@@ -66,7 +66,8 @@ export const FLAGS = {
   kubeconfig: () => new Option('--kubeconfig <file>', 'the default is as for kubectl'),
   context: () => new Option('--context <name>', "the default is the kubeconfig's current one"),
   confirm: () => new Option('--confirm <cluster>', 'allow writes to the cluster with this infrastructure name or id'),
-  irreversible: () => new Option('--irreversible', 'also run the scenarios that cannot be undone'),
+  irreversible: () => new Option('--irreversible', 'also allow the scenarios and steps that cannot be undone'),
+  allowManaged: () => new Option('--allow-managed', 'also disturb a cluster of ROSA, OSD or ARO'),
   abandon: () => new Option('--abandon', 'list what cannot be undone, and give it up with its backups'),
   dryRun: () => new Option('--dry-run', 'print each step as its oc command, and write nothing'),
   ignoreOperator: () =>
@@ -118,6 +119,7 @@ export interface Flags extends Pick<LabOptions, 'fault' | 'topology' | 'auditLog
   context?: string;
   confirm?: string;
   irreversible?: boolean;
+  allowManaged?: boolean;
   abandon?: boolean;
   dryRun?: boolean;
   ignoreOperator?: string[];

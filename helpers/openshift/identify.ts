@@ -2,6 +2,8 @@ import { pause } from '../base/pause.js';
 import type { Client } from '../kube/client.js';
 import { ignoring } from '../kube/errors.js';
 import { configMaps, namespaces } from '../kube/resources.js';
+import { absentOperators } from './operators/absent.js';
+import { KNOWN_OPERATORS } from './operators/overrides.js';
 import { clusterVersion, infrastructures } from './resources.js';
 
 export interface ClusterIdentity {
@@ -16,8 +18,10 @@ export interface ClusterIdentity {
   realOperators?: string[] | undefined;
   /** In a lab: a line for each real operator's binary, with its SHA-256 and, if known, its commit. */
   builds?: string[] | undefined;
-  /** What it is instead, if it has no control-plane operators to test. */
+  /** What it is, if not an OpenShift cluster that runs its own control plane. */
   foreign?: string | undefined;
+  /** The built-in operators that such a cluster does not run. */
+  absentOperators?: string[] | undefined;
   /** Someone else runs this control plane. */
   managed?: boolean | undefined;
 }
@@ -72,8 +76,15 @@ export async function identify(client: Client, retryFor: number, signal?: AbortS
     realOperators: namesIn(lab?.data?.realOperators),
     builds: lab?.data?.builds ? lab.data.builds.split('\n') : undefined,
     foreign,
+    absentOperators: foreign ? await absentOperators(client, signal) : undefined,
     managed: providers.some(Boolean) || tags.some(({ key }) => key === 'red-hat-clustertype'),
   };
+}
+
+/** Why nothing can be asked of this control-plane operator here, if so. */
+export function whyAbsent({ foreign, absentOperators: absent }: ClusterIdentity, name: string): string | undefined {
+  const isAbsent = absent?.includes(name) && KNOWN_OPERATORS.some((known) => known.name === name);
+  return isAbsent ? `This is ${foreign}, which does not run the ${name} operator.` : undefined;
 }
 
 export function describeCluster({ name, version, platform }: ClusterIdentity): string {

@@ -15,6 +15,7 @@ import type { Target } from './target.js';
 export interface Consent {
   consent: boolean;
   irreversible: boolean;
+  allowManaged?: boolean | undefined;
   ignoredOperators: string[];
   /** The names on the command line. */
   named?: string[] | undefined;
@@ -47,8 +48,8 @@ function missingConsent(
   allowed: Consent,
 ): string | undefined {
   if (readOnly) return undefined;
-  if (cluster.managed)
-    return `Cluster ${describeCluster(cluster)} is managed by its provider, and is not ours to disturb.`;
+  if (cluster.managed && !allowed.allowManaged)
+    return `Cluster ${describeCluster(cluster)} is managed by its provider, whose staff a disturbance may page. If it is yours to disturb, add: --allow-managed`;
   const needsMore = irreversible !== undefined && !allowed.irreversible;
   if (!allowed.consent) return askForConsent(cluster, 'disrupt', needsMore ? ['--irreversible'] : []);
   return needsMore ? `This cannot be undone. ${irreversible} To go ahead, add: --irreversible` : undefined;
@@ -87,16 +88,6 @@ export async function admit(
   definitions: Definition[],
   allowed: Consent,
 ): Promise<Admission[]> {
-  const { foreign } = target.cluster;
-  if (foreign)
-    return definitions.map((definition) => ({
-      definition,
-      refusal: new Stop(
-        'not-applicable',
-        `This is ${foreign}, which has none of the control-plane operators under test.`,
-      ),
-    }));
-
   const rehearser = new Rehearser(target);
   const reviews = new AccessReviews(target.client, target.signal);
   const admissions: Admission[] = [];
@@ -108,6 +99,10 @@ export async function admit(
       continue;
     }
     const plan = await rehearser.rehearse(definition);
+    if (plan.lacking) {
+      admissions.push({ definition, refusal: new Stop('not-applicable', plan.lacking) });
+      continue;
+    }
     if (plan.mistake) {
       admissions.push({ definition, plan, refusal: new Stop('inconclusive', plan.mistake) });
       continue;

@@ -1,6 +1,7 @@
 import { InputError } from '../base/errors.js';
 import { Stop } from '../base/verdict.js';
 import { AccessReviews } from '../disrupt/permissions.js';
+import { whyAbsent } from '../openshift/identify.js';
 import type { OperatorIndex } from '../openshift/operators/operator-index.js';
 import type { Operator } from '../openshift/operators/operator.js';
 import { resolveOperator } from '../engine/resolver.js';
@@ -78,11 +79,8 @@ export async function admitSweep(
   consent: boolean,
 ): Promise<SweepAdmission> {
   const { cluster, client, signal } = target;
-  if (cluster.foreign)
-    throw new Stop(
-      'not-applicable',
-      `This is ${cluster.foreign}, which has none of the control-plane operators under test.`,
-    );
+  const absence = options.names.map((name) => whyAbsent(cluster, name)).find(Boolean);
+  if (absence) throw new Stop('not-applicable', absence);
 
   const sources = liveSource(target, target.auditLog);
   const filter = { ...options, level: levelOf(options, cluster.lab), isDisposable: target.lab !== undefined };

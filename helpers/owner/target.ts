@@ -12,6 +12,7 @@ import type { KubeconfigOptions } from '../kube/kubeconfig.js';
 import { configMaps } from '../kube/resources.js';
 import { deadlinesFor, type Deadlines, type Pace } from '../openshift/deadlines.js';
 import { type ClusterIdentity, describeCluster, identify } from '../openshift/identify.js';
+import { withoutAbsentPods } from '../openshift/operators/absent.js';
 import { discoverLiveOperators } from '../openshift/operators/discover-live.js';
 import { OperatorIndex } from '../openshift/operators/operator-index.js';
 import type { OperatorDescription } from '../openshift/operators/operator.js';
@@ -96,10 +97,13 @@ export async function targetAt(
     const pace = options.pace ?? (cluster.lab && !cluster.realOperators?.length ? 'lab' : 'cluster');
     const deadlines = deadlinesFor(pace, options.deadlines);
     client.retryPolicy = { timeout: deadlines.request, retryFor: deadlines.outage };
+    const described = options.operators ?? [];
+    cluster.absentOperators &&= cluster.absentOperators.filter((name) => !described.some((each) => each.name === name));
+    const operators = await discoverLiveOperators(client, described, signal);
     return {
       client,
       cluster,
-      operators: new OperatorIndex(await discoverLiveOperators(client, options.operators ?? [], signal)),
+      operators: new OperatorIndex(operators.map((each) => withoutAbsentPods(each, cluster.absentOperators))),
       pace,
       deadlines,
       scrubber,

@@ -20,6 +20,8 @@ export interface Plan {
   permissions: Permission[];
   /** Why it would not run as things stand. An earlier scenario may change that. */
   declined?: string;
+  /** Why it cannot run on a cluster of this kind, whatever an earlier scenario does. */
+  lacking?: string | undefined;
   /** Why the rehearsal ended early. */
   incomplete?: string;
   /** What is wrong with the spec itself, on any cluster, with its line. */

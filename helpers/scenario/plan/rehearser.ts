@@ -7,6 +7,7 @@ import { redact } from '../../history/redact.js';
 import { scopeKey, View } from '../../history/view.js';
 import { ConnectionError, ignoring } from '../../kube/errors.js';
 import type { Scope } from '../../kube/resources.js';
+import { whyAbsent } from '../../openshift/identify.js';
 import { scopesOf } from '../../openshift/operators/scopes.js';
 import { READINESS_SCOPES } from '../../openshift/readiness.js';
 import { clusterOperators } from '../../openshift/resources.js';
@@ -41,14 +42,17 @@ export class Rehearser {
       if (error instanceof InputError) throw new InputError(`Scenario "${definition.id}"${where}: ${error.message}`);
       if (error instanceof ConnectionError) throw error;
       const message = hidden.scrub(messageOf(error));
-      if (error instanceof Stop && error.verdict === 'not-applicable') rehearsal.decline(error.verdict, message);
-      else if (error instanceof TypeError && / is not a function$|^There is no /.test(message))
+      if (error instanceof Stop && error.verdict === 'not-applicable') {
+        rehearsal.decline(error.verdict, message);
+        if (reached.cluster.foreign) plan.lacking = `This is ${reached.cluster.foreign}. ${message}`;
+      } else if (error instanceof TypeError && / is not a function$|^There is no /.test(message))
         plan.mistake = message + where;
       else plan.incomplete = firstLine(message) + where;
     }
 
     const operators = reached.operators.all.filter(({ name }) => plan.operators.includes(name));
     for (const { name, source, config } of operators) {
+      plan.lacking ??= whyAbsent(reached.cluster, name);
       if (source !== 'assumed' || !config) continue;
       await this.list(config);
       if (!view.get(config)) rehearsal.decline('not-applicable', `This cluster has no ${name} operator.`);
