@@ -24,6 +24,8 @@ export interface ScenarioState {
   beforeDisturbance: ClusterState;
   /** Epoch ms, by the cluster's clock. */
   time: number;
+  /** The earliest time that a log may give to a line from the latest run of writes. */
+  logsSince: number;
   /** Our latest fault in this object, or its undo. */
   lastWriteTo(ref: Ref): OwnWrite | undefined;
   disturbed(): Ref[];
@@ -55,6 +57,8 @@ interface Expectation {
   includes?: ((object: KubeObject) => boolean) | undefined;
   /** The operator that it is about, if so. The scenario answers for it from then on. */
   operator?: Operator | undefined;
+  /** It goes by pods' logs that are no part of the history. `catchUp` reads what they hold by now. */
+  logs?: { namespace: string; catchUp(): Promise<void> } | undefined;
   /** Asked at the end, either way. It says why the outcome proves nothing, if it does not. */
   doubt?: ((state: ScenarioState) => string | undefined) | undefined;
 }

@@ -61,6 +61,10 @@ export class LiveState implements ScenarioState {
     return this.history.startedAt + this.history.now();
   }
 
+  get logsSince(): number {
+    return this.history.startedAt + this.disturbanceAt - SKEW;
+  }
+
   readonly repairOf = (ref: Ref): Repair | undefined => this.repairs.of(describeRef(ref));
 
   saidSince(operator: Operator, ref: Ref): { condition: Condition; lasted: number }[] {

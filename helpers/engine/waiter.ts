@@ -62,6 +62,7 @@ export class Waiter {
           notePause(history.now());
           if (stretched !== undefined) throw this.doubtOf(wait) ?? this.missed(wait, step, last);
           await monitor.catchUp();
+          await wait.logs?.catchUp().then(look);
           stretched = elapsed();
         } else if (quietLeft <= 0) {
           await monitor.catchUp();
@@ -131,6 +132,7 @@ export class Waiter {
         step.title,
         () => lasting - monitor.judge.clock.elapsed(since, history.now(), this.concernedBy(invariant)),
       );
+      await invariant.logs?.catchUp().then(() => look());
     });
     if (blind)
       throw new Stop(

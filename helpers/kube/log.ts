@@ -47,6 +47,8 @@ export class LogFollower {
     private readonly source: Container,
     private readonly reader: LogReader,
     private readonly renewAfter: number,
+    /** Epoch ms. Without it, the log is read from its recent past. */
+    private readonly since?: number,
   ) {}
 
   /** Resolves once the recent past has been read. */
@@ -74,7 +76,8 @@ export class LogFollower {
   }
 
   private position(): RequestOptions['query'] {
-    const since = this.last && new Date(this.last.at).toISOString().replace(/\.\d+/, '');
+    const from = this.last?.at ?? this.since;
+    const since = from && new Date(from).toISOString().replace(/\.\d+/, '');
     return { timestamps: true, ...(since ? { sinceTime: since } : { tailLines: BACKLOG_LINES }) };
   }
 

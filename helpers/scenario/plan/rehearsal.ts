@@ -3,7 +3,7 @@ import type { Action } from '../../disrupt/action.js';
 import { Vanished } from '../../disrupt/disruptor.js';
 import type { Guard } from '../../disrupt/guard.js';
 import { commandFor, commandToDeleteAll, commandToRepeat } from '../../disrupt/oc.js';
-import { toPerform } from '../../disrupt/permissions.js';
+import { toPerform, toReadLogs } from '../../disrupt/permissions.js';
 import { TO_PROBE_TOKENS } from '../../disrupt/token-probe.js';
 import { nudgesFor } from '../../engine/nudge.js';
 import type { View } from '../../history/view.js';
@@ -83,6 +83,7 @@ export class Rehearsal implements Driver {
       before: view,
       beforeDisturbance: view,
       time: Date.now(),
+      logsSince: Date.now(),
       lastWriteTo: () => undefined,
       disturbed: () => [],
       repairOf: () => undefined,
@@ -225,7 +226,8 @@ export class Rehearsal implements Driver {
     await this.admit({ verb: 'patch', ref: needed.ref, patch: {} });
   }
 
-  private noteSubject({ scopes, operator }: Wait | Invariant): void {
+  private noteSubject({ scopes, operator, logs }: Wait | Invariant): void {
+    if (logs) this.plan.permissions.push(...toReadLogs(logs.namespace));
     this.plan.scopes.push(...scopes);
     if (operator) this.involve(operator);
   }

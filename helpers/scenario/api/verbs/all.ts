@@ -1,4 +1,5 @@
 // What `disrupt` can do. Each write needs consent, is journalled before it is sent, and is undone afterwards.
+export { apply } from './apply.js';
 export { copyData } from './copy-data.js';
 export { create } from './create.js';
 export { deleteAll } from './delete-all.js';
