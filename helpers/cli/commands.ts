@@ -71,6 +71,23 @@ export async function run(names: string[], flags: Flags, terminal: Terminal): Pr
   return command(options, choice, terminal, signal);
 }
 
+export async function record(flags: Flags, terminal: Terminal): Promise<number> {
+  const signal = interruption();
+  refuseStrayLabFlags(flags);
+  const { deadlines, operators, ignoreOperators, junit } = await configOf(flags);
+  const options = {
+    ...flags,
+    irreversible: Boolean(flags.lab ?? flags.irreversible),
+    lab: flags.lab ? labOf(flags, terminal) : undefined,
+    deadlines,
+    operators,
+    junit,
+    ignoredOperators: [...ignoreOperators, ...(flags.ignoreOperator ?? [])],
+    out: await outOf(flags),
+  };
+  return (await import('./record-command.js')).record(options, terminal, signal);
+}
+
 export async function sweep(names: string[], flags: Flags, terminal: Terminal): Promise<number> {
   const signal = interruption();
   refuseStrayLabFlags(flags);

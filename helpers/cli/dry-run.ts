@@ -16,7 +16,8 @@ import type { Terminal } from '../owner/terminal.js';
 
 function describePlan({ definition, plan, refusal }: Admission, { deadlines }: Target): string[] {
   const time = (name: 'expected' | 'limit') => formatDuration(resolveDuration(definition[name], deadlines));
-  const undo = definition.readOnly ? 'It writes nothing.' : 'Every write is undone afterwards.';
+  const exception = plan?.steps.some(({ irreversible }) => irreversible) ? ', except where it says otherwise' : '';
+  const undo = definition.readOnly ? 'It writes nothing.' : `Every write is undone afterwards${exception}.`;
   return [
     `${definition.id}: ${definition.title}`,
     `  Expected time on a cluster: ${time('expected')}. It is stopped after ${time('limit')}.`,
@@ -76,7 +77,7 @@ export async function dryRun(
       `To go ahead, leave out --dry-run${consent ? '.' : ` and add: --confirm ${target.cluster.name}`}`,
     ];
     terminal.say(lines.join('\n'));
-    return admissions.some(({ refusal }) => refusal) ? 3 : 0;
+    return admissions.some(({ refusal, plan, definition }) => refusal ?? (definition.script && plan?.declined)) ? 3 : 0;
   } finally {
     await target.close();
   }

@@ -22,6 +22,7 @@ const TARGET_FLAGS = [
   'context',
   'confirm',
   'irreversible',
+  'allowManaged',
   'dryRun',
   'ignoreOperator',
   'lab',
@@ -56,6 +57,12 @@ function createProgram(terminal: Terminal, finish: (code: number) => void): Comm
     'config',
     'shard',
   ]).action(async (names: string[], flags: Flags) => finish(await commands.run(names, flags, terminal)));
+  add(program, 'record', 'open a shell, judge what is done in it, and save the steps as a script and a spec', [
+    ...TARGET_FLAGS.filter((flag) => flag !== 'dryRun'),
+    'out',
+    'pace',
+    'config',
+  ]).action(async (flags: Flags) => finish(await commands.record(flags, terminal)));
   add(program, 'sweep <operator...>', "disturb each of an operator's objects in each way, and hold it to four laws", [
     ...TARGET_FLAGS,
     'only',

@@ -10,7 +10,7 @@ import { secrets, type Ref, type Scope } from '../kube/resources.js';
 import type { Action } from './action.js';
 import { withHold } from './hold.js';
 
-function oc(verb: string, target: Scope | Ref, ...flags: string[]): string {
+export function oc(verb: string, target: Scope | Ref, ...flags: string[]): string {
   const { resource, namespace } = target;
 
   const type = resource.id.includes('.') ? resource.id : resource.kind.toLowerCase();
@@ -47,16 +47,21 @@ function patchToShow(ref: Ref, patch: object, scrubber: Scrubber): unknown {
   });
 }
 
-/** The patch or the object of an action, as it may be shown. */
-export function hiddenForm(action: Action, scrubber: Scrubber): unknown {
-  if (action.verb === 'delete') return undefined;
+/** The same action, as it may be shown. */
+export function hiddenForm(action: Action, scrubber: Scrubber): Action {
+  if (action.verb === 'delete') return action;
   return action.verb === 'patch'
-    ? patchToShow(action.ref, action.patch, scrubber)
-    : withoutSecrets(action.ref, action.object, [], scrubber);
+    ? { ...action, patch: patchToShow(action.ref, action.patch, scrubber) as object }
+    : { ...action, object: withoutSecrets(action.ref, action.object, [], scrubber) as KubeObject };
 }
 
 /** What a person would type to do the same. */
 export function commandFor(action: Action, scrubber: Scrubber): string {
+  return commandForHidden(hiddenForm(action, scrubber));
+}
+
+/** As `commandFor`, given what `hiddenForm` has returned. */
+export function commandForHidden(action: Action): string {
   const { ref } = action;
   if (action.verb === 'delete') {
     const { gracePeriodSeconds: grace, propagationPolicy: policy = 'Background' } = action.options ?? {};
@@ -69,9 +74,9 @@ export function commandFor(action: Action, scrubber: Scrubber): string {
   }
   if (action.verb === 'create') {
     const object = { apiVersion: ref.resource.apiVersion, kind: ref.resource.kind, ...action.object };
-    return `printf '%s' ${word(JSONStringify(withoutSecrets(ref, object, [], scrubber)))} | oc create -f -`;
+    return `printf '%s' ${word(JSONStringify(object))} | oc create -f -`;
   }
-  const patch = patchToShow(ref, action.hold ? withHold(action.patch) : action.patch, scrubber);
+  const patch = action.hold ? withHold(action.patch) : action.patch;
   const type = `--type=${Array.isArray(patch) ? 'json' : 'merge'}`;
   const subresource = action.subresource ? [`--subresource=${action.subresource}`] : [];
   return oc('patch', ref, ...subresource, type, '-p', JSONStringify(patch));

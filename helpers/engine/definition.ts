@@ -36,7 +36,7 @@ export interface Definition extends ScenarioOptions {
   limit: Duration;
   /** Takes its steps. */
   perform(driver: Driver): Promise<void>;
-  /** Its steps are those of a shell script, and are not known beforehand. Any may be irreversible, given leave. */
+  /** Its steps are those of a shell script, and are not known beforehand. Any may be irreversible, if that is allowed. */
   script?: { mayBeIrreversible: boolean };
   /** The spec file that declares it, or its script. */
   file?: string;

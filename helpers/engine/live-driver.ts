@@ -9,7 +9,7 @@ import type { Symptom } from '../history/entries.js';
 import type { Client } from '../kube/client.js';
 import { pods, type Ref, type Scope } from '../kube/resources.js';
 import { type Deadlines, type Duration, resolveDuration } from '../openshift/deadlines.js';
-import type { ClusterIdentity } from '../openshift/identify.js';
+import { type ClusterIdentity, whyAbsent } from '../openshift/identify.js';
 import { isFromRelease } from '../openshift/operators/find-deployment.js';
 import type { OperatorIndex } from '../openshift/operators/operator-index.js';
 import type { Operator } from '../openshift/operators/operator.js';
@@ -53,7 +53,7 @@ export class LiveDriver implements Driver {
   readonly asserted: AssertionLog;
   readonly relay: LiveRelay;
   /** What the source of the steps adds to the result. */
-  readonly attached: Pick<ScenarioResult, 'evidence' | 'spec'> = { evidence: [] };
+  readonly attached: Pick<ScenarioResult, 'evidence' | 'spec' | 'script'> = { evidence: [] };
   /** The errors of soft assertions on plain values. */
   readonly softFailures: unknown[] = [];
   private readonly resolver: Resolver;
@@ -127,6 +127,8 @@ export class LiveDriver implements Driver {
 
   /** Watches an operator, and refuses one that we only assumed and the cluster lacks. */
   async watchOperator(operator: Operator): Promise<void> {
+    const absence = whyAbsent(this.cluster, operator.name);
+    if (absence) throw new Stop('not-applicable', absence);
     await this.monitor.watchOperator(operator);
     if (operator.source === 'assumed' && operator.config && !this.state.now.get(operator.config))
       throw new Stop('not-applicable', `This cluster has no ${operator.name} operator.`);

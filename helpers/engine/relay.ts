@@ -1,7 +1,10 @@
+import { InputError } from '../base/errors.js';
 import type { Action } from '../disrupt/action.js';
+import { AccessReviews, describePermissions, toPerform } from '../disrupt/permissions.js';
 import type { Receipt } from '../disrupt/receipt.js';
+import { remedyOrLack } from '../disrupt/remedy.js';
 import type { Client } from '../kube/client.js';
-import type { Ref } from '../kube/resources.js';
+import { describeRef, type Ref } from '../kube/resources.js';
 import type { Step } from '../report/results.js';
 import type { Definition } from './definition.js';
 import { titleOfAction } from './driver.js';
@@ -28,6 +31,7 @@ export class LiveRelay implements Relay {
   readonly client: Client;
   readonly stopped: AbortSignal;
   readonly mayBeIrreversible: boolean;
+  private readonly reviews: AccessReviews;
   /** The latest write's step, which stands for all its repeats too. */
   latest: { step: Step; command: string; times: number } | undefined;
 
@@ -39,6 +43,7 @@ export class LiveRelay implements Relay {
     this.client = tools.client;
     this.stopped = tools.monitor.stopping.signal;
     this.mayBeIrreversible = mayBeIrreversible(definition);
+    this.reviews = new AccessReviews(this.client, this.stopped);
   }
 
   prepare(action: Action): Promise<void> {
@@ -47,6 +52,7 @@ export class LiveRelay implements Relay {
 
   async send(action: Action): Promise<Receipt> {
     await this.prepare(action);
+    await this.refuseUnpermittedUndo(action);
     const start = this.tools.monitor.history.now();
     const receipt = await this.writes.write(action);
     const title =
@@ -66,6 +72,21 @@ export class LiveRelay implements Relay {
     this.writes.landed++;
     waiter.stirredAt = monitor.history.now();
     this.addStep(`${title} (cannot be undone)`, '', monitor.history.now());
+  }
+
+  /** A program's writes are in no plan, so nobody has asked yet whether we may take them back. */
+  private async refuseUnpermittedUndo(action: Action): Promise<void> {
+    // Whoever may send a patch may send the one that reverts it.
+    if (action.verb === 'patch') return;
+    const current = this.tools.state.now.get(action.ref) ?? { metadata: { name: action.ref.name } };
+    const remedy = remedyOrLack(action, current, undefined);
+    // The disruptor refuses that, unless the object is our own.
+    if (typeof remedy !== 'string') return;
+    const missing = describePermissions(await this.reviews.missing(toPerform(action, remedy)));
+    if (missing.length > 0)
+      throw new InputError(
+        `To ${action.verb} ${describeRef(action.ref)} and undo that needs the permission to ${missing.join('; ')}.`,
+      );
   }
 
   private addStep(title: string, command: string, start: number): void {

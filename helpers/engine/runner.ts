@@ -195,6 +195,7 @@ export class Runner {
       recoveries: this.driver.waiter.recoveries,
       evidence: [...driver.attached.evidence, ...evidence],
       spec: driver.attached.spec,
+      script: driver.attached.script,
       startedAt: monitor.header.startedAt,
       durationMs: history.now(),
       ...(!isBrief && { timeline: timeline.finish(), recording }),

@@ -14,12 +14,12 @@ const CREDENTIALS_EVERY = 5000;
 
 export interface GatewayOptions extends WriteListener {
   /** For clients that may be blocking this thread: how many milliseconds a write waits for it. */
-  patience?: number;
+  blockedTimeout?: number;
 }
 
 export interface Gateway {
   /** The variables that point `oc`, `kubectl` and `helm` at it. */
-  env: Record<string, string>;
+  env: { KUBECONFIG: string; KUBECACHEDIR: string };
   /** A private folder, which goes with it. */
   folder: string;
   /** Resolves when the writes that were under way have ended. */
@@ -49,7 +49,7 @@ export async function openGateway(driver: Driver, options: GatewayOptions = {}):
   const token = randomBytes(24).toString('hex');
   driver.hidden.scrubber.learn(Buffer.from(token), true);
   const credentials = await connection.credentials(false);
-  const opening: Opening = { token, server, proxy, credentials, patience: options.patience };
+  const opening: Opening = { token, server, proxy, credentials, blockedTimeout: options.blockedTimeout };
 
   // A preload, such as Playwright's loader, has no business there.
   listener ??= new Worker(new URL('./listener.js', import.meta.url), { execArgv: [], env: {} });

@@ -50,11 +50,11 @@ class Session {
 
   ask(request: ApiRequest): Promise<Decision> {
     const [id, claim] = [++this.asked, new Int32Array(new SharedArrayBuffer(4))];
-    const { patience } = this.opening;
+    const { blockedTimeout } = this.opening;
     return new Promise<Decision>((resolve) => {
       this.pending.set(id, resolve);
       this.tell({ id, request, claim });
-      if (patience) setTimeout(() => claimFirst(claim) && resolve(refusal(BLOCKED)), patience);
+      if (blockedTimeout) setTimeout(() => claimFirst(claim) && resolve(refusal(BLOCKED)), blockedTimeout);
     }).finally(() => this.pending.delete(id));
   }
 }

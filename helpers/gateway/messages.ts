@@ -9,7 +9,7 @@ export interface Opening {
   proxy: string | undefined;
   credentials: Credentials;
   /** After this long without the main thread's attention, a write is refused. */
-  patience: number | undefined;
+  blockedTimeout: number | undefined;
 }
 
 /** `forward` sends the request on as it is. */

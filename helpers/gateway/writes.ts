@@ -33,7 +33,7 @@ export interface WriteListener {
   /** A request that has no action, such as that of `oc exec`, is about to be sent on. */
   onPass?: (title: string, ref: Ref | undefined) => void;
   onRefusal?: (why: string) => void;
-  /** How the user gives leave for what has no undo. */
+  /** How the user allows what has no undo. */
   howToAllow?: string;
 }
 
@@ -164,7 +164,7 @@ export class Writes {
     return accepted(await send());
   }
 
-  /** Sends it as irreversible only if it has no undo, and there is leave for that. */
+  /** Sends it as irreversible only if it has no undo, and that is allowed. */
   private async send(action: Action): Promise<Receipt | undefined> {
     const { relay } = this.driver;
     try {

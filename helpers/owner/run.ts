@@ -10,6 +10,7 @@ import { describeCluster, UNKNOWN_CLUSTER } from '../openshift/identify.js';
 import { exitCode, overall, unstarted } from '../report/outcome.js';
 import { RESULTS_FORMAT, type Results, type ScenarioResult } from '../report/results.js';
 import { refuseForeignFiles } from '../report/own-files.js';
+import { saveSteps } from '../report/saved-steps.js';
 import { clearReports, REPORT_FILES, writeReports } from '../report/write.js';
 import type { Definition } from '../engine/definition.js';
 import { admit } from './admission.js';
@@ -24,6 +25,7 @@ import { VERSION } from '../base/version.js';
 export interface RunOptions extends TargetOptions, Pick<Results, 'invocation' | 'junit'> {
   confirm?: string | undefined;
   irreversible: boolean;
+  allowManaged?: boolean | undefined;
   ignoredOperators: string[];
   /** How many rounds of each scenario. */
   repeat?: number | undefined;
@@ -141,6 +143,10 @@ export class Run {
       allureResults: [join(this.scratch, 'allure-results'), join(out, 'allure-results')],
       scratch: this.scratch,
     }).then(() => undefined, messageOf);
+    const saved = await saveSteps(results, out).then(
+      (paths) => paths.map((path) => `Saved: ${shortest(path)}`),
+      (error: unknown) => [messageOf(error)],
+    );
     await leaving;
     rmSync(this.scratch, { recursive: true, force: true });
 
@@ -152,11 +158,17 @@ export class Run {
       unwritten ??
         `Reports: ${['recovery-summary.html', 'index.html'].map((file) => shortest(join(out, file))).join(', ')}`,
     );
+    for (const line of saved) terminal.say(line);
     return exitCode(results) || (unwritten ? 3 : 0);
   }
 
   private resultsOf(scenarios: ScenarioResult[], about: Pick<Results, 'leftOut' | 'shard'>): Results {
-    const { foreign: _foreign, managed: _managed, ...cluster } = this.target?.cluster ?? UNKNOWN_CLUSTER;
+    const {
+      foreign: _foreign,
+      absentOperators: _absent,
+      managed: _managed,
+      ...cluster
+    } = this.target?.cluster ?? UNKNOWN_CLUSTER;
     const interrupted = this.signal.aborted;
     return {
       format: RESULTS_FORMAT,

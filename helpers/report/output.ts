@@ -13,6 +13,7 @@ export const OUTPUT = {
   allureHistory: 'allure-history.jsonl',
   allureResults: 'allure-results',
   recordings: 'recordings',
+  steps: 'steps',
 } as const;
 
 /** A reader, or a kill, finds the old file or the whole new one. A link in its place is replaced, not followed. */

@@ -14,6 +14,7 @@ const SIGNATURES: Record<string, RegExp | undefined> = {
   '.html': /<title>\s*Control-plane recovery: |<meta name="generator" content="ocp-recovery">/,
   // Allure's history, in which we note the run of each point.
   '.jsonl': /"run":"\d{4}-/,
+  '.ts': /^\/\/ Saved by ocp-recovery/,
   '.gz': /^\{.*"startedAt":"/,
 };
 

@@ -9,7 +9,7 @@ export function commandToRepeat({ invocation }: Results): string | undefined {
 
 /** Undefined where no command would run this alone. */
 export function commandToRepeatOne({ invocation }: Results, scenario: ScenarioResult): string | undefined {
-  if (!invocation) return undefined;
+  if (!invocation || invocation.command === 'record') return undefined;
   const { id, operator, disturbance } = scenario;
   if (operator && disturbance)
     return disturbance === 'none' ? undefined : commandOf(['sweep', operator, '--only', id, ...invocation.flags]);

@@ -100,6 +100,8 @@ const caseFields = z.object({
   knownFailure: text.optional(),
   /** The source of a scenario that repeats the failure. */
   spec: text.optional(),
+  /** The steps of `record`, as a shell script. */
+  script: text.optional(),
 });
 
 const scenario = z.object({

@@ -12,13 +12,25 @@ import { planScript, runScript } from './run.js';
 import type { Script } from './shell.js';
 
 const MOST_BYTES = 1 << 20;
+const OTHER_CREDENTIALS = /\bKUBECONFIG=|\b(unset|-u) KUBECONFIG\b|\s--kubeconfig\b|\boc login\b/;
 
 /** A script on the command line. */
 export interface ScriptFile {
   file: string;
-  /** There is leave for what has no undo. */
+  /** What has no undo is allowed. */
   irreversible: boolean;
   isDryRun: boolean;
+}
+
+/** Such a line would send the writes straight to a cluster, even in a dry run, and nothing would undo them. */
+function refuseOtherCredentials(source: string): void {
+  for (const [index, line] of source.split('\n').entries()) {
+    const [words] = line.trimStart().startsWith('#') ? [] : (OTHER_CREDENTIALS.exec(line) ?? []);
+    if (words)
+      throw new InputError(
+        `Line ${index + 1} has "${words.trim()}", which would take its commands past the journal. Remove that: a script is logged in already, to the cluster that --kubeconfig names.`,
+      );
+  }
 }
 
 function read(file: string): Script {
@@ -27,6 +39,7 @@ function read(file: string): Script {
   const bytes = readFileSync(file);
   const source = decodeText(bytes).replaceAll('\r\n', '\n');
   if (source.includes('\0')) throw new InputError('It is not text.');
+  refuseOtherCredentials(source);
   return { file, source, isClean: source === bytes.toString() };
 }
 

@@ -55,12 +55,7 @@ export async function judge(driver: LiveDriver, transcript: Transcript, { option
 
 export function attachSpec(driver: LiveDriver, transcript: Transcript, { id, options }: About): void {
   if (transcript.entries.length > 0)
-    driver.attached.spec = specOf(
-      id,
-      options,
-      transcript.entries,
-      expectationsOf(driver, transcript, options.disturbs),
-    );
+    driver.attached.spec = specOf(id, options, transcript, expectationsOf(driver, transcript, options.disturbs));
 }
 
 export async function runScript(driver: LiveDriver, script: Script, about: About): Promise<void> {

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { pause } from '../base/pause.js';
+import { shellWord } from '../base/shell.js';
 import type { Gateway } from '../gateway/gateway.js';
 
 export interface Script {
@@ -18,12 +19,19 @@ const WRAPPER = '(read _ <&3; kill -KILL 0) >/dev/null 2>&1 & exec "$@" 3<&- 2>&
 /** A process that has left the group may hold the output open for ever. */
 const LAST_OUTPUT = 1000;
 
+/** Lines for bash, after which no profile and no sourced file can point it at another kubeconfig. */
+export function pinningOf({ env }: Gateway): string {
+  return `export KUBECONFIG=${shellWord(env.KUBECONFIG)} 2>/dev/null\nreadonly KUBECONFIG\n`;
+}
+
 /** The run's own variables would let a script past the gateway: the owner hands out the user's credentials. */
 export function envFor(gateway: Gateway): NodeJS.ProcessEnv {
+  const startup = join(gateway.folder, 'bash-env');
+  writeFileSync(startup, pinningOf(gateway));
   const inherited = Object.entries(process.env).filter(
     ([name]) => !/^(OCP_RECOVERY_(OWNER|LAYOUT)|FORCE_COLOR)$/.test(name),
   );
-  return { ...Object.fromEntries(inherited), ...gateway.env };
+  return { ...Object.fromEntries(inherited), ...gateway.env, BASH_ENV: startup };
 }
 
 function commandOf({ file, source, isClean }: Script, folder: string): string[] {

@@ -1,46 +1,42 @@
 import { JSONStringify } from 'json-with-bigint';
-import { isHiddenText } from '../disrupt/harm.js';
 import type { ScenarioOptions } from '../engine/definition.js';
-import { describeRef, pathOf, pods, type Ref } from '../kube/resources.js';
-import type { KubeObject } from '../kube/types.js';
+import { pathOf, type Ref } from '../kube/resources.js';
 import { locatorOf, type Expectation } from './expectations.js';
-import type { TranscriptEntry, Written } from './transcript.js';
+import { notSaved, variableIn, WHAT_IS_HIDDEN, type Transcript, type Written } from './transcript.js';
 
-/** These differ from one rollout to the next. */
-const PASSING_LABELS = /hash$|generation$|revision$|controller-uid$/;
 const RESERVED = ['cluster', 'disrupt', 'expect', 'scenario', 'process'];
+/** The kinds for which a namespace has a method. */
+const METHODS: Record<string, string | undefined> = {
+  secrets: 'secret',
+  configmaps: 'configMap',
+  services: 'service',
+  'deployments.apps': 'deployment',
+  'daemonsets.apps': 'daemonSet',
+};
 
-/** A value as a person would write it in TypeScript. `hidden` gives the expression for a value that may not be shown. */
-function literal(value: unknown, hidden: () => string = () => '"[redacted]"'): string {
+/** A value as a person would write it in TypeScript. */
+function literal(value: unknown): string {
   if (typeof value === 'bigint') return `${value}n`;
-  if (typeof value === 'string' && isHiddenText(value)) return hidden();
+  if (typeof value === 'string' && variableIn(value)) return `process.env.${variableIn(value)}`;
   if (typeof value !== 'object' || value === null) return JSONStringify(value);
-  if (Array.isArray(value)) return `[${value.map((item) => literal(item, hidden)).join(', ')}]`;
+  if (Array.isArray(value)) return `[${value.map(literal).join(', ')}]`;
   const keyOf = (key: string) =>
     key === '__proto__' ? `["${key}"]` : /^[a-z_]\w*$/i.test(key) ? key : JSON.stringify(key);
   const fields = Object.entries(value).filter(([, each]) => each !== undefined);
   return fields.length === 0
     ? '{}'
-    : `{ ${fields.map(([key, each]) => `${keyOf(key)}: ${literal(each, hidden)}`).join(', ')} }`;
-}
-
-/** The labels of a pod whose name its controller has made up, and which the next run will not find. */
-function labelsToPick({ resource }: Ref, pod: KubeObject | undefined): object | undefined {
-  const { generateName, labels = {} } = (pod?.metadata ?? {}) as { generateName?: string; labels?: object };
-  const lasting = Object.entries(labels).filter(([key]) => !PASSING_LABELS.test(key));
-  return resource.id === pods.id && generateName && lasting.length > 0 ? Object.fromEntries(lasting) : undefined;
+    : `{ ${fields.map(([key, each]) => `${keyOf(key)}: ${literal(each)}`).join(', ')} }`;
 }
 
 /** The lines of a scenario's body. */
 class Body {
   readonly lines: string[] = [];
-  readonly variables: string[] = [];
   private readonly names = new Map<string, string>();
   private readonly deleted = new Set<string>();
 
-  write({ action, shown, before, times }: Written): void {
+  write({ shown: action, labels, times }: Written): void {
     const { ref, irreversible } = action;
-    const object = this.object(ref, before);
+    const object = this.object(ref, labels);
     // The script has waited for that, in words of its own.
     if (this.deleted.delete(object) && action.verb !== 'create')
       this.lines.push(`await expect(${object}).toBeRecreated();`);
@@ -52,7 +48,7 @@ class Body {
       evict: action.evicts || undefined,
     };
     const options = literal({ ...deletion, irreversible });
-    const content = action.verb === 'delete' ? [] : [literal(shown, () => this.variable())];
+    const content = action.verb === 'delete' ? [] : [literal(action.verb === 'patch' ? action.patch : action.object)];
     const call = `disrupt.${verb}(${[object, ...content, ...(options === '{}' ? [] : [options])].join(', ')})`;
     this.lines.push(times > 1 ? `await disrupt.repeat(() => ${call}, { times: ${times} });` : `await ${call};`);
   }
@@ -71,25 +67,21 @@ class Body {
     return `expect(${object}).toHeal({ ${by}fieldManagers: ${literal(expectation.fieldManagers)} })`;
   }
 
-  private variable(): string {
-    this.variables.push(`HIDDEN_VALUE_${this.variables.length + 1}`);
-    return `process.env.${this.variables.at(-1)}`;
-  }
-
   private operator(name: string): string {
     return this.declare(name, `${name}-operator`, `cluster.operator(${literal(name)})`);
   }
 
-  private object(ref: Ref, before?: KubeObject): string {
-    const labels = labelsToPick(ref, before);
-    const locator = locatorOf(ref);
-    if (!labels)
-      return this.declare(pathOf(ref), `${ref.name}-${ref.resource.kind}`, `cluster.object(${literal(locator)})`);
-    return this.declare(
-      pathOf(ref),
-      'pod',
-      `await cluster.objects(${literal({ ...locator, name: undefined, labels })}).pick()`,
-    );
+  private object(ref: Ref, labels?: object): string {
+    const { resource, namespace, name } = ref;
+    const method = METHODS[resource.id];
+    if (labels) {
+      const pods = literal({ ...locatorOf(ref), name: undefined, labels });
+      return this.declare(pathOf(ref), 'pod', `await cluster.objects(${pods}).pick()`);
+    }
+    const handle = method
+      ? `cluster.namespace(${literal(namespace)}).${method}(${literal(name)})`
+      : `cluster.object(${literal(locatorOf(ref))})`;
+    return this.declare(pathOf(ref), `${name}-${resource.kind}`, handle);
   }
 
   private declare(key: string, words: string, value: string): string {
@@ -111,34 +103,26 @@ class Body {
 export function specOf(
   id: string,
   options: ScenarioOptions,
-  entries: TranscriptEntry[],
+  transcript: Transcript,
   expectations: Expectation[],
 ): string {
   const body = new Body();
-  const lasting = entries.flatMap((entry) =>
-    'action' in entry && entry.action.irreversible ? describeRef(entry.action.ref) : [],
-  );
-  for (const entry of entries) {
-    if ('action' in entry) body.write(entry);
-    else
-      body.lines.push(
-        `cluster.blockedIf(true, ${literal(`${entry.passed} could not be saved. Put its oc command here.`)});`,
-      );
-  }
+  for (const name of transcript.variables)
+    body.lines.push(`cluster.blockedIf(!process.env.${name}, ${literal(`Set ${name} to ${WHAT_IS_HIDDEN}.`)});`);
+  for (const entry of transcript.entries)
+    if ('passed' in entry) body.lines.push(`cluster.blockedIf(true, ${literal(notSaved(entry.passed))});`);
+  for (const written of transcript.writes) body.write(written);
   body.lines.push('');
   for (const expectation of expectations) body.expect(expectation);
 
-  const guards = body.variables.map(
-    (name) =>
-      `cluster.blockedIf(!process.env.${name}, "Set ${name} to the value that reports hide, in base64 for a Secret's data.");`,
-  );
-  const irreversible =
-    options.irreversible ?? (lasting.length > 0 ? `${[...new Set(lasting)].join(', ')} stays changed.` : undefined);
+  const all = Object.entries({ ...options, irreversible: options.irreversible ?? transcript.whatStays() });
   return [
     'import { expect, scenario } from "ocp-recovery";',
     '',
-    `scenario(${literal(id)}, ${literal({ ...options, irreversible })}, async ({ cluster, disrupt }) => {`,
-    ...[...guards, ...body.lines].map((line) => line && `  ${line}`),
+    `scenario(${literal(id)}, {`,
+    ...all.flatMap(([key, value]) => (value === undefined ? [] : `  ${key}: ${literal(value)},`)),
+    '}, async ({ cluster, disrupt }) => {',
+    ...body.lines.map((line) => line && `  ${line}`),
     '});',
     '',
   ].join('\n');

@@ -56,8 +56,13 @@ function roundRow(
 ${cell('tight', 'Took', formatDuration(durationMs))}<td class="tight">${recording && recordingLink('Recording', recording)}</td>`;
 }
 
-function evidence({ evidence: attachments, recording }: ScenarioResult): Content {
-  const files = attachments.map(
+function evidence({ evidence: attachments, recording, spec, script, disturbance }: ScenarioResult): Content {
+  // A sweep shows the spec of a case on its own.
+  const saved = [
+    ...(script ? [{ name: 'The steps as a script', text: script }] : []),
+    ...(spec && !disturbance ? [{ name: 'The steps as a spec', text: spec }] : []),
+  ];
+  const files = [...attachments, ...saved].map(
     ({ name, text }) => markup`<details class="evidence"><summary>${name}</summary><pre>${text}</pre></details>`,
   );
   const replay =

@@ -48,7 +48,7 @@ function setEnv(variables: Record<string, string>): () => void {
 
 /** Runs a user's code on a driver, and waits for whatever it left running. A program that it starts gets the gateway. */
 export async function runBody(body: ScenarioBody, driver: Driver): Promise<void> {
-  const gateway = await openGateway(driver, { patience: BLOCKED_AFTER });
+  const gateway = await openGateway(driver, { blockedTimeout: BLOCKED_AFTER });
   const restoreEnv = setEnv(gateway.env);
   processState.driver = driver;
   const restoreOutput = scrubOutput((text) => driver.hidden.scrub(text));

@@ -43,7 +43,6 @@ export function hostFor(owner: Owner): RunnerHost {
     mayWrite: () => owner.mayWrite(),
     cleanUp: () => owner.cleanUp(),
     progress: (progress) => void owner.progress(progress).catch(() => undefined),
-    step: (title, work) => test.step(title, work),
   };
 }
 
@@ -97,7 +96,10 @@ export function declareTest(definition: Definition): void {
         if (results.length === 0) return test.skip(true, assignment.declined);
         break;
       }
-      const run = new Runner(definition, assignment, hostFor(owner));
+      const run = new Runner(definition, assignment, {
+        ...hostFor(owner),
+        step: (title, work) => test.step(title, work),
+      });
       runs.push(run);
       const { result, wasRefused } = await run.outcome;
       results.push(result);
