@@ -113,8 +113,10 @@ export class Disruptor {
     await this.context.options.before?.();
   }
 
-  /** Undo must not overtake a write that is still on its way. */
+  /** Hands the journal over to undo, which must not overtake a write that is still on its way. */
   async drain(): Promise<void> {
+    // Undo's writes would look like someone else's, and noting those would bring back an entry that it has removed.
+    this.written.clear();
     await Promise.allSettled(this.queues.values());
   }
 

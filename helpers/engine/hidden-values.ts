@@ -11,7 +11,8 @@ const SHORTEST = { anywhere: 8, credential: 4 };
 /** The values seen longest ago go first. */
 const MOST_VALUES = 20_000;
 /** The API's own words, such as IfNotPresent, ClusterIP and /dev/termination-log. */
-const VOCABULARY = /^(([A-Z][a-z]+){2,}[A-Z]*|[A-Z][a-z]+[A-Z]{2,}|Recreate|\/dev\/termination-log|default-scheduler)$/;
+const VOCABULARY =
+  /^(([A-Z][a-z]+){2,}[A-Z]*|[A-Z][a-z]+[A-Z]{2,}|Recreate|namespace|\/dev\/termination-log|default-scheduler)$/;
 
 function eachString(value: unknown, path: string[], visit: (text: string, path: string[]) => void): void {
   if (typeof value === 'string') visit(value, path);

@@ -3,7 +3,7 @@ import type { Transport } from '../kube/transport.js';
 import type { ApiRequest } from './request.js';
 
 /** Nothing else of a client's reaches the server: no credential, no impersonation and no compression. */
-const FORWARDED = /^(connection|upgrade|x-stream-protocol-version|sec-websocket-.*)$/;
+const FORWARDED = /^(connection|upgrade|origin|x-stream-protocol-version|sec-websocket-.*)$/;
 
 /** Sends a client's request on, with the user's credentials. The reply is JSON, so that we can tell what it gives away. */
 export function forward(transport: Transport, request: ApiRequest, signal: AbortSignal): Promise<IncomingMessage> {

@@ -129,7 +129,10 @@ oc get --raw /metrics | grep -c '^apiserver_request_total' >/dev/null
     assert.deepEqual(await state(), original);
     const service = await lab.client.get({ resource: resource('v1', 'Service'), namespace: SHOP, name: 'web' });
     assert.equal(service.status.conditions, undefined);
-    assert.equal(readFileSync(join(ended.out, 'steps/forms.spec.ts'), 'utf8').split('\n').slice(1).join('\n'), forms.spec);
+    assert.equal(
+      readFileSync(join(ended.out, 'steps/forms.spec.ts'), 'utf8').split('\n').slice(1).join('\n'),
+      forms.spec,
+    );
 
     await soon(podsAreUp);
     const again = await live(savedSpecs(ended));
@@ -173,7 +176,7 @@ oc scale deployment/web --replicas=0`,
 . "$(dirname "$0")/profile.env"
 oc exec deploy/web -- true
 oc port-forward deploy/web :80
-oc debug node/master-0 --image=tools -- true
+oc debug deploy/web -- true
 oc delete namespace ${SHOP}
 oc patch clusterversion version --type=merge -p '{"spec":{"desiredUpdate":{"image":"example/release","force":true}}}'
 oc delete cm bound-sa-token-signing-certs -n openshift-kube-apiserver
@@ -183,7 +186,10 @@ echo "copies of the credential: $(grep -c "$USERS_TOKEN" "$KUBECONFIG")"`,
     });
     const ended = await live([script], { env });
     assertExit(ended, 3);
-    assert.match(ended.of.refused.reason, /^A step of refused.sh was refused\. The exec of Pod \S+ has no undo.*--irreversible/);
+    assert.match(
+      ended.of.refused.reason,
+      /^A step of refused.sh was refused\. The exec of Pod \S+ has no undo.*--irreversible/,
+    );
     const output = outputOf(ended.of.refused);
     for (const expected of [
       /The exec of Pod \S+ has no undo\. To go ahead, add: --irreversible/,
@@ -305,7 +311,13 @@ sleep 600`,
     const path = `/api/v1/namespaces/${SHOP}/serviceaccounts/default/token`;
     const { status } = await lab.client.json('POST', path, { spec: {} });
     const kubeconfig = scratchFile('kubeconfig', lab.kubeconfig.replace(/(token"?: ?)\S+/, `$1"${status.token}"`));
-    const ended = await run([...scripts({ limited: `oc delete service web -n ${SHOP}` }), '--kubeconfig', kubeconfig, ...CONFIRM, ...QUICK]);
+    const ended = await run([
+      ...scripts({ limited: `oc delete service web -n ${SHOP}` }),
+      '--kubeconfig',
+      kubeconfig,
+      ...CONFIRM,
+      ...QUICK,
+    ]);
     assert.match(ended.of.limited.reason, /needs the permission to create services in shop/);
     assert.deepEqual(await state(), original);
   });

@@ -5,7 +5,9 @@ import { ROOT } from './needs.js';
 import { scratch } from './scratch.js';
 
 /** For a lab whose operators have nothing to repair. A deadline that a slow machine could miss stays as it is. */
-export const QUICK = configWith({ deadlines: { preflightQuiet: '0s', quiet: '1s', stillness: '500ms', relapse: '1s' } });
+export const QUICK = configWith({
+  deadlines: { preflightQuiet: '0s', quiet: '1s', stillness: '500ms', relapse: '1s' },
+});
 
 /** A user's project with these files in it. Returns their paths by name. */
 export function project(files) {
