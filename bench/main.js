@@ -5,6 +5,7 @@ import { testLab } from '../selftest/support/test-lab.js';
 import { measureCheck } from './check.js';
 import { measureLatency, measureTransients } from './detection.js';
 import { measureDump } from './dump.js';
+import { measureGateway } from './gateway.js';
 import { measureLabStart } from './lab-start.js';
 import { measureLiveCheck } from './live-check.js';
 import { measureIdleRequests, measurePatchRate } from './load.js';
@@ -14,6 +15,7 @@ import { measureSweep } from './sweep.js';
 const TARGETS = {
   transients: ['all 200', (value) => value === 200],
   patchRate: ['30 times or more', (value, baseline) => value >= baseline * 30],
+  gatewayTime: ['1.3 times or less', (value, baseline) => value <= baseline * 1.3],
   verdictLatency: ['1/20 or less', (value, baseline) => value <= baseline / 20],
   idleRequests: ['1/20 or less', (value, baseline) => value <= baseline / 20],
   labStart: ['3 times or less', (value, baseline) => value <= baseline * 3],
@@ -36,6 +38,7 @@ const onLab = (measure) => async () => {
 const MEASUREMENTS = [
   [['transients'], onLab(measureTransients)],
   [['patchRate'], onLab(measurePatchRate)],
+  [['gatewayTime'], onLab(measureGateway)],
   [['verdictLatency'], onLab(measureLatency)],
   [['idleRequests'], onLab(measureIdleRequests)],
   [['labStart'], measureLabStart],
@@ -46,7 +49,7 @@ const MEASUREMENTS = [
   [['sweepTime'], measureSweep],
 ];
 /** Their baselines are QA's shell loops. */
-const WITH_OC = ['transients', 'patchRate'];
+const WITH_OC = ['transients', 'patchRate', 'gatewayTime'];
 
 const wanted = process.argv.slice(2);
 const isWanted = (names) => wanted.length === 0 || names.some((name) => wanted.includes(name));

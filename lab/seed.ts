@@ -58,7 +58,7 @@ const SECURITY_CONSTRAINTS = resource(
   'securitycontextconstraints',
 );
 
-function nodeManifest(name: string): Manifest {
+export function nodeManifest(name: string): Manifest {
   // As in a compact cluster, the control plane's nodes are its workers too.
   const roles = ['master', 'control-plane', 'worker'].map((role) => [`node-role.kubernetes.io/${role}`, ''] as const);
   const labels = {

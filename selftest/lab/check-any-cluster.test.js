@@ -8,6 +8,7 @@ import { startBareControlPlane } from '../../dist/lab/control-plane/bare.js';
 import { ADMIN, connectionFor, kubeconfigFor } from '../../dist/lab/control-plane/credentials.js';
 import { Sandbox } from '../../dist/lab/host/sandbox.js';
 import { assertExit, check, configWith } from '../support/cli.js';
+import { served } from '../support/contents.js';
 import { BACKING_OFF } from '../support/dumps.js';
 import { scratchFile } from '../support/scratch.js';
 import { soon } from '../support/test-lab.js';
@@ -31,19 +32,6 @@ const conditionsOf = (statuses) => ({
 const passedIn = ({ report }) =>
   report.findings.filter(({ verdict }) => verdict === 'passed').map(({ check: id }) => id);
 const problemsOf = ({ report }) => report.problems.map(({ check: id, object }) => `${id} ${object}`);
-
-/** Serves a kind, and returns the function that creates an object of it with a status. */
-async function served(apiVersion, kind, scope = 'Cluster') {
-  const [group, version] = apiVersion.split('/');
-  const plural = `${kind.toLowerCase()}s`;
-  const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
-  await client.create(resource('apiextensions.k8s.io/v1', 'CustomResourceDefinition'), {
-    metadata: { name: `${plural}.${group}` },
-    spec: { group, scope, names: { kind, plural }, versions: [{ name: version, served: true, storage: true, schema }] },
-  });
-  return (name, status, namespace) =>
-    soon(() => client.create(resource(apiVersion, kind), { apiVersion, kind, metadata: { name, namespace }, status }));
-}
 
 /** Returns the function that sets the status of its one container. */
 async function podIn(namespace) {
@@ -91,7 +79,7 @@ test("MicroShift's operands are judged, although no ClusterOperator claims them"
 
 test("a hosted cluster's stand-in ClusterOperators prove nothing, and a real one that is Degraded fails", async () => {
   const [clusterOperator, clusterVersion, infrastructure] = await Promise.all(
-    ['ClusterOperator', 'ClusterVersion', 'Infrastructure'].map((kind) => served(CONFIG, kind)),
+    ['ClusterOperator', 'ClusterVersion', 'Infrastructure'].map((kind) => served(client, CONFIG, kind)),
   );
   await clusterVersion('version', conditionsOf({ Available: 'True' }));
   await infrastructure('cluster', { controlPlaneTopology: 'External' });
@@ -109,9 +97,9 @@ test("a hosted cluster's stand-in ClusterOperators prove nothing, and a real one
 test('a dead control-plane node, a Degraded pool and an unavailable hosted cluster fail, as in a dump', async () => {
   const metadata = { name: 'a', labels: { 'node-role.kubernetes.io/control-plane': '' } };
   await client.create(nodes, { metadata, status: conditionsOf({ Ready: 'Unknown' }) });
-  const pool = await served('machineconfiguration.openshift.io/v1', 'MachineConfigPool');
+  const pool = await served(client, 'machineconfiguration.openshift.io/v1', 'MachineConfigPool');
   await pool('infra', conditionsOf({ Degraded: 'True' }));
-  const hostedCluster = await served('hypershift.openshift.io/v1beta1', 'HostedCluster', 'Namespaced');
+  const hostedCluster = await served(client, 'hypershift.openshift.io/v1beta1', 'HostedCluster', 'Namespaced');
   await hostedCluster('alpha', conditionsOf({ Available: 'False' }), 'widgets');
   assert.deepEqual(
     (await check(flags)).report.problems.map(({ object }) => object),

@@ -3,13 +3,12 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
 import { load } from 'js-yaml';
-import { configMaps, namespaces, resource } from '../../dist/helpers/kube/resources.js';
+import { namespaces, resource } from '../../dist/helpers/kube/resources.js';
 import { assertExit, cli, configWith, run } from '../support/cli.js';
 import { scratch, scratchFile } from '../support/scratch.js';
 import { audited, configMap, CONFIRM, JOURNAL, testLab } from '../support/test-lab.js';
 
 const CONFIG = 'config.openshift.io/v1';
-const INFRASTRUCTURE = { resource: resource(CONFIG, 'Infrastructure'), name: 'cluster' };
 const VERSION = { resource: resource(CONFIG, 'ClusterVersion'), name: 'version' };
 const CSR = 'csr-signer-delete';
 
@@ -160,16 +159,6 @@ test('an unhealthy cluster gets a bounded wait and is blocked, unless the operat
   assertExit(await run([CSR, ...lab.flags, ...CONFIRM, '--ignore-operator', 'kube-controller-manager']), 2);
 });
 
-test('a hosted control plane is not applicable', async (t) => {
-  await withStatus(t, INFRASTRUCTURE, { controlPlaneTopology: 'External' });
-  await assertRefused([], 'not-applicable', /hosted control plane/);
-});
-
-test('MicroShift is not applicable', async (t) => {
-  await withObject(t, configMaps, { metadata: { name: 'microshift-version', namespace: 'kube-public' } });
-  await assertRefused([], 'not-applicable', /MicroShift/);
-});
-
 test('a rotation does not apply under an external token issuer', async () => {
   await lab.client.patch(
     { resource: resource(CONFIG, 'Authentication'), name: 'cluster' },
@@ -195,9 +184,4 @@ test('--pace lab is refused on anything but a lab', async () => {
   const ended = await withoutWrites(() => run([CSR, ...lab.flags, ...CONFIRM, '--pace', 'lab']));
   assertExit(ended, 2);
   assert.match(ended.stderr, /--pace lab is for the lab/);
-});
-
-test('plain Kubernetes is not applicable', async () => {
-  await lab.client.delete(VERSION);
-  await assertRefused([], 'not-applicable', /plain Kubernetes/);
 });

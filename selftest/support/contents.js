@@ -39,6 +39,19 @@ export async function defineKind(client, kind = 'Oddity', { spec, group = 'examp
   );
 }
 
+/** Serves a kind, and returns the function that creates an object of it with a status. */
+export async function served(client, apiVersion, kind, scope = 'Cluster') {
+  const [group, version] = apiVersion.split('/');
+  const plural = `${kind.toLowerCase()}s`;
+  const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
+  await client.create(resource('apiextensions.k8s.io/v1', 'CustomResourceDefinition'), {
+    metadata: { name: `${plural}.${group}` },
+    spec: { group, scope, names: { kind, plural }, versions: [{ name: version, served: true, storage: true, schema }] },
+  });
+  return (name, status, namespace) =>
+    soon(() => client.create(resource(apiVersion, kind), { apiVersion, kind, metadata: { name, namespace }, status }));
+}
+
 export const refTo = (namespace, kind, name) => ({ resource: resourceOf(KINDS[kind], kind), namespace, name });
 
 /** Creates a namespace with these objects. An owner is named by kind and name, and must come first. */

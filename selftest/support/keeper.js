@@ -5,24 +5,29 @@ import { playedOperator } from './played-operator.js';
  * A played operator that keeps `objects`, a list of [resource, object]. `keeper.repair` gets the object as it is (or
  * undefined) and as it is wanted, and returns what to write, if anything. The default mends all drift.
  */
-export function keeper(name, objects) {
+export function keeper(name, objects, options) {
   const asItself = { query: { fieldManager: `${name}-operator` } };
   const mend = (now, wanted) => (now && holds(now, wanted) ? undefined : wanted);
-  const played = playedOperator(name, async ({ client, namespace }, run) => {
-    for (const [resource, wanted] of objects) {
-      const metadata = { ...wanted.metadata, namespace };
-      const now = await client.get({ resource, ...metadata });
-      const next = await played.repair(now, wanted, run);
-      if (next && !now) await client.create(resource, { ...next, metadata: { ...next.metadata, namespace } }, asItself);
-      else if (next)
-        await client.replace(
-          resource,
-          { ...next, metadata: { ...next.metadata, namespace, resourceVersion: now.metadata.resourceVersion } },
-          asItself,
-        );
-    }
-    await played.afterSync?.(run);
-  });
+  const played = playedOperator(
+    name,
+    async ({ client, namespace }, run) => {
+      for (const [resource, wanted] of objects) {
+        const metadata = { ...wanted.metadata, namespace };
+        const now = await client.get({ resource, ...metadata });
+        const next = await played.repair(now, wanted, run);
+        if (next && !now)
+          await client.create(resource, { ...next, metadata: { ...next.metadata, namespace } }, asItself);
+        else if (next)
+          await client.replace(
+            resource,
+            { ...next, metadata: { ...next.metadata, namespace, resourceVersion: now.metadata.resourceVersion } },
+            asItself,
+          );
+      }
+      await played.afterSync?.(run);
+    },
+    options,
+  );
   return Object.assign(played, { mend, repair: mend });
 }
 

@@ -20,6 +20,13 @@ export const NETWORK_OPERATOR = {
 export const secret = (name, namespace = OPERAND) => ({ resource: secrets, namespace, name });
 export const configMap = (name, namespace = OPERAND) => ({ resource: configMaps, namespace, name });
 
+export function readAuditLog(file) {
+  return readFileSync(file, 'utf8')
+    .split('\n')
+    .slice(0, -1)
+    .map((line) => JSON.parse(line));
+}
+
 /** A lab in the test's own process. The suite reaches it as any cluster, by `flags`. */
 export async function testLab(options = {}) {
   const auditLog = join(scratch(), 'audit.log');
@@ -31,11 +38,7 @@ export async function testLab(options = {}) {
     file,
     client,
     flags: ['--kubeconfig', file],
-    audit: () =>
-      readFileSync(auditLog, 'utf8')
-        .split('\n')
-        .slice(0, -1)
-        .map((line) => JSON.parse(line)),
+    audit: () => readAuditLog(auditLog),
     async stop() {
       client.close();
       await lab.stop();
