@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { MessageChannel, receiveMessageOnPort, Worker } from 'node:worker_threads';
@@ -9,6 +10,8 @@ import { learnFrom } from './learn.js';
 import { claimFirst, type FromListener, type Opening, type ToListener } from './messages.js';
 import { Writes, type WriteListener } from './writes.js';
 
+/** A thread needs the compiled file, even where Playwright runs this one from its source. */
+const LISTENER = join(createRequire(import.meta.url).resolve('ocp-recovery'), '../gateway/listener.js');
 /** The credentials are cached for a minute, so this costs nothing. */
 const CREDENTIALS_EVERY = 5000;
 
@@ -52,7 +55,7 @@ export async function openGateway(driver: Driver, options: GatewayOptions = {}):
   const opening: Opening = { token, server, proxy, credentials, blockedTimeout: options.blockedTimeout };
 
   // A preload, such as Playwright's loader, has no business there.
-  listener ??= new Worker(new URL('./listener.js', import.meta.url), { execArgv: [], env: {} });
+  listener ??= new Worker(LISTENER, { execArgv: [], env: {} });
   listener.unref();
   const { port1: channel, port2: port } = new MessageChannel();
   listener.postMessage({ port, opening }, [port]);
