@@ -3,6 +3,7 @@ import type { KubeObject } from '../../kube/types.js';
 import { isEncryptionKey } from '../../openshift/encryption.js';
 import type { ClusterIdentity } from '../../openshift/identify.js';
 import { CONFIG_MANAGED } from '../../openshift/names.js';
+import { clusterVersionOperator } from '../../openshift/operators/overrides.js';
 import {
   apiServers,
   authentications,
@@ -123,6 +124,11 @@ export class Cluster {
 
   /** Blocks the scenario if someone has stopped the cluster-version operator, or told it to leave this namespace alone. */
   async requireClusterVersionOperator({ namespace }: { namespace: string | undefined }): Promise<void> {
+    const { foreign, absentOperators = [] } = this.identity;
+    this.notApplicableIf(
+      absentOperators.includes(clusterVersionOperator.name),
+      `This is ${foreign}, which does not run the cluster-version operator.`,
+    );
     const version = await new ObjectHandle(this.driver, clusterVersions, undefined, 'version').read();
     const isOverridden =
       version?.spec?.overrides?.some((override) => override.unmanaged && override.namespace === namespace) ?? false;

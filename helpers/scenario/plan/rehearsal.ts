@@ -1,4 +1,5 @@
 import { formatDuration } from '../../base/durations.js';
+import { Stop } from '../../base/verdict.js';
 import type { Action } from '../../disrupt/action.js';
 import { Vanished } from '../../disrupt/disruptor.js';
 import type { Guard } from '../../disrupt/guard.js';
@@ -10,7 +11,7 @@ import type { View } from '../../history/view.js';
 import { describeScope, type Ref, type Scope } from '../../kube/resources.js';
 import type { KubeObject } from '../../kube/types.js';
 import { type Deadlines, type Duration, resolveDuration } from '../../openshift/deadlines.js';
-import type { ClusterIdentity } from '../../openshift/identify.js';
+import { type ClusterIdentity, whyAbsent } from '../../openshift/identify.js';
 import type { OperatorIndex } from '../../openshift/operators/operator-index.js';
 import type { Operator } from '../../openshift/operators/operator.js';
 import { Calls } from '../../engine/calls.js';
@@ -120,6 +121,8 @@ export class Rehearsal implements Driver {
   }
 
   involve({ name }: Operator): void {
+    this.plan.lacking ??= whyAbsent(this.cluster, name);
+    if (this.plan.lacking) throw new Stop('not-applicable', this.plan.lacking);
     if (!this.plan.operators.includes(name)) this.plan.operators.push(name);
   }
 

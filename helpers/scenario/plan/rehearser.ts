@@ -7,7 +7,6 @@ import { redact } from '../../history/redact.js';
 import { scopeKey, View } from '../../history/view.js';
 import { ConnectionError, ignoring } from '../../kube/errors.js';
 import type { Scope } from '../../kube/resources.js';
-import { whyAbsent } from '../../openshift/identify.js';
 import { scopesOf } from '../../openshift/operators/scopes.js';
 import { READINESS_SCOPES } from '../../openshift/readiness.js';
 import { clusterOperators } from '../../openshift/resources.js';
@@ -44,7 +43,9 @@ export class Rehearser {
       const message = hidden.scrub(messageOf(error));
       if (error instanceof Stop && error.verdict === 'not-applicable') {
         rehearsal.decline(error.verdict, message);
-        if (reached.cluster.foreign) plan.lacking = `This is ${reached.cluster.foreign}. ${message}`;
+        // Its own steps may bring what it lacks.
+        const { foreign } = reached.cluster;
+        if (foreign && plan.steps.length === 0) plan.lacking ??= `This is ${foreign}. ${message}`;
       } else if (error instanceof TypeError && / is not a function$|^There is no /.test(message))
         plan.mistake = message + where;
       else plan.incomplete = firstLine(message) + where;
@@ -52,7 +53,6 @@ export class Rehearser {
 
     const operators = reached.operators.all.filter(({ name }) => plan.operators.includes(name));
     for (const { name, source, config } of operators) {
-      plan.lacking ??= whyAbsent(reached.cluster, name);
       if (source !== 'assumed' || !config) continue;
       await this.list(config);
       if (!view.get(config)) rehearsal.decline('not-applicable', `This cluster has no ${name} operator.`);
