@@ -76,7 +76,8 @@ async function assertOnlyOwnScenarioRuns(kind) {
   assertExit(ended, 0);
   const builtIn = ended.results.scenarios.filter(({ id }) => id !== 'own');
   assert.ok(builtIn.length >= 12);
-  for (const scenario of builtIn) assert.match(verdictOf(scenario), new RegExp(`^not-applicable: (This is ${kind}|.* only when it is named)`));
+  for (const scenario of builtIn)
+    assert.match(verdictOf(scenario), new RegExp(`^not-applicable: (This is ${kind}|.* only when it is named)`));
   assert.match(verdictOf(ended.of.own), /^passed: The cluster recovered/);
   assertExit(await check([...cluster.flags, ...configWith(SETTINGS)]), 0);
 }
