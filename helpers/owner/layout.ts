@@ -9,7 +9,7 @@ export const SPEC_FILE = /\.spec\.[cm]?[jt]s$/;
 
 /** It declares the scripts of a run as Playwright's tests. */
 export const SCRIPTS_SPEC = fileURLToPath(new URL('../script/scripts.spec.js', import.meta.url));
-export const SCRIPT_FILE = /\.sh$/;
+export const SCRIPT_FILE = /\.sh$/i;
 
 /** The name of the project that `withRecovery` adds to a user's Playwright config. */
 export const PROJECT = 'recovery';

@@ -14,6 +14,6 @@ export function commandToRepeatOne({ invocation }: Results, scenario: ScenarioRe
   if (operator && disturbance)
     return disturbance === 'none' ? undefined : commandOf(['sweep', operator, '--only', id, ...invocation.flags]);
   // A file that is named is run whole, and its scenarios are unknown without it.
-  const namesFile = invocation.names.some((name) => /\.(spec\.\w+|sh)$/.test(name));
+  const namesFile = invocation.names.some((name) => /\.(spec\.\w+|sh)$/i.test(name));
   return namesFile ? undefined : commandOf(['run', id, ...invocation.flags]);
 }

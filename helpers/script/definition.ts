@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from 'node:fs';
-import { basename } from 'node:path';
+import { basename, parse } from 'node:path';
 import { decodeText } from '../base/decode.js';
 import { InputError, messageOf } from '../base/errors.js';
 import type { Definition } from '../engine/definition.js';
@@ -37,7 +37,7 @@ function read(file: string): Script {
   const stat = statSync(file);
   if (!stat.isFile() || stat.size > MOST_BYTES) throw new InputError('A script is a file of 1 MB at most.');
   const bytes = readFileSync(file);
-  const source = decodeText(bytes).replaceAll('\r\n', '\n');
+  const source = decodeText(bytes).replace(/\r\n?/g, '\n');
   if (source.includes('\0')) throw new InputError('It is not text.');
   refuseOtherCredentials(source);
   return { file, source, isClean: source === bytes.toString() };
@@ -47,7 +47,7 @@ function definitionOf({ file, irreversible, isDryRun }: ScriptFile): Definition 
   const script = read(file);
   const { stopAfter, ...header } = headerOf(script.source);
   if (stopAfter) resolveDuration(stopAfter, deadlinesFor('cluster'));
-  const id = basename(file, '.sh');
+  const id = parse(file).name;
   const options = { title: `the cluster recovers from the steps of ${basename(file)}`, ...header };
   // A script may do anything to this machine, so it runs once: for the plan, or else for the verdict.
   async function perform(driver: Driver): Promise<void> {

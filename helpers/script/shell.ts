@@ -41,7 +41,7 @@ function commandOf({ file, source, isClean }: Script, folder: string): string[] 
   writeFileSync(copy, source);
   // The script may look for its manifests beside $0.
   const isShell = interpreter.some((word) => /(^|\/)(ba|da|k)?sh$/.test(word));
-  return isShell ? [...interpreter, '-c', 'eval "$(cat "$1")"', file, copy] : [...interpreter, copy];
+  return isShell ? [...interpreter, '-c', 'eval "set --; $(cat "$1")"', file, copy] : [...interpreter, copy];
 }
 
 /** Resolves with its exit code, or with undefined if `stop` ended it. Whatever it has left running is ended too. */

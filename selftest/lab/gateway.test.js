@@ -280,7 +280,8 @@ sleep 600`,
     const sources = {
       fails: `${patch}\necho 'it <b>broke</b>'\nexit 7`,
       early: 'oc get cm absent',
-      unknown: `${patch}\nno-such-program\ntrue`,
+      // As Notepad saves it.
+      unknown: `\uFEFF${patch}\r\nno-such-program\r\ntrue\r\n`,
       ownerless: patch,
       endless: `# stop-after: 1s\nwhile true; do sleep 0.1; done`,
     };

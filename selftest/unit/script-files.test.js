@@ -26,6 +26,7 @@ true
 for (const [form, content] of Object.entries({
   'as it is': SCRIPT,
   'with a byte order mark and CRLF': `\uFEFF${SCRIPT.replaceAll('\n', '\r\n')}`,
+  'with carriage returns alone': SCRIPT.replaceAll('\n', '\r'),
   'in UTF-16': Buffer.from(`\uFEFF${SCRIPT}`, 'utf16le'),
 }))
   test(`a script is read ${form}`, () => {
