@@ -17,12 +17,12 @@ interface WireOptions extends DeleteOptions {
   dryRun?: string[];
 }
 
-type Field = Buffer | number | undefined;
+type ProtobufField = Buffer | number | undefined;
 
 /** The fields of one protobuf message, by their numbers. */
-function fieldsOf(message: Field): Field[] {
+function fieldsOf(message: ProtobufField): ProtobufField[] {
   const bytes = Buffer.isBuffer(message) ? message : Buffer.alloc(0);
-  const fields: Field[] = [];
+  const fields: ProtobufField[] = [];
   let at = 0;
   const varint = () => {
     let value = 0n;

@@ -8,7 +8,7 @@ import { MessageChannel, receiveMessageOnPort, Worker } from 'node:worker_thread
 import type { Driver } from '../engine/driver.js';
 import { learnFrom } from './learn.js';
 import { claimFirst, type FromListener, type Opening, type ToListener } from './messages.js';
-import { Writes, type WriteListener } from './writes.js';
+import { WriteHandler, type WriteListener } from './writes.js';
 
 /** A thread needs the compiled file, even where Playwright runs this one from its source. */
 const LISTENER = join(createRequire(import.meta.url).resolve('ocp-recovery'), '../gateway/listener.js');
@@ -61,7 +61,7 @@ export async function openGateway(driver: Driver, options: GatewayOptions = {}):
   listener.postMessage({ port, opening }, [port]);
   const [address] = (await once(channel, 'message')) as [{ port: number; certificate: string }];
 
-  const writes = new Writes(driver, options);
+  const writes = new WriteHandler(driver, options);
   const underWay = new Set<Promise<unknown>>();
   const tell = (message: ToListener) => channel.postMessage(message);
   channel.on('message', (message: FromListener) => {

@@ -10,8 +10,8 @@ import { messageOf } from '../base/errors.js';
 import { sharedAbort } from '../base/pause.js';
 import { Transport } from '../kube/transport.js';
 import { loopbackCertificate } from './certificate.js';
-import { claimFirst, type Decision, type FromListener, type Opening, type ToListener } from './messages.js';
-import { failure, isRead, refusal, type ApiRequest, type Reply } from './request.js';
+import { claimFirst, type GatewayDecision, type FromListener, type Opening, type ToListener } from './messages.js';
+import { failure, isRead, refusal, type ApiRequest, type ApiReply } from './request.js';
 import { forward } from './upstream.js';
 
 /** The API server takes 3 MB. */
@@ -24,7 +24,7 @@ const BLOCKED =
 class Session {
   readonly transport: Transport;
   readonly closed = sharedAbort();
-  private readonly pending = new Map<number, (decision: Decision) => void>();
+  private readonly pending = new Map<number, (decision: GatewayDecision) => void>();
   private asked = 0;
 
   constructor(
@@ -48,10 +48,10 @@ class Session {
     this.port.postMessage(message);
   }
 
-  ask(request: ApiRequest): Promise<Decision> {
+  ask(request: ApiRequest): Promise<GatewayDecision> {
     const [id, claim] = [++this.asked, new Int32Array(new SharedArrayBuffer(4))];
     const { blockedTimeout } = this.opening;
-    return new Promise<Decision>((resolve) => {
+    return new Promise<GatewayDecision>((resolve) => {
       this.pending.set(id, resolve);
       this.tell({ id, request, claim });
       if (blockedTimeout) setTimeout(() => claimFirst(claim) && resolve(refusal(BLOCKED)), blockedTimeout);
@@ -71,7 +71,7 @@ async function bodyOf(incoming: IncomingMessage): Promise<Uint8Array | undefined
   return size > MOST_BYTES ? undefined : new Uint8Array(Buffer.concat(chunks));
 }
 
-function answer(response: ServerResponse, { status, headers = {}, body }: Reply): void {
+function answer(response: ServerResponse, { status, headers = {}, body }: ApiReply): void {
   const given = Object.entries(headers).filter(([, value]) => value !== undefined);
   response.writeHead(status, Object.fromEntries(given)).end(body);
 }

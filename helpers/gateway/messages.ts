@@ -1,5 +1,5 @@
 import type { Credentials } from '../kube/transport.js';
-import type { ApiRequest, Reply } from './request.js';
+import type { ApiRequest, ApiReply } from './request.js';
 
 // What the gateway and its listener's thread tell each other. Each scenario has a port of its own to the thread.
 
@@ -13,9 +13,9 @@ export interface Opening {
 }
 
 /** `forward` sends the request on as it is. */
-export type Decision = Reply | 'forward';
+export type GatewayDecision = ApiReply | 'forward';
 
-export type ToListener = { credentials: Credentials } | { id: number; decision: Decision };
+export type ToListener = { credentials: Credentials } | { id: number; decision: GatewayDecision };
 
 export type FromListener =
   | { port: number; certificate: string }

@@ -7,7 +7,7 @@ export interface ApiRequest {
   body: Uint8Array;
 }
 
-export interface Reply {
+export interface ApiReply {
   status: number;
   body: string;
   headers?: Record<string, string | string[] | undefined>;
@@ -55,16 +55,16 @@ export function isRead({ method, url, headers }: ApiRequest): boolean {
   return method === 'POST' && QUESTIONS.some(([group, kind]) => group.test(apiVersion) && kind.test(plural));
 }
 
-export function jsonReply(status: number, body: string): Reply {
+export function jsonReply(status: number, body: string): ApiReply {
   return { status, body, headers: { 'content-type': 'application/json' } };
 }
 
 /** An error as the API server would put it, so that any client shows its message. */
-export function failure(code: number, reason: string, message: string): Reply {
+export function failure(code: number, reason: string, message: string): ApiReply {
   const status = { kind: 'Status', apiVersion: 'v1', metadata: {}, status: 'Failure', message, reason, code };
   return jsonReply(code, JSON.stringify(status));
 }
 
-export function refusal(why: string): Reply {
+export function refusal(why: string): ApiReply {
   return failure(403, 'Forbidden', `ocp-recovery refused this. ${why}`);
 }

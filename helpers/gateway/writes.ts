@@ -18,8 +18,8 @@ import { resourceOf } from '../openshift/known-resources.js';
 import { isDebugPod, objectToCreate, patchBetween, plainPatchOf } from './actions.js';
 import { deletionOf, type Deletion } from './bodies.js';
 import { learnFrom } from './learn.js';
-import type { Decision } from './messages.js';
-import { failure, jsonReply, parsePath, queryOf, refusal, type ApiRequest, type Reply } from './request.js';
+import type { GatewayDecision } from './messages.js';
+import { failure, jsonReply, parsePath, queryOf, refusal, type ApiRequest, type ApiReply } from './request.js';
 import { forward } from './upstream.js';
 
 /** An operator that keeps writing may get in between our reading an object and the dry run. */
@@ -39,13 +39,13 @@ export interface WriteListener {
 
 /** The server's own answer, which ends the work on a request. */
 class Answered extends Error {
-  constructor(readonly reply: Reply) {
+  constructor(readonly reply: ApiReply) {
     super(`The server answered ${reply.status}.`);
   }
 }
 
 /** Turns each write of a client into the engine's actions, and their outcome into the server's reply. */
-export class Writes {
+export class WriteHandler {
   private readonly transport: Transport;
   private readonly served = new Map<string, Served[]>();
 
@@ -57,7 +57,7 @@ export class Writes {
   }
 
   /** Never throws. */
-  async decide(request: ApiRequest): Promise<Decision> {
+  async decide(request: ApiRequest): Promise<GatewayDecision> {
     const decision = await this.route(request).catch((error: unknown) => this.replyTo(error));
     if (decision !== 'forward') learnFrom(decision.body, this.driver.hidden);
     return decision;
@@ -67,7 +67,7 @@ export class Writes {
     this.transport.close();
   }
 
-  private replyTo(error: unknown): Reply {
+  private replyTo(error: unknown): ApiReply {
     if (error instanceof Answered) return error.reply;
     const message = messageOf(error);
     if (error instanceof Vanished) return failure(404, 'NotFound', message);
@@ -82,7 +82,7 @@ export class Writes {
     return this.listener.howToAllow ?? 'To allow it, declare the scenario irreversible.';
   }
 
-  private async route(request: ApiRequest): Promise<Decision> {
+  private async route(request: ApiRequest): Promise<GatewayDecision> {
     const { method } = request;
     const path = parsePath(request.url);
     if (!path)
@@ -123,7 +123,7 @@ export class Writes {
     return lookUp();
   }
 
-  private async letPass(what: string, ref: Ref | undefined): Promise<Decision> {
+  private async letPass(what: string, ref: Ref | undefined): Promise<GatewayDecision> {
     const { relay } = this.driver;
     if (ref) refuseHarm({ verb: 'patch', ref, patch: {} });
     if (!relay.mayBeIrreversible) throw new InputError(`The ${what} has no undo. ${this.howToAllow()}`);
@@ -133,7 +133,7 @@ export class Writes {
     return 'forward';
   }
 
-  private async exchange(request: ApiRequest): Promise<Reply> {
+  private async exchange(request: ApiRequest): Promise<ApiReply> {
     const { relay, deadlines } = this.driver;
     const signal = AbortSignal.any([relay.stopped, AbortSignal.timeout(deadlines.request)]);
     const response = await forward(this.transport, request, signal);
@@ -143,12 +143,12 @@ export class Writes {
   }
 
   /** As `exchange`, in JSON. An error of the server's is the client's answer. */
-  private async ask(method: string, url: string, body?: object): Promise<Reply> {
+  private async ask(method: string, url: string, body?: object): Promise<ApiReply> {
     const bytes = Buffer.from(body ? JSONStringify(body) : '');
     return accepted(await this.exchange({ method, url, headers: {}, body: bytes }));
   }
 
-  private async dryRun(request: ApiRequest): Promise<Reply> {
+  private async dryRun(request: ApiRequest): Promise<ApiReply> {
     const query = queryOf(request);
     query.set('dryRun', 'All');
     const send = () => {
@@ -178,7 +178,7 @@ export class Writes {
     }
   }
 
-  private async create(scope: Scope, request: ApiRequest, dryRun: Reply): Promise<Reply> {
+  private async create(scope: Scope, request: ApiRequest, dryRun: ApiReply): Promise<ApiReply> {
     const foreseen = JSONParse(dryRun.body) as KubeObject;
     if (foreseen.kind === 'Secret') this.driver.hidden.learn(foreseen);
     const ref = { ...scope, name: foreseen.metadata.name };
@@ -189,7 +189,7 @@ export class Writes {
     return receipt?.reply ? { ...dryRun, body: JSONStringify(receipt.reply) } : dryRun;
   }
 
-  private async update(ref: Ref, request: ApiRequest, isStatus: boolean): Promise<Reply> {
+  private async update(ref: Ref, request: ApiRequest, isStatus: boolean): Promise<ApiReply> {
     const { relay, hidden } = this.driver;
     const actionOf = (patch: object): Action => ({
       verb: 'patch',
@@ -223,7 +223,7 @@ export class Writes {
     return failure(409, 'Conflict', `${describeRef(ref)} keeps being changed by someone else`);
   }
 
-  private async scale(ref: Ref, request: ApiRequest): Promise<Reply> {
+  private async scale(ref: Ref, request: ApiRequest): Promise<ApiReply> {
     const dryRun = await this.dryRun(request);
     const replicas = valueAt(JSON.parse(dryRun.body), ['spec', 'replicas']) ?? 0;
     const patch = withValueAt({}, await this.replicasPathOf(ref), replicas);
@@ -242,7 +242,7 @@ export class Writes {
     return typeof path === 'string' ? path.split('.').slice(1) : ['spec', 'replicas'];
   }
 
-  private async delete(ref: Ref, { options, preconditions, isDryRun }: Deletion, evicts: boolean): Promise<Reply> {
+  private async delete(ref: Ref, { options, preconditions, isDryRun }: Deletion, evicts: boolean): Promise<ApiReply> {
     const deleteOptions = { ...options, preconditions, dryRun: ['All'] };
     const eviction = { apiVersion: 'policy/v1', kind: 'Eviction', metadata: { name: ref.name }, deleteOptions };
     const dryRun = await (evicts
@@ -256,7 +256,7 @@ export class Writes {
     return jsonReply(dryRun.status, JSON.stringify(status));
   }
 
-  private async deleteAll(scope: Scope, request: ApiRequest, deletion: Deletion): Promise<Reply> {
+  private async deleteAll(scope: Scope, request: ApiRequest, deletion: Deletion): Promise<ApiReply> {
     const query = [...queryOf(request)].filter(([key]) => key === 'labelSelector' || key === 'fieldSelector');
     const list = await this.ask('GET', `${pathOf(scope)}?${new URLSearchParams(query).toString()}`);
     for (const { metadata } of (JSON.parse(list.body) as { items: KubeObject[] | null }).items ?? []) {
@@ -269,7 +269,7 @@ export class Writes {
   }
 }
 
-function accepted(reply: Reply): Reply {
+function accepted(reply: ApiReply): ApiReply {
   if (reply.status >= 300) throw new Answered(reply);
   return reply;
 }

@@ -15,7 +15,7 @@ import { EXPECTATIONS } from '../scenario/api/subject.js';
 import type { Transcript, Written } from './transcript.js';
 
 /** An assertion of the public API, as data, so that it can be both met and saved in a spec. */
-export type Expectation =
+export type ImpliedAssertion =
   | { to: 'toHeal'; object: Ref; by: string | undefined; fieldManagers: string[] }
   | { to: 'toBeRecreated'; object: Ref }
   | { to: 'toLeadFromNewPod' | 'toFinishEncrypting' | 'toGoQuiet'; operator: string }
@@ -30,7 +30,7 @@ function isSetting({ operators }: Driver, ref: Ref, { metadata }: KubeObject): b
 }
 
 /** Who has to put an object right, if anyone: the operator that made it, or that manages a field that was changed. */
-function healingOf(driver: Driver, { action, before }: Written): Expectation | undefined {
+function healingOf(driver: Driver, { action, before }: Written): ImpliedAssertion | undefined {
   const { operators, state } = driver;
   const { ref, verb } = action;
   const original = state.original(ref);
@@ -73,7 +73,7 @@ function turnsEncryptionOn({ action }: Written, { state }: Driver): boolean {
 }
 
 /** What has to follow from a script's writes. There is nothing if they concern no operator. */
-export function expectationsOf(driver: Driver, transcript: Transcript, declared: string[] = []): Expectation[] {
+export function expectationsOf(driver: Driver, transcript: Transcript, declared: string[] = []): ImpliedAssertion[] {
   const { operators, state } = driver;
   const { writes } = transcript;
   const latest = [...new Map(writes.map((each) => [pathOf(each.action.ref), each])).values()];
@@ -93,10 +93,10 @@ export function expectationsOf(driver: Driver, transcript: Transcript, declared:
   const running = [...disturbed].filter(({ deployment }) => deployment);
   return [
     // An operator repairs nothing until it is back.
-    ...running.filter(isRestarted).map(({ name }): Expectation => ({ to: 'toLeadFromNewPod', operator: name })),
+    ...running.filter(isRestarted).map(({ name }): ImpliedAssertion => ({ to: 'toLeadFromNewPod', operator: name })),
     ...latest.flatMap((each) => healingOf(driver, each) ?? []),
-    ...encrypting.map(({ name }): Expectation => ({ to: 'toFinishEncrypting', operator: name })),
-    ...running.map(({ name }): Expectation => ({ to: 'toGoQuiet', operator: name })),
+    ...encrypting.map(({ name }): ImpliedAssertion => ({ to: 'toFinishEncrypting', operator: name })),
+    ...running.map(({ name }): ImpliedAssertion => ({ to: 'toGoQuiet', operator: name })),
     ...(running.length < disturbed.size ? [{ to: 'toKeep' } as const] : []),
   ];
 }
@@ -105,7 +105,7 @@ export function locatorOf({ resource: { apiVersion, kind }, namespace, name }: R
   return { apiVersion, kind, namespace, name };
 }
 
-export function meet(driver: Driver, expectation: Expectation): Promise<void> {
+export function meet(driver: Driver, expectation: ImpliedAssertion): Promise<void> {
   const { cluster } = toolsFor(driver);
   if (expectation.to === 'toKeep') return cluster[EXPECTATIONS]().toKeep();
   if ('operator' in expectation) {

@@ -2,7 +2,7 @@ import { InputError } from '../base/errors.js';
 import type { ScenarioOptions } from '../engine/definition.js';
 import type { Duration } from '../openshift/deadlines.js';
 
-export interface Header extends Partial<ScenarioOptions> {
+export interface ScriptHeader extends Partial<ScenarioOptions> {
   /** The script is stopped after this long, and that is no failure. */
   stopAfter?: Duration;
 }
@@ -10,9 +10,9 @@ export interface Header extends Partial<ScenarioOptions> {
 const listOf = (value: string) => value.split(/[\s,]+/).filter(Boolean);
 
 /** Reads "# key: value" from the comments before the first command. Any other comment is just that. */
-export function headerOf(source: string): Header {
-  const header: Header = {};
-  const allow = (key: keyof NonNullable<Header['allow']>, values: string[]) =>
+export function headerOf(source: string): ScriptHeader {
+  const header: ScriptHeader = {};
+  const allow = (key: keyof NonNullable<ScriptHeader['allow']>, values: string[]) =>
     (header.allow = { ...header.allow, [key]: [...(header.allow?.[key] ?? []), ...values] });
   for (const line of source.split('\n').map((each) => each.trim())) {
     if (line !== '' && !line.startsWith('#')) break;

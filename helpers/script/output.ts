@@ -11,7 +11,7 @@ const OF_SHELL = /: (line )?\d+: [^:]+: (command )?not found$/;
 const WITHHELD = '(It is withheld: the script read more hidden values than can be taken out of it.)';
 
 /** What a script prints. It is scrubbed only at the end, when all that the script has read and written is known. */
-export class Output {
+export class ScriptOutput {
   /** The shell's complaint about the first command that it could not find. */
   notFound: string | undefined;
   private text = '';

@@ -7,7 +7,7 @@ import type { LiveDriver } from '../engine/live-driver.js';
 import { openGateway } from '../gateway/gateway.js';
 import type { Duration } from '../openshift/deadlines.js';
 import { expectationsOf, meet } from './expectations.js';
-import { lastLinesOf, Output } from './output.js';
+import { lastLinesOf, ScriptOutput } from './output.js';
 import { runShell, type Script } from './shell.js';
 import { specOf } from './spec.js';
 import { Transcript } from './transcript.js';
@@ -29,7 +29,7 @@ export async function planScript(driver: Driver, script: Script, stopAfter: Dura
   const gateway = await openGateway(driver, { howToAllow: HOW_TO_ALLOW, onRefusal: (why) => refusals.push(why) });
   const wanted = stopAfter ? driver.ms(stopAfter) : Infinity;
   const timeout = AbortSignal.timeout(Math.min(wanted, LONGEST_DRY_RUN));
-  const output = new Output(driver.hidden);
+  const output = new ScriptOutput(driver.hidden);
   const stop = AbortSignal.any([driver.relay.stopped, timeout]);
   const code = await runShell(script, gateway, stop, (text) => output.add(text)).finally(() => gateway.close());
   driver.relay.stopped.throwIfAborted();
@@ -61,7 +61,7 @@ export function attachSpec(driver: LiveDriver, transcript: Transcript, { id, opt
 export async function runScript(driver: LiveDriver, script: Script, about: About): Promise<void> {
   const { relay } = driver;
   const name = basename(script.file);
-  const output = new Output(driver.hidden);
+  const output = new ScriptOutput(driver.hidden);
   const transcript = new Transcript(driver);
   let refused: string | undefined;
 

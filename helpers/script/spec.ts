@@ -1,7 +1,7 @@
 import { JSONStringify } from 'json-with-bigint';
 import type { ScenarioOptions } from '../engine/definition.js';
 import { pathOf, type Ref } from '../kube/resources.js';
-import { locatorOf, type Expectation } from './expectations.js';
+import { locatorOf, type ImpliedAssertion } from './expectations.js';
 import { notSaved, variableIn, WHAT_IS_HIDDEN, type Transcript, type Written } from './transcript.js';
 
 const RESERVED = ['cluster', 'disrupt', 'expect', 'scenario', 'process'];
@@ -53,11 +53,11 @@ class Body {
     this.lines.push(times > 1 ? `await disrupt.repeat(() => ${call}, { times: ${times} });` : `await ${call};`);
   }
 
-  expect(expectation: Expectation): void {
+  expect(expectation: ImpliedAssertion): void {
     this.lines.push(`await ${this.assertion(expectation)};`);
   }
 
-  private assertion(expectation: Expectation): string {
+  private assertion(expectation: ImpliedAssertion): string {
     if (expectation.to === 'toKeep') return 'expect(cluster).toKeep()';
     if ('operator' in expectation)
       return `expect(${this.operator(expectation.operator)}).${expectation.to}(${expectation.to === 'toGoQuiet' ? '{ for: "quiet" }' : ''})`;
@@ -104,7 +104,7 @@ export function specOf(
   id: string,
   options: ScenarioOptions,
   transcript: Transcript,
-  expectations: Expectation[],
+  expectations: ImpliedAssertion[],
 ): string {
   const body = new Body();
   for (const name of transcript.variables)
