@@ -82,11 +82,6 @@ export function commandForHidden(action: Action): string {
   return oc('patch', ref, ...subresource, type, '-p', JSONStringify(patch));
 }
 
-export function commandToRead(ref: Ref): string {
-  // A Secret's values are not for a terminal, but their sizes are.
-  return ref.resource.id === secrets.id ? oc('describe', ref) : oc('get', ref, '-o', 'yaml');
-}
-
 /** The values come from the cluster, so there is a command only if a recording would show each of them too. */
 export function commandForChange(
   ref: Ref,
