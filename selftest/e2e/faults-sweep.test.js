@@ -62,7 +62,8 @@ test('a revision storm breaks the third law, and a restart of the operator lets 
 });
 
 test('a panic breaks the fourth law, and no key is in the evidence', async (t) => {
-  const lab = await testLab({ fault: 'panic-on-missing-labels', topology: 'single' });
+  // Only the lab's own audit log shows that a stand-in has made an object.
+  const lab = await testLab({ fault: 'panic-on-missing-labels', topology: 'single', auditLog: undefined });
   const leaks = await collectSecrets(lab);
   t.after(() => {
     leaks.stop();

@@ -30,7 +30,7 @@ export function readAuditLog(file) {
 /** A lab in the test's own process. The suite reaches it as any cluster, by `flags`. */
 export async function testLab(options = {}) {
   const auditLog = join(scratch(), 'audit.log');
-  const lab = await startLab({ ...options, auditLog });
+  const lab = await startLab({ auditLog, ...options });
   const file = scratchFile('kubeconfig', lab.kubeconfig);
   const client = new Client(lab.connection, { timeout: 20_000, retryFor: 60_000 });
   return {
