@@ -6,13 +6,19 @@ const HELPERS = fileURLToPath(new URL('..', import.meta.url));
 const OUR_FOLDERS = [HELPERS, join(HELPERS, '../../helpers/')];
 const FRAME = /^\s+at (?:.*? \(|async )?(.+?):(\d+):\d+\)?$/;
 
+/** Our own scenarios are in a package too, once it is installed. */
+function isOfLibrary(file: string): boolean {
+  const [, ...packages] = file.split(/[/\\]node_modules[/\\]/);
+  return packages.length > 0 && !/^ocp-recovery[/\\]/.test(packages.at(-1) ?? '');
+}
+
 /** "file:line" of the place in a spec from which an error's stack comes. A report is no place for a home folder. */
 export function specLineOf(error: unknown): string | undefined {
   for (const frame of error instanceof Error ? (error.stack ?? '').split('\n') : []) {
     const [, place = '', line] = FRAME.exec(frame) ?? [];
     const file = place.startsWith('file:') ? fileURLToPath(place) : place;
     const isOurs = OUR_FOLDERS.some((folder) => file.startsWith(folder));
-    if (!isAbsolute(file) || isOurs || /[/\\]node_modules[/\\](@?playwright|jiti)/.test(file)) continue;
+    if (!isAbsolute(file) || isOurs || isOfLibrary(file)) continue;
     const fromHere = relative('.', file);
     return `${fromHere.startsWith('..') ? basename(file) : fromHere}:${line}`;
   }

@@ -62,13 +62,21 @@ export class SweepWorker {
   private async try(each: Case): Promise<void> {
     const { sweep } = this;
     const suspects = this.tried.slice(-MOST_SUSPECTS);
-    const first = await this.runCase(each);
+    const first = await this.runToVerdict(each);
     if (!isTrouble(first) || sweep.isKnown(each)) return;
     if (sweep.standing.includes(findingOf(first))) return this.try(each);
     if (suspects.length === 0 || hasFailed(await this.runCase(each, true))) return;
     if (await this.pin(suspects)) return;
     first.result.warnings.push('It did not recur when the case was run again, so it may be a race.');
     sweep.report(each, scenarioOf(sweep.operator, each, sweep), first);
+  }
+
+  /** A lab may crash, or stall on a busy machine, so a case that it leaves inconclusive gets one more copy. */
+  private async runToVerdict(each: Case): Promise<RunOutcome> {
+    const outcome = await this.runCase(each);
+    if (outcome.result.verdict !== 'inconclusive' || !this.site.replace) return outcome;
+    await this.recover(false, false);
+    return this.runCase(each);
   }
 
   /** Runs a case, reports it, and leaves the site fit for the next. */

@@ -80,7 +80,7 @@ test('restore outwaits an API server that is away, and finishes a rotation of th
 const childrenOf = (pid) => readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').split(' ').filter(Boolean);
 const descendantsOf = (pid) => childrenOf(pid).flatMap((child) => [child, ...descendantsOf(child)]);
 
-test('a case whose lab crashes is inconclusive, and the operator is not blamed', async () => {
+test('a case whose lab crashes gets another, is inconclusive if that crashes too, and the operator is not blamed', async () => {
   const out = scratch();
   const flags = [
     '--lab',
@@ -101,12 +101,14 @@ test('a case whose lab crashes is inconclusive, and the operator is not blamed',
     '--out',
     out,
   ]);
-  await sweeping.until(/it is missing/);
   const isEtcd = (pid) => readFileSync(`/proc/${pid}/comm`, 'utf8').trim() === 'etcd';
-  process.kill(
-    Number(await soon(() => descendantsOf(sweeping.child.pid).find(isEtcd) ?? assert.fail('no etcd'))),
-    'SIGKILL',
-  );
+  for (const waiting of [/it is missing/, /INCONCLUSIVE[^]*it is missing/]) {
+    await sweeping.until(waiting);
+    process.kill(
+      Number(await soon(() => descendantsOf(sweeping.child.pid).find(isEtcd) ?? assert.fail('no etcd'))),
+      'SIGKILL',
+    );
+  }
   assertExit(await sweeping.done, 3);
   const [{ verdict, reason }] = resultsIn(out).scenarios;
   assert.equal(verdict, 'inconclusive');
