@@ -1,7 +1,6 @@
 import pLimit from 'p-limit';
 import type { Client } from '../kube/client.js';
-import { allResources, type Served } from '../kube/discovery.js';
-import { ApiError, hasStatus } from '../kube/errors.js';
+import { allResources, type Served, ifServed } from '../kube/discovery.js';
 import type { Ref } from '../kube/resources.js';
 import type { KubeObject, Metadata } from '../kube/types.js';
 import { TOKEN_ACCOUNT_UID } from './copy.js';
@@ -76,7 +75,7 @@ export class Dependents {
     const byOwner: DependentsByOwner = new Map();
     const inScope = kinds.filter(({ namespaced }) => namespaced || !namespace);
     await pLimit(AT_ONCE).map(inScope, async ({ resource: kind }) => {
-      const list = await this.ifServed((retryFor) =>
+      const list = await ifServed((retryFor) =>
         this.client.list({ resource: kind, namespace }, { accept: METADATA_ONLY, retryFor }),
       );
       for (const { metadata } of list?.items ?? []) {
@@ -95,16 +94,5 @@ export class Dependents {
     return all.filter(
       ({ resource, verbs }) => resource.kind !== 'Event' && verbs.includes('list') && verbs.includes('delete'),
     );
-  }
-
-  /** Undefined for what we may not list, and for an aggregated API that is down, which may be the very disturbance. */
-  private async ifServed<T>(request: (retryFor: number | undefined) => Promise<T>): Promise<T | undefined> {
-    try {
-      return await request(0);
-    } catch (error) {
-      if (hasStatus(error, 403, 404, 405)) return undefined;
-      if (!(error instanceof ApiError) || error.status !== 503) return request(undefined);
-      return request(1000).catch(() => undefined);
-    }
   }
 }

@@ -1,9 +1,11 @@
 import pLimit from 'p-limit';
 import type { Client, RequestOptions } from './client.js';
-import { ignoring } from './errors.js';
+import { ignoring, hasStatus } from './errors.js';
 import { apiRoot, groupOf, resource, type Resource } from './resources.js';
 
 const AT_ONCE = 8;
+/** An API that answers 503 for this many milliseconds is taken to be down. */
+const DOWN_AFTER = 2000;
 
 interface ResourceList {
   resources: { name: string; kind: string; namespaced: boolean; verbs?: string[] }[];
@@ -36,18 +38,28 @@ export async function discover(client: Client, apiVersion: string, kind: string)
   return (await resourcesOf(client, apiVersion)).find((each) => each.resource.kind === kind);
 }
 
+/** Undefined for what we may not read, and for an aggregated API that is down, which may be the very disturbance. */
+export async function ifServed<T>(request: (retryFor: number | undefined) => Promise<T>): Promise<T | undefined> {
+  const unserved = ignoring(403, 404, 405, 503);
+  try {
+    return await request(DOWN_AFTER);
+  } catch (error) {
+    return hasStatus(error, 403, 404, 405, 503) ? undefined : request(undefined).catch(unserved);
+  }
+}
+
 /** The resources of a group that can be watched, each in the version that the server prefers. None while it is down. */
 export async function resourcesOfGroup(client: Client, group: string, signal?: AbortSignal): Promise<Served[]> {
-  const options = { signal, retryFor: 2000 };
-  const unavailable = ignoring(403, 404, 503);
   const path = `/apis/${encodeURIComponent(group)}`;
   // The server lists a group's versions in its order of preference.
   const about = group
-    ? await client.json<{ versions: { groupVersion: string }[] }>('GET', path, undefined, options).catch(unavailable)
+    ? await ifServed((retryFor) =>
+        client.json<{ versions: { groupVersion: string }[] }>('GET', path, undefined, { signal, retryFor }),
+      )
     : { versions: [{ groupVersion: 'v1' }] };
   const byName = new Map<string, Served>();
   for (const { groupVersion } of about?.versions ?? []) {
-    for (const each of (await resourcesOf(client, groupVersion, options).catch(unavailable)) ?? []) {
+    for (const each of (await ifServed((retryFor) => resourcesOf(client, groupVersion, { signal, retryFor }))) ?? []) {
       if (each.verbs.includes('watch') && !byName.has(each.resource.id)) byName.set(each.resource.id, each);
     }
   }
