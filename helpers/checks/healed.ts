@@ -26,10 +26,15 @@ export function healingOf(drift: Drift, earlier: DriftedField[], managers: strin
 
 const MOST_SHOWN = 3;
 
+function describeField({ path, now, was }: DriftedField): string {
+  const [isHidden, wasHidden] = [now, was].map((value) => value.startsWith('redacted:'));
+  return `${path} ${isHidden ? 'has another value' : `is ${now}`}${wasHidden ? '' : ` (it was ${was})`}`;
+}
+
 export function describeDrift(drift: Drift, earlier: DriftedField[], managers: string[]): string {
   if (drift.isMissing) return 'it is missing';
   const open = openFields(drift, earlier, managers);
-  const shown = open.slice(0, MOST_SHOWN).map(({ path, now, was }) => `${path} is ${now} (it was ${was})`);
+  const shown = open.slice(0, MOST_SHOWN).map(describeField);
   return (
     shown.join(', ') + (open.length > MOST_SHOWN ? `, and ${open.length - MOST_SHOWN} more` : '') || 'it is as it was'
   );

@@ -71,7 +71,9 @@ export const healsOrSaysSo: Check<'heals-or-says-so'> = {
         healed.add(object);
         kept.add(object);
       } else if (healed.has(object)) awaitRelapse(claim, repair, repair.drift, t);
-      else awaitRepair(claim, repair, healing === 'regenerated' ? t : repair.since, within);
+      else if (healing === 'drifted') awaitRepair(claim, repair, repair.since, within);
+      // New values are watched for a relapse, and then the fault is repeated. That takes our own time.
+      else awaitRepair(claim, repair, t, within + deadlines.relapse + deadlines.request);
     }
 
     /** What an operator says it created owes its values even where no step says so. A write to anything else may be

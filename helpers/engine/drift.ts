@@ -11,6 +11,8 @@ import type { Condition, FieldSet, KubeObject } from '../kube/types.js';
 /** The server hands these out, or counts in them. */
 const ALLOCATED =
   /^spec\.(clusterIPs?|healthCheckNodePort)$|\.nodePort$|^metadata\.annotations\.(deployment\.kubernetes\.io\/revision|deprecated\.daemonset\.template\.generation)$/;
+/** These words are Kubernetes' own, so they need no digest. */
+const STATES = /^status\.(conditions\..*=(True|False|Unknown)|phase=(Pending|Running|Succeeded|Failed))$/;
 /** In these, only what the operator manages has to come back. */
 const SHARED_PARTS = ['metadata', 'data', 'binaryData'];
 
@@ -108,8 +110,9 @@ export function driftedFields(
   const keyMaterialIn = (object: KubeObject) => (hasNewData ? validKeyMaterial(original, object, time) : []);
   const [wasValid, isValid] = [keyMaterialIn(original), keyMaterialIn(now)];
   const isRenewed = isValid.some((key) => dataOf(original)[key] !== dataOf(now)[key]);
-  const show = (value: unknown) => {
+  const show = (value: unknown, path: string) => {
     if (value === undefined || value === '') return value === '' ? 'empty' : 'absent';
+    if (typeof value === 'string' && STATES.test(`${path}=${value}`)) return value;
     return typeof value === 'number' || typeof value === 'boolean' ? String(value) : digest(JSONStringify(value));
   };
 
@@ -122,6 +125,6 @@ export function driftedFields(
     const mayBeGenerated = !isOurs && !wasValid.includes(key) && differsOnlyInText(was, is);
     // A new certificate brings its dates and issuer along.
     if (mayBeGenerated && isRenewed && path.startsWith('metadata.annotations.')) return [];
-    return { path, was: show(was), now: show(is), managers, mayBeGenerated };
+    return { path, was: show(was, path), now: show(is, path), managers, mayBeGenerated };
   });
 }

@@ -4,9 +4,11 @@ import { familyOf, type Case } from './cases.js';
 import { lawOf } from './laws.js';
 
 /** Operators have one piece of code for each kind of object, with a branch for each of these parts. */
-function partOf(each: Case): string {
+function partOf(each: Case, message: string): string {
   const family = familyOf(each);
-  if (family === 'delete') return 'does not recreate a deleted';
+  if (message.includes('did not stay so')) return 'undoes its own repair of a';
+  if (family === 'delete')
+    return message.includes('it is missing') ? 'does not recreate a deleted' : 'puts other values into a recreated';
   if (each.subresource) return 'does not act on the status of a';
   if (family.startsWith('strip-')) return 'does not put back the labels or annotations of a';
   if (each.hold) return 'says nothing when it cannot repair a';
@@ -38,7 +40,7 @@ export function causeOf(operator: string, outcome: RunOutcome, each: Case | unde
     return `${who} keeps rewriting ${isOwnLoop ? `a ${each.target.ref.resource.kind} after ${familyOf(each)}` : object}`;
   }
   if (!each) return `${who} does not settle`;
-  if (law === 'heals-or-says-so') return `${who} ${partOf(each)} ${each.target.ref.resource.kind}`;
+  if (law === 'heals-or-says-so') return `${who} ${partOf(each, message)} ${each.target.ref.resource.kind}`;
   return law === 'contains'
     ? `${who} rolls out a bad value from ${each.target.name}`
     : `${who} does not get over a fault in ${each.target.name}`;
