@@ -59,7 +59,7 @@ scenario('blink', { title: 'a state that lasts an instant' }, async ({ cluster, 
 });`;
 
 const EXPECTED = {
-  custom: ['passed', /recovered/],
+  custom: ['passed', /held under the disturbance .*counts-writes/],
   'refused-patch': ['inconclusive', /answered 422/],
   'asserts-nothing': ['inconclusive', /expected nothing/],
   'disturbs-nothing': ['inconclusive', /disturbed nothing/],

@@ -14,7 +14,11 @@ const wombat = playedOperator('wombat', async (played, { log }) => {
   const { client, namespace } = played;
   for (const name of ['burrow', 'grass']) {
     if (await client.get({ resource: configMaps, namespace, name })) continue;
-    await client.create(configMaps, { metadata: { name, namespace }, data: { mode: 'a' } });
+    await client.create(
+      configMaps,
+      { metadata: { name, namespace }, data: { mode: 'a' } },
+      { query: { fieldManager: 'wombat-operator' } },
+    );
     log(announced('ConfigMapCreated', `Created ConfigMap/${name} -n ${namespace} because it was missing`));
     played.made = (played.made ?? 0) + 1;
   }

@@ -4,6 +4,7 @@ import { configMaps, deployments, pods, resource, secrets, services } from '../.
 import { clusterOperators, infrastructures } from '../../dist/helpers/openshift/resources.js';
 import { DISTURBANCES } from '../../dist/helpers/sweep/disturbances/all.js';
 import { configWith, run } from '../support/cli.js';
+import { announced } from '../support/dumps.js';
 import { holds, keeper } from '../support/keeper.js';
 import { workload } from '../support/played-operator.js';
 import { sweep } from '../support/sweep.js';
@@ -45,8 +46,11 @@ emu.repair = (now, wanted) => {
   if (isFaulty || now?.immutable) return undefined;
   return now?.spec?.paused ? wanted : emu.mend(now, wanted);
 };
-emu.afterSync = async ({ log }) => {
+emu.afterSync = async ({ log, ticks }) => {
   const { client, namespace } = emu;
+  // A played operator is not in the audit log, so only its own log can show that it has to do with the settings.
+  if (ticks === 0)
+    log(announced('InfrastructureUpdated', 'Updated Infrastructure.config.openshift.io/cluster because it changed'));
   const [settings, input] = await Promise.all([client.get(SETTINGS), client.get(theirs)]);
   const isBad =
     !settings.status?.platformStatus || !settings.spec?.platformSpec || input?.metadata.annotations.wish === 'Junk!';

@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { after, before, describe, test } from 'node:test';
 import { configMaps, deployments, secrets, services } from '../../dist/helpers/kube/resources.js';
 import { assertExit, cli, configWith, run } from '../support/cli.js';
+import { announced } from '../support/dumps.js';
 import { keeper } from '../support/keeper.js';
 import { newKeyPair } from '../support/key-pair.js';
 import { outputsOf } from '../support/leaks.js';
@@ -27,7 +28,6 @@ const tlsData = ({ cert }, { key }) => ({ 'tls.crt': btoa(cert), 'tls.key': btoa
 const [pair, other] = [await newKeyPair(), await newKeyPair()];
 const tls = (name) => [secrets, { metadata: { name }, type: 'kubernetes.io/tls', data: tlsData(pair, pair) }];
 const ports = [{ name: 'https', port: 443, targetPort: 1 }];
-const announced = (reason, message) => `Event(v1.ObjectReference{}): type: 'Normal' reason: '${reason}' ${message}`;
 
 /** It makes each of its objects rightly at first, and after that as `repairs` says. A value that is there stays. */
 function remaking(name, objects, repairs) {
@@ -138,6 +138,7 @@ test('a wrong repair fails, and a generated value or a valid new pair passes', a
     ended.output,
   );
   assert.match(ended.output, /spec.replicas is 0 \(it was 1\)/);
+  assert.match(ended.output, /puts other values into a recreated ConfigMap, in 2 cases/);
   assert.deepEqual((await lab.client.get(ref(wrong, 'half'))).data, { one: '1', two: '2' });
 });
 

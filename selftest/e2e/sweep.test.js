@@ -41,7 +41,10 @@ test('a bad call names its cause', async () => {
   for (const [args, cause] of [
     [['sweep', 'kube-controler-manager', ...lab.flags, '--dry-run'], /Did you mean "kube-controller-manager"/],
     [command('--dry-run', '--only', 'no-such-thing'), /No case matches --only no-such-thing/],
-    [command(...configWith({ knownFailures: [{ object: 'Secret a/b' }] })), /knownFailures\[0\].*"reason"/],
+    [
+      command(...configWith({ knownFailures: [{ object: 'Secret a/b' }] })),
+      /"knownFailures\[0\].reason" must be given/,
+    ],
   ]) {
     const ended = await cli(args);
     assertExit(ended, 2);
