@@ -63,7 +63,8 @@ test('401s that pass, as while oauth-apiserver rolls, stop neither a step nor it
   };
   const ended = await run(['own', ...proxy.flags, ...CONFIRM, ...configWith({ spec })]);
 
-  assertExit(ended, 0);
+  assert.deepEqual(new Set(ended.of.own.steps.map(({ outcome }) => outcome)), new Set(['done']), ended.output);
+  assert.equal(ended.of.own.cleanup, 'clean');
   assert.deepEqual([...refused], ['step', 'undo']);
   assert.deepEqual((await lab.client.get(ref)).data, { mode: 'good' });
 });

@@ -108,7 +108,9 @@ describe('behind a proxy', { concurrency: 2 }, () => {
   onLab('a lab with a hot loop', { fault: 'csr-signer-hot-loop' }, (context) => {
     for (const [name, trouble] of Object.entries(TROUBLES)) {
       test(`is not passed when the proxy ${name}`, async () => {
-        const ended = await runThrough(context.lab, trouble, ['csr-signer-delete']);
+        // A long preflight would see the loop before there is a write for the trouble to strike at.
+        const flags = configWith({ deadlines: { preflightQuiet: '0s' } });
+        const ended = await runThrough(context.lab, trouble, ['csr-signer-delete'], flags);
         assert.match(ended.results.verdict, /failed|inconclusive/, ended.output);
       });
     }
