@@ -37,8 +37,10 @@ export class Guard {
     if (cut) throw forbidden(action, cut);
 
     const remedy = remedyFor(action, current, after);
-    const schema = remedy === 'revert' ? await this.customSchemaOf(ref.resource) : undefined;
-    for (const { path } of changes.filter((change) => change.path[0] !== 'metadata')) {
+    const content = remedy === 'revert' ? changes.filter((change) => change.path[0] !== 'metadata') : [];
+    for (const { path } of content) {
+      // A group's schemas are megabytes, so a nudge must not ask for them.
+      const schema = await this.customSchemaOf(ref.resource);
       const rule = schema && transitionRuleFor(schema, path);
       if (rule)
         throw new NoUndo(action, `the server may refuse to set ${path.join('.')} back, by the rule ${quote(rule)}`);

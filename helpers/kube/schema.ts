@@ -1,6 +1,6 @@
 import { isTree, valueAt } from '../base/tree.js';
 import type { Client } from './client.js';
-import { ignoring } from './errors.js';
+import { ifServed } from './discovery.js';
 import { apiRoot, groupOf, type Resource } from './resources.js';
 
 /** An OpenAPI schema, as far as we read one. */
@@ -24,9 +24,8 @@ export async function schemaOf(
   { apiVersion, kind }: Resource,
   signal?: AbortSignal,
 ): Promise<Schema | undefined> {
-  const document = await client
-    .json<Document>('GET', `/openapi/v3${apiRoot(apiVersion)}`, undefined, { signal, retryFor: 2000 })
-    .catch(ignoring(403, 404, 503));
+  const path = `/openapi/v3${apiRoot(apiVersion)}`;
+  const document = await ifServed((retryFor) => client.json<Document>('GET', path, undefined, { signal, retryFor }));
   const schemas = document?.components?.schemas ?? {};
   const ofKind = Object.values(schemas).find((schema) =>
     schema['x-kubernetes-group-version-kind']?.some((each) => each.kind === kind && each.group === groupOf(apiVersion)),
