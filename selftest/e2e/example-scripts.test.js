@@ -17,10 +17,13 @@ const FAULTS = {
 const pathOf = (id) => join(ROOT, 'examples', `${id}.sh`);
 
 describe('the example scripts', needs('oc'), () => {
+  let healthy;
+
   test('each passes on a healthy lab', async () => {
     const all = readdirSync(join(ROOT, 'examples')).filter((name) => name.endsWith('.sh'));
     const ended = await run([...all.map((name) => join(ROOT, 'examples', name)), '--lab']);
     assertExit(ended, 0);
+    healthy = ended.of;
     assert.deepEqual(
       ended.results.scenarios.map(({ id, verdict }) => [id, verdict]),
       Object.keys(FAULTS).map((id) => [id, 'passed']),
@@ -32,14 +35,13 @@ describe('the example scripts', needs('oc'), () => {
       const lab = await testLab({ fault });
       t.after(() => lab.stop());
       const assertFails = async (steps) => {
-        const ended = await run([...steps, ...lab.flags, ...CONFIRM, '--irreversible']);
+        const ended = await run([steps, ...lab.flags, ...CONFIRM, '--irreversible']);
         assertExit(ended, 1);
         assert.match(ended.of[id].reason, cause);
-        return ended;
       };
-      const ended = await assertFails([pathOf(id)]);
+      await assertFails(pathOf(id));
       // The other faults leave the lab unfit for a second run.
-      if (fault === 'csr-signer-hot-loop') await assertFails(savedSpecs(ended));
+      if (fault === 'csr-signer-hot-loop') await assertFails(...savedSpecs({ results: { scenarios: [healthy[id]] } }));
     });
   }
 });
