@@ -1,5 +1,6 @@
 import { valueAt } from '../base/tree.js';
 import { CREATED_BY } from '../disrupt/journal.js';
+import { driftedFields } from '../engine/drift.js';
 import type { Driver } from '../engine/driver.js';
 import { FieldOwners } from '../kube/field-owners.js';
 import { isKubernetes, isPerson } from '../kube/managed-fields.js';
@@ -30,7 +31,7 @@ function isSetting({ operators }: Driver, ref: Ref, { metadata }: KubeObject): b
 }
 
 /** Who has to put an object right, if anyone: the operator that made it, or that manages a field that was changed. */
-function healingOf(driver: Driver, { action, before }: Written): ImpliedAssertion | undefined {
+function healingOf(driver: Driver, { action, before, after }: Written): ImpliedAssertion | undefined {
   const { operators, state } = driver;
   const { ref, verb } = action;
   const original = state.original(ref);
@@ -40,7 +41,8 @@ function healingOf(driver: Driver, { action, before }: Written): ImpliedAssertio
   // What the script has made itself, nobody owes it.
   if (before?.metadata.annotations?.[CREATED_BY] === driver.runId) return undefined;
 
-  const changed = state.repairOf(ref)?.first?.fields.flatMap(({ managers = [] }) => managers) ?? [];
+  const drifted = after ? driftedFields(original, [], after, state.time, () => '') : [];
+  const changed = drifted.flatMap(({ managers = [] }) => managers);
   const answersFor = (isTheirs: (manager: string) => boolean) => {
     const owners = new FieldOwners(original, isTheirs);
     const isOwed = verb === 'delete' ? owners.isCreator() || owners.isSoleWriter() : changed.some(isTheirs);

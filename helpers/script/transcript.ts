@@ -31,6 +31,8 @@ export interface Written {
   shown: Action;
   /** The object before, where it was read. */
   before: KubeObject | undefined;
+  /** The object as a patch left it. */
+  after: KubeObject | undefined;
   /** How to find a pod whose name its controller has made up, and which the next run will not have. */
   labels: Record<string, string> | undefined;
   /** How often in a row it was sent. */
@@ -72,9 +74,9 @@ export class Transcript {
     const last = this.entries.at(-1);
     if (action.verb === 'patch' && last && 'action' in last && isDeepStrictEqual(last.action, action)) last.times++;
     else if (receipt?.changed) {
-      const { before } = receipt;
+      const { before, after } = receipt;
       const labels = labelsToPick(action.ref, before);
-      this.entries.push({ action, shown: this.shownFormOf(action), before, labels, times: 1 });
+      this.entries.push({ action, shown: this.shownFormOf(action), before, after, labels, times: 1 });
     }
   }
 

@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
 import { setTimeout } from 'node:timers/promises';
-import { configMaps, deployments, namespaces, pods } from '../../dist/helpers/kube/resources.js';
+import { configMaps, deployments, namespaces, pods, services } from '../../dist/helpers/kube/resources.js';
 import { assertExit, check, configWith, isolated, launch, resultsIn, run } from '../support/cli.js';
 import { served } from '../support/contents.js';
 import { keeper } from '../support/keeper.js';
@@ -18,9 +18,11 @@ import { sweep } from '../support/sweep.js';
 import { audited, configMap, soon } from '../support/test-lab.js';
 
 const map = (name) => [configMaps, { metadata: { name }, data: { colour: 'blue' } }];
-const widgets = keeper('widgets', [map('kept'), map('lost')], { namespace: 'widgets', reports: false });
+const stuck = [services, { metadata: { name: 'stuck' }, spec: { selector: { app: 'server' }, ports: [{ port: 80 }] } }];
+const widgets = keeper('widgets', [map('kept'), map('lost'), stuck], { namespace: 'widgets', reports: false });
 let hasMadeLost = false;
 widgets.repair = (now, wanted) => {
+  if (wanted.metadata.name === 'stuck') return now ? undefined : wanted;
   if (wanted.metadata.name !== 'lost') return widgets.mend(now, wanted);
   hasMadeLost ||= now !== undefined;
   return hasMadeLost ? undefined : wanted;
@@ -117,6 +119,24 @@ test("a spec applies a manifest, picks a pod, and judges its containers' logs", 
   assert.match(verdictOf(of.unchanged), /^inconclusive: The write to ConfigMap widgets\/order changed nothing/);
   assert.equal(await cluster.client.get(configMap('order', 'widgets')), undefined);
 });
+
+test(
+  "a field of a spec has to heal if it is the operator's, and the script has not set it back",
+  needs('oc'),
+  async () => {
+    const patch = (spec) => `oc patch service stuck -n widgets --type=merge -p '${JSON.stringify({ spec })}'\n`;
+    const other = patch({ selector: { app: 'other' } });
+    const sources = {
+      unowned: patch({ publishNotReadyAddresses: true }),
+      reverted: other + patch({ selector: { app: 'server' } }),
+      owned: other,
+    };
+    const { of, output } = await run([...scripts(sources), ...flags()]);
+    assert.match(verdictOf(of.unowned), /^passed: The cluster held/, output);
+    assert.match(verdictOf(of.reverted), /^passed: The cluster held/, output);
+    assert.match(verdictOf(of.owned), /^failed: .*Service widgets\/stuck.*spec\.selector/, output);
+  },
+);
 
 test('record judges a shell, and saves steps that give the same verdict', needs('oc'), async () => {
   const out = scratch();
