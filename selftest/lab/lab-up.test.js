@@ -77,14 +77,12 @@ test('the commands of verification.md, run by the real oc, do what they say', ne
   }
   const [operand, wiped] = ['openshift-kube-controller-manager', 'openshift-apiserver-operator'];
   const expected = [
-    ...[
-      'patch secrets',
-      'delete secrets',
-      'delete secrets',
-      'create configmaps',
-      'patch configmaps',
-      'delete configmaps',
-    ].map((write) => `${write} ${operand}`),
+    ...['patch secrets', 'delete secrets', 'delete secrets'].map((write) => `${write} ${operand}`),
+    // The nudge is one command, and each of its three writes is undone by another.
+    `create configmaps ${operand} true,patch kubecontrollermanagers undefined true,patch pods ${operand}`,
+    `delete configmaps ${operand}`,
+    'patch kubecontrollermanagers undefined',
+    `patch pods ${operand}`,
     ...['secrets', 'configmaps', 'pods'].map((resource) => `delete ${resource} ${wiped}`),
     'patch deployments openshift-network-operator',
   ];
