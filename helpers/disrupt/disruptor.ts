@@ -114,9 +114,13 @@ export class Disruptor {
   }
 
   /** Hands the journal over to undo, which must not overtake a write that is still on its way. */
-  async drain(): Promise<void> {
+  handOver(): Promise<void> {
     // Undo's writes would look like someone else's, and noting those would bring back an entry that it has removed.
     this.written.clear();
+    return this.drain();
+  }
+
+  async drain(): Promise<void> {
     await Promise.allSettled(this.queues.values());
   }
 

@@ -265,7 +265,7 @@ export class Runner {
     monitor.enter('cleanup');
     const start = monitor.history.now();
     const drained = new AbortController();
-    void this.disruptor.drain().then(() => drained.abort());
+    void this.disruptor.handOver().then(() => drained.abort());
     await pause(this.assignment.deadlines.request * 2, AbortSignal.any([drained.signal, this.hurrying.signal]));
     const undone = await this.host.cleanUp(verdict);
     for (const { note, command, outcome } of undone) {

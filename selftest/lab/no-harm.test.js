@@ -53,11 +53,7 @@ test("an administrator's part comes back when the operator recreates only its ow
   assert.deepEqual([now.data, managersOf(now)], [{ own: 'a', added: 'precious' }, ['kubectl-edit', 'operator']]);
 });
 
-for (const [name, data] of [
-  ['half', { one: '1' }],
-  ['empty', undefined],
-  ['blank', { one: '', two: '' }],
-])
+for (const [name, data] of Object.entries({ half: { one: '1' }, empty: undefined, blank: { one: '', two: '' } }))
   test(`a ConfigMap that is recreated ${name} gets its content back`, async () => {
     const ref = here('ConfigMap', name);
     await make('ConfigMap', name, { data: { one: '1', two: '2' } });
@@ -107,6 +103,17 @@ test('a node that a controller has cordoned and uncordoned since we did is not c
   }
   await cleanUp(lab);
   assert.equal((await lab.client.get(ref)).spec.unschedulable, undefined);
+});
+
+test("undo's own write does not bring back the entry that it has removed", async () => {
+  const ref = here('ConfigMap', 'handed-over');
+  await make('ConfigMap', ref.name, { data: { mode: 'good' } });
+  const ours = disruptorOn(lab);
+  await ours.disruptor.perform({ verb: 'patch', ref, patch: { data: { mode: 'bad' } } });
+  await ours.disruptor.handOver();
+  await cleanUp(lab);
+  await see(ours, ref);
+  assert.deepEqual(await journalOf(lab), []);
 });
 
 test("another's finalizer makes a deletion irreversible, and is never taken off", async () => {
