@@ -87,6 +87,13 @@ async function assertOnlyOwnScenarioRuns(kind) {
 test("on plain Kubernetes, a user's scenario and check pass, and the built-in scenarios do not apply", () =>
   assertOnlyOwnScenarioRuns('plain Kubernetes'));
 
+test('the same holds on MicroShift', async (t) => {
+  const marker = configMap('microshift-version', 'kube-public');
+  await cluster.client.create(configMaps, { metadata: { name: marker.name, namespace: marker.namespace } });
+  t.after(() => cluster.client.delete(marker));
+  await assertOnlyOwnScenarioRuns('MicroShift');
+});
+
 test("a spec applies a manifest, picks a pod, and judges its containers' logs", async () => {
   const order =
     'apiVersion: v1\nkind: ConfigMap\nmetadata: { name: order, namespace: widgets }\ndata: { item: bolts }\n';
