@@ -1,6 +1,7 @@
 // Runs self-tests: the quick tier, the `--slow` rest, `--all`, or those whose path holds one of the arguments.
 import { readdirSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
 import { run } from 'node:test';
 import { spec } from 'node:test/reporters';
 import { parseArgs } from 'node:util';
@@ -23,7 +24,7 @@ function isWanted(name) {
 const files = readdirSync('selftest', { recursive: true })
   .filter((name) => name.endsWith('.test.js') && isWanted(name))
   .sort((a, b) => LONGEST.test(b) - LONGEST.test(a))
-  .map((name) => `selftest/${name}`);
+  .map((name) => join('selftest', name));
 if (files.length === 0) {
   console.error(`No file in selftest/ has ${words.join(' or ')} in its name.`);
   process.exit(2);

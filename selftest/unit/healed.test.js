@@ -157,6 +157,7 @@ describe('heals-or-says-so', () => {
       says(4 * SECOND, 'ConfigDegraded', 'False'),
     ],
   ])
-    test(`${what}: ${expected}`, () =>
-      assert.equal(judge([...entries, ...ticks(minutes * MINUTE)], header)['heals-or-says-so'].verdict, expected));
+    test([what, expected].map(String).join(': '), () =>
+      assert.equal(judge([...entries, ...ticks(minutes * MINUTE)], header)['heals-or-says-so'].verdict, expected),
+    );
 });

@@ -39,7 +39,7 @@ const VALUES = [
   ['{ base: &base { a: 1, b: 1 }, own: { <<: *base, b: 2 } }', { base: { a: 1, b: 1 }, own: { a: 1, b: 2 } }],
   ['{ on: 1, a: 1, a: 2 }', { true: 1, a: 2 }],
 ];
-const LIST = VALUES.map(([text]) => `  - ${String(text)}\n`).join('');
+const LIST = VALUES.map(([text]) => '  - '.concat(text, '\n')).join('');
 
 test('values are read as YAML 1.1', () => {
   assert.deepEqual(

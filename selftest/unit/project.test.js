@@ -71,7 +71,7 @@ test('each scenario that a fault must fail is run with that fault', () => {
   const rows = Object.values(faultCases).flat();
   const isRun = (fault, id) => rows.some(([name, ids]) => name === fault && ids.includes(id));
   const promised = [...scenariosToFail()].flatMap(([fault, ids]) => ids.map((id) => [fault, id]));
-  assert.deepEqual([...scenariosToFail().keys()].sort(), Object.keys(FAULTS).sort());
+  assert.deepEqual(new Set(scenariosToFail().keys()), new Set(Object.keys(FAULTS)));
   assert.deepEqual(
     promised.filter(([fault, id]) => !isRun(fault, id)),
     [],

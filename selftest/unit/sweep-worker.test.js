@@ -62,7 +62,10 @@ const OPERATORS = {
   'a case that errors': [['b inconclusive'], (id) => (id === 'b' ? 'error' : undefined)],
   'a case that wedges the operator': [
     ['b failed'],
-    (id, memory) => ((memory.isWedged ||= id === 'b') ? 'operators-healthy' : undefined),
+    (id, memory) => {
+      memory.isWedged ||= id === 'b';
+      return memory.isWedged ? 'operators-healthy' : undefined;
+    },
   ],
   'a loop that shows only in the next case': [
     ['b failed'],
