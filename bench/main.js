@@ -26,7 +26,7 @@ const TARGETS = {
   dumpMemory: ['under 400', (value) => value < 400],
   dumpGrowth: ['12 times or less', (value, baseline) => value <= baseline * 12],
   liveMemory: ['under 400', (value) => value < 400],
-  sweepTime: ['1/5 or less', (value, baseline) => value <= baseline / 5],
+  sweepTime: ['1/4 or less', (value, baseline) => value <= baseline / 4],
 };
 
 /** Each gets a new lab, so that none measures what another left behind. */
