@@ -4,7 +4,7 @@ import { count, quote } from '../base/text.js';
 import { configMaps, describeRef, events, secrets } from '../kube/resources.js';
 import type { ConfigMap, Secret } from '../kube/types.js';
 import { formatDuration } from '../base/durations.js';
-import { isLeaderLock, RECOVERY_TOKEN, REVISION_STATUS, revisionOfCopy } from '../openshift/names.js';
+import { isLeaderLock, RECOVERY_TOKEN, REVISION_STATUS, revisionOfCopy, PROBE } from '../openshift/names.js';
 import type { Operator } from '../openshift/operators/operator.js';
 import { latestRevision } from '../openshift/revisions.js';
 import { notCollected, type Check, type CheckContext, type Conclusion } from './check.js';
@@ -105,7 +105,7 @@ class RevisionStorms {
       if (reason) revisions.reasons.set(revision, reason);
       revisions.reason ??= reason;
       this.cut(operator, revision, this.context.timeOf(creationTimestamp));
-    } else if (!isLeaderLock(name)) {
+    } else if (!isLeaderLock(name) && name !== PROBE) {
       revisions.sawInputs = true;
       revisions.uncaused = [];
       // No operator blanks the token: someone is running the QA loop by hand.

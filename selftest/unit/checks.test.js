@@ -112,6 +112,8 @@ test('no-revision-storm tells caused revisions from uncaused and from endless on
     [verdict(4, cut), verdict(5, cut), verdict(20, caused), verdict(40, caused)],
     ['passed', 'failed', 'passed', 'failed'],
   );
+  const nudged = (n) => [seen(n * 20 * SECOND, 'configmaps', `${KCM}/ocp-recovery-probe`), cut(n)];
+  assert.equal(verdict(5, nudged), 'failed', 'our own nudge is no input');
 });
 
 test('no-revision-storm quotes the whole of the reason that the operator gives', () => {
