@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { spawn } from 'node:child_process';
 import { dirname, resolve } from 'node:path';
 import type { FullConfig } from '@playwright/test';
 import { Stop } from '../base/verdict.js';
@@ -15,12 +15,9 @@ async function followOwner(scratch: string): Promise<Teardown> {
   let isOver = false;
   void closed.then(() => {
     if (isOver) return;
-    try {
-      rmSync(scratch, { recursive: true, force: true, maxRetries: 2 });
-    } finally {
-      // The command line made this process the leader of its own group.
-      process.kill(-process.pid, 'SIGKILL');
-    }
+    // The command line made this process the leader of its own group. A worker that lives could write to the folder again.
+    const script = 'kill -s KILL -- "-$1"; rm -rf -- "$2"';
+    spawn('/bin/sh', ['-c', script, 'sh', String(process.pid), scratch], { detached: true, stdio: 'ignore' });
   });
   return () => {
     isOver = true;
