@@ -9,7 +9,10 @@ import { savedSpecs } from '../support/scripts.js';
 import { CONFIRM, testLab } from '../support/test-lab.js';
 
 const FAULTS = {
-  '1813512-token': ['token-guard-missing', /localhost-recovery-client-token-\d+ had an empty token/],
+  '1813512-token': [
+    'token-snapshot-race',
+    /localhost-recovery-client-token-\d+.* (had an empty token|is still of type kubernetes.io\/service-account-token)/,
+  ],
   '1821690-csr-signer': ['csr-signer-hot-loop', /csr-signer was rewritten \d+ times .* with no change/],
   '1825036-namespace-wipe': ['operator-unauthorized', /openshift-apiserver-operator.* is crash-looping .*Unauthorized/],
   'encryption-debug': ['encryption-debug-stall', /kube-apiserver-operator-\S+ logged \d panics?/],
