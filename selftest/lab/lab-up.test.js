@@ -86,10 +86,9 @@ test('the commands of verification.md, run by the real oc, do what they say', ne
     ...['secrets', 'configmaps', 'pods'].map((resource) => `delete ${resource} ${wiped}`),
     'patch deployments openshift-network-operator',
   ];
-  assert.deepEqual(
-    done,
-    expected.map((write) => `${write} true`),
-  );
+  // Those three are sent side by side, so they are undone in any order.
+  const sorted = (writes) => writes.toSorted((a, b) => a.localeCompare(b));
+  assert.deepEqual(sorted(done), sorted(expected.map((write) => `${write} true`)));
 });
 
 test('npx playwright test uses a lab of its own, and writes the reports', async () => {
