@@ -81,3 +81,8 @@ export function isAtLeast(version: string | undefined, other: string | undefined
   const [a, b] = [version ?? '', other ?? ''];
   return a.length === b.length ? a >= b : a.length > b.length;
 }
+
+/** What `cluster.object()` takes to find it. */
+export function locatorOf({ resource: { apiVersion, kind }, namespace, name }: Ref) {
+  return { apiVersion, kind, namespace, name };
+}

@@ -4,7 +4,7 @@ import { driftedFields } from '../engine/drift.js';
 import type { Driver } from '../engine/driver.js';
 import { FieldOwners } from '../kube/field-owners.js';
 import { isKubernetes, isPerson } from '../kube/managed-fields.js';
-import { events, groupOf, leases, pathOf, pods, type Ref } from '../kube/resources.js';
+import { events, groupOf, leases, pathOf, pods, type Ref, locatorOf } from '../kube/resources.js';
 import type { KubeObject } from '../kube/types.js';
 import { LEADER_ANNOTATION } from '../openshift/leader-record.js';
 import type { Operator } from '../openshift/operators/operator.js';
@@ -101,10 +101,6 @@ export function expectationsOf(driver: Driver, transcript: Transcript, declared:
     ...running.map(({ name }): ImpliedAssertion => ({ to: 'toGoQuiet', operator: name })),
     ...(running.length < disturbed.size ? [{ to: 'toKeep' } as const] : []),
   ];
-}
-
-export function locatorOf({ resource: { apiVersion, kind }, namespace, name }: Ref) {
-  return { apiVersion, kind, namespace, name };
 }
 
 export function meet(driver: Driver, expectation: ImpliedAssertion): Promise<void> {

@@ -1,7 +1,7 @@
 import { JSONStringify } from 'json-with-bigint';
 import type { ScenarioOptions } from '../engine/definition.js';
-import { pathOf, type Ref } from '../kube/resources.js';
-import { locatorOf, type ImpliedAssertion } from './expectations.js';
+import { pathOf, type Ref, locatorOf } from '../kube/resources.js';
+import type { ImpliedAssertion } from './expectations.js';
 import { notSaved, variableIn, WHAT_IS_HIDDEN, type Transcript, type Written } from './transcript.js';
 
 const RESERVED = ['cluster', 'disrupt', 'expect', 'scenario', 'process'];

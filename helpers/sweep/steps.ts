@@ -1,7 +1,7 @@
 import type { Action } from '../disrupt/action.js';
 import type { Definition, ScenarioOptions } from '../engine/definition.js';
 import type { Driver } from '../engine/driver.js';
-import type { Ref } from '../kube/resources.js';
+import { type Ref, locatorOf } from '../kube/resources.js';
 import type { Operator } from '../openshift/operators/operator.js';
 import { toolsFor } from '../scenario/api/run-body.js';
 import { EXPECTATIONS } from '../scenario/api/subject.js';
@@ -96,8 +96,6 @@ export function restart(operator: Operator, id: string): Generated {
     calls: [...calls, { expect: 'toLeadFromNewPod', on: 'operator', options: {} }],
   };
 }
-
-const locatorOf = ({ resource: { apiVersion, kind }, namespace, name }: Ref) => ({ apiVersion, kind, namespace, name });
 
 type Callable = Record<string, (...args: unknown[]) => Promise<unknown>>;
 
