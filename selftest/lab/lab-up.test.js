@@ -87,7 +87,7 @@ test('the commands of verification.md, run by the real oc, do what they say', ne
     'patch deployments openshift-network-operator',
   ];
   // Those three are sent side by side, so they are undone in any order.
-  const sorted = (writes) => writes.toSorted((a, b) => a.localeCompare(b));
+  const sorted = (writes) => writes.toSpliced(4, 3, ...writes.slice(4, 7).toSorted((a, b) => a.localeCompare(b)));
   assert.deepEqual(sorted(done), sorted(expected.map((write) => `${write} true`)));
 });
 
