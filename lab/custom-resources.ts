@@ -4,7 +4,7 @@ import { quote } from '../helpers/base/text.js';
 import { hasStatus, ignoring } from '../helpers/kube/errors.js';
 import { groupOf } from '../helpers/kube/resources.js';
 import type { LabApi } from './api/lab-api.js';
-import { describeObject, type Manifest, type PublishedStatus } from './api/resources.js';
+import { describeManifest, type Manifest, type PublishedStatus } from './api/resources.js';
 import { isTrue } from './api/values.js';
 import type { Checkout } from './payload/checkout.js';
 import { definedKind, groupKindOf, isDefinition } from './payload/definitions.js';
@@ -78,7 +78,7 @@ export async function dropStuckExamples(
   if (stuck.length === examples.length) return examples;
   for (const { entry, cause } of stuck) {
     progress(
-      `An example is left out. ${quote(`${describeObject(entry.manifest)} has ${cause.type}=False: ${cause.message ?? ''}`, 400)}`,
+      `An example is left out. ${quote(`${describeManifest(entry.manifest)} has ${cause.type}=False: ${cause.message ?? ''}`, 400)}`,
     );
     await client.delete(refOf(entry), { signal }).catch(ignoring(404));
   }

@@ -5,7 +5,7 @@ import {
   clusterOperators,
   clusterVersions,
   configMap,
-  describeObject,
+  describeManifest,
   type OperatorResource,
   type PublishedStatus,
 } from './api/resources.js';
@@ -143,7 +143,7 @@ export async function ownConditions({ client, signal }: LabApi, { manifests }: C
     .flatMap((object) => {
       const conditions = object.status?.conditions;
       return Array.isArray(conditions)
-        ? unhealthyConditions(conditions).map((text) => `${describeObject(object)} ${text}`)
+        ? unhealthyConditions(conditions).map((text) => `${describeManifest(object)} ${text}`)
         : [];
     });
 }

@@ -1,5 +1,5 @@
 import type { ObjectEntry } from '../history/entries.js';
-import { configMaps, events, leases, pods, secrets } from '../kube/resources.js';
+import { configMaps, describeObject, events, leases, pods, secrets } from '../kube/resources.js';
 import type { KubeObject } from '../kube/types.js';
 import { LEADER_ANNOTATION } from '../openshift/leader-record.js';
 import type { CheckContext } from './check.js';
@@ -34,7 +34,7 @@ export function nameOf(entry: ObjectEntry): string {
   const { resource, object } = entry;
   const { namespace, name } = object.metadata;
   const kind = object.kind ?? KINDS.get(resource) ?? resource;
-  lastNamed = { entry, name: `${kind} ${namespace ? `${namespace}/` : ''}${name}` };
+  lastNamed = { entry, name: describeObject({ kind, namespace, name }) };
   return lastNamed.name;
 }
 

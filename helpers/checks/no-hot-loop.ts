@@ -1,5 +1,5 @@
 import type { Entry } from '../history/entries.js';
-import { events } from '../kube/resources.js';
+import { describeObject, events } from '../kube/resources.js';
 import { formatDuration } from '../base/durations.js';
 import { logCommandOf } from '../openshift/operators/operator.js';
 import { clusterVersionOperator } from '../openshift/operators/overrides.js';
@@ -54,10 +54,8 @@ class HotLoops {
       this.sawEvents ||= entry.resource === events.id;
       if (!this.context.snapshot && this.changes.observe(entry)) this.watched.judge(entry);
     } else if ('log' in entry) this.logLines++;
-    else if ('write' in entry) {
-      const { kind, namespace, name } = entry.write;
-      this.ourWrites.set(`${kind} ${namespace ? `${namespace}/` : ''}${name}`, entry.t);
-    } else if ('phase' in entry && entry.phase === 'baseline') this.baseline = entry.t;
+    else if ('write' in entry) this.ourWrites.set(describeObject(entry.write), entry.t);
+    else if ('phase' in entry && entry.phase === 'baseline') this.baseline = entry.t;
     else if ('logRead' in entry) {
       const { pod, whole, error = '' } = entry.logRead;
       this.hasReadLog ||= whole;

@@ -3,7 +3,7 @@ import type { Action } from '../disrupt/action.js';
 import type { Receipt } from '../disrupt/receipt.js';
 import type { Entry, ObjectEntry } from '../history/entries.js';
 import type { History } from '../history/live/history.js';
-import { describeRef, isAtLeast, type Ref } from '../kube/resources.js';
+import { describeObject, describeRef, isAtLeast, type Ref } from '../kube/resources.js';
 import type { KubeObject } from '../kube/types.js';
 import { driftedFields, type Patching } from './drift.js';
 
@@ -77,10 +77,8 @@ export class OwnWrites {
   }
 
   private observe(entry: Entry): void {
-    if ('write' in entry && entry.write.purpose !== 'nudge') {
-      const { kind, namespace, name } = entry.write;
-      this.sent.set(`${kind} ${namespace ? `${namespace}/` : ''}${name}`, { sentAt: entry.t, versions: [] });
-    }
+    if ('write' in entry && entry.write.purpose !== 'nudge')
+      this.sent.set(describeObject(entry.write), { sentAt: entry.t, versions: [] });
     const sent = 'resource' in entry && this.sent.get(nameOf(entry));
     if (!sent) return;
     if (sent.versions.push(entry) > VERSIONS_KEPT) sent.versions.shift();

@@ -1,3 +1,5 @@
+import { describeObject } from '../kube/resources.js';
+
 /** What an operator says of its own doings: an Event, or the same words in its log. */
 export interface Announcement {
   reason: string;
@@ -13,8 +15,8 @@ const WRITE = /^(Created|Updated) (\w+)[\w.-]*\/([^\s:]\S*?)(?: -n ([a-z0-9-]+))
 
 /** The write that a message tells of. Its object is "Kind namespace/name". */
 export function announcedWrite(message: string): { verb: string; object: string } | undefined {
-  const [, verb, kind, name, namespace] = WRITE.exec(message) ?? [];
-  return verb === undefined ? undefined : { verb, object: `${kind} ${namespace ? `${namespace}/` : ''}${name}` };
+  const [, verb, kind = '', name = '', namespace] = WRITE.exec(message) ?? [];
+  return verb === undefined ? undefined : { verb, object: describeObject({ kind, namespace, name }) };
 }
 
 /** Operators log every Event, including those that the spam filter then keeps from the API. */

@@ -1,3 +1,5 @@
+import { describeObject } from '../kube/resources.js';
+
 // Operators that are not built on library-go log their writes in words of their own, through zap, logrus or klog.
 
 const KINDS = [
@@ -50,7 +52,7 @@ export function loggedUpdate(line: string): string | undefined {
     if (!found) continue;
     const kind = KINDS.find((each) => each.toLowerCase() === found.kind?.replaceAll(' ', '').toLowerCase());
     const { namespace = fieldIn(line, 'namespace'), name = fieldIn(line, 'name') } = found;
-    return name && `${kind} ${namespace ? `${namespace}/` : ''}${name}`;
+    return kind && name && describeObject({ kind, namespace, name });
   }
   return undefined;
 }

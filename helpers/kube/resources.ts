@@ -68,8 +68,12 @@ export function pathOf(target: Scope | Ref): string {
 }
 
 /** "Secret some-namespace/some-name", as findings name an object. */
+export function describeObject({ kind, namespace, name }: { kind: string } & Omit<Ref, 'resource'>): string {
+  return `${kind} ${namespace ? `${namespace}/` : ''}${name}`;
+}
+
 export function describeRef({ resource, namespace, name }: Ref): string {
-  return `${resource.kind} ${namespace ? `${namespace}/` : ''}${name}`;
+  return describeObject({ kind: resource.kind, namespace, name });
 }
 
 export function describeScope({ resource, namespace }: Scope): string {

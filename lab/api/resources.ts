@@ -1,5 +1,12 @@
 import type { Manifest } from '../../helpers/kube/manifests.js';
-import { configMaps, resource, secrets, type Ref, type Resource } from '../../helpers/kube/resources.js';
+import {
+  configMaps,
+  describeObject,
+  resource,
+  secrets,
+  type Ref,
+  type Resource,
+} from '../../helpers/kube/resources.js';
 import type { Condition, ConfigMap, KubeObject, Secret } from '../../helpers/kube/types.js';
 
 export interface NodeRevision {
@@ -71,8 +78,8 @@ export const configMap = (namespace: string, name: string): Ref<ConfigMap> => ({
 export const secret = (namespace: string, name: string): Ref<Secret> => ({ resource: secrets, namespace, name });
 
 /** "Kind namespace/name". */
-export function describeObject({ kind, metadata: { namespace, name } }: KubeObject): string {
-  return `${kind} ${namespace ? `${namespace}/` : ''}${name}`;
+export function describeManifest({ kind = '', metadata: { namespace, name } }: KubeObject): string {
+  return describeObject({ kind, namespace, name });
 }
 
 /** An object with its kind spelled out, as a file would hold it. */

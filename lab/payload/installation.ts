@@ -8,7 +8,7 @@ import { namespaces, pathOf, type Resource } from '../../helpers/kube/resources.
 import { Transport } from '../../helpers/kube/transport.js';
 import type { LabApi } from '../api/lab-api.js';
 import { together } from '../api/loop.js';
-import { describeObject, type Manifest } from '../api/resources.js';
+import { describeManifest, type Manifest } from '../api/resources.js';
 import {
   definedKind,
   definedResource,
@@ -88,7 +88,7 @@ export class Installation {
         : await this.builtInResource(manifest);
       if (!found)
         throw new InputError(
-          `The lab cannot create ${describeObject(manifest)}: it has no such kind in ${manifest.apiVersion}.`,
+          `The lab cannot create ${describeManifest(manifest)}: it has no such kind in ${manifest.apiVersion}.`,
         );
       const namespace = found.namespaced ? (manifest.metadata.namespace ?? 'default') : undefined;
       return {
@@ -145,7 +145,9 @@ export class Installation {
       await client.patch(ref, { status: manifest.status }, { signal, subresource: 'status' }).catch(ignoring(404));
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
-      throw new InputError(`The lab cannot create ${describeObject(manifest)}: ${messageOf(error)}`, { cause: error });
+      throw new InputError(`The lab cannot create ${describeManifest(manifest)}: ${messageOf(error)}`, {
+        cause: error,
+      });
     }
   }
 }

@@ -1,4 +1,4 @@
-import { configMaps, secrets } from '../../kube/resources.js';
+import { configMaps, describeObject, secrets } from '../../kube/resources.js';
 import { deadlinesFor } from '../../openshift/deadlines.js';
 import { PROBE } from '../../openshift/names.js';
 import { type Entry, type Header, isObject, type Purpose } from '../entries.js';
@@ -8,9 +8,6 @@ type Entry1 =
   | Entry
   | { t: number; nudge: string }
   | { t: number; fault: { object: string; operator: string; what: string; state: 'made' | 'healed' | 'undone' } };
-
-const nameOf = (kind: string, { namespace, name }: { namespace?: string | undefined; name: string }) =>
-  `${kind} ${namespace ? `${namespace}/` : ''}${name}`;
 
 /** Returns the function that gives today's entries for each entry of a recording of format 1, in order. */
 export function migrationFromFormat1({ deadlines }: Pick<Header, 'deadlines'>): (entry: Entry1) => Entry[] {
@@ -48,7 +45,7 @@ export function migrationFromFormat1({ deadlines }: Pick<Header, 'deadlines'>): 
         : [drift];
     }
     if ('write' in entry) {
-      const object = nameOf(entry.write.kind, entry.write);
+      const object = describeObject(entry.write);
       const purpose = nudged.has(object) || entry.write.name === PROBE ? 'nudge' : 'fault';
       if (purpose === 'fault') disturbed.add(object);
       return [{ t, write: { ...entry.write, purpose } }, wrote(t, object, purpose)];
@@ -56,7 +53,7 @@ export function migrationFromFormat1({ deadlines }: Pick<Header, 'deadlines'>): 
     if (!isObject(entry, configMaps) && !isObject(entry, secrets)) return [entry];
 
     const { kind = '', metadata, data = {} } = entry.object;
-    const object = nameOf(kind, metadata);
+    const object = describeObject({ ...metadata, kind });
     const isMissing = entry.type === 'DELETED';
     if (!disturbed.has(object)) {
       if (isMissing) filledKeys.delete(object);

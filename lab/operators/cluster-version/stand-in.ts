@@ -4,7 +4,7 @@ import { pause } from '../../../helpers/base/pause.js';
 import type { LabApi } from '../../api/lab-api.js';
 import { together } from '../../api/loop.js';
 import { RELEASE } from '../../api/names.js';
-import { describeObject, type Manifest } from '../../api/resources.js';
+import { describeManifest, type Manifest } from '../../api/resources.js';
 import type { Deployed } from '../../library-go/component.js';
 import { lead } from '../../library-go/leader.js';
 import { deploymentManifests } from '../../library-go/manifests.js';
@@ -48,13 +48,13 @@ async function reconcile(cluster: LabApi, entry: PayloadEntry, written: Map<Payl
   const { namespace, name, annotations } = manifest.metadata;
   const existing = cluster.get({ resource, namespace, name });
   if (!existing) {
-    log.klog('I', 'apply.go:31', `${describeObject(manifest)} not found, creating`);
+    log.klog('I', 'apply.go:31', `${describeManifest(manifest)} not found, creating`);
     await cluster.create(resource, manifest);
     return;
   }
   if (annotations?.[CREATE_ONLY] === 'true' || written.get(entry) === existing.metadata.resourceVersion) return;
   if (satisfies(existing, wantedBy(manifest))) return;
-  log.klog('I', 'apply.go:53', `Updating ${describeObject(manifest)} due to diff: (left out by the stand-in)`);
+  log.klog('I', 'apply.go:53', `Updating ${describeManifest(manifest)} due to diff: (left out by the stand-in)`);
   written.set(entry, (await cluster.patch(resource, existing, wantedBy(manifest))).metadata.resourceVersion);
 }
 
