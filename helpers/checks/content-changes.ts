@@ -1,4 +1,5 @@
 import type { ObjectEntry } from '../history/entries.js';
+import { lastWriteOf } from '../kube/managed-fields.js';
 import { configMaps, describeObject, events, leases, pods, secrets } from '../kube/resources.js';
 import type { KubeObject } from '../kube/types.js';
 import { LEADER_ANNOTATION } from '../openshift/leader-record.js';
@@ -44,14 +45,6 @@ function digestOf(object: KubeObject & { contentDigest?: string }): number {
   if (object.contentDigest !== undefined) return fingerprint.add(object.contentDigest).value();
   for (const key in object) if (!NO_CONTENT.has(key)) fingerprint.add(key).add(object[key as keyof KubeObject]);
   return fingerprint.value();
-}
-
-/** A write that changes nothing leaves managedFields as they are, so this tells of the last real one. */
-function lastWriteOf({ metadata }: KubeObject): { time?: string; manager?: string } | undefined {
-  let last;
-  for (const write of metadata.managedFields ?? [])
-    if (!write.subresource && (write.time ?? '') >= (last?.time ?? '')) last = write;
-  return last;
 }
 
 /** What objects have held of late, apart from their status. */

@@ -1,4 +1,4 @@
-import type { FieldSet, ManagedFields } from './types.js';
+import type { FieldSet, KubeObject, ManagedFields } from './types.js';
 
 /** The server names a field manager after the client's user agent. */
 export const OUR_MANAGER = 'ocp-recovery';
@@ -72,4 +72,12 @@ export function handedBack(current: ManagedFields[], original: ManagedFields[]):
 /** One program may apply under several names, such as "cluster-network-operator/operconfig". */
 export function programOf(manager: string): string {
   return manager.replace(/\/.*/, '');
+}
+
+/** A write that changes nothing leaves managedFields as they are, so this tells of the last real one. */
+export function lastWriteOf({ metadata }: KubeObject): { time?: string; manager?: string } | undefined {
+  let last;
+  for (const write of metadata.managedFields ?? [])
+    if (!write.subresource && (write.time ?? '') >= (last?.time ?? '')) last = write;
+  return last;
 }
