@@ -202,6 +202,10 @@ test('signing-key-order goes by the order of the writes, and not by that of the 
   assert.equal(verdict(active(1, 'new', '10'), rolled(2, '9', 5, 5)), 'passed');
   assert.equal(verdict(rolled(1, '10', 5, 5), active(2, 'new', '9')), 'failed');
   assert.equal(verdict(rolled(1, '10', 5, 5)), 'not-applicable');
+
+  const garbled = active(1, 'junk', '10');
+  garbled.object.metadata.managedFields = [{ manager: 'ocp-recovery', time: '2026-01-01T00:00:00Z' }];
+  assert.equal(verdict(garbled), 'not-applicable', 'our own write is no promotion');
 });
 
 test('a signing key parses as kube-apiserver parses it', () => {
