@@ -23,6 +23,21 @@ const MOST_REPORTS = 64;
 const MOST_OBJECTS = 1000;
 const PROOF_LINES = 4;
 
+/** The reports that lead up to the baseline and across it. */
+interface LeadIn {
+  from: number;
+  longestGap: number;
+}
+
+/** There is none if too few reports came before the baseline to show a pace. */
+function leadInTo(baseline: number, times: number[]): LeadIn | undefined {
+  const first = times.findIndex((t) => t >= baseline);
+  if (first < SEEN.times) return undefined;
+  const run = times.slice(first - SEEN.times, first + 1);
+  const gaps = run.map((t, index) => t - (run[index - 1] ?? t));
+  return { from: Math.min(...run), longestGap: Math.max(...gaps) };
+}
+
 class HotLoops {
   private readonly updates: UpdateReports;
   private readonly changes: ContentChanges;
@@ -33,6 +48,8 @@ class HotLoops {
   private readonly past: PastLoops | undefined;
   private readonly ourWrites = new Map<string, number>();
   private readonly loopedBefore = new Set<string>();
+  /** Per channel and object. It outlasts the reports that it was taken from. */
+  private readonly leadIns = new Map<string, LeadIn>();
   private readonly unreadLogs = new Map<string, string>();
   private baseline = 0;
   private logLines = 0;
@@ -55,8 +72,10 @@ class HotLoops {
       if (!this.context.snapshot && this.changes.observe(entry)) this.watched.judge(entry);
     } else if ('log' in entry) this.logLines++;
     else if ('write' in entry) this.ourWrites.set(describeObject(entry.write), entry.t);
-    else if ('phase' in entry && entry.phase === 'baseline') this.baseline = entry.t;
-    else if ('logRead' in entry) {
+    else if ('phase' in entry && entry.phase === 'baseline') {
+      this.baseline = entry.t;
+      this.leadIns.clear();
+    } else if ('logRead' in entry) {
       const { pod, whole, error = '' } = entry.logRead;
       this.hasReadLog ||= whole;
       if (whole) this.unreadLogs.delete(pod);
@@ -97,7 +116,7 @@ class HotLoops {
     this.reports.delete(key);
     this.reports.set(key, known.slice(-MOST_REPORTS));
     if (report.line) this.lines.set(object, [...(this.lines.get(object) ?? []), report.line].slice(-PROOF_LINES));
-    for (const kept of [this.reports, this.lines]) {
+    for (const kept of [this.reports, this.lines, this.leadIns]) {
       const [stalest = ''] = kept.keys();
       if (kept.size > MOST_OBJECTS) kept.delete(stalest);
     }
@@ -110,6 +129,8 @@ class HotLoops {
     const isPast = to < this.baseline;
     const isOwnWords = channel === OWN_WORDS;
     if (isPast && known.length >= (isOwnWords ? LOGGED : SEEN).times) this.loopedBefore.add(object);
+    const leadIn = leadInTo(this.baseline, known);
+    if (leadIn) this.leadIns.set(key, leadIn);
     // An old Event's count says nothing of now, but the log's last minutes do.
     if (isPast && (channel === 'Events' || to < -SEEN.within)) return;
     // Reports in quick succession may be the start of a loop, so a quiet period waits for their end.
@@ -148,8 +169,13 @@ class HotLoops {
     const writer = channel === 'cluster-version log' ? clusterVersionOperator : operator;
     const see = writer && logCommandOf(writer);
     if (see) lines.push(`  see    ${see}`);
+    // A loop may have had its pace at the baseline, and not yet its count.
+    const meanGap = (to - first) / (needless.length - 1);
+    const leadIn = this.leadIns.get(key);
+    const gapBefore = leadIn && leadIn.from >= cause ? leadIn.longestGap : Infinity;
+    const hadThisPace = gapBefore <= 2 * meanGap && meanGap <= 2 * gapBefore;
     // A loop that was turning before we came is ours to judge only if its object is the one under test.
-    const since = this.loopedBefore.has(object) && !this.ourWrites.has(object) ? -Infinity : first;
+    const since = (this.loopedBefore.has(object) || hadThisPace) && !this.ourWrites.has(object) ? -Infinity : first;
     return {
       operator: operator?.name,
       object,

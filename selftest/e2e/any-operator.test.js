@@ -95,7 +95,8 @@ const registry = playedOperator('image-registry', async (played) => {
 });
 const dns = playedOperator('dns', async (played, { log, ticks }) => {
   if (ticks === 0) played.starts = (played.starts ?? 0) + 1;
-  if (played.starts === 3 || ticks === 0) log('updated dns daemonset openshift-dns/dns-default');
+  // The bug is short of a hot loop, which would race with the spec's own assertion.
+  if (ticks < (played.starts === 3 ? 20 : 1)) log('updated dns daemonset openshift-dns/dns-default');
   const ref = { resource: secrets, namespace: played.namespace, name: 'dns-default-metrics-tls' };
   const { data } = await played.client.get(ref);
   if (played.hasRepaired || atob(data['tls.crt']) !== 'garbage') return;

@@ -64,6 +64,39 @@ describe('no-hot-loop', () => {
     assert.match(judge(entries(), SCENARIO).warnings.join(), /csr-signer was rewritten/);
     assert.deepEqual([verdict(entries(), SCENARIO), verdict(entries(write), SCENARIO)], ['passed', 'failed']);
   });
+
+  describe('in a scenario, a loop that was not yet known at the baseline', () => {
+    const BASELINE = 5 * MINUTE;
+    const inOwnWords = (t) => ({ t, log: `updated secret ${KCM}/csr-signer`, namespace: `${KCM}-operator` });
+    const upTo = (end, count, gap) => times(count, (n) => end - (count - n) * gap);
+    const outcome = (report, before, gap, ...more) => {
+      const after = times(100, (n) => BASELINE + n * gap).flatMap((t) => [report(t), tick(t)].flat());
+      const baseline = { t: BASELINE, phase: 'baseline' };
+      const found = judge([signer(0, 'a'), ...before.flatMap((t) => report(t)), baseline, ...more, ...after], SCENARIO);
+      return /was rewritten/.test(found.warnings.join()) ? 'warning' : found['no-hot-loop'].verdict;
+    };
+    const justBefore = (count, gap) => upTo(BASELINE - 1, count, gap);
+
+    test('is a warning if it had the same pace before', () => {
+      for (const count of [4, 39, 50]) assert.equal(outcome(inOwnWords, justBefore(count, 100), 100), 'warning');
+      assert.equal(outcome(update, justBefore(5, 10 * SECOND), 10 * SECOND), 'warning');
+    });
+    test('fails if it was slower before, had ended, or had hardly shown', () => {
+      assert.equal(outcome(inOwnWords, justBefore(15, 19 * SECOND), SECOND), 'failed');
+      assert.equal(outcome(inOwnWords, upTo(BASELINE - MINUTE, 20, 100), 10 * SECOND), 'failed');
+      assert.equal(outcome(inOwnWords, justBefore(3, 100), 100), 'failed');
+    });
+    test('fails if only a burst crossed the baseline', () =>
+      assert.equal(outcome(inOwnWords, justBefore(5, 100), 10 * SECOND, inOwnWords(BASELINE + 100)), 'failed'));
+    test('fails if the updates before it were real changes', () => {
+      const report = (t) => (t < BASELINE ? [signer(t, `v${t}`), update(t)] : update(t));
+      assert.equal(outcome(report, justBefore(5, 10 * SECOND), 10 * SECOND), 'failed');
+    });
+    test('fails if its object is under test', () => {
+      const write = { verb: 'delete', resource: 'secrets', kind: 'Secret', namespace: KCM, name: 'csr-signer' };
+      assert.equal(outcome(inOwnWords, justBefore(39, 100), 100, { t: BASELINE, write }), 'failed');
+    });
+  });
 });
 
 describe('token-copies-filled', () => {
