@@ -1,7 +1,7 @@
 import { count } from '../base/text.js';
 import { isObject, type ObjectEntry } from '../history/entries.js';
-import { configMaps, secrets } from '../kube/resources.js';
-import type { Secret } from '../kube/types.js';
+import { configMaps, describeObject, secrets } from '../kube/resources.js';
+import type { Condition, Secret } from '../kube/types.js';
 import { degradedConditionsOf } from '../openshift/conditions.js';
 import { describeCondition } from '../openshift/resources.js';
 import { latestRevision } from '../openshift/revisions.js';
@@ -20,10 +20,16 @@ export const contains: Check<'contains'> = {
     const repairs = new Repairs(context.operators);
     /** The keys whose values each object last lost. */
     const losses = new Map<string, string[]>();
+    /** When we undid a fault over which its operator was Degraded, and so took that excuse away. */
+    const undoneAt = new Map<string, number>();
+
+    function degradedOf(operator: string): Condition | undefined {
+      const known = context.operators.named(operator);
+      return known && degradedConditionsOf(repairs.statuses, known)[0];
+    }
 
     function inUse(object: string, operator: string, since: number, what: string): Omit<Problem, 'key'> {
-      const known = context.operators.named(operator);
-      const [degraded] = known ? degradedConditionsOf(repairs.statuses, known) : [];
+      const degraded = degradedOf(operator);
       const end = degraded
         ? `. The operator says ${describeCondition(degraded)}`
         : `, and the ${operator} operator is not Degraded; expected it to be kept out.`;
@@ -47,11 +53,18 @@ export const contains: Check<'contains'> = {
       });
       // Whoever owns an input answers for it, so only what the operator says it created is held against it.
       if (!repairs.wasCreated(source)) return;
-      const judge = () =>
-        latestRevision(context.configOf(operator)) === Number(revision)
-          ? inUse(source, operator.name, entry.t, `${copy}, of the latest revision, has no ${blank.join(', ')}`)
-          : undefined;
-      context.failAfter(copy, entry.t, context.deadlines.revision, judge, operator.name);
+      const awaitRevision = (from: number): void =>
+        context.failAfter(copy, from, context.deadlines.revision, () => judge(from), operator.name);
+      const judge = (from: number) => {
+        if (latestRevision(context.configOf(operator)) !== Number(revision)) return undefined;
+        const undone = undoneAt.get(source) ?? from;
+        if (undone > from) {
+          awaitRevision(undone);
+          return undefined;
+        }
+        return inUse(source, operator.name, entry.t, `${copy}, of the latest revision, has no ${blank.join(', ')}`);
+      };
+      awaitRevision(entry.t);
     }
 
     return {
@@ -73,6 +86,9 @@ export const contains: Check<'contains'> = {
         } else if ('drift' in entry) {
           const lost = lostKeysIn(entry.drift);
           if (lost.length > 0) losses.set(entry.drift.object, lost);
+        } else if ('write' in entry && entry.write.purpose === 'undo') {
+          if (context.operators.allIn(entry.write.namespace).some(({ name }) => degradedOf(name)))
+            undoneAt.set(describeObject(entry.write), entry.t);
         } else if (losses.size > 0 && (isObject(entry, configMaps) || isObject(entry, secrets))) observeCopy(entry);
       },
       finish() {

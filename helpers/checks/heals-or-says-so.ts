@@ -1,6 +1,7 @@
 import { formatDuration } from '../base/durations.js';
 import { count } from '../base/text.js';
 import type { Drift, HealClaim } from '../history/entries.js';
+import { describeObject } from '../kube/resources.js';
 import { logCommandOf } from '../openshift/operators/operator.js';
 import { type Check, notCollected, type Problem } from './check.js';
 import { describeDrift, healingOf, lostKeysIn } from './healed.js';
@@ -14,7 +15,8 @@ export const healsOrSaysSo: Check<'heals-or-says-so'> = {
     const repairs = new Repairs(operators);
     const claims = new Map<string, HealClaim>();
     const healed = new Set<string>();
-
+    /** An undo may take several requests, and the operator may clear its condition after the first. */
+    const undoing = new Set<string>();
     const kept = new Set<string>();
 
     function problem({ object, operator }: HealClaim, since: number, what: string): Omit<Problem, 'key'> {
@@ -42,6 +44,7 @@ export const healsOrSaysSo: Check<'heals-or-says-so'> = {
         const limit = limitOf(claim, since);
         const hasSaidSo = orSaySo && repairs.saidSince(operator, object).length > 0;
         if (hasSaidSo) kept.add(object);
+        if (undoing.has(object)) return undefined;
         if (hasSaidSo || wait < limit) {
           awaitRepair(claim, repair, from, wait + deadlines.stillness + 1);
           return undefined;
@@ -108,6 +111,9 @@ export const healsOrSaysSo: Check<'heals-or-says-so'> = {
           const claim = claims.get(entry.drift.object);
           if (claim) judgeClaim(claim, entry.t);
           else judgeUnclaimed(entry.drift);
+        } else if ('write' in entry) {
+          if (entry.write.purpose === 'undo') undoing.add(describeObject(entry.write));
+          if (entry.write.purpose === 'fault') undoing.delete(describeObject(entry.write));
         } else if ('wrote' in entry && entry.wrote.purpose !== 'nudge') {
           // Whatever follows another write of ours may be its doing.
           for (const object of [entry.wrote.object, ...healed]) {

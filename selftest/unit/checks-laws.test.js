@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { migrationFromFormat1 } from '../../dist/helpers/history/recording/format-1.js';
 import { judge, KCM, MINUTE, SECOND, seen, tick } from '../support/history.js';
 
 const header = { scenario: { id: 'own', operators: ['kube-controller-manager'], readOnly: false, allow: {} } };
@@ -45,18 +46,44 @@ test('heals-or-says-so lets be what nothing is meant to heal', () => {
   assert.equal(verdictOf('heals-or-says-so', start, annotated), 'not-applicable', 'it has lost nothing');
 });
 
+test('heals-or-says-so does not miss a condition that our undo has cleared', () => {
+  const said = [...start, ...deleted, status(2 * SECOND, 1, degraded)].flatMap(migrationFromFormat1({}));
+  const cleared = status(5 * MINUTE + SECOND, 1);
+  // An undo takes several requests, so the operator may answer before the undo is known to be done.
+  const undoSent = { t: 5 * MINUTE, write: { ...write(0, 'patch').write, purpose: 'undo' } };
+  const afterUndo = (...entries) => judge([...said, ...entries, tick(6 * MINUTE)], { ...header, format: 2 });
+  assert.equal(afterUndo(cleared)['heals-or-says-so'].verdict, 'failed');
+  assert.equal(afterUndo(undoSent, cleared)['heals-or-says-so'].verdict, 'not-applicable');
+});
+
+const rolledOut = [
+  ...start,
+  ...blanked,
+  config(2 * SECOND, { a: '' }, { type: 'ADDED' }, 'config-2'),
+  status(3 * SECOND, 2),
+];
+
 test('contains fails a blank value that stays in the latest revision, and not one that passes through', () => {
-  const rolledOut = [
-    ...start,
-    ...blanked,
-    config(2 * SECOND, { a: '' }, { type: 'ADDED' }, 'config-2'),
-    status(3 * SECOND, 2),
-  ];
   assert.equal(verdictOf('contains', rolledOut), 'failed');
   assert.equal(verdictOf('contains', rolledOut, status(MINUTE, 3)), 'passed');
   const { contains, warnings } = judge([...rolledOut, status(MINUTE, 2, degraded), tick(6 * MINUTE)], header);
   assert.equal(contains.verdict, 'passed');
   assert.match(warnings.join(), /A bad value from ConfigMap \S+config stays in use/);
+});
+
+test('contains gives an operator that was Degraded until our undo the time to cut a revision', () => {
+  const migrated = rolledOut.flatMap(migrationFromFormat1({}));
+  const said = status(4 * SECOND, 2, degraded);
+  const undone = [
+    { t: 290 * SECOND, write: { ...write(0, 'patch').write, purpose: 'undo' } },
+    status(291 * SECOND, 2),
+    tick(305 * SECOND),
+  ];
+  const verdictAfter = (...entries) =>
+    judge([...migrated, ...entries.flat()], { ...header, format: 2 }).contains.verdict;
+  assert.equal(verdictAfter(said, undone, status(310 * SECOND, 3), tick(10 * MINUTE)), 'passed');
+  assert.equal(verdictAfter(said, undone, tick(10 * MINUTE)), 'failed', 'the blank value still stays');
+  assert.equal(verdictAfter(undone), 'failed', 'it never said so');
 });
 
 test('being Degraded does not excuse a config that has lost the values of an input', () => {
