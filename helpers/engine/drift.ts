@@ -10,7 +10,25 @@ import type { Condition, FieldSet, KubeObject } from '../kube/types.js';
 
 /** The server hands these out, or counts in them. */
 const ALLOCATED =
-  /^spec\.(clusterIPs?|healthCheckNodePort)$|\.nodePort$|^metadata\.annotations\.(deployment\.kubernetes\.io\/revision|deprecated\.daemonset\.template\.generation)$/;
+  /^spec\.(clusterIPs?|healthCheckNodePort)(\[\d\])?$|\.nodePort$|^metadata\.annotations\.(deployment\.kubernetes\.io\/revision|deprecated\.daemonset\.template\.generation)$/;
+export const isAllocated = (path: string) => ALLOCATED.test(path);
+
+export const TIME = /^(\d{4}-\d\d-\d\d[T ]\d\d:\d\d.*|1\d{9}(\d{3})?)$/;
+const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/;
+
+/** A UUID or a time in a pod template only forces a rollout, and the next write of the template may drop it. */
+export function isRolloutMarker(path: string, value = ''): boolean {
+  return path.startsWith('spec.template.metadata.annotations.') && (UUID.test(value) || TIME.test(value));
+}
+
+/** library-go puts a marker on the workload too, so they are known by their values. */
+function rolloutMarkersIn(object: KubeObject): unknown[] {
+  const path = ['spec', 'template', 'metadata', 'annotations'];
+  return Object.entries(valueAt(object, path) ?? {})
+    .filter(([key, value]) => isRolloutMarker([...path, key].join('.'), String(value)))
+    .map(([, value]) => value);
+}
+
 /** These words are Kubernetes' own, so they need no digest. */
 const STATES = /^status\.(conditions\..*=(True|False|Unknown)|phase=(Pending|Running|Succeeded|Failed))$/;
 /** In these, only what the operator manages has to come back. */
@@ -56,6 +74,15 @@ function managedFieldsOf({ metadata }: KubeObject): ComparedField[] {
   return [...fields.values()];
 }
 
+/** The server stops tracking an object once no manager has a field left in it, as when its data has been emptied. */
+function untrackedFieldsOf(object: KubeObject): ComparedField[] {
+  if (object.metadata.managedFields?.length) return [];
+  return Object.keys(dataOf(object)).map((key) => ({
+    path: `data.${key}`,
+    read: (now) => valueAt(now, ['data', key]),
+  }));
+}
+
 /** Of a condition only the status matters, as its time and message are always new. */
 function comparable(object: KubeObject): KubeObject {
   const conditions = valueAt(object, ['status', 'conditions']);
@@ -92,7 +119,10 @@ export interface Patching {
   after: KubeObject;
 }
 
-/** The fields in which `now` differs from `original`, but for valid key material and what the server allocates. `time` is epoch ms. */
+/**
+ * The fields in which `now` differs from `original`, but for valid key material, what the server allocates, and a
+ * rollout's marker that has gone. `time` is epoch ms.
+ */
 export function driftedFields(
   original: KubeObject,
   patches: Patching[],
@@ -104,12 +134,14 @@ export function driftedFields(
     .flatMap(({ before, after }) => changedContent(comparable(before), comparable(after)))
     .filter(({ path: [part = ''] }) => !SHARED_PARTS.includes(part))
     .map(({ path }): ComparedField => ({ path: path.join('.'), read: (object) => valueAt(object, path) }));
-  const fields = new Map([...managedFieldsOf(original), ...ours].map((field) => [field.path, field]));
+  const all = [...managedFieldsOf(original), ...untrackedFieldsOf(original), ...ours];
+  const fields = new Map(all.map((field) => [field.path, field]));
 
   const hasNewData = !isDeepStrictEqual(dataOf(original), dataOf(now));
   const keyMaterialIn = (object: KubeObject) => (hasNewData ? validKeyMaterial(original, object, time) : []);
   const [wasValid, isValid] = [keyMaterialIn(original), keyMaterialIn(now)];
   const isRenewed = isValid.some((key) => dataOf(original)[key] !== dataOf(now)[key]);
+  const markers = rolloutMarkersIn(original);
   const show = (value: unknown, path: string) => {
     if (value === undefined || value === '') return value === '' ? 'empty' : 'absent';
     if (typeof value === 'string' && STATES.test(`${path}=${value}`)) return value;
@@ -120,7 +152,8 @@ export function driftedFields(
     const valueIn = (object: KubeObject) => canonical(read(comparable(object)));
     const [was, is] = [valueIn(original), valueIn(now)];
     const key = path.replace(/^data\./, '');
-    if (isDeepStrictEqual(was, is) || ALLOCATED.test(path) || isValid.includes(key)) return [];
+    if (isDeepStrictEqual(was, is) || isAllocated(path) || isValid.includes(key)) return [];
+    if (is === undefined && markers.includes(was)) return [];
     const isOurs = patches.some(({ after }) => isDeepStrictEqual(valueIn(after), is));
     const mayBeGenerated = !isOurs && !wasValid.includes(key) && differsOnlyInText(was, is);
     // A new certificate brings its dates and issuer along.

@@ -56,8 +56,12 @@ const deployment = made('Deployment', {
     ],
   },
 });
+const annotated = (annotations) =>
+  made('Deployment', { metadata: { annotations }, spec: { template: { metadata: { annotations } } } });
+const withoutAnnotations = (now) => (now.metadata.annotations = now.spec.template.metadata.annotations = {});
 const service = made('Service', { spec: { selector: { app: 'a' }, clusterIP: '10.0.0.1' } });
 const map = made('ConfigMap', { data: { url: 'https://a', id: 'one' } });
+const untracked = { ...map, metadata: { name: 'it' } };
 const shared = {
   ...made('ConfigMap', { data: { own: 'a' } }, { admin: { data: { added: 'b' } } }),
   data: { own: 'a', added: 'b' },
@@ -98,12 +102,23 @@ describe('healed', () => {
       (now) => (now.spec.paused = true),
       (now) => (now.spec.paused = true),
     ],
+    [
+      'without the marker that once forced a rollout',
+      'healed',
+      annotated({ force: '53c69670-1944-459e-80c2-32d647b441a9' }),
+      undefined,
+      withoutAnnotations,
+    ],
+    ["without its input's hash", 'drifted', annotated({ config: 'csoBVw==' }), undefined, withoutAnnotations],
     ['a Service without its selector', 'drifted', service, undefined, (now) => delete now.spec.selector],
     ['a Service at another address', 'healed', service, undefined, (now) => (now.spec.clusterIP = '10.0.0.2')],
     ['the same wrong text twice', 'regenerated,drifted', map, undefined, set('url', '<nil>'), set('url', '<nil>')],
     ['another text each time', 'regenerated,healed', map, undefined, set('id', 'two'), set('id', 'three')],
     ['half of its keys', 'drifted', map, undefined, (now) => delete now.data.id],
     ['a blank value', 'drifted', map, undefined, set('id', '')],
+    ['a blank value, where the server has no managers on record', 'drifted', untracked, set('id', ''), set('id', '')],
+    ['half of its keys, with no managers on record', 'drifted', untracked, undefined, (now) => delete now.data.id],
+    ['as it was, with no managers on record', 'healed', untracked, set('id', ''), asItWas],
     ["without an administrator's key", 'healed', shared, undefined, (now) => delete now.data.added],
     [
       'a valid new pair',

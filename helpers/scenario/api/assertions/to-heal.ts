@@ -37,7 +37,7 @@ async function awaitClearing(on: OnOperator, ref: Ref, { type }: Condition): Pro
 
 /**
  * Every field that the operator manages is as it was before our write, and stays so. A value may differ only if it is
- * valid key material, the server allocates it, or it differs again when the fault is repeated.
+ * valid key material, the server allocates it, or it differs again when the fault is repeated. A rollout's marker may go.
  */
 export async function toHeal(this: OnObject, options: HealOptions = {}): Promise<void> {
   const { driver } = this;
