@@ -10,8 +10,10 @@ import { belongsToRevision } from '../openshift/revisions.js';
 
 /** What tells of work, or is touched to provoke some, and is none itself. */
 const NO_WORK = /^(Event|Lease|Pod|Endpoints|EndpointSlice) /;
-/** An object that changes this often is a status report or in a loop, and by then the checks can tell which. */
+/** An object that changes this often is a status report or in a loop, and the checks tell which. */
 const RESTLESS_FROM = 6;
+/** Only the latest writes matter, and a long wait on a busy cluster sees any number of objects come and go. */
+const REMEMBERED = 2000;
 
 /** How long ago things last happened, in milliseconds. What has not happened since our last write is Infinity. */
 export interface Pulse {
@@ -72,6 +74,8 @@ export class Activity {
   private observeOurs({ object, purpose }: WriteOutcome, t: number): void {
     if (this.ours.get(object) !== 'fault') this.ours.set(object, purpose);
     if (purpose !== 'nudge') this.restart(t);
+    // On a busy machine a nudge takes seconds to land, and wakes nobody until then.
+    else if (this.nudgedAt > -Infinity) this.nudgedAt = t;
   }
 
   private restart(t: number): void {
@@ -89,6 +93,10 @@ export class Activity {
       this.ours.get(object) === 'nudge'
     )
       return;
+    if (this.counts.size >= REMEMBERED) {
+      this.counts.clear();
+      this.writes = this.writes.slice(-REMEMBERED);
+    }
     // The watch and the log both tell of one write.
     const key = `${object} ${namespace}`;
     const times = (this.counts.get(key) ?? 0) + 1;

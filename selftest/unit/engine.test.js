@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
-import { isAtRest, needsNudgeToRepair, needsNudgeToRest } from '../../dist/helpers/engine/activity.js';
+import { Activity, isAtRest, needsNudgeToRepair, needsNudgeToRest } from '../../dist/helpers/engine/activity.js';
 import { HELD, nothing, proofOfWait, proofOfWindow, REACTION, weigh } from '../../dist/helpers/engine/evidence.js';
 import { LiveState } from '../../dist/helpers/engine/live-state.js';
 import { Waiter } from '../../dist/helpers/engine/waiter.js';
@@ -142,4 +142,33 @@ describe('a wait, on a clock that the test drives', () => {
     ],
   ])
     test(what, async () => assert.deepEqual(await wait(...args), expected));
+});
+
+test('the stillness after a nudge counts from when it has landed', () => {
+  const activity = new Activity({ hasSynced: () => true });
+  activity.nudgedAt = 1000;
+  activity.observe({ t: 11_000, wrote: { object: 'Pod n/p', purpose: 'nudge' } });
+  const isAtRestAt = (now) => isAtRest(activity.pulseOf({ name: 'o', namespaces: ['n'] }, now), { stillness: 15_000 });
+  assert.deepEqual([isAtRestAt(20_000), isAtRestAt(26_000)], [false, true]);
+});
+
+test("an operator's last write is known after others' writes, until they are very many", () => {
+  const activity = new Activity({ hasSynced: () => false });
+  const create = (namespace, name) =>
+    activity.observe({
+      t: 1000,
+      type: 'ADDED',
+      resource: 'configmaps',
+      object: { apiVersion: 'v1', kind: 'ConfigMap', metadata: { namespace, name, uid: name } },
+    });
+  const createElsewhere = (from, to) => {
+    for (let n = from; n < to; n++) create('elsewhere', `map-${n}`);
+  };
+  const lastWritten = () => activity.pulseOf({ name: 'o', namespaces: ['n'] }, 2000).lastWritten;
+  createElsewhere(0, 1500);
+  create('n', 'config');
+  createElsewhere(1500, 3000);
+  assert.equal(lastWritten(), 'ConfigMap n/config');
+  createElsewhere(3000, 10_000);
+  assert.equal(lastWritten(), 'nothing');
 });
