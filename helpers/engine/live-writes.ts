@@ -140,7 +140,8 @@ export class LiveWrites {
           step.command = undone.flatMap(({ command }) => command ?? []).join('; ') || undefined;
           step.observed = undone.map(({ note }) => note).join('; ') || 'the cluster had reconciled it already';
           for (const { receipt } of undone) if (receipt) state.writes.note(receipt);
-          if (undone.length > 0) await monitor.catchUp();
+          if (undone.length > 0)
+            await monitor.catchUp([...refs, ...undone.flatMap(({ receipt }) => receipt?.ref ?? [])]);
         },
       );
     });

@@ -11,6 +11,7 @@ import type { Scrubber } from '../history/scrubber.js';
 import { Stop } from '../base/verdict.js';
 import type { Client } from '../kube/client.js';
 import { sharedAbort } from '../base/pause.js';
+import type { Scope } from '../kube/resources.js';
 import type { Deadlines } from '../openshift/deadlines.js';
 import type { Operator } from '../openshift/operators/operator.js';
 import { furtherScopesOf, scopesOf } from '../openshift/operators/scopes.js';
@@ -115,8 +116,8 @@ export class Monitor {
     return work;
   }
 
-  catchUp(): Promise<void> {
-    return this.unlessStopped(this.recorder.catchUp());
+  catchUp(only?: Scope[]): Promise<void> {
+    return this.unlessStopped(this.recorder.catchUp(only));
   }
 
   close(): void {

@@ -65,7 +65,7 @@ export class Waiter {
           await wait.logs?.catchUp().then(look);
           stretched = elapsed();
         } else if (quietLeft <= 0) {
-          await monitor.catchUp();
+          await monitor.catchUp(wait.only && wait.proves ? wait.scopes : undefined);
           if (heldSince === held) return;
         } else {
           if (held === undefined) this.steps.awaiting(step.title, last.seen, within - elapsed());

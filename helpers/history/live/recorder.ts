@@ -72,11 +72,14 @@ export class Recorder {
     return this.watched.has(scopeKey(ref.resource.id, ref.namespace)) ? Promise.resolve() : this.ensureIfAllowed(ref);
   }
 
-  /** Makes sure that nothing up to now is still on its way, then says so with a tick. */
-  async catchUp(): Promise<void> {
+  /** Makes sure that nothing up to now is still on its way, then says so with a tick. With `only`, just in those scopes, and with no tick. */
+  async catchUp(only?: Scope[]): Promise<void> {
     await this.listing;
     const tick = this.history.now();
-    const behind = new Set(this.watched.values());
+    const isWanted = ({ scope }: WatchedScope) =>
+      only?.some(({ resource, namespace }) => resource.id === scope.resource.id && namespace === scope.namespace) ??
+      true;
+    const behind = new Set([...this.watched.values()].filter(isWanted));
     const done = new AbortController();
     const inTurn = pLimit(RECONNECTS_AT_ONCE);
     const caughtUp = [...behind].map((each) =>
@@ -106,6 +109,7 @@ export class Recorder {
         `${describeScope(blind.scope)} could not be watched for ${formatDuration(this.history.now() - tick)}${cause}.`,
       );
     }
+    if (only) return;
     await this.logs.catchUp();
     if (!this.stopping.signal.aborted) this.history.note({ tick });
   }
