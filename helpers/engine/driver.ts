@@ -33,6 +33,8 @@ export interface ScenarioState {
   /** The operator's conditions that have turned bad since our fault in this object. `lasted` is in ms. */
   saidSince(operator: Operator, ref: Ref): { condition: Condition; lasted: number }[];
   pulseOf(operator: Operator): Pulse;
+  /** A check has to go on watching, as to tell a burst from a loop. */
+  readonly isUndecided: boolean;
   /** The object as it was before this scenario first wrote to it, or else at the baseline. */
   original(ref: Ref): KubeObject | undefined;
   /** The latest versions of all that this scope has held since it was first watched, deleted objects included. */

@@ -72,7 +72,7 @@ export class LiveDriver implements Driver {
   ) {
     ({ cluster: this.cluster, runId: this.runId, deadlines: this.deadlines } = assignment);
     this.operators = monitor.judge.operators;
-    const state = (this.live = new LiveState(monitor.history, this.operators));
+    const state = (this.live = new LiveState(monitor.history, this.operators, () => monitor.judge.undecidedUntil()));
     const waiter = (this.waiter = new Waiter(monitor, state, steps, (operator) => this.nudgeInWait(operator)));
     this.asserted = new AssertionLog(monitor.history, state);
     const prepare = (action: Action) => this.prepare(action);

@@ -45,6 +45,7 @@ export class LiveState implements ScenarioState {
   constructor(
     private readonly history: History,
     private readonly operators: OperatorIndex,
+    private readonly undecidedUntil: () => number,
   ) {
     this.now = this.before = this.beforeDisturbance = history.view;
     this.writes = new OwnWrites(history);
@@ -59,6 +60,10 @@ export class LiveState implements ScenarioState {
 
   get time(): number {
     return this.history.startedAt + this.history.now();
+  }
+
+  get isUndecided(): boolean {
+    return this.undecidedUntil() > this.history.now();
   }
 
   get logsSince(): number {

@@ -106,7 +106,9 @@ moody.afterSync = async (run) => {
     );
 };
 
-const OPERATORS = [wrong, lazy, moody];
+const fussy = keeper('fussy', [map('own')]);
+
+const OPERATORS = [wrong, lazy, moody, fussy];
 let lab;
 before(async () => {
   lab = await testLab({
@@ -194,6 +196,28 @@ test('a loop, a crash and a wedge each fail their own case, and no quoted secret
   await moody.report(false);
   for (const [name, text] of [...outputsOf(ended), ['the dry run', planned.output]])
     for (const secret of [PASSWORD, 's3cr3t-word']) assert.ok(!text.includes(secret), `${name} holds ${secret}`);
+});
+
+test('a loop that lasts only while an input is bad is watched until it shows', async () => {
+  await fussy.install(lab);
+  const input = ref(fussy, 'input');
+  await lab.client.create(configMaps, { metadata: { name: 'input', namespace: fussy.namespace }, data: { a: 'b' } });
+  fussy.afterSync = async () => {
+    if ((await lab.client.get(input)).data.a === 'b') return;
+    await lab.client.patch(input, { data: { tried: randomUUID() } }, { query: { fieldManager: 'fussy-operator' } });
+    await new Promise((resolve) => setTimeout(resolve, 300));
+  };
+  const spec = `scenario('tries', { title: 'tries' }, async ({ cluster, disrupt }) => {
+const [operator, input] = [cluster.operator('fussy'), cluster.operator('fussy').configMap('input')];
+await disrupt.patch(input, { data: { a: 'bad' } });
+await expect(input).toBeContained({ by: operator });
+await disrupt.undo(input);
+await expect(operator).toGoQuiet();
+});`;
+  const slow = { ...deadlines, recreate: '60s', stillness: '4s' };
+  const ended = await run(['tries', ...lab.flags, ...CONFIRM, ...configWith({ spec, deadlines: slow })]);
+  assertExit(ended, 1);
+  assert.match(ended.of.tries.reason, /input was rewritten 21 times/);
 });
 
 test('a loop of one unlogged flip at each sync fails a scenario that provokes syncs', async () => {

@@ -89,6 +89,7 @@ export class Rehearsal implements Driver {
       disturbed: () => [],
       repairOf: () => undefined,
       saidSince: () => [],
+      isUndecided: false,
       pulseOf: () => ({
         sinceWrite: 0,
         sinceNudge: Infinity,

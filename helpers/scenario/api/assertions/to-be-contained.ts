@@ -34,7 +34,7 @@ export async function toBeContained(this: OnObject, options: ManagedBy = {}): Pr
       if (!pulse.hasSynced && pulse.sinceWrite < deadlines.resync)
         return { holds: false, seen: 'the operator has shown no sign of a sync' };
       // One that keeps trying has had its chance to pass the value on, and the checks judge whether that is a loop.
-      const holds = isAtRest(pulse, deadlines) || pulse.sinceWrite >= deadlines.recreate;
+      const holds = (isAtRest(pulse, deadlines) && !state.isUndecided) || pulse.sinceWrite >= deadlines.recreate;
       const how = pulse.hasSynced ? 'has synced' : 'has had a whole period to sync';
       return { holds, seen: `the operator ${how}, and last wrote ${pulse.lastWritten}` };
     },
