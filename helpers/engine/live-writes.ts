@@ -202,7 +202,7 @@ export class LiveWrites {
     const { monitor, disruptor, state, waiter, isLab } = this.tools;
     // Each change of overrides cancels the pass that is running, and over a real release that takes minutes.
     if (worksInPasses(operator) && !isLab && state.pulseOf(operator).sinceNudge !== Infinity) return [];
-    const actions = nudgesFor(state, operator, String(++this.nudges));
+    const actions = nudgesFor(state, operator, String(++this.nudges), isLab);
     state.noteNudge();
     const send = async (action: Action, isNeeded: boolean) => {
       try {

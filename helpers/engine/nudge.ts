@@ -25,13 +25,18 @@ export function nudgesFor(
   { now, repairOf }: Pick<ScenarioState, 'now' | 'repairOf'>,
   operator: Operator,
   word: string,
+  isLab: boolean,
 ): Action[] {
   if (worksInPasses(operator)) return [override(now, operator, word)];
   const { config, namespace } = operator;
   const touch = (ref: Ref): Action => ({ verb: 'patch', ref, patch: { metadata: { annotations: { [NUDGE]: word } } } });
   // A nudge must not mix with a fault.
   const isFree = (ref: Ref) => now.get(ref) !== undefined && repairOf(ref) === undefined;
-  const actions = config && isFree(config) ? [touch(config)] : [];
+  // A controller syncs each resource of its kind apart. On a cluster, the others may be anybody's.
+  const siblings = config && isLab ? now.list(config).map(({ metadata: { name } }) => ({ ...config, name })) : [];
+  const actions = (config ? [config, ...siblings.filter(({ name }) => name !== config.name)] : [])
+    .filter(isFree)
+    .map(touch);
   if (!namespace) return actions;
 
   const probe = { resource: configMaps, namespace, name: PROBE };

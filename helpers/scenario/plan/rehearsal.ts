@@ -158,7 +158,9 @@ export class Rehearsal implements Driver {
 
   async nudge(operator: Operator, times: number, options: StepOptions): Promise<void> {
     await this.admitNudge(operator);
-    const commands = nudgesFor(this.state, operator, '1').map((action) => commandFor(action, this.reached.scrubber));
+    const commands = nudgesFor(this.state, operator, '1', this.cluster.lab).map((action) =>
+      commandFor(action, this.reached.scrubber),
+    );
     this.plan.steps.push({
       title: titleOfNudge(operator, times),
       command: commands.join('; '),
@@ -224,7 +226,7 @@ export class Rehearsal implements Driver {
 
   private async admitNudge(operator: Operator): Promise<void> {
     this.involve(operator);
-    const [needed] = nudgesFor(this.state, operator, '1');
+    const [needed] = nudgesFor(this.state, operator, '1', this.cluster.lab);
     if (!needed) return;
     await this.admit(needed);
     await this.admit({ verb: 'patch', ref: needed.ref, patch: {} });
