@@ -266,7 +266,14 @@ export class LiveDriver implements Driver {
     refuseUndeclared(this.definition, action);
     await this.look([ref]);
     const object = this.state.now.get(ref);
-    for (const operator of this.operators.disturbedBy(ref, object)) await this.involve(operator);
+    const { disturbs = [] } = this.definition;
+    for (const operator of this.operators.disturbedBy(ref, object)) {
+      // An input of a declared operator may lie in the namespace of one that this cluster lacks.
+      const isBystander = object !== undefined && disturbs.length > 0 && !disturbs.includes(operator.name);
+      await this.involve(operator).catch((error: unknown) => {
+        if (!(isBystander && error instanceof Stop && error.verdict === 'not-applicable')) throw error;
+      });
+    }
     // The cluster-version operator tells of its writes in its log alone.
     if (object && isFromRelease(object))
       await this.monitor.unlessStopped(
