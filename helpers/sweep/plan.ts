@@ -12,7 +12,7 @@ import { belongsToRevision } from '../openshift/revisions.js';
 import { casesFor, familyOf, type Case } from './cases.js';
 import { locksPodsOut, whySpared, type Level, type Surroundings } from './levels.js';
 import { matcherFor } from './pattern.js';
-import { chooseTargets } from './targets/choose.js';
+import { chooseTargets, namesakesOf } from './targets/choose.js';
 import { isIncidental } from './targets/exclusions.js';
 import type { PlanSource, Survey } from './targets/source.js';
 import type { Found, Spared, SweepTarget } from './targets/target.js';
@@ -73,9 +73,8 @@ async function admitted(
 function unreached({ inventory, requests }: Survey, known: Set<string>): Spared[] {
   const isUsed = ({ ref }: Found) =>
     (['get', 'create', 'update', 'patch'] as const).some((verb) => requests.has(verb, ref));
-  const others = inventory.filter(
-    (found) => isUsed(found) && !known.has(found.name) && !belongsToRevision(found.object),
-  );
+  const isKnown = ({ name, ref }: Found) => known.has(name) || known.has(namesakesOf(ref));
+  const others = inventory.filter((found) => isUsed(found) && !isKnown(found) && !belongsToRevision(found.object));
   return [
     ...others.map((found) => ({
       object: found.name,

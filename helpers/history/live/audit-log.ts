@@ -3,6 +3,7 @@ import { createInterface } from 'node:readline';
 import { pause } from '../../base/pause.js';
 import type { Client } from '../../kube/client.js';
 import { deployments } from '../../kube/resources.js';
+import type { Deployment } from '../../kube/types.js';
 import { isLeaderLock } from '../../openshift/names.js';
 import type { Operator } from '../../openshift/operators/operator.js';
 import type { History } from './history.js';
@@ -17,10 +18,25 @@ export interface AuditEvent {
   responseStatus?: { code?: number };
 }
 
+function userIn(namespace: string | undefined, deployment: Deployment | undefined): string {
+  return `system:serviceaccount:${namespace}:${deployment?.spec?.template.spec?.serviceAccountName ?? 'default'}`;
+}
+
 /** The user as whom an operator's pods make their requests. */
-export async function userOf(client: Client, { home, deployment = '' }: Operator): Promise<string> {
+async function userOf(client: Client, { home, deployment = '' }: Operator): Promise<string> {
   const running = await client.get({ resource: deployments, namespace: home, name: deployment });
-  return `system:serviceaccount:${home}:${running?.spec?.template.spec?.serviceAccountName ?? 'default'}`;
+  return userIn(home, running);
+}
+
+/** An operator may leave part of its work to a second Deployment of its own image, as service-ca does. */
+export async function usersOf(client: Client, operator: Operator): Promise<string[]> {
+  const { items } = await client.list({ resource: deployments });
+  const imageOf = (each: Deployment | undefined) => each?.spec?.template.spec?.containers[0]?.image;
+  const own = items.find(
+    ({ metadata }) => metadata.namespace === operator.home && metadata.name === operator.deployment,
+  );
+  const alike = items.filter((each) => imageOf(each) === imageOf(own));
+  return [...new Set([userIn(operator.home, own), ...alike.map((each) => userIn(each.metadata.namespace, each))])];
 }
 
 function parse(line: string): AuditEvent {

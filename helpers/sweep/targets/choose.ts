@@ -34,6 +34,9 @@ export function isReport({ resource, name }: Ref, operator: Operator): boolean {
   return resource.id === operator.config?.resource.id && name === operator.config.name;
 }
 
+/** How the report names the objects of one name in all namespaces. */
+export const namesakesOf = ({ resource, name }: Ref) => `${resource.kind} */${name}`;
+
 const phrases = (candidates: Record<string, boolean>) => Object.keys(candidates).filter((phrase) => candidates[phrase]);
 
 /** What shows that the operator writes this object. */
@@ -150,7 +153,7 @@ export function chooseTargets(clues: Clues): { targets: SweepTarget[]; spared: S
   for (const target of [...owned, ...inputs]) {
     const { ref, name, isAtHome } = target;
     const reason = whyExcluded(target, operator, running);
-    const everywhere = `${ref.resource.kind} */${ref.name}`;
+    const everywhere = namesakesOf(ref);
     const earlier = isAtHome || reason ? 0 : (namesakes.get(everywhere) ?? 0);
     if (!isAtHome && !reason) namesakes.set(everywhere, earlier + 1);
     if (reason) choice.spared.push({ object: name, reason });

@@ -53,6 +53,7 @@ export function whyExcluded(found: Found, operator: Operator, running: Deploymen
     return 'Without it, stored data cannot be read.';
   if (object.metadata.annotations?.['release.openshift.io/create-only'] === 'true')
     return 'The release makes it once, and then leaves it to the administrator.';
+  if ('generateName' in object.metadata) return 'Its name is generated, so a repair makes another object.';
   if (ref.resource.kind === 'CustomResourceDefinition') return 'Objects would be lost with its schema.';
   return undefined;
 }

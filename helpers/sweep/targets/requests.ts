@@ -18,7 +18,7 @@ function requestedOf({ resource, namespace = '', name }: Ref): Requested {
   return { group: groupOf(resource.apiVersion), plural: resource.plural, namespace, name };
 }
 
-/** What one user has asked of a lab's API server. */
+/** What an operator has asked of a lab's API server. */
 export class Requests {
   /** The field managers that the server has made of its user agents. */
   readonly managers = new Set<string>();
@@ -26,9 +26,9 @@ export class Requests {
   private readonly named = new Map<string, Requested>();
   private readonly places = new Set<string>();
 
-  static async of(user: string, auditLog: string | undefined): Promise<Requests> {
+  static async of(users: string[], auditLog: string | undefined): Promise<Requests> {
     const requests = new Requests();
-    for await (const event of requestsOf(user, auditLog)) requests.add(event);
+    for (const user of users) for await (const event of requestsOf(user, auditLog)) requests.add(event);
     return requests;
   }
 
@@ -37,9 +37,14 @@ export class Requests {
     return this.granted.has(`${verb} ${keyOf(requestedOf(ref))}`);
   }
 
-  /** Whether it watches this object, or all of its kind in its namespace. */
+  /** Whether it watches this object, if only among all of its kind. */
   watches(ref: Ref): boolean {
-    return [ref.name, ''].some((name) => this.granted.has(`watch ${keyOf({ ...requestedOf(ref), name })}`));
+    return this.covers('watch', ref);
+  }
+
+  /** Whether it reads this object in any way. */
+  reads(ref: Ref): boolean {
+    return this.has('get', ref) || this.watches(ref) || this.covers('list', ref);
   }
 
   namespaces(): string[] {
@@ -52,6 +57,12 @@ export class Requests {
     return [...this.named].flatMap(([key, { plural, namespace, name }]) =>
       known.has(key) ? [] : `${plural} ${namespace && `${namespace}/`}${name}`,
     );
+  }
+
+  private covers(verb: 'list' | 'watch', ref: Ref): boolean {
+    const one = requestedOf(ref);
+    const scopes = [one, { ...one, name: '' }, { ...one, namespace: '', name: '' }];
+    return scopes.some((scope) => this.granted.has(`${verb} ${keyOf(scope)}`));
   }
 
   private add({ verb = '', objectRef = {}, responseStatus, userAgent = '' }: AuditEvent): void {

@@ -2,7 +2,7 @@ import pLimit from 'p-limit';
 import type { Action } from '../../disrupt/action.js';
 import { Guard } from '../../disrupt/guard.js';
 import { remedyFor } from '../../disrupt/remedy.js';
-import { userOf } from '../../history/live/audit-log.js';
+import { usersOf } from '../../history/live/audit-log.js';
 import { redact } from '../../history/redact.js';
 import type { Scrubber } from '../../history/scrubber.js';
 import type { Client } from '../../kube/client.js';
@@ -97,7 +97,7 @@ export function liveSource(
     schemaOf: (resource) => schemaOf(client, resource, signal),
     admit: (action, object) => guard.admit(action, object),
     async survey(operator) {
-      const requests = await Requests.of(await userOf(client, operator), auditLog);
+      const requests = await Requests.of(auditLog ? await usersOf(client, operator) : [], auditLog);
       const { inventory, unlisted } = await takeInventory(client, namespacesToRead(operator, requests), signal);
       // This teaches the scrubber what the plan must not give away.
       for (const { object } of inventory) redact(object, scrubber);
