@@ -2,7 +2,8 @@ import pRetry from 'p-retry';
 import { InputError } from '../helpers/base/errors.js';
 import { quote } from '../helpers/base/text.js';
 import { hasStatus, ignoring } from '../helpers/kube/errors.js';
-import { groupOf } from '../helpers/kube/resources.js';
+import { groupOf, pathOf } from '../helpers/kube/resources.js';
+import { waitForObject } from '../helpers/kube/watch.js';
 import type { LabApi } from './api/lab-api.js';
 import { describeManifest, type Manifest, type PublishedStatus } from './api/resources.js';
 import { isTrue } from './api/values.js';
@@ -40,6 +41,9 @@ export async function createCustomResources(
   }
   return created;
 }
+
+/** The garbage collector looks for new kinds every 30 s. */
+const COLLECTION = 60_000;
 
 const BAD_IF_TRUE = /(Degraded|Progressing|Failing|Error)$/;
 
@@ -80,8 +84,12 @@ export async function dropStuckExamples(
     progress(
       `An example is left out. ${quote(`${describeManifest(entry.manifest)} has ${cause.type}=False: ${cause.message ?? ''}`, 400)}`,
     );
-    await client.delete(refOf(entry), { signal }).catch(ignoring(404));
+    await client
+      .json('DELETE', pathOf(refOf(entry)), { propagationPolicy: 'Foreground' }, { signal })
+      .catch(ignoring(404));
   }
+  // Otherwise a sweep would plan cases for what the operator had made for them.
+  for (const { entry } of stuck) await waitForObject(client, refOf(entry), (object) => !object, COLLECTION, signal);
   return examples.filter((example) => !stuck.some(({ entry }) => entry === example));
 }
 
