@@ -117,6 +117,7 @@ export async function assemble(assembly: Assembly): Promise<Assembled> {
     client: cluster.client,
     electsLeader: !settings.fault?.withoutLeaderElection,
     hostsPayload,
+    isCopy: origin !== undefined,
     died,
   });
   await controllerManager.start();

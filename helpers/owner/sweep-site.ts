@@ -15,7 +15,7 @@ import type { SweepOptions } from './sweep-admission.js';
 import { aboutCluster, type Target, targetAt } from './target.js';
 
 /** Copies start this many at a time. More would starve the labs that are at work. */
-const starting = pLimit(Math.max(1, Math.floor(availableParallelism() / 2)));
+const starting = pLimit(availableParallelism());
 
 export interface SiteSettings {
   options: SweepOptions;

@@ -16,9 +16,9 @@ export function timeFor(
   return cases.reduce((sum, each) => sum + timeOf(each), 0) / workers + stillness + quiet;
 }
 
-/** A lab that waits needs about an eighth of a core, and this much memory. */
-const LAB_BYTES = 700e6;
-const LABS_PER_CORE = 4;
+/** A lab at work needs a tenth to a sixth of a core, and this much memory. */
+const LAB_BYTES = 900e6;
+const LABS_PER_CORE = 5;
 /** A copy takes about as long to start as this many cases take to run. */
 const CASES_PER_LAB = 3;
 

@@ -4,12 +4,13 @@ import { pause } from '../../helpers/base/pause.js';
 import { Client } from '../../helpers/kube/client.js';
 import type { Connection } from '../../helpers/kube/transport.js';
 import type { Child } from '../host/child.js';
+import { goSettings } from '../host/go-settings.js';
 import { LOOPBACK } from '../host/ports.js';
 import type { Sandbox } from '../host/sandbox.js';
 import { auditPolicy } from './audit.js';
 import { connectionFor, type LabCredentials } from './credentials.js';
 import { ETCD_URL } from './etcd.js';
-import { flags, GO_SETTINGS, launch } from './launch.js';
+import { flags, launch } from './launch.js';
 
 export const SERVICE_NETWORK = '172.30.0.0/16';
 
@@ -49,7 +50,6 @@ export interface ApiServerSetup {
   auditLog: string | undefined;
   /** Real operators will run from their manifests. */
   hostsPayload: boolean;
-  /** A dozen copies of a lab may run at once, so each saves a third of its memory for a little more CPU time. */
   isCopy: boolean;
   /** Called if it exits unasked. */
   died: (error: Error) => void;
@@ -125,9 +125,7 @@ export class ApiServer {
     await previous?.kill();
     const spawn = async () => {
       if (!previous) this.port = await this.sandbox.port();
-      return this.sandbox.spawn(this.setup.binary, this.arguments(), {
-        env: { ...GO_SETTINGS, ...(this.setup.isCopy && { GOGC: '100' }) },
-      });
+      return this.sandbox.spawn(this.setup.binary, this.arguments(), { env: goSettings(this.setup.isCopy) });
     };
     const child = await launch(spawn, async () => (await this.ask('/readyz', 0)) === 'ok', this.sandbox.signal);
     this.child = child;
@@ -161,6 +159,8 @@ export class ApiServer {
       'anonymous-auth': false,
       'authorization-mode': 'RBAC',
       'allow-privileged': true,
+      // It would cost CPU time even at rest, and a lab has no crowd to queue.
+      'enable-priority-and-fairness': false,
       // A real operator's own server does not start until both authorities are published.
       'client-ca-file': file('client-ca.crt', authorities.client.cert),
       'requestheader-client-ca-file': file('aggregator-ca.crt', authorities.aggregator.cert),

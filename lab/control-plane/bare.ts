@@ -28,7 +28,7 @@ export async function startBareControlPlane(
   { auditLog, operatorUsers = [], hostsPayload = false, origin, died = () => undefined }: BareOptions = {},
 ): Promise<BareControlPlane> {
   const [etcd, credentials] = await Promise.all([
-    startEtcd(sandbox, binaries.etcd),
+    startEtcd(sandbox, binaries.etcd, Boolean(origin)),
     origin ? { ...origin.credentials, tokens: createTokens(operatorUsers) } : createCredentials(operatorUsers),
   ]);
   void etcd.exited.then(() => died(new Error(etcd.describe())));

@@ -2,10 +2,11 @@ import type { Client } from '../../helpers/kube/client.js';
 import { ignoring } from '../../helpers/kube/errors.js';
 import { leases } from '../../helpers/kube/resources.js';
 import type { Child } from '../host/child.js';
+import { goSettings } from '../host/go-settings.js';
 import type { Sandbox } from '../host/sandbox.js';
 import type { BareControlPlane } from './bare.js';
 import { kubeconfigFor } from './credentials.js';
-import { flags, GO_SETTINGS } from './launch.js';
+import { flags } from './launch.js';
 
 export const LEADER_LEASE = { resource: leases, namespace: 'kube-system', name: 'kube-controller-manager' };
 
@@ -37,6 +38,7 @@ export interface ControllerManagerSetup {
   client: Client;
   electsLeader: boolean;
   hostsPayload: boolean;
+  isCopy: boolean;
   /** Called if it exits unasked. */
   died: (error: Error) => void;
 }
@@ -73,7 +75,7 @@ export class ControllerManager {
       'leader-elect-renew-deadline': '9m',
       'leader-elect-retry-period': '2s',
     });
-    const child = this.sandbox.spawn(binary, args, { env: GO_SETTINGS });
+    const child = this.sandbox.spawn(binary, args, { env: goSettings(this.setup.isCopy) });
     this.child = child;
     void child.exited.then(() => this.child === child && died(new Error(child.describe())));
   }

@@ -4,8 +4,9 @@ import { get, type IncomingMessage } from 'node:http';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import type { Child } from '../host/child.js';
+import { goSettings } from '../host/go-settings.js';
 import type { Sandbox } from '../host/sandbox.js';
-import { flags, GO_SETTINGS, launch } from './launch.js';
+import { flags, launch } from './launch.js';
 
 /**
  * etcd asks for no credentials, so it listens only on Unix sockets in the sandbox, which other users cannot enter.
@@ -33,7 +34,7 @@ export function trimLog(dataFolder: string): void {
   }
 }
 
-export function startEtcd(sandbox: Sandbox, binary: string): Promise<Child> {
+export function startEtcd(sandbox: Sandbox, binary: string, isCopy: boolean): Promise<Child> {
   const args = flags({
     name: 'lab',
     'data-dir': ETCD_DATA,
@@ -51,7 +52,7 @@ export function startEtcd(sandbox: Sandbox, binary: string): Promise<Child> {
   });
   // etcd 3.4 refuses to start on Arm without this.
   const onArm = process.arch === 'arm64' && { ETCD_UNSUPPORTED_ARCH: 'arm64' };
-  const spawn = () => Promise.resolve(sandbox.spawn(binary, args, { env: { ...GO_SETTINGS, ...onArm } }));
+  const spawn = () => Promise.resolve(sandbox.spawn(binary, args, { env: { ...goSettings(isCopy), ...onArm } }));
   const healthy = async () => {
     const socketPath = sandbox.socketPath(ETCD_SOCKET);
     const request = get({ socketPath, path: '/health', agent: false, signal: AbortSignal.timeout(2000) });

@@ -4,12 +4,6 @@ import type { Child } from '../host/child.js';
 const START_LIMIT = 300_000;
 const ATTEMPTS = 5;
 
-/**
- * A lab's servers are small, so they can spend memory to save the time of Go's garbage collector. Whoever runs several
- * labs at once may limit their threads.
- */
-export const GO_SETTINGS = { GOGC: '300', GOMAXPROCS: process.env.GOMAXPROCS };
-
 export function flags(values: Record<string, string | number | boolean | undefined>): string[] {
   return Object.entries(values).flatMap(([name, value]) => (value === undefined ? [] : [`--${name}=${value}`]));
 }

@@ -9,6 +9,7 @@ import { debug, together } from '../../api/loop.js';
 import { API_PORT } from '../../control-plane/credentials.js';
 import type { Child } from '../../host/child.js';
 import { LOOPBACK } from '../../host/ports.js';
+import { goSettings } from '../../host/go-settings.js';
 import type { Sandbox } from '../../host/sandbox.js';
 import { ContainerExit, type ContainerRun, type ContainerSpec, type Program } from '../container.js';
 import { projectionsOf } from '../volumes.js';
@@ -120,6 +121,7 @@ export class ContainerHost {
       HOSTNAME: hostname,
       KUBERNETES_SERVICE_HOST: LOOPBACK,
       KUBERNETES_SERVICE_PORT: String(API_PORT),
+      ...(this.origin !== undefined && goSettings(true)),
     });
     const expanded = (words: string[] = []) => words.map((word) => expand(word, variables));
     const security = { ...pod.spec?.securityContext, ...spec.securityContext };
