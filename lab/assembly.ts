@@ -8,6 +8,7 @@ import { kubeconfigFor, type LabCredentials } from './control-plane/credentials.
 import { Restarts } from './control-plane/restarts.js';
 import { createCustomResources, definesKindOf, describeOperator, dropStuckExamples } from './custom-resources.js';
 import type { Sandbox } from './host/sandbox.js';
+import { releaseLeaderLocks } from './leader-locks.js';
 import { programOf, userOf, type Deployed } from './library-go/component.js';
 import { ContainerHost } from './node/isolation/container-host.js';
 import { Kubelet } from './node/kubelet.js';
@@ -28,7 +29,7 @@ import { programs } from './programs.js';
 import { markSettled, payloadFiles, reseedCopy, seedCluster } from './seed.js';
 import { realCheckout, type LabSettings } from './settings.js';
 import { Settling } from './settle.js';
-import { releaseLeaderLocks, type LabState, type Snapshot } from './snapshot.js';
+import type { LabState, Snapshot } from './snapshot.js';
 
 export interface Assembly {
   settings: LabSettings;
