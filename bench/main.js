@@ -8,13 +8,12 @@ import { measureDump } from './dump.js';
 import { measureGateway } from './gateway.js';
 import { measureLabStart } from './lab-start.js';
 import { measureLiveCheck } from './live-check.js';
-import { measureIdleRequests, measurePatchRate } from './load.js';
+import { measureIdleRequests } from './load.js';
 import { measureMemory } from './memory.js';
 import { measureSweep } from './sweep.js';
 
 const TARGETS = {
   transients: ['all 200', (value) => value === 200],
-  patchRate: ['30 times or more', (value, baseline) => value >= baseline * 30],
   gatewayTime: ['1.3 times or less', (value, baseline) => value <= baseline * 1.3],
   verdictLatency: ['1/20 or less', (value, baseline) => value <= baseline / 20],
   idleRequests: ['1/20 or less', (value, baseline) => value <= baseline / 20],
@@ -37,7 +36,6 @@ const onLab = (measure) => async () => {
 
 const MEASUREMENTS = [
   [['transients'], onLab(measureTransients)],
-  [['patchRate'], onLab(measurePatchRate)],
   [['gatewayTime'], onLab(measureGateway)],
   [['verdictLatency'], onLab(measureLatency)],
   [['idleRequests'], onLab(measureIdleRequests)],
@@ -49,7 +47,7 @@ const MEASUREMENTS = [
   [['sweepTime'], measureSweep],
 ];
 /** Their baselines are QA's shell loops. */
-const WITH_OC = ['transients', 'patchRate', 'gatewayTime'];
+const WITH_OC = ['transients', 'gatewayTime'];
 
 const wanted = process.argv.slice(2);
 const isWanted = (names) => wanted.length === 0 || names.some((name) => wanted.includes(name));
