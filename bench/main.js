@@ -8,7 +8,7 @@ import { measureDump } from './dump.js';
 import { measureGateway } from './gateway.js';
 import { measureLabStart } from './lab-start.js';
 import { measureLiveCheck } from './live-check.js';
-import { measureIdleRequests } from './load.js';
+import { measureIdleRequests } from './idle-requests.js';
 import { measureMemory } from './memory.js';
 import { measureSweep } from './sweep.js';
 
