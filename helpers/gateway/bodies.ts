@@ -54,6 +54,25 @@ function protobufOptions(body: Uint8Array, isEviction: boolean): WireOptions {
   };
 }
 
+export type BodyMetadata = Partial<Record<'name' | 'generateName' | 'resourceVersion', string>>;
+
+/** The metadata of the object in a request or reply. A body that holds no object, such as a JSON patch, has none. */
+export function metadataIn(body: Uint8Array): BodyMetadata {
+  const bytes = Buffer.from(body.buffer, body.byteOffset, body.length);
+  try {
+    if (bytes.toString('latin1', 0, 4) !== 'k8s\0')
+      return (JSON.parse(bytes.toString()) as { metadata?: BodyMetadata }).metadata ?? {};
+    const [, name, generateName, , , , resourceVersion] = fieldsOf(fieldsOf(fieldsOf(bytes.subarray(4))[2])[1]);
+    return {
+      name: name?.toString(),
+      generateName: generateName?.toString(),
+      resourceVersion: resourceVersion?.toString(),
+    };
+  } catch {
+    return {};
+  }
+}
+
 export function isProtobuf({ headers }: ApiRequest): boolean {
   return headers['content-type']?.includes('protobuf') ?? false;
 }
