@@ -7,6 +7,7 @@ import { ControllerManager } from './control-plane/controller-manager.js';
 import { kubeconfigFor, type LabCredentials } from './control-plane/credentials.js';
 import { Restarts } from './control-plane/restarts.js';
 import { createCustomResources, definesKindOf, describeOperator, dropStuckExamples } from './custom-resources.js';
+import { GATEWAYS_SOCKET, openGateways } from './gateway/gateways.js';
 import type { Sandbox } from './host/sandbox.js';
 import { releaseLeaderLocks } from './leader-locks.js';
 import { programOf, userOf, type Deployed } from './library-go/component.js';
@@ -128,6 +129,20 @@ export async function assemble(assembly: Assembly): Promise<Assembled> {
   const logServer = createLogServer(credentials, (...names) => kubelet.container(...names));
   await serveServiceNetwork(cluster, sandbox, logServer, host);
 
+  const gateways = await openGateways({
+    cluster,
+    sandbox,
+    host,
+    kubelet,
+    proxy: {
+      server: apiServer.url,
+      ca: credentials.authority.cert,
+      serving: { cert: credentials.serving.cert, key: credentials.serving.key },
+    },
+    checkouts: settings.checkouts,
+    footprints: origin?.footprints,
+  });
+
   const startNodes = async (payload: PayloadEntry[]) => {
     assembly.reachable(plane);
     await startPodlessStandIns(assembly, credentials, clusterAs);
@@ -142,7 +157,12 @@ export async function assemble(assembly: Assembly): Promise<Assembled> {
     Promise.all([kubelet.run(runtime), hostsPayload && followManifestFolders(cluster, kubelet, folders)]).catch(died);
     return new Settling(cluster, kubelet, settings, payload, apiServer.auditLog, progress);
   };
-  const seed = { settings, credentials, auditLog: apiServer.auditLog };
+  const seed = {
+    settings,
+    credentials,
+    auditLog: apiServer.auditLog,
+    gatewaySocket: join(sandbox.folder, GATEWAYS_SOCKET),
+  };
   const install = async () => {
     const { payload, installation, startClusterVersion } = await seedCluster(
       cluster,
@@ -167,6 +187,7 @@ export async function assemble(assembly: Assembly): Promise<Assembled> {
       await settling.untilInstalled(settings.checkouts);
     }
     kubelet.installing = false;
+    for (const { writes } of gateways.values()) writes.isInstalling = false;
     const unlisted = operators.filter(({ manifests }) => !manifests.some(({ kind }) => kind === 'ClusterOperator'));
     const describe = (checkout: Checkout) => {
       const shipped = payload.filter(({ manifest }) => definesKindOf(checkout, manifest));
@@ -193,6 +214,7 @@ export async function assemble(assembly: Assembly): Promise<Assembled> {
     kubelet: kubelet.state,
     watches: settling.openWatches(),
     takenAt: Date.now(),
+    footprints: new Map([...gateways].map(([name, { writes }]) => [name, new Map(writes.footprints)])),
   });
   return { plane, restarts, state };
 }

@@ -36,6 +36,7 @@ export interface Seed {
   settings: LabSettings;
   credentials: LabCredentials;
   auditLog: string;
+  gatewaySocket: string;
 }
 
 const WATCHED = [
@@ -79,15 +80,20 @@ export function nodeManifest(name: string): Manifest {
 }
 
 /** What reports quote. It never names the fault: the suite has to find that out. */
-function description({ settings: { builds }, auditLog }: Seed): Manifest {
+function description({ settings: { builds, checkouts }, auditLog, gatewaySocket }: Seed): Manifest {
   const real = builds.map(({ operator }) => operator);
   const played = STAND_INS.map(({ deployed }) => deployed.name).filter((name) => !real.includes(name));
   const others = ['nodes', SERVICE_CA, 'storage-version-migrator'].filter((name) => !real.includes(name));
   return manifestOf(configMaps, {
-    metadata: { namespace: 'kube-public', name: CLUSTER_NAME, annotations: { 'ocp-recovery/audit-log': auditLog } },
+    metadata: {
+      namespace: 'kube-public',
+      name: CLUSTER_NAME,
+      annotations: { 'ocp-recovery/audit-log': auditLog, 'ocp-recovery/gateway': gatewaySocket },
+    },
     data: {
       standIns: [...played.map((name) => `${name} operator`), ...others].join(','),
       realOperators: real.join(','),
+      gateways: checkouts.map(({ name }) => name).join(','),
       state: 'starting',
       builds: builds.map((build) => build.description).join('\n'),
     },
@@ -164,7 +170,7 @@ export async function markSettled({ client, signal }: LabApi, operators: object[
   await client.patch(configMap('kube-public', CLUSTER_NAME), { data }, { signal });
 }
 
-/** A copy has all that `seedCluster` made, but it has another audit log. */
+/** A copy has all that `seedCluster` made, but it has another audit log and socket. */
 export async function reseedCopy(cluster: LabApi, seed: Seed, payload: PayloadEntry[]): Promise<void> {
   const { metadata } = description(seed);
   const ref = { resource: configMaps, namespace: metadata.namespace, name: metadata.name };

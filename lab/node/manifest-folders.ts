@@ -1,8 +1,9 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { pods } from '../../helpers/kube/resources.js';
 import type { LabApi } from '../api/lab-api.js';
 import { SyncLoop, together } from '../api/loop.js';
+import type { ContainerHost } from './isolation/container-host.js';
 import type { Kubelet } from './kubelet.js';
 import { mirrorPod } from './static-pod.js';
 
@@ -26,4 +27,16 @@ export function followManifestFolders(cluster: LabApi, kubelet: Kubelet, folders
     () => together([...folders].map(scan)),
     (resource) => resource === pods,
   ).run(cluster.signal);
+}
+
+/** The nodes are as if no installer had run in these namespaces. */
+export async function forgetStaticPods(kubelet: Kubelet, host: ContainerHost, namespaces: string[]): Promise<void> {
+  for (const [key, manifest] of kubelet.manifestFiles) {
+    const [nodeName = '', name = ''] = key.split('/');
+    const mirror = mirrorPod(manifest, nodeName);
+    if (!namespaces.includes(mirror.metadata.namespace ?? '')) continue;
+    rmSync(join(host.pathOnNode(nodeName, STATIC_POD_FOLDER), name), { force: true });
+    kubelet.manifestFiles.delete(key);
+    await kubelet.removeStaticPod(mirror);
+  }
 }

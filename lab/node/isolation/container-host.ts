@@ -1,6 +1,6 @@
 import { constants, copyFileSync, existsSync, linkSync, mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import type { Socket } from 'node:net';
+import { connect, type Socket } from 'node:net';
 import { basename, dirname, join, resolve } from 'node:path';
 import { messageOf } from '../../../helpers/base/errors.js';
 import type { Pod } from '../../../helpers/kube/types.js';
@@ -11,6 +11,7 @@ import type { Child } from '../../host/child.js';
 import { LOOPBACK } from '../../host/ports.js';
 import { goSettings } from '../../host/go-settings.js';
 import type { Sandbox } from '../../host/sandbox.js';
+import { splice } from '../../host/splice.js';
 import { ContainerExit, type ContainerRun, type ContainerSpec, type Program } from '../container.js';
 import { projectionsOf } from '../volumes.js';
 import { dial } from './dial.js';
@@ -39,10 +40,19 @@ function hostnameOf({ metadata, spec }: Pod): string {
 const discard = (folder: string) =>
   rm(folder, { recursive: true, force: true }).catch((error) => debug('%s stays: %s', folder, messageOf(error)));
 
+interface RunningContainer {
+  pod: Pod;
+  spec: ContainerSpec;
+  child: Child;
+  /** We have killed it, and it starts again when this is done. */
+  interruption?: Promise<unknown>;
+}
+
 /** Runs the containers whose image has a binary, each in namespaces of its own. */
 export class ContainerHost {
   private readonly images = new Map<string | undefined, BinaryImage>();
-  private readonly running = new Set<{ pod: Pod; spec: ContainerSpec; child: Child }>();
+  private readonly running = new Set<RunningContainer>();
+  private readonly interceptors: { isFor: (pod: Pod) => boolean; accept: (socket: Socket) => void }[] = [];
 
   constructor(
     private readonly cluster: LabApi,
@@ -75,8 +85,10 @@ export class ContainerHost {
       (async (run) => {
         const parent = join(this.sandbox.folder, 'containers');
         mkdirSync(parent, { recursive: true });
-        const folder = mkdtempSync(join(parent, `${spec.name}-`));
-        await this.run(run, spec, image, folder).finally(() => discard(folder));
+        for (let again = true; again;) {
+          const folder = mkdtempSync(join(parent, `${spec.name}-`));
+          again = await this.run(run, spec, image, folder).finally(() => discard(folder));
+        }
       })
     );
   }
@@ -95,6 +107,19 @@ export class ContainerHost {
     return found && dial(this.sandbox, found.child, portOf(found.spec)?.containerPort ?? Number(target));
   }
 
+  /** From now on, the connections of such pods to the API server go to `accept`. */
+  intercept(isFor: (pod: Pod) => boolean, accept: (socket: Socket) => void): void {
+    this.interceptors.push({ isFor, accept });
+  }
+
+  /** Kills the containers of such pods, and starts them again after `meanwhile`. The pods' status counts only their own exits. */
+  async interrupt(isFor: (pod: Pod) => boolean, meanwhile: () => Promise<void>): Promise<void> {
+    const victims = [...this.running].filter(({ pod }) => isFor(pod));
+    const done = Promise.all(victims.map(({ child }) => child.kill())).then(meanwhile);
+    for (const victim of victims) victim.interruption = done.catch(() => undefined);
+    await done;
+  }
+
   release(pod: Pod): void {
     // When the whole lab stops, a snapshot may want the volumes.
     if (!this.sandbox.signal.aborted) void discard(this.folderOf(pod));
@@ -104,6 +129,7 @@ export class ContainerHost {
     return join(this.sandbox.folder, POD_VOLUMES, metadata.uid ?? '');
   }
 
+  /** Returns whether it is to be started again at once. */
   private async run({ pod, log, signal }: ContainerRun, spec: ContainerSpec, image: BinaryImage, folder: string) {
     const { mounts, projected } = await this.mountVolumes(pod, spec, folder);
     const hostname = hostnameOf(pod);
@@ -128,7 +154,8 @@ export class ContainerHost {
     const workingDir = resolve('/', spec.workingDir ?? '');
     const { command, links } = image.commandFor(expanded(spec.command), expanded(spec.args), workingDir);
     addImagePaths(folder, workingDir, links);
-    if (signal.aborted) return;
+    if (signal.aborted) return false;
+    const direct = (inside: Socket) => splice(inside, connect({ port: this.apiPort, host: LOOPBACK, noDelay: true }));
     const child = spawnIsolated(this.sandbox, {
       folder,
       hostname,
@@ -138,7 +165,7 @@ export class ContainerHost {
       // As user 0 it would keep its capabilities, and could make the host's /usr writable again.
       user: security.runAsUser || DEFAULT_USER,
       group: security.runAsGroup ?? 0,
-      apiPort: this.apiPort,
+      toApi: this.interceptors.find(({ isFor }) => isFor(pod))?.accept ?? direct,
       online: (line) => log.write(line),
     });
     const refresh = () =>
@@ -146,13 +173,19 @@ export class ContainerHost {
     const timer = setInterval(() => void refresh(), REFRESH_EVERY);
     const stop = () => void child.kill((pod.spec?.terminationGracePeriodSeconds ?? 30) * 1000);
     signal.addEventListener('abort', stop);
-    const running = { pod, spec, child };
+    const running: RunningContainer = { pod, spec, child };
     this.running.add(running);
     const code = await child.exited;
     this.running.delete(running);
     clearInterval(timer);
     signal.removeEventListener('abort', stop);
+    if (running.interruption) {
+      log.write('The lab has killed this container.');
+      await running.interruption;
+      return true;
+    }
     if (code !== 0 && !signal.aborted) throw new ContainerExit(code);
+    return false;
   }
 
   private async mountVolumes(pod: Pod, spec: ContainerSpec, folder: string) {

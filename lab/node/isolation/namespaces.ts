@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { connect, type Server, type Socket } from 'node:net';
+import type { Server, Socket } from 'node:net';
 import { promisify } from 'node:util';
 import { InputError, messageOf } from '../../../helpers/base/errors.js';
 import { quote } from '../../../helpers/base/text.js';
@@ -8,7 +8,6 @@ import type { Child } from '../../host/child.js';
 import { findProgram } from '../../host/executable.js';
 import { LOOPBACK } from '../../host/ports.js';
 import type { Sandbox } from '../../host/sandbox.js';
-import { splice } from '../../host/splice.js';
 import { OWNER_DESCRIPTOR } from './dial.js';
 
 const TOOLS = {
@@ -77,18 +76,16 @@ export interface IsolatedCommand {
   workingDir: string;
   user: number;
   group: number;
-  /** The API server's port on the host. Inside it answers on the usual one, and nothing else can be reached. */
-  apiPort: number;
+  /** Takes each connection to the API server's usual port. Nothing else can be reached from inside. */
+  toApi: (socket: Socket) => void;
   online: (line: string) => void;
 }
 
 export function spawnIsolated(sandbox: Sandbox, isolated: IsolatedCommand): Child {
-  const { folder, hostname, command, variables, workingDir, user, group, apiPort, online } = isolated;
+  const { folder, hostname, command, variables, workingDir, user, group, toApi, online } = isolated;
   const servers: Server[] = [];
-  const relay = (inside: Socket) =>
-    splice(inside.setNoDelay(), connect({ port: apiPort, host: LOOPBACK, noDelay: true }));
   const onserver = (server: Server) => {
-    if (child.running) servers.push(server.on('connection', relay));
+    if (child.running) servers.push(server.on('connection', (inside) => toApi(inside.setNoDelay())));
     else server.close();
   };
   // Values may come from Secrets, and any user of the machine can read a command line. So `env` gets them by reference.
