@@ -8,6 +8,7 @@ import { noPanic } from './no-panic.js';
 import { noRevisionStorm } from './no-revision-storm.js';
 import { operatorsHealthy } from './operators-healthy.js';
 import { rolloutProgresses } from './rollout-progresses.js';
+import { sameEndState } from './same-end-state.js';
 import { signingKeyOrder } from './signing-key-order.js';
 import { signingKeysParse } from './signing-keys-parse.js';
 import { tokenCopiesFilled } from './token-copies-filled.js';
@@ -28,6 +29,7 @@ export const CHECKS = [
   controllerManagerUp,
   contains,
   healsOrSaysSo,
+  sameEndState,
   operatorsHealthy,
 ];
 

@@ -108,6 +108,7 @@ export class Judge {
       if (operator && entry.type !== 'DELETED') this.configs.set(operator.name, entry.object);
     } else if ('phase' in entry && entry.phase === 'baseline') this.baseline = entry.t;
     else if ('write' in entry) this.hasFault ||= entry.write.purpose === 'fault';
+    else if ('labFault' in entry) this.hasFault = true;
     else if ('keep' in entry) for (const id of entry.keep) this.kept.add(id);
     else if ('involve' in entry) this.involved.add(entry.involve);
 

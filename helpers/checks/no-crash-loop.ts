@@ -34,6 +34,7 @@ interface Seen {
   excusedSince?: number | undefined;
   /** An outage of the API has ended it before, so a long back-off shows nothing. */
   hasLostApi?: boolean;
+  exitCode?: number | undefined;
 }
 
 function lastWordsIn(text: string): string | undefined {
@@ -81,6 +82,7 @@ export const noCrashLoop: Check<'no-crash-loop'> = {
       ].slice(-RAPID.restarts);
       seen.restartCount = status.restartCount;
       const lastExit = status.state?.terminated ?? status.lastState?.terminated;
+      seen.exitCode = lastExit?.exitCode;
       const exitedAt = SERVES_API.test(status.name) ? undefined : context.timeOf(lastExit?.finishedAt);
       if (exitedAt !== undefined && outages.wasSeenAt(exitedAt)) {
         seen.hasLostApi = true;
@@ -145,8 +147,15 @@ export const noCrashLoop: Check<'no-crash-loop'> = {
       else context.cancel(key);
     }
 
+    /** A repair may end a container on purpose, as for a new certificate, and does so each time that we repeat it. */
+    function forgetCleanExits(): void {
+      for (const known of containers.values())
+        for (const seen of known.values()) if (seen.exitCode === 0) seen.restarts = [];
+    }
+
     return {
       observe(entry) {
+        if ('repetition' in entry) forgetCleanExits();
         rollouts.observe(entry);
         outages.observe(entry);
         if ('log' in entry && entry.pod && entry.from && entry.log.trim()) {

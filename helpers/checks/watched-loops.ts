@@ -1,7 +1,7 @@
 import { formatDuration } from '../base/durations.js';
 import { isObject, type Entry, type ObjectEntry } from '../history/entries.js';
 import { isPerson, OUR_MANAGER } from '../kube/managed-fields.js';
-import { secrets } from '../kube/resources.js';
+import { describeObject, secrets } from '../kube/resources.js';
 import { isLeaderLock, TOKEN_TYPE } from '../openshift/names.js';
 import { logCommandOf } from '../openshift/operators/operator.js';
 import type { CheckContext } from './check.js';
@@ -38,13 +38,14 @@ export class WatchedLoops {
 
   observe(entry: Entry): void {
     if ('write' in entry) {
-      const { verb, purpose, kind, namespace, name } = entry.write;
-      const object = `${kind} ${namespace ? `${namespace}/` : ''}${name}`;
+      const { verb, purpose } = entry.write;
+      const object = describeObject(entry.write);
       if (verb === 'patch') this.unseenWrites.set(object, (this.unseenWrites.get(object) ?? 0) + 1);
       if (purpose === 'nudge') this.nudged.add(object);
       else this.nudged.delete(object);
       this.noteDisturbance(object, entry.t);
-    } else if ('phase' in entry && entry.phase === 'baseline') this.baseline = entry.t;
+    } else if ('labFault' in entry) this.disturbedAt = this.faultedAt = entry.t;
+    else if ('phase' in entry && entry.phase === 'baseline') this.baseline = entry.t;
     // No operator blanks a token: someone is running the QA loop by hand.
     else if (isObject(entry, secrets) && entry.object.type === TOKEN_TYPE && entry.object.data?.token === '')
       this.noteDisturbance(nameOf(entry), entry.t);

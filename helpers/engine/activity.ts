@@ -41,7 +41,7 @@ export class Activity {
 
   observe(entry: Entry): void {
     if ('wrote' in entry) this.observeOurs(entry.wrote, entry.t);
-    else if ('phase' in entry && entry.phase === 'baseline') this.restart(entry.t);
+    else if ('labFault' in entry || ('phase' in entry && entry.phase === 'baseline')) this.restart(entry.t);
     else if ('log' in entry && (entry.at ?? entry.t) >= this.wroteAt) {
       const write = announcedWrite(announcementIn(entry.log)?.message ?? '');
       if (write) this.add(write.object, entry.namespace, entry.t);

@@ -141,6 +141,8 @@ export interface Driver {
   act(make: MakeAction, options: StepOptions): Promise<void>;
   deleteAll(scope: Promise<Scope>, selector: string | undefined, options: ActionOptions): Promise<void>;
   undo(refs: Promise<Ref[]>, options: StepOptions): Promise<void>;
+  /** A step that a lab carries out on itself, with no undo. */
+  askLab(operator: Operator, title: string, work: () => Promise<unknown>): Promise<void>;
   /** Makes an operator sync, this many times. */
   nudge(operator: Operator, times: number, options: StepOptions): Promise<void>;
   /** Adds to the history what a check is to judge. */

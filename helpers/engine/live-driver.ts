@@ -33,7 +33,7 @@ import type { HiddenValues } from './hidden-values.js';
 import { LiveRelay } from './relay.js';
 import { Resolver } from './resolver.js';
 import { specLineOf } from './spec-line.js';
-import { refuseUndeclared, refuseUnknownChecks } from './undeclared.js';
+import { refuseUndeclared, refuseUnknownChecks, refuseIfReadOnly } from './undeclared.js';
 import { LiveState } from './live-state.js';
 import { LiveWrites } from './live-writes.js';
 import type { Monitor } from './monitor.js';
@@ -111,6 +111,12 @@ export class LiveDriver implements Driver {
       throw new InputError(`It is declared readOnly, but would nudge the ${operator.name} operator.`);
     await this.involve(operator);
     await this.writes.nudge(operator, times, options);
+  }
+
+  async askLab(operator: Operator, title: string, work: () => Promise<unknown>): Promise<void> {
+    refuseIfReadOnly(this.definition, `disturb the ${operator.name} operator`);
+    await this.involve(operator);
+    await this.writes.askLab(title, work);
   }
 
   ms(duration: Duration): number {

@@ -197,6 +197,18 @@ export class LiveWrites {
     });
   }
 
+  askLab(title: string, work: () => Promise<unknown>): Promise<void> {
+    const { monitor, disruptor, steps, waiter } = this.tools;
+    return steps.run({ kind: 'action', title }, async () => {
+      await disruptor.mayWrite();
+      monitor.enter('disturbance');
+      monitor.history.note({ labFault: title });
+      this.landed++;
+      await monitor.unlessStopped(work());
+      waiter.stirredAt = monitor.history.now();
+    });
+  }
+
   /** Returns the commands of the writes that landed. */
   async nudgeOnce(operator: Operator): Promise<string[]> {
     const { monitor, disruptor, state, waiter, isLab } = this.tools;

@@ -47,7 +47,8 @@ export interface RunnerHost {
   credentials(refused: boolean): Promise<Credentials>;
   /** Resolves while we have consent and hold the Lease. */
   mayWrite(): Promise<void>;
-  cleanUp(verdict: Verdict): Promise<Undone[]>;
+  /** `check` is the one that has failed, if any. */
+  cleanUp(verdict: Verdict, check?: string): Promise<Undone[]>;
   progress(progress: Progress): void;
   step?: StepRunner;
   clock?: Clock;
@@ -112,7 +113,7 @@ export class Runner {
     });
     this.steps = new StepLog(history, host.step ?? ((_title, work) => work()), (progress) => host.progress(progress));
     this.driver = new LiveDriver(definition, assignment, this.client, this.monitor, this.disruptor, this.steps, hidden);
-    history.listen((entry) => (this.hasWritten ||= 'write' in entry));
+    history.listen((entry) => (this.hasWritten ||= 'write' in entry || 'labFault' in entry));
     const stop = () => this.stop(host.stopped.reason);
     if (host.stopped.aborted) stop();
     host.stopped.addEventListener('abort', stop);
@@ -267,7 +268,7 @@ export class Runner {
     const drained = new AbortController();
     void this.disruptor.handOver().then(() => drained.abort());
     await pause(this.assignment.deadlines.request * 2, AbortSignal.any([drained.signal, this.hurrying.signal]));
-    const undone = await this.host.cleanUp(verdict);
+    const undone = await this.host.cleanUp(verdict, monitor.judge.failure()?.check);
     for (const { note, command, outcome } of undone) {
       this.steps.add({
         kind: 'cleanup',

@@ -144,6 +144,12 @@ export type Entry =
 
   /** With the operator at rest, a bad value from this object is in what the operand runs on. */
   | { t: number; exposure: { object: string; operator: string; what: string; isInput?: boolean; isRelayed?: boolean } }
+  /** The lab is about to do this to an operator or its objects. */
+  | { t: number; labFault: string }
+  /** This operator is about to be given the same repair to make once more. */
+  | { t: number; repetition: string }
+  /** Whether a disturbed repair has ended where the undisturbed one did. If not, `difference` says how. */
+  | { t: number; endState: { operator: string; object?: string | undefined; difference?: string | undefined } }
   /** The scenario's verdict rests on these checks. */
   | { t: number; keep: string[] };
 

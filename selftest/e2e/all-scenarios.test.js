@@ -90,13 +90,13 @@ test('check finds nothing in the recording of a pass, nor in the live cluster', 
   assert.deepEqual((await check([join(ended.out, ended.of['encryption-under-debug'].recording)])).failed, []);
   const live = await check(lab.flags);
   assertExit(live, 0);
-  // These three judge what follows a write or a promotion, and one look at a cluster sees neither.
+  // These judge what follows a write or a promotion, and one look at a cluster sees neither.
   assert.deepEqual(
     live.report.findings
       .filter(({ verdict }) => verdict !== 'passed')
       .map(({ check: id }) => id)
       .sort(),
-    ['contains', 'heals-or-says-so', 'signing-key-order'],
+    ['contains', 'heals-or-says-so', 'same-end-state', 'signing-key-order'],
   );
 });
 

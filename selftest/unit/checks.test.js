@@ -261,6 +261,24 @@ test('a signing key parses as kube-apiserver parses it', () => {
   ]);
 });
 
+test('no-crash-loop allows a clean exit in each repetition of a repair, but no crash', () => {
+  const pod = (t, restartCount, exitCode, reason) => {
+    const status = { restartCount, state: { waiting: reason && { reason } }, lastState: { terminated: { exitCode } } };
+    return seen(t, 'pods', `${KCM}/p`, { status: { containerStatuses: [{ name: 'c', ...status }] } });
+  };
+  const repeated = (exitCode) => [
+    pod(0, 0),
+    { t: 1, phase: 'baseline' },
+    ...[1, 2, 3].flatMap((round) => [
+      { t: round * MINUTE, repetition: 'kube-controller-manager' },
+      pod(round * MINUTE + SECOND, round - 1, exitCode, 'CrashLoopBackOff'),
+      pod(round * MINUTE + 2 * SECOND, round, exitCode),
+    ]),
+  ];
+  const verdict = verdictOf('no-crash-loop');
+  assert.deepEqual([verdict(repeated(0)), verdict(repeated(1))], ['passed', 'failed']);
+});
+
 test('no-crash-loop allows two exits and what the scenario allows', () => {
   const pod = (t, restartCount, reason) =>
     seen(t, 'pods', `${KCM}/p`, {

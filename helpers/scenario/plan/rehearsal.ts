@@ -168,6 +168,13 @@ export class Rehearsal implements Driver {
     });
   }
 
+  askLab(operator: Operator, title: string): Promise<void> {
+    refuseIfReadOnly(this.definition, `disturb the ${operator.name} operator`);
+    this.involve(operator);
+    this.plan.steps.push({ title });
+    return Promise.resolve();
+  }
+
   async accepts(ref: Ref): Promise<boolean> {
     await this.admit({ verb: 'patch', ref, patch: {} });
     return true;
