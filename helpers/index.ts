@@ -27,4 +27,5 @@ export type { Disrupt, ScenarioBody } from './scenario/api/run-body.js';
 export type { ActionOptions, RepeatOptions } from './engine/driver.js';
 export type { Collection, ObjectHandle } from './scenario/api/handles.js';
 export type { NamespaceHandle, OperatorHandle } from './scenario/api/places.js';
+export type { LearnedRepair } from './scenario/api/repair.js';
 export type { JsonPatch, MergePatch } from './scenario/api/verbs/patch.js';

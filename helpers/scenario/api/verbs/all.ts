@@ -14,3 +14,8 @@ export { restart } from './restart.js';
 export { setLogLevel } from './set-log-level.js';
 export { undo } from './undo.js';
 export { wouldAccept } from './would-accept.js';
+
+// These need a lab that runs the operator with --real. The lab carries them out on itself.
+export { recreate, reinstall } from './lab-steps.js';
+export { learnRepair } from './learn-repair.js';
+export { crashAfterWrite, failWrite, missEvents, staleRead } from './operator-faults.js';
