@@ -8,7 +8,7 @@ import type { Operator } from '../openshift/operators/operator.js';
 import { refuseForeignFiles } from '../report/own-files.js';
 import type { Case } from '../sweep/cases.js';
 import { scopesFor } from '../sweep/plan.js';
-import { definitionOf, type Generated } from '../sweep/steps.js';
+import { definitionOf, type Generated } from '../sweep/calls.js';
 import type { Site } from '../sweep/worker.js';
 import { ClusterLock } from './cluster-lock.js';
 import type { SweepOptions } from './sweep-admission.js';

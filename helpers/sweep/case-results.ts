@@ -17,7 +17,7 @@ import type { ReachedCluster } from '../scenario/plan/plan.js';
 import { type Case, titleOf } from './cases.js';
 import { causeOf, severityOf } from './causes.js';
 import { lawOf } from './laws.js';
-import { type Generated, specOf } from './steps.js';
+import { type Generated, specOf } from './calls.js';
 
 /** Our junk is no secret, and a command is of no use without it. */
 export function withJunkShown(command: string, scrubber: Scrubber): string {

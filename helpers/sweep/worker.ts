@@ -4,7 +4,8 @@ import type { RunOutcome } from '../engine/runner.js';
 import type { Operator } from '../openshift/operators/operator.js';
 import type { Case } from './cases.js';
 import { lawOf } from './laws.js';
-import { type Generated, restart, scenarioOf, undisturbed } from './steps.js';
+import type { Generated } from './calls.js';
+import { restart, scenarioOf, undisturbed } from './steps.js';
 
 /** A late effect is looked for among this many cases before the one in which it showed. */
 const MOST_SUSPECTS = 4;
