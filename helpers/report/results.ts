@@ -85,6 +85,8 @@ const caseFields = z.object({
   object: text.optional(),
   /** "none" is the operator left alone. After a colon comes the field that was disturbed. */
   disturbance: text.optional(),
+  /** For a fault of the operator's own, what it was repairing: a disturbance, "recreate" or "install". */
+  repair: text.optional(),
   /** The law that it broke. */
   law: z.enum(LAW_NAMES).optional(),
   operator: text.optional(),

@@ -12,6 +12,7 @@ const LAW_OF_CHECK: Partial<Record<CheckId, Law>> = {
   'signing-keys-parse': 'contains',
   'signing-key-order': 'contains',
   'heals-or-says-so': 'heals-or-says-so',
+  'same-end-state': 'same-end-state',
 };
 
 /** The law that a failed scenario has broken: that of its check, or else that of the step that failed. */

@@ -10,7 +10,7 @@ export interface Conditions {
   isThorough?: boolean;
 }
 
-function generated(
+export function generated(
   operator: Operator,
   id: string,
   title: string,
@@ -26,7 +26,9 @@ function generated(
   return { id, options, operator: operator.name, calls: [...calls, quiet] };
 }
 
-function writeOf(action: Action): ApiCall {
+export const UNDO: ApiCall = { disrupt: 'undo', on: 'object', args: [] };
+
+export function writeOf(action: Action): ApiCall {
   const options = action.irreversible ? [{ irreversible: true }] : [];
   if (action.verb !== 'patch') return { disrupt: 'delete', on: 'object', args: options };
   const verb = action.subresource ? 'patchStatus' : 'patch';
@@ -43,7 +45,7 @@ export function scenarioOf(operator: Operator, each: Case, conditions: Condition
         on: 'object',
         options: target.role === 'input' ? { fieldManagers: [] } : fieldManagers,
       };
-  const undo: ApiCall[] = action.irreversible ? [] : [{ disrupt: 'undo', on: 'object', args: [] }];
+  const undo = action.irreversible ? [] : [UNDO];
   const whole = {
     ...generated(operator, id, titleOf(each), conditions, [writeOf(action), judgement, ...undo]),
     object: target.ref,

@@ -46,8 +46,8 @@ export const COMPARISON_NAMES: Record<Comparison['verdict'], string> = {
 const MOST_NAMED = 3;
 
 /** A sweep's case is what it did to which object, whatever its id. */
-function keyOf({ id, object, disturbance }: ScenarioResult): string {
-  return object && disturbance ? JSON.stringify([object, disturbance]) : id;
+function keyOf({ id, object, disturbance, repair }: ScenarioResult): string {
+  return object && disturbance ? JSON.stringify([object, disturbance, repair]) : id;
 }
 
 function byKey({ scenarios }: Results): Map<string, ScenarioResult> {

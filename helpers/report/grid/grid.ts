@@ -64,7 +64,7 @@ function glossary(columns: [string, ScenarioResult[]][]): Content {
   const disturbances = columns.map(([name, [first]]) => entry(headingOf(name), first?.title));
   return folded(
     'The laws and the disturbances',
-    markup`<h3>Every case is held to four laws</h3>${list(laws)}<h3>An example of each disturbance</h3>${list(disturbances)}`,
+    markup`<h3>The laws</h3>${list(laws)}<h3>An example of each disturbance</h3>${list(disturbances)}`,
   );
 }
 

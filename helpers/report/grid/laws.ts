@@ -4,6 +4,7 @@ export const LAWS = {
   contains: 'It contains bad values',
   'goes-quiet': 'It goes quiet',
   'no-panic': 'It does not panic',
+  'same-end-state': 'It ends in the same state',
 } as const;
 
 export type Law = keyof typeof LAWS;
@@ -13,6 +14,8 @@ export const LAW_MEANINGS: Record<Law, string> = {
   contains: 'It leaves no bad or missing value in what its operand runs on.',
   'goes-quiet': 'It does not loop, and it settles once the disturbance is undone.',
   'no-panic': 'It logs no panic, and does not crash.',
+  'same-end-state':
+    'A repair that is cut short ends where an undisturbed one does, with nothing missing, left over or lost.',
 };
 
 export const LAW_NAMES = Object.keys(LAWS) as [Law, ...Law[]];
