@@ -63,19 +63,12 @@ function createProgram(terminal: Terminal, finish: (code: number) => void): Comm
     'pace',
     'config',
   ]).action(async (flags: Flags) => finish(await commands.record(flags, terminal)));
-  add(program, 'sweep <operator...>', "disturb each of an operator's objects in each way, and hold it to four laws", [
-    ...TARGET_FLAGS,
-    'only',
-    'exclude',
-    'workers',
-    'updateBaseline',
-    'from',
-    'json',
-    'out',
-    'pace',
-    'config',
-    'shard',
-  ]).action(async (names: string[], flags: Flags) => finish(await commands.sweep(names, flags, terminal)));
+  add(
+    program,
+    'sweep <operator...>',
+    'disturb an operator and its objects in every way, and hold it to the laws of recovery',
+    [...TARGET_FLAGS, 'only', 'exclude', 'workers', 'updateBaseline', 'from', 'json', 'out', 'pace', 'config', 'shard'],
+  ).action(async (names: string[], flags: Flags) => finish(await commands.sweep(names, flags, terminal)));
   add(
     program,
     'check [path]',

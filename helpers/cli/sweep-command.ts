@@ -29,9 +29,11 @@ export async function sweep(options: SweepOptions, terminal: Terminal, signal: A
       of: selected.map((each) => ({ id: each.id, title: titleOf(each), bugs: [] })),
     };
     about = { leftOut, shard };
-    if (plans.every(({ cases }) => cases.length === 0))
+    if (plans.every(({ cases, triggers }) => cases.length + triggers.length === 0))
       throw new Stop('not-applicable', 'There is no case that may run.');
-    results = await new SweepCoordinator(target, lock, options, terminal).run(plans, refusal);
+    const coordinator = new SweepCoordinator(target, lock, options, terminal);
+    results = await coordinator.run(plans, refusal);
+    leftOut.push(...coordinator.leftOut);
   } catch (error) {
     return run.close([], about, error);
   }

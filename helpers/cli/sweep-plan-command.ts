@@ -34,7 +34,7 @@ function asJson(plans: SweepPlan[], scrubber: Scrubber): string {
 }
 
 function describePlan(
-  { operator, targets, cases, spared }: SweepPlan,
+  { operator, targets, cases, triggers, spared }: SweepPlan,
   scrubber: Scrubber,
   deadlines: Deadlines,
   isLab = false,
@@ -56,6 +56,9 @@ function describePlan(
   return [
     `${operator.name}: ${count(cases.length, 'case')}, in about ${time}. Each failure adds ${formatDuration(deadlines.heal)} or more.`,
     ...lines,
+    ...(triggers.length > 0
+      ? ['  Crashes, API errors and missed events are added once its repairs have been watched.']
+      : []),
     '',
     ...spared.map(({ object, reason }) => `Spared: ${object}. ${scrubber.scrub(reason)}`),
     '',

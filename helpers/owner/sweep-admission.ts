@@ -1,6 +1,7 @@
 import { InputError } from '../base/errors.js';
 import { Stop } from '../base/verdict.js';
 import { AccessReviews } from '../disrupt/permissions.js';
+import { gatewaySocketOf } from '../gateway/operator/protocol.js';
 import { whyAbsent } from '../openshift/identify.js';
 import type { OperatorIndex } from '../openshift/operators/operator-index.js';
 import type { Operator } from '../openshift/operators/operator.js';
@@ -83,13 +84,20 @@ export async function admitSweep(
   if (absence) throw new Stop('not-applicable', absence);
 
   const sources = liveSource(target, target.auditLog);
-  const filter = { ...options, level: levelOf(options, cluster.lab), isDisposable: target.lab !== undefined };
+  const gateways: string[] = [];
+  for (const name of target.lab ? options.names : []) if (await gatewaySocketOf(client, name)) gateways.push(name);
+  const filter = { ...options, level: levelOf(options, cluster.lab), isDisposable: target.lab !== undefined, gateways };
   const whole = await planAll(sources, options, filter);
 
   const selected = whole.flatMap(({ cases }) => cases);
   const { index = 1, total = 1 } = options.shard ?? {};
   const ours = new Set(selected.filter((_, place) => place % total === index - 1));
-  const plans = whole.map((plan) => ({ ...plan, cases: plan.cases.filter((each) => ours.has(each)) }));
+  const plans = whole.map((plan) => ({
+    ...plan,
+    cases: plan.cases.filter((each) => ours.has(each)),
+    // A repair goes with its case, and the others with the first shard.
+    triggers: plan.triggers.filter(({ base }) => (base && selected.includes(base) ? ours.has(base) : index === 1)),
+  }));
 
   const blocked = await whyBlocked(target, new AccessReviews(client, signal), {}, plans.flatMap(permissionsFor), {
     ...options,

@@ -1,14 +1,17 @@
 import type { LabImage } from '../../lab/index.js';
 import { messageOf } from '../base/errors.js';
-import { count } from '../base/text.js';
+import { count, firstLine } from '../base/text.js';
 import { Stop } from '../base/verdict.js';
 import type { Progress } from '../engine/assignment.js';
 import { summarizeCleanup } from '../engine/cleanup.js';
-import type { ScenarioResult } from '../report/results.js';
+import type { OperatorWrite } from '../gateway/operator/protocol.js';
+import type { ScenarioResult, Results } from '../report/results.js';
 import { resultOf, unjudged } from '../sweep/case-results.js';
 import type { Case } from '../sweep/cases.js';
 import { timeFor, workersFor } from '../sweep/estimate.js';
 import { covers, excusingKnown, fixedAmong } from '../sweep/known-failures.js';
+import { isFaultCase, OPERATOR_FAULTS, type AnyCase, isLearning } from '../sweep/operator-faults/fault-cases.js';
+import { FaultQueue, faultBudget } from '../sweep/operator-faults/fault-queue.js';
 import type { SweepPlan } from '../sweep/plan.js';
 import { type SweepState, SweepWorker } from '../sweep/worker.js';
 import { ClusterLock } from './cluster-lock.js';
@@ -17,8 +20,14 @@ import { siteFrom, siteOn } from './sweep-site.js';
 import type { Target } from './target.js';
 import { Terminal } from './terminal.js';
 
+/** To size the labs by, before any repair has been watched. */
+const CASES_PER_REPAIR = 4;
+const USUAL_FAULT_CASES = 30;
+
 /** Sweeps one operator after another, on the cluster or on copies of the lab, and sees that each case gets a verdict. */
 export class SweepCoordinator {
+  /** What could not be tried of the operators' own faults. */
+  readonly leftOut: Results['leftOut'] = [];
   private readonly results = new Map<string, ScenarioResult>();
   private readonly rounds = new Map<string, number>();
   private image: LabImage | undefined;
@@ -34,7 +43,7 @@ export class SweepCoordinator {
   async run(plans: SweepPlan[], refusal: Stop | undefined): Promise<ScenarioResult[]> {
     let ending: unknown = refusal;
     const all: ScenarioResult[] = [];
-    for (const plan of plans.filter(({ cases }) => cases.length > 0)) {
+    for (const plan of plans.filter(({ cases, triggers }) => cases.length + triggers.length > 0)) {
       const { operator, cases } = plan;
       ending ??= await this.sweep(plan).catch((error: unknown) => error);
       const { verdict, message } = this.stopFor(ending);
@@ -64,24 +73,39 @@ export class SweepCoordinator {
   private async sweep(plan: SweepPlan): Promise<void> {
     const { target, lock, options, terminal } = this;
     const { operator, cases } = plan;
-    const workers = target.lab ? Math.min(cases.length, options.workers ?? workersFor(cases.length)) : 1;
+    const size = cases.length + Math.min(plan.triggers.length * CASES_PER_REPAIR, USUAL_FAULT_CASES);
+    const workers = target.lab ? Math.min(size, options.workers ?? workersFor(size)) : 1;
     const objects = new Set(cases.map((each) => each.target)).size;
     terminal.log(
       `${operator.name}  ${count(cases.length, 'case')}, on ${count(objects, 'object')}${workers > 1 ? `, in ${workers} labs` : ''}`,
     );
 
-    const state = this.stateFor(plan);
+    const budget = faultBudget(
+      timeFor(cases, operator, target.deadlines, { isLab: true, workers: 1 }),
+      target.deadlines,
+    );
+    const faults = new FaultQueue(plan, target.deadlines, budget);
+    const state = this.stateFor(plan, faults);
     const progress = (id: string, step: Progress) => {
       if ('finished' in step) return;
       const open = cases.filter((each) => !this.results.has(each.id));
+      const extra = this.results.size - cases.length + open.length;
       const left = timeFor(open, operator, target.deadlines, { isLab: target.cluster.lab, workers });
       terminal.status(
         `${operator.name}  `,
-        `${cases.length - open.length} of ${cases.length} cases tried. ${workers > 1 ? '' : `${id}: ${step.seen}`}`,
+        `${cases.length - open.length} of ${cases.length} cases tried${extra > 0 ? `, and ${extra} more` : ''}. ${workers > 1 ? '' : `${id}: ${step.seen}`}`,
         left,
       );
     };
-    const settings = { options, operator, isKnown: (each: Case) => state.isKnown(each), progress, rounds: this.rounds };
+    const wrote = (each: Case, writes: OperatorWrite[]) => faults.noteWrites(each, writes);
+    const settings = {
+      options,
+      operator,
+      isKnown: (each: AnyCase) => state.isKnown(each),
+      wrote,
+      progress,
+      rounds: this.rounds,
+    };
 
     if (!target.lab) {
       const worker = new SweepWorker(siteOn({ target, lock }, settings), state);
@@ -103,6 +127,12 @@ export class SweepCoordinator {
         }
       }),
     );
+    const { repairs, cases: untried } = faults.untried;
+    if (repairs + untried > 0)
+      this.leftOut.push({
+        id: `${operator.name} ${OPERATOR_FAULTS}`,
+        reason: `There was no time for ${count(untried, 'case')}, and for ${count(repairs, 'further repair')}. To try those of one object, name it with --only.`,
+      });
     // A worker that has ended early has left its cases to the others.
     const failure = ended.find((each) => each.status === 'rejected');
     if (failure && (target.signal.aborted || cases.some(({ id }) => !this.results.has(id)))) throw failure.reason;
@@ -110,13 +140,16 @@ export class SweepCoordinator {
       terminal.log(`${operator.name}  A lab ended early: ${target.scrubber.scrub(messageOf(failure.reason))}`);
   }
 
-  private stateFor({ operator, cases }: SweepPlan): SweepState {
+  private stateFor({ operator, cases }: SweepPlan, faults: FaultQueue): SweepState {
     const { target, options, terminal } = this;
+    // The slow ones go first, so that no lab is left with one at the end.
+    const queue = target.lab ? cases.toSorted((a, b) => Number(a.mustHeal) - Number(b.mustHeal)) : [...cases];
     return {
       operator,
-      // The slow ones go first, so that no lab is left with one at the end.
-      queue: target.lab ? cases.toSorted((a, b) => Number(a.mustHeal) - Number(b.mustHeal)) : [...cases],
+      next: async () => faults.early() ?? queue.shift() ?? faults.next(),
+      done: (each) => faults.done(each, this.results.get(each.id)),
       standing: [],
+      confirmed: new Set(),
       undisturbedRuns: 0,
       isKnown: (each) =>
         options.knownFailures.some((known) => covers(known, { object: each.target.name, disturbance: each.name })),
@@ -124,6 +157,13 @@ export class SweepCoordinator {
       report: (each, generated, outcome) => {
         this.hasWritten ||= outcome.hasLanded;
         const result = excusingKnown(resultOf(operator, each, generated, outcome, target), options.knownFailures);
+        if (each && isFaultCase(each) && isLearning(each) && result.law !== 'no-panic') {
+          if (result.verdict === 'passed') return faults.learn(each.trigger, generated.learned, result.durationMs);
+          return void this.leftOut.push({
+            id: each.id,
+            reason: `Its undisturbed repair could not be repeated. ${firstLine(result.reason)}`,
+          });
+        }
         const earlier = this.results.get(result.id);
         this.results.set(result.id, result);
         const subject = `${result.object}, ${result.disturbance}${result.law ? ` (${result.law})` : ''}`;

@@ -3,12 +3,14 @@ import pLimit from 'p-limit';
 import type { LabImage } from '../../lab/index.js';
 import { type Assignment, type Progress, recordingOf } from '../engine/assignment.js';
 import { Runner, type RunOutcome } from '../engine/runner.js';
+import { gatewaySocketOf, type OperatorWrite, type GatewayCommand, callGateway } from '../gateway/operator/protocol.js';
 import type { Deadlines } from '../openshift/deadlines.js';
 import type { Operator } from '../openshift/operators/operator.js';
 import { refuseForeignFiles } from '../report/own-files.js';
+import { type Generated, definitionOf } from '../sweep/calls.js';
 import type { Case } from '../sweep/cases.js';
+import { isFaultCase, type AnyCase } from '../sweep/operator-faults/fault-cases.js';
 import { scopesFor } from '../sweep/plan.js';
-import { definitionOf, type Generated } from '../sweep/calls.js';
 import type { Site } from '../sweep/worker.js';
 import { ClusterLock } from './cluster-lock.js';
 import type { SweepOptions } from './sweep-admission.js';
@@ -20,8 +22,10 @@ const starting = pLimit(availableParallelism());
 export interface SiteSettings {
   options: SweepOptions;
   operator: Operator;
-  isKnown(each: Case): boolean;
+  isKnown(each: AnyCase): boolean;
   progress(id: string, progress: Progress): void;
+  /** Told what an operator behind a gateway has written in a case. */
+  wrote(each: Case, writes: OperatorWrite[]): void;
   /** How often each scenario has run. A recording is named by it. */
   rounds: Map<string, number>;
 }
@@ -40,7 +44,7 @@ async function runOn(
   { target, lock }: HeldCluster,
   settings: SiteSettings,
   generated: Generated,
-  each: Case | undefined,
+  each: AnyCase | undefined,
   state: { isFirst: boolean; isDisposable: boolean },
 ): Promise<RunOutcome> {
   const { options, operator, rounds } = settings;
@@ -60,17 +64,26 @@ async function runOn(
     skipsPreflight: !state.isFirst && (target.cluster.lab || !each),
     isBrief: true,
   };
+  const socket =
+    each && !isFaultCase(each) && state.isDisposable ? await gatewaySocketOf(target.client, operator.name) : undefined;
+  const tell = (command: GatewayCommand) =>
+    socket ? callGateway(socket, operator.name, command).catch(() => undefined) : undefined;
+  await tell({ do: 'begin' });
   const runner = new Runner(definitionOf(generated), assignment, {
     stopped: lock.stopped,
     credentials: (refused) => target.client.connection.credentials(refused),
     mayWrite: () => lock.mayWrite(),
-    cleanUp: (verdict) =>
-      state.isDisposable && (lock.stopped.aborted || (each && verdict === 'failed'))
+    // A lab that is about to be replaced needs no undo, which would wait in vain for an operator in trouble.
+    cleanUp: (verdict, check) =>
+      state.isDisposable && (lock.stopped.aborted || (each && verdict === 'failed' && check !== 'heals-or-says-so'))
         ? Promise.resolve([])
         : lock.undo(),
     progress: (progress) => settings.progress(generated.id, progress),
   });
-  return runner.outcome;
+  const outcome = await runner.outcome;
+  const report = await tell({ do: 'report' });
+  if (report && each && !isFaultCase(each)) settings.wrote(each, report.writes);
+  return outcome;
 }
 
 /** The cluster that the run has reached. */

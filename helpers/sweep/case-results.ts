@@ -13,11 +13,13 @@ import type { Deadlines } from '../openshift/deadlines.js';
 import type { Operator } from '../openshift/operators/operator.js';
 import { unstarted } from '../report/outcome.js';
 import type { CaseFields, ScenarioResult } from '../report/results.js';
+import { FaultNotReached } from '../scenario/api/repair.js';
 import type { ReachedCluster } from '../scenario/plan/plan.js';
+import { type Generated, specOf } from './calls.js';
 import { type Case, titleOf } from './cases.js';
 import { causeOf, severityOf } from './causes.js';
 import { lawOf } from './laws.js';
-import { type Generated, specOf } from './calls.js';
+import { type AnyCase, isFaultCase } from './operator-faults/fault-cases.js';
 
 /** Our junk is no secret, and a command is of no use without it. */
 export function withJunkShown(command: string, scrubber: Scrubber): string {
@@ -25,8 +27,17 @@ export function withJunkShown(command: string, scrubber: Scrubber): string {
   return words.reduce((text, word) => text.replaceAll(scrubber.digest(word), word), command);
 }
 
-function fieldsOfCase(operator: Operator, { name, target }: Case): CaseFields {
-  return { operator: operator.name, object: target.name, disturbance: name, role: target.role, why: target.why };
+function fieldsOfCase(operator: Operator, each: AnyCase): CaseFields {
+  const { name, target } = each;
+  const repair = isFaultCase(each) ? each.trigger.name : undefined;
+  return {
+    operator: operator.name,
+    object: target.name,
+    disturbance: name,
+    repair,
+    role: target.role,
+    why: target.why,
+  };
 }
 
 /** The result of a case that has not run. */
@@ -60,7 +71,7 @@ function healingIn(
 /** Adds to the runner's result what the report of a sweep needs. Without a case, the operator was left alone. */
 export function resultOf(
   operator: Operator,
-  each: Case | undefined,
+  each: AnyCase | undefined,
   generated: Generated,
   outcome: RunOutcome,
   { scrubber, deadlines }: Pick<ReachedCluster, 'scrubber' | 'deadlines'>,
@@ -89,11 +100,13 @@ export function resultOf(
   }
   const isRefused =
     error instanceof ChangedNothing || error instanceof InputError || hasStatus(error, 400, 403, 405, 422);
-  if ((isRefused && !hasLanded) || error instanceof NoUndo)
+  if ((isRefused && !hasLanded) || error instanceof NoUndo || error instanceof FaultNotReached)
     return { ...result, verdict: 'not-applicable', reason: `It could not be done. ${result.reason}` };
   if (result.verdict !== 'passed' || !each) return result;
 
-  const healing = healingIn(result, operator, deadlines);
+  const healing = isFaultCase(each)
+    ? { reason: 'It ended where its undisturbed repair ends, and the other laws held.' }
+    : healingIn(result, operator, deadlines);
   const missingWatch = `Missing watch: the operator left this ${each.target.ref.resource.kind} alone for ${formatDuration(deadlines.nudge)}, and repaired it once it was nudged.`;
   // Hundreds of passes would each repeat what the checks found right, and how the nudges were taken back.
   return {
@@ -101,6 +114,9 @@ export function resultOf(
     ...healing,
     findings: [],
     steps: result.steps.filter(({ kind }) => kind !== 'cleanup'),
-    warnings: [...(healing.healing === 'after a nudge' ? [missingWatch] : []), ...result.warnings],
+    warnings: [
+      ...('healing' in healing && healing.healing === 'after a nudge' ? [missingWatch] : []),
+      ...result.warnings,
+    ],
   };
 }

@@ -2,6 +2,7 @@ import type { RunOutcome } from '../engine/runner.js';
 import type { Law, Severity } from '../report/grid/laws.js';
 import { familyOf, type Case } from './cases.js';
 import { lawOf } from './laws.js';
+import { isFaultCase, type AnyCase } from './operator-faults/fault-cases.js';
 
 /** Operators have one piece of code for each kind of object, with a branch for each of these parts. */
 function partOf(each: Case, message: string): string {
@@ -24,7 +25,7 @@ function placeOf(proof: string[]): string | undefined {
 }
 
 /** Words that failures with one cause are likely to share. */
-export function causeOf(operator: string, outcome: RunOutcome, each: Case | undefined): string {
+export function causeOf(operator: string, outcome: RunOutcome, each: AnyCase | undefined): string {
   const { check, object, proof = [], message = '' } = outcome.problem ?? {};
   const law = lawOf(outcome);
   const who = `The ${operator} operator`;
@@ -40,6 +41,10 @@ export function causeOf(operator: string, outcome: RunOutcome, each: Case | unde
     return `${who} keeps rewriting ${isOwnLoop ? `a ${each.target.ref.resource.kind} after ${familyOf(each)}` : object}`;
   }
   if (!each) return `${who} does not settle`;
+  if (isFaultCase(each))
+    return law === 'same-end-state'
+      ? `${who} gets a ${object?.split(' ')[0]} wrong after ${familyOf(each)}`
+      : `${who} does not get over ${familyOf(each)}`;
   if (law === 'heals-or-says-so') return `${who} ${partOf(each, message)} ${each.target.ref.resource.kind}`;
   return law === 'contains'
     ? `${who} rolls out a bad value from ${each.target.name}`
@@ -50,7 +55,7 @@ export function causeOf(operator: string, outcome: RunOutcome, each: Case | unde
 const INERT =
   /^(strip-|falsify-conditions)|\.(annotations|resources|minReadySeconds|priorityClassName|tolerations|affinity)\b/;
 
-export function severityOf(law: Law, each: Case | undefined): Severity {
+export function severityOf(law: Law, each: AnyCase | undefined): Severity {
   if (law === 'no-panic') return 'panic';
   if (law === 'goes-quiet') return 'loop';
   return law === 'heals-or-says-so' && each && INERT.test(each.name) ? 'harmless drift' : 'breaks the operand';

@@ -11,6 +11,8 @@ import { READINESS_SCOPES } from '../openshift/readiness.js';
 import { belongsToRevision } from '../openshift/revisions.js';
 import { casesFor, familyOf, type Case } from './cases.js';
 import { locksPodsOut, whySpared, type Level, type Surroundings } from './levels.js';
+import { type AnyCase, faultCaseId, FAULT_NAMES, OPERATOR_FAULTS } from './operator-faults/fault-cases.js';
+import { type Trigger, triggersFor } from './operator-faults/triggers.js';
 import { matcherFor } from './pattern.js';
 import { chooseTargets, namesakesOf } from './targets/choose.js';
 import { isIncidental } from './targets/exclusions.js';
@@ -21,6 +23,8 @@ export interface CaseFilter {
   level: Level;
   /** A lab that a case has spoiled is replaced, so a write needs no undo. */
   isDisposable: boolean;
+  /** The operators that run behind a gateway of that lab. */
+  gateways?: string[];
   only: string[];
   exclude: string[];
 }
@@ -28,9 +32,11 @@ export interface CaseFilter {
 /** What a sweep of one operator will do. */
 export interface SweepPlan {
   operator: Operator;
-
   targets: SweepTarget[];
   cases: Case[];
+  /** The repairs that may be disturbed. Their cases are known only once they have been watched. */
+  triggers: Trigger[];
+  selects: (trigger: Trigger, fault: string, id: string) => boolean;
   spared: Spared[];
 }
 
@@ -39,6 +45,20 @@ const matchesAny = (patterns: string[]) => {
   return ({ id, target, name }: Case) =>
     matchers.some((matches) => [id, target.name, name, `${target.name} ${name}`].some(matches));
 };
+
+/** A fault case's id quotes its trigger, so only the whole of it counts: `--only delete` means no fault case. */
+function faultSelector({ only, exclude }: CaseFilter): SweepPlan['selects'] {
+  const matcher = (patterns: string[]) => {
+    const matchers = patterns.map(matcherFor);
+    return (object: string, fault: string, id: string) =>
+      patterns.includes(id) ||
+      patterns.includes(OPERATOR_FAULTS) ||
+      matchers.some((matches) => [object, fault, `${object} ${fault}`].some(matches));
+  };
+  const [isAsked, isExcluded] = [matcher(only), matcher(exclude)];
+  return ({ target }, fault, id) =>
+    (only.length === 0 || isAsked(target.name, fault, id)) && !isExcluded(target.name, fault, id);
+}
 
 async function refusalOf(source: PlanSource, action: Action, object: KubeObject): Promise<InputError | undefined> {
   try {
@@ -99,9 +119,20 @@ export async function planSweep(source: PlanSource, operator: Operator, filter: 
   );
   const isOfInterest = ({ object }: Spared) =>
     filter.only.length === 0 || filter.only.some((pattern) => matcherFor(pattern)(object));
-  const plan: SweepPlan = { operator, targets, cases: [], spared: spared.filter(isOfInterest) };
+  const plan: SweepPlan = {
+    operator,
+    targets,
+    cases: [],
+    triggers: [],
+    selects: faultSelector(filter),
+    spared: spared.filter(isOfInterest),
+  };
+  const suitable: Case[] = [];
 
   const schemas = new Map<string, Schema | undefined>();
+  const hasGateway = filter.gateways?.includes(operator.name) ?? false;
+  const isWanted = (trigger: Trigger) =>
+    FAULT_NAMES.some((fault) => plan.selects(trigger, fault, faultCaseId(operator, trigger, fault)));
   const [isAsked, isExcluded] = [matchesAny(filter.only), matchesAny(filter.exclude)];
   for (const target of targets) {
     const {
@@ -115,23 +146,33 @@ export async function planSweep(source: PlanSource, operator: Operator, filter: 
     if (all.length === 0 && filter.only.length === 0) plan.spared.push({ object, reason: 'No disturbance suits it.' });
 
     const byReason = new Map<string, string[]>();
-    for (const each of all.filter((one) => (filter.only.length === 0 || isAsked(one)) && !isExcluded(one))) {
+    for (const each of all) {
+      const isSelected = (filter.only.length === 0 || isAsked(each)) && !isExcluded(each);
+      if (!isSelected && !(hasGateway && !isExcluded(each))) continue;
       const outcome = await admitted(each, source, { operator, inventory: survey.inventory }, filter);
+      if (typeof outcome !== 'string') suitable.push(outcome);
+      if (!isSelected) continue;
       if (typeof outcome === 'string') byReason.set(outcome, [...(byReason.get(outcome) ?? []), familyOf(each)]);
       else plan.cases.push(outcome);
     }
     for (const [reason, families] of byReason)
       plan.spared.push({ object, reason: `${[...new Set(families)].join(', ')}: ${reason}` });
   }
+
+  if (hasGateway) plan.triggers = triggersFor(operator, survey, suitable).filter(isWanted);
   return plan;
 }
 
 export function refuseEmptySelection(plans: SweepPlan[], { only }: CaseFilter): void {
-  if (only.length === 0 || plans.some(({ cases, spared }) => cases.length + spared.length > 0)) return;
+  if (
+    only.length === 0 ||
+    plans.some(({ cases, triggers, spared }) => cases.length + triggers.length + spared.length > 0)
+  )
+    return;
   throw new InputError(`No case matches --only ${only.join(', ')}. To see the cases, leave it out and add --dry-run.`);
 }
 
-export function scopesFor(operator: Operator, cases: Case[]): Scope[] {
+export function scopesFor(operator: Operator, cases: AnyCase[]): Scope[] {
   return [
     ...READINESS_SCOPES,
     ...scopesOf(operator),

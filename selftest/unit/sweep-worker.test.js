@@ -7,6 +7,7 @@ const caseOf = (id) => {
   const ref = { resource: configMaps, namespace: 'n', name: id };
   return {
     id,
+    name: 'delete',
     title: 'Delete',
     mustHeal: true,
     action: { verb: 'delete', ref },
@@ -38,9 +39,12 @@ async function verdictsWith(react, isLab) {
     },
   };
   const report = (each, _, { result }) => (verdicts[each?.id ?? 'none'] = result.verdict);
+  const queue = 'abcdef'.split('').map(caseOf);
   const state = {
     operator: { name: 'o' },
-    queue: 'abcdef'.split('').map(caseOf),
+    next: () => Promise.resolve(queue.shift()),
+    done: () => undefined,
+    confirmed: new Set(),
     standing: [],
     undisturbedRuns: 0,
     isKnown: () => false,
@@ -86,3 +90,8 @@ for (const [what, [expected, react]] of Object.entries(OPERATORS))
   for (const isLab of [true, false])
     test(`${what}, on ${isLab ? 'copies of a lab' : 'a cluster'}`, async () =>
       assert.deepEqual(await verdictsWith(react, isLab), expected));
+
+test('an object that an earlier case has left wrong fails no case on copies of a lab', async () => {
+  const react = (id, memory) => ((memory.isStale ||= id === 'b') && id === 'c' ? 'heals-or-says-so' : undefined);
+  assert.deepEqual(await verdictsWith(react, true), []);
+});
