@@ -27,7 +27,7 @@ const ONLY = [
   '/key crash-after-write',
   'locksmith-operator fail-write:3',
   '/tenant miss-events',
-  '/password stale-read',
+  '/password (stale-read|fail-write:1)',
 ].flatMap((pattern) => ['--only', pattern]);
 const sweepOf = (mended) =>
   sweep([...labWith(mended), ...ONLY, '--workers', '2'], { operator: 'locksmith', timeout: 900_000 });
@@ -45,6 +45,7 @@ describe('an operator with a bug for each kind of fault', { skip }, () => {
       [
         'ConfigMap openshift-config/tenant, miss-events, same-end-state',
         'ConfigMap openshift-locksmith/key, crash-after-write:1, same-end-state',
+        'ConfigMap openshift-locksmith/password, fail-write:1, same-end-state',
         'ConfigMap openshift-locksmith/password, stale-read, same-end-state',
         'Deployment openshift-locksmith/locksmith-operator, fail-write:3, same-end-state',
       ],
@@ -57,6 +58,7 @@ describe('an operator with a bug for each kind of fault', { skip }, () => {
       failure('crash-after-write:1').reason,
       /fingerprint was not renewed\.\n +undisturbed +1\. create .*key\n +2\. update .*fingerprint\n +this time +1\. create .*key\n +✕ +it is killed/,
     );
+    assert.match(failure('fail-write:1').reason, /Secret openshift-locksmith\/draft is left over/);
     assert.match(failure('fail-write:3').reason, /ticket-\w+ is left over[^]*reply is lost/);
     assert.match(
       failure('miss-events').reason,
@@ -93,6 +95,12 @@ test('its mended twin passes the same cases', { skip }, async () => {
     faultCasesIn(ended)
       .map(({ disturbance, verdict }) => `${disturbance} ${verdict}`)
       .sort(),
-    ['crash-after-write:1 passed', 'fail-write:3 passed', 'miss-events passed', 'stale-read passed'],
+    [
+      'crash-after-write:1 passed',
+      'fail-write:1 passed',
+      'fail-write:3 passed',
+      'miss-events passed',
+      'stale-read passed',
+    ],
   );
 });

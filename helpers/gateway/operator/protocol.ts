@@ -21,6 +21,8 @@ export interface OperatorWrite {
   identity: string;
   /** It names the version that it replaces, so it can meet a conflict. */
   isConditional: boolean;
+  /** It has made the object, as a patch may also do. */
+  isNew?: boolean;
 }
 
 export type WriteFailure = 'error' | 'conflict' | 'lost reply';

@@ -119,7 +119,7 @@ export class OperatorWrites {
     this.versions.set(key, resourceVersion);
     if (status === 201 && !this.footprints.has(key)) this.footprints.set(key, { ref });
     if (this.stored.filter((each) => pathOf(each.ref) === key).length >= MOST_PER_OBJECT) return false;
-    this.stored.push({ ...write, ref });
+    this.stored.push({ ...write, ref, isNew: status === 201 });
     this.wroteAt = Date.now();
     return true;
   }

@@ -2,6 +2,7 @@ import { Stop } from '../../base/verdict.js';
 import type { Reference } from '../../engine/end-states.js';
 import type { EndState } from '../../engine/object-values.js';
 import { describeWrite, type GatewayReport } from '../../gateway/operator/protocol.js';
+import type { Scope } from '../../kube/resources.js';
 import { GatewayHandle } from './operator-gateway.js';
 
 /** One of the steps that give an operator something to repair. */
@@ -9,6 +10,8 @@ export type RepairStep = () => Promise<unknown>;
 
 /** What undisturbed repairs have shown. It holds for any copy of their lab. */
 export interface Learned extends Pick<GatewayReport, 'writes' | 'scopes' | 'watched' | 'acceptsStale'> {
+  /** Where the operator has written, in a plain restart too. `scopes` are those whose state before is known. */
+  visited: Scope[];
   repair: Reference;
   /** Of a plain restart after the repair. */
   restart: Reference;

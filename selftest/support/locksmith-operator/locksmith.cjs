@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-// A small operator with four controllers. Each has one bug that only its own failure shows, unless MENDED is set.
+// A small operator with four controllers. Each has a bug that only its own failure shows, unless MENDED is set.
 const { createHash, randomUUID } = require('node:crypto');
 const { readFileSync } = require('node:fs');
 const { request } = require('node:https');
@@ -10,6 +10,7 @@ const { setTimeout } = require('node:timers/promises');
 const ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
 const { KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port, MENDED: isMended } = process.env;
 const OWN = '/api/v1/namespaces/openshift-locksmith/configmaps';
+const SECRETS = '/api/v1/namespaces/openshift-locksmith/secrets';
 const INPUTS = '/api/v1/namespaces/openshift-config/configmaps';
 const read = (name) => readFileSync(`${ACCOUNT}/${name}`, 'utf8');
 
@@ -63,6 +64,7 @@ async function inform(path, cache, changed) {
 const [own, inputs] = [new Map(), new Map()];
 let tenantChanged = true;
 let keyIsNew = false;
+let hasDraft = false;
 
 const CONTROLLERS = [
   // It remembers in memory that the fingerprint is due.
@@ -92,10 +94,21 @@ const CONTROLLERS = [
     tenantChanged = false;
   },
 
-  // It believes its cache, and overwrites what it takes to be missing.
+  // It believes its cache, and overwrites what it takes to be missing. After an error it leaves a draft behind.
   async function password() {
+    if (isMended && hasDraft && own.has('password')) {
+      await api('DELETE', `${SECRETS}/draft`);
+      hasDraft = false;
+    }
     if (own.has('password') || (isMended && (await api('GET', `${OWN}/password`)))) return;
-    own.set('password', await put('password', { value: randomUUID() }));
+    const data = { value: randomUUID() };
+    try {
+      own.set('password', await put('password', data));
+    } catch (error) {
+      hasDraft = true;
+      await api('POST', SECRETS, { metadata: { name: 'draft' }, stringData: data });
+      throw error;
+    }
   },
 ];
 

@@ -4,6 +4,7 @@ import { differencesFrom, type Difference } from '../../../engine/end-states.js'
 import { endStateOf } from '../../../engine/object-values.js';
 import { type OperatorWrite, describeWrite } from '../../../gateway/operator/protocol.js';
 import { type Attempt, LearnedRepair } from '../repair.js';
+import { differencesAfter, strayWrites } from '../stray-writes.js';
 import type { OnOperator } from '../subject.js';
 import { toGoQuiet } from './to-go-quiet.js';
 
@@ -42,12 +43,20 @@ export async function toEndLike(this: OnOperator, repair: LearnedRepair): Promis
   if (!attempt) throw new InputError('toEndLike() follows a fault in the repair, such as disrupt.crashAfterWrite().');
   const { before, reference, hasMissedEvents } = attempt;
   const { heal, relapse } = driver.deadlines;
-  const compare = () =>
-    differencesFrom(
-      reference,
-      [before, endStateOf(driver.state.now, repair.learned.scopes, operator)],
-      hasMissedEvents,
-    );
+  const { scopes, visited } = repair.learned;
+  let strays: OperatorWrite[] = [];
+  const compare = () => [
+    ...differencesFrom(reference, [before, endStateOf(driver.state.now, scopes, operator)], hasMissedEvents),
+    ...differencesAfter(strays, driver.state.now, operator),
+  ];
+
+  /** It also watches the places that the operator has strayed to. */
+  async function compareAfresh(): Promise<Difference[]> {
+    const { writes } = await gateway.send({ do: 'report' });
+    strays = strayWrites(writes, visited);
+    await driver.look(strays.map(({ ref }) => ref));
+    return compare();
+  }
 
   async function awaitEnd(): Promise<void> {
     let seen = { report: gateway.report, differences: compare() };
@@ -58,7 +67,7 @@ export async function toEndLike(this: OnOperator, repair: LearnedRepair): Promis
       const unfinished = seen.differences[0]?.text ?? (report.wasReinstalled ? gateway.whyUnsettled(state) : undefined);
       return { holds: !unfinished || report.idleFor >= heal, seen: unfinished ?? 'it has' };
     });
-    const differences = compare();
+    const differences = await compareAfresh();
     if (differences.length === 0 || driver.relay.isDryRun) return;
     if (gateway.report.idleFor < heal) return awaitEnd();
     const difference = driver.hidden.scrub(describe(repair, attempt as Attempt, differences));
@@ -66,7 +75,7 @@ export async function toEndLike(this: OnOperator, repair: LearnedRepair): Promis
     throw new Stop('failed', difference);
   }
 
-  for (let isThere = false; !isThere; isThere = driver.relay.isDryRun || compare().length === 0) {
+  for (let isThere = false; !isThere; isThere = driver.relay.isDryRun || (await compareAfresh()).length === 0) {
     await awaitEnd();
     await toGoQuiet.call(this);
   }

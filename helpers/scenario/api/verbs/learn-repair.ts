@@ -46,12 +46,13 @@ export async function learnRepair(
     await gateway.step(`Kill the ${operator.name} operator, to see what a restart changes`, { do: 'restart' });
     await gateway.rest(relapse, { expectsWrites: false });
   });
-  const { watched, acceptsStale } = gateway.report;
+  const { watched, acceptsStale, scopes: visited } = gateway.report;
   const reference = referenceOf(runs, restart);
   const written = writes.map(({ ref }) => describeRef(ref));
   const learned = {
     writes,
     scopes,
+    visited,
     watched,
     acceptsStale,
     repair: reference,

@@ -18,6 +18,7 @@ metadata:
   annotations: { include.release.openshift.io/self-managed-high-availability: 'true' }
 rules:
   - { apiGroups: [''], resources: [configmaps], verbs: [get, list, watch, create, update] }
+  - { apiGroups: [''], resources: [secrets], verbs: [create, delete] }
   - { apiGroups: [config.openshift.io], resources: [clusteroperators/status], verbs: [patch] }
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -1,0 +1,28 @@
+import { groupBy } from '../../base/group-by.js';
+import type { Difference } from '../../engine/end-states.js';
+import { endStateOf } from '../../engine/object-values.js';
+import type { OperatorWrite } from '../../gateway/operator/protocol.js';
+import { describeRef, pods, type Scope } from '../../kube/resources.js';
+import type { Operator } from '../../openshift/operators/operator.js';
+import type { ClusterState } from '../../openshift/state.js';
+
+/** The writes in kinds and namespaces where no undisturbed run has written, so that no earlier state of them is known. */
+export function strayWrites(writes: OperatorWrite[], visited: Scope[]): OperatorWrite[] {
+  return writes.filter(
+    ({ ref }) =>
+      !visited.some(({ resource, namespace }) => resource.id === ref.resource.id && namespace === ref.namespace),
+  );
+}
+
+/** What such writes have made has to be gone again, and what they have deleted has to be back. */
+export function differencesAfter(strays: OperatorWrite[], state: ClusterState, operator: Operator): Difference[] {
+  return [...groupBy(strays, ({ ref }) => describeRef(ref))].flatMap(([object, writes]): Difference | [] => {
+    const [first] = writes;
+    if (!first) return [];
+    const { isNew, ref } = first;
+    if (isNew) return endStateOf(state, [ref], operator).has(object) ? { object, text: `${object} is left over` } : [];
+    // A pod comes back under another name.
+    const wasDeleted = ref.resource.id !== pods.id && writes.some(({ verb }) => verb === 'delete');
+    return wasDeleted && !state.get(ref) ? { object, text: `${object} is missing` } : [];
+  });
+}
