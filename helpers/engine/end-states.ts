@@ -116,7 +116,7 @@ export function referenceOf(runs: BeforeAndAfter[], restart: BeforeAndAfter): Re
   const changes = runs.map(changedFields);
   const renewals = changes.map((fields) =>
     fields.flatMap(({ object, path, was, is }) =>
-      was && is && !/^(status\.|metadata\.uid$)/.test(path) && !hasAdvanced(path, was, is) && !isAllocated(path)
+      is && !/^(status\.|metadata\.uid$)/.test(path) && !hasAdvanced(path, was, is) && !isAllocated(path)
         ? keyOf(object, path)
         : [],
     ),
@@ -170,7 +170,10 @@ function fieldDifferences({ end, varying, renewed }: Reference, object: string, 
     const text = `${path} of ${object} ${shown ? `is ${shown}` : 'has another value'}${other ? `, and not ${other}` : ''}`;
     return { object, text };
   });
-  const stale = [...is].filter(([path, value]) => value === was.get(path) && renewed.has(keyOf(object, path)));
+  const stale = [...(wanted ?? [])]
+    .filter(([path]) => renewed.has(keyOf(object, path)) && is.get(path) === was.get(path))
+    // A rollout's marker may have come and gone.
+    .filter(([path, value]) => is.has(path) || !isRolloutMarker(path, value));
   return [
     ...changed,
     ...stale.map(([path]): Difference => ({

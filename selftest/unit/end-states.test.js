@@ -125,3 +125,20 @@ test('a pod template may lose the marker that forced a rollout, but no other ann
   );
   assert.equal(differences((n) => digest(`config ${n}`)).length, 1);
 });
+
+test('a value that each repair generates is missed if it has never been there', () => {
+  const stateWith = (path, n) =>
+    stateOf({ 'Deployment n/app': n ? { [path]: `${'abcd'[n]}b2f6c1e-55d0-4c0a-8f43-0d1e2a3b4c5d` } : {} });
+  const differences = (path, end) => {
+    const [fresh, first, second] = [0, 1, 2].map((n) => stateWith(path, n));
+    const runs = [
+      [fresh, first],
+      [first, second],
+    ];
+    return differencesFrom(referenceOf(runs, [second, second]), [fresh, stateWith(path, end)]).map(({ text }) => text);
+  };
+  const path = 'metadata.annotations.force';
+  assert.deepEqual(differences(path, 0), [`${path} of Deployment n/app was not renewed`]);
+  assert.deepEqual(differences(path, 3), []);
+  assert.deepEqual(differences(`spec.template.${path}`, 0), [], "a rollout's marker may have come and gone");
+});
