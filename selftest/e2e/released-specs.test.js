@@ -84,14 +84,15 @@ test('some of each sort pass, and every time that they report is wall time by th
     for (const { kind, title, measured, start, end } of steps) {
       const [, amount, unit] = /^([\d.]+) (ms|s)$/.exec(measured ?? '') ?? [];
       if (!amount || kind !== 'wait' || recoveries.some(({ object }) => title.includes(object))) continue;
-      // It was met while the step ran, and is counted from a write or, before any, from the step's start.
+      // It was met while the step ran, and is counted from a write or from the step's start.
       const [ms, rounding] = unit === 'ms' ? [Number(amount), 5] : [amount * 1000, amount < 10 ? 55 : 505];
-      const origins = [...writes.map(({ t }) => t).filter((t) => t <= start), ...(writes[0]?.t < start ? [] : [start])];
+      const origins = [...writes.map(({ t }) => t).filter((t) => t <= start), start];
+      // An object may have been repaired before its step began.
+      const earliest = title.includes('/') ? 0 : start - rounding;
       assert.ok(
-        origins.some((t) => t + ms <= end + rounding),
+        origins.some((t) => t + ms >= earliest && t + ms <= end + rounding),
         `${title}: ${measured}`,
       );
-      assert.ok(origins.some((t) => t + ms >= start - rounding) || title.includes('/'), `${title}: ${measured}`);
     }
     assert.ok(durationMs >= entries.at(-1).t);
   }
