@@ -3,6 +3,7 @@ import type { Lease } from '../helpers/kube/types.js';
 import { LabApi } from './api/lab-api.js';
 import { together } from './api/loop.js';
 import { LEADER_LEASE } from './control-plane/controller-manager.js';
+
 /** Where operators from before 2022 keep their leader. */
 const LEADER_ANNOTATION = 'control-plane.alpha.kubernetes.io/leader';
 

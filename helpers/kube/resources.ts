@@ -76,6 +76,10 @@ export function describeRef({ resource, namespace, name }: Ref): string {
   return describeObject({ kind: resource.kind, namespace, name });
 }
 
+export function isSameScope(a: Scope, b: Scope): boolean {
+  return a.resource.id === b.resource.id && a.namespace === b.namespace;
+}
+
 export function describeScope({ resource, namespace }: Scope): string {
   return `${resource.kind}s${namespace ? ` in ${namespace}` : ''}`;
 }

@@ -1,3 +1,5 @@
+import { configMaps } from '../kube/resources.js';
+
 export const CONFIG_MANAGED = 'openshift-config-managed';
 export const RECOVERY_TOKEN = 'localhost-recovery-client-token';
 export const TOKEN_TYPE = 'kubernetes.io/service-account-token';
@@ -6,6 +8,9 @@ export const REVISION_STATUS = 'revision-status';
 export const BOUND_SIGNING_KEYS = 'bound-sa-token-signing-certs';
 export const ACTIVE_SIGNING_KEY = 'bound-service-account-signing-key';
 export const PUBLIC_KEY = 'service-account.pub';
+
+/** The ConfigMap in which a lab describes itself. */
+export const LAB_MARKER = { resource: configMaps, namespace: 'kube-public', name: 'ocp-recovery-lab' };
 
 /** kube-apiserver loads every entry of these ConfigMaps as a token verification key. */
 export const SIGNING_KEY_MAPS = [BOUND_SIGNING_KEYS, 'sa-token-signing-certs'];

@@ -9,9 +9,9 @@ import { connectionFromKubeconfig } from '../kube/credentials.js';
 import { InputError, messageOf } from '../base/errors.js';
 import { ConnectionError, hasStatus } from '../kube/errors.js';
 import type { KubeconfigOptions } from '../kube/kubeconfig.js';
-import { configMaps } from '../kube/resources.js';
 import { deadlinesFor, type Deadlines, type Pace } from '../openshift/deadlines.js';
 import { type ClusterIdentity, describeCluster, identify } from '../openshift/identify.js';
+import { LAB_MARKER } from '../openshift/names.js';
 import { withoutAbsentPods } from '../openshift/operators/absent.js';
 import { discoverLiveOperators } from '../openshift/operators/discover-live.js';
 import { OperatorIndex } from '../openshift/operators/operator-index.js';
@@ -59,10 +59,7 @@ async function reach(client: Client, { confirm }: TargetOptions, signal: AbortSi
 }
 
 async function auditLogOf(client: Client, signal: AbortSignal): Promise<string | undefined> {
-  const marker = await client.get(
-    { resource: configMaps, namespace: 'kube-public', name: 'ocp-recovery-lab' },
-    { signal },
-  );
+  const marker = await client.get(LAB_MARKER, { signal });
   return marker?.metadata.annotations?.['ocp-recovery/audit-log'];
 }
 

@@ -5,7 +5,8 @@ import { basename, dirname } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { Stop } from '../../base/verdict.js';
 import { Client } from '../../kube/client.js';
-import { describeRef, configMaps, type Ref, type Scope } from '../../kube/resources.js';
+import { describeRef, type Ref, type Scope } from '../../kube/resources.js';
+import { LAB_MARKER } from '../../openshift/names.js';
 
 // What a scenario and the gateway of a lab's real operator tell each other. The lab may be another process.
 
@@ -82,7 +83,7 @@ export async function callGateway(socket: string, operator: string, command: Gat
 
 /** Undefined unless this is a lab that runs the operator with `--real`. */
 export async function gatewaySocketOf(client: Client, operator: string): Promise<string | undefined> {
-  const marker = await client.get({ resource: configMaps, namespace: 'kube-public', name: 'ocp-recovery-lab' });
+  const marker = await client.get(LAB_MARKER);
   return marker?.data?.gateways?.split(',').includes(operator)
     ? marker.metadata.annotations?.[GATEWAY_SOCKET]
     : undefined;

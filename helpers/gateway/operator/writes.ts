@@ -1,6 +1,7 @@
 import { buffer } from 'node:stream/consumers';
 import { Client } from '../../kube/client.js';
 import { resourcesOf } from '../../kube/discovery.js';
+import { OUR_MANAGER } from '../../kube/managed-fields.js';
 import { type Resource, isAtLeast, pathOf, namespaces, type Ref } from '../../kube/resources.js';
 import type { KubeObject } from '../../kube/types.js';
 import { resourceOf } from '../../openshift/known-resources.js';
@@ -82,7 +83,7 @@ export class OperatorWrites {
     // A conflict needs someone else's write, of which the operator then hears too.
     const isOvertaken = write.isConditional && this.isDue(write, 'conflict');
     const overtaking = { metadata: { annotations: { 'ocp-recovery.io/conflict': String(Date.now()) } } };
-    if (isOvertaken) await this.client.patch(write.ref, overtaking, { query: { fieldManager: 'ocp-recovery' } });
+    if (isOvertaken) await this.client.patch(write.ref, overtaking, { query: { fieldManager: OUR_MANAGER } });
 
     const reply = await exchange.send();
     const body = await buffer(reply.body);

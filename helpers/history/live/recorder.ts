@@ -3,7 +3,7 @@ import type { Client } from '../../kube/client.js';
 import { messageOf } from '../../base/errors.js';
 import { hasStatus, isTransient } from '../../kube/errors.js';
 import { pause } from '../../base/pause.js';
-import { describeScope, secrets, type Ref, type Scope } from '../../kube/resources.js';
+import { describeScope, isSameScope, secrets, type Ref, type Scope } from '../../kube/resources.js';
 import type { KubeObject } from '../../kube/types.js';
 import { Watch, type Watcher } from '../../kube/watch.js';
 import type { Deadlines } from '../../openshift/deadlines.js';
@@ -76,9 +76,7 @@ export class Recorder {
   async catchUp(only?: Scope[]): Promise<void> {
     await this.listing;
     const tick = this.history.now();
-    const isWanted = ({ scope }: WatchedScope) =>
-      only?.some(({ resource, namespace }) => resource.id === scope.resource.id && namespace === scope.namespace) ??
-      true;
+    const isWanted = ({ scope }: WatchedScope) => only?.some((each) => isSameScope(each, scope)) ?? true;
     const behind = new Set([...this.watched.values()].filter(isWanted));
     const done = new AbortController();
     const inTurn = pLimit(RECONNECTS_AT_ONCE);

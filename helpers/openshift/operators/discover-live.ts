@@ -4,6 +4,7 @@ import { ignoring } from '../../kube/errors.js';
 import { configMaps, deployments, groupOf, leases, type Resource, type Scope } from '../../kube/resources.js';
 import type { KubeObject } from '../../kube/types.js';
 import { resourceOf } from '../known-resources.js';
+import { LAB_MARKER } from '../names.js';
 import { clusterOperators, clusterVersions } from '../resources.js';
 import { discoverOperators } from './discover.js';
 import type { Operator, OperatorDescription } from './operator.js';
@@ -13,8 +14,7 @@ const unique = <T>(items: T[]) => [...new Set(items)];
 
 /** A lab describes those of its operators that have no ClusterOperator. */
 async function describedByLab(client: Client, signal: AbortSignal): Promise<OperatorDescription[]> {
-  const ref = { resource: configMaps, namespace: 'kube-public', name: 'ocp-recovery-lab' };
-  const lab = await client.get(ref, { signal }).catch(ignoring(403));
+  const lab = await client.get(LAB_MARKER, { signal }).catch(ignoring(403));
   return JSON.parse(lab?.data?.operators ?? '[]') as OperatorDescription[];
 }
 

@@ -2,16 +2,13 @@ import { groupBy } from '../../base/group-by.js';
 import type { Difference } from '../../engine/end-states.js';
 import { endStateOf } from '../../engine/object-values.js';
 import type { OperatorWrite } from '../../gateway/operator/protocol.js';
-import { describeRef, pods, type Scope } from '../../kube/resources.js';
+import { describeRef, isSameScope, pods, type Scope } from '../../kube/resources.js';
 import type { Operator } from '../../openshift/operators/operator.js';
 import type { ClusterState } from '../../openshift/state.js';
 
 /** The writes in kinds and namespaces where no undisturbed run has written, so that no earlier state of them is known. */
 export function strayWrites(writes: OperatorWrite[], visited: Scope[]): OperatorWrite[] {
-  return writes.filter(
-    ({ ref }) =>
-      !visited.some(({ resource, namespace }) => resource.id === ref.resource.id && namespace === ref.namespace),
-  );
+  return writes.filter(({ ref }) => !visited.some((scope) => isSameScope(scope, ref)));
 }
 
 /** What such writes have made has to be gone again, and what they have deleted has to be back. */
