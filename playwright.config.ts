@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { defineConfig } from '@playwright/test';
-import { BUILT_IN, currentLayout, SCRIPTS_SPEC, SPEC_FILE } from './helpers/owner/layout.js';
+import { BUILT_IN, currentLayout, SCRIPTS_SPEC, SPEC_FILE } from './cli/run/layout.js';
 
 const { out, scratch, folders, scripts = [], isOwned } = currentLayout();
 const isCompiled = new URL(import.meta.url).pathname.endsWith('.js');
@@ -14,7 +14,7 @@ const sources = places.map((place) =>
 );
 
 export default defineConfig({
-  globalSetup: `./helpers/owner/global-setup.${isCompiled ? 'js' : 'ts'}`,
+  globalSetup: `./cli/run/global-setup.${isCompiled ? 'js' : 'ts'}`,
   // Two disturbances at once would spoil each other's verdict, and a second try would hide a race.
   workers: 1,
   retries: 0,

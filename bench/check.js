@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { gunzipSync } from 'node:zlib';
-import { RecordingWriter } from '../dist/helpers/history/recording/writer.js';
+import { RecordingWriter } from '../dist/core/history/recording/writer.js';
 import { assertExit, cli, launch, run } from '../selftest/support/cli.js';
 import { scratch } from '../selftest/support/scratch.js';
 import { CONFIRM } from '../selftest/support/test-lab.js';

@@ -1,5 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
-import { Client } from '../dist/helpers/kube/client.js';
+import { Client } from '../dist/core/kube/client.js';
 import { assertExit, configWith, startRun } from '../selftest/support/cli.js';
 import { CONFIRM, JOURNAL } from '../selftest/support/test-lab.js';
 

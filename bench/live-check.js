@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
-import { Client } from '../dist/helpers/kube/client.js';
-import { namespaces } from '../dist/helpers/kube/resources.js';
-import { resourceOf } from '../dist/helpers/openshift/known-resources.js';
-import { clusterOperators } from '../dist/helpers/openshift/resources.js';
+import { Client } from '../dist/core/kube/client.js';
+import { namespaces } from '../dist/core/kube/resources.js';
+import { resourceOf } from '../dist/core/openshift/known-resources.js';
+import { clusterOperators } from '../dist/core/openshift/resources.js';
 import { soon } from '../selftest/support/test-lab.js';
 import { clusterOperator, deployment, homeOf, objectsIn, operandOf, OPERATORS } from './made-up-cluster.js';
 import { COMMAND, usageOf } from './usage.js';

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { configMaps, events, secrets } from '../dist/helpers/kube/resources.js';
+import { configMaps, events, secrets } from '../dist/core/kube/resources.js';
 import { assertExit, configWith, startRun } from '../selftest/support/cli.js';
 import { startProxy } from '../selftest/support/proxy.js';
 import { scratch } from '../selftest/support/scratch.js';

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { Client } from '../helpers/kube/client.js';
+import { Client } from '../core/kube/client.js';
 import { LabApi, TIMINGS } from './api/lab-api.js';
 import type { Binaries } from './binaries/programs.js';
 import { startBareControlPlane, type BareControlPlane } from './control-plane/bare.js';
@@ -7,7 +7,7 @@ import { ControllerManager } from './control-plane/controller-manager.js';
 import { kubeconfigFor, type LabCredentials } from './control-plane/credentials.js';
 import { Restarts } from './control-plane/restarts.js';
 import { createCustomResources, definesKindOf, describeOperator, dropStuckExamples } from './custom-resources.js';
-import { GATEWAYS_SOCKET, openGateways } from './gateway/gateways.js';
+import { GATEWAYS_SOCKET, openGateways } from './fault-proxy/gateways.js';
 import type { Sandbox } from './host/sandbox.js';
 import { releaseLeaderLocks } from './leader-locks.js';
 import { programOf, userOf, type Deployed } from './library-go/component.js';

@@ -1,9 +1,9 @@
 import pRetry from 'p-retry';
-import { InputError } from '../helpers/base/errors.js';
-import { quote } from '../helpers/base/text.js';
-import { hasStatus, ignoring } from '../helpers/kube/errors.js';
-import { groupOf, pathOf } from '../helpers/kube/resources.js';
-import { waitForObject } from '../helpers/kube/watch.js';
+import { InputError } from '../core/base/errors.js';
+import { quote } from '../core/base/text.js';
+import { hasStatus, ignoring } from '../core/kube/errors.js';
+import { groupOf, pathOf } from '../core/kube/resources.js';
+import { waitForObject } from '../core/kube/watch.js';
 import type { LabApi } from './api/lab-api.js';
 import { describeManifest, type Manifest, type PublishedStatus } from './api/resources.js';
 import { isTrue } from './api/values.js';

@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import pLimit from 'p-limit';
-import { InputError } from '../helpers/base/errors.js';
-import type { Connection } from '../helpers/kube/transport.js';
+import { InputError } from '../core/base/errors.js';
+import type { Connection } from '../core/kube/transport.js';
 import { assemble, type Assembled } from './assembly.js';
 import { locateBinaries } from './binaries/locate.js';
 import type { Binaries } from './binaries/programs.js';

@@ -1,5 +1,5 @@
-import { leases, configMaps } from '../helpers/kube/resources.js';
-import type { Lease } from '../helpers/kube/types.js';
+import { leases, configMaps } from '../core/kube/resources.js';
+import type { Lease } from '../core/kube/types.js';
 import { LabApi } from './api/lab-api.js';
 import { together } from './api/loop.js';
 import { LEADER_LEASE } from './control-plane/controller-manager.js';

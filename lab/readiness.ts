@@ -1,5 +1,5 @@
-import { deployments, describeRef, groupOf, type Ref } from '../helpers/kube/resources.js';
-import type { Condition, KubeObject } from '../helpers/kube/types.js';
+import { deployments, describeRef, groupOf, type Ref } from '../core/kube/resources.js';
+import type { Condition, KubeObject } from '../core/kube/types.js';
 import type { LabApi } from './api/lab-api.js';
 import {
   clusterOperators,

@@ -1,4 +1,4 @@
-import { configMaps, deployments, leases, namespaces, pods, resource, secrets } from '../helpers/kube/resources.js';
+import { configMaps, deployments, leases, namespaces, pods, resource, secrets } from '../core/kube/resources.js';
 import type { LabApi } from './api/lab-api.js';
 import { MANAGED_CONFIG, USER_CONFIG } from './api/names.js';
 import {

@@ -1,6 +1,6 @@
 import { appendFileSync, existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { InputError, messageOf } from '../helpers/base/errors.js';
+import { InputError, messageOf } from '../core/base/errors.js';
 import { NODES } from './api/names.js';
 import type { Manifest } from './api/resources.js';
 import { identifyBuild, type BuildIdentity } from './binaries/identity.js';

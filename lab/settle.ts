@@ -1,8 +1,8 @@
-import { InputError } from '../helpers/base/errors.js';
-import { pause } from '../helpers/base/pause.js';
-import { quote } from '../helpers/base/text.js';
-import { leases, secrets } from '../helpers/kube/resources.js';
-import type { Lease } from '../helpers/kube/types.js';
+import { InputError } from '../core/base/errors.js';
+import { pause } from '../core/base/pause.js';
+import { quote } from '../core/base/text.js';
+import { leases, secrets } from '../core/kube/resources.js';
+import type { Lease } from '../core/kube/types.js';
 import type { LabApi } from './api/lab-api.js';
 import type { Manifest, OperatorResource } from './api/resources.js';
 import { FirstRequests } from './first-requests.js';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { ServerKeys } from './control-plane/api-server.js';
 import type { LabCredentials } from './control-plane/credentials.js';
 import { ETCD_DATA, trimLog } from './control-plane/etcd.js';
-import type { Footprints } from './gateway/gateways.js';
+import type { Footprints } from './fault-proxy/gateways.js';
 import type { Sandbox } from './host/sandbox.js';
 import { IMAGES, NODE_DATA } from './node/isolation/container-host.js';
 import type { KubeletState } from './node/kubelet.js';

@@ -5,7 +5,11 @@ import { join } from 'node:path';
 
 const modified = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 const within = (folder) => [folder, ...readdirSync(folder, { recursive: true }).map((name) => join(folder, name))];
-const sources = ['playwright.config.ts', 'tsconfig.json', ...['helpers', 'lab', 'tests'].flatMap(within)];
+const sources = [
+  'playwright.config.ts',
+  'tsconfig.json',
+  ...['cli', 'core', 'helpers', 'lab', 'tests'].flatMap(within),
+];
 const builtAt = modified('dist/playwright.config.js');
 
 /** The built-in specs' source, importing the package as a user's spec does. */

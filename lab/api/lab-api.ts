@@ -1,8 +1,8 @@
-import type { Client } from '../../helpers/kube/client.js';
-import { ignoring } from '../../helpers/kube/errors.js';
-import { isAtLeast, type Ref, type Resource } from '../../helpers/kube/resources.js';
-import type { KubeObject } from '../../helpers/kube/types.js';
-import { Watch, type Change } from '../../helpers/kube/watch.js';
+import type { Client } from '../../core/kube/client.js';
+import { ignoring } from '../../core/kube/errors.js';
+import { isAtLeast, type Ref, type Resource } from '../../core/kube/resources.js';
+import type { KubeObject } from '../../core/kube/types.js';
+import { Watch, type Change } from '../../core/kube/watch.js';
 
 export type CacheListener = (resource: Resource, object: KubeObject) => void;
 

@@ -1,8 +1,8 @@
 import { setImmediate } from 'node:timers/promises';
 import { debuglog } from 'node:util';
-import { messageOf } from '../../helpers/base/errors.js';
-import type { Resource } from '../../helpers/kube/resources.js';
-import type { KubeObject } from '../../helpers/kube/types.js';
+import { messageOf } from '../../core/base/errors.js';
+import type { Resource } from '../../core/kube/resources.js';
+import type { KubeObject } from '../../core/kube/types.js';
 import type { LabApi } from './lab-api.js';
 
 const RETRY = 1000;

@@ -1,13 +1,6 @@
-import type { Manifest } from '../../helpers/kube/manifests.js';
-import {
-  configMaps,
-  describeObject,
-  resource,
-  secrets,
-  type Ref,
-  type Resource,
-} from '../../helpers/kube/resources.js';
-import type { Condition, ConfigMap, KubeObject, Secret } from '../../helpers/kube/types.js';
+import type { Manifest } from '../../core/kube/manifests.js';
+import { configMaps, describeObject, resource, secrets, type Ref, type Resource } from '../../core/kube/resources.js';
+import type { Condition, ConfigMap, KubeObject, Secret } from '../../core/kube/types.js';
 
 export interface NodeRevision {
   nodeName: string;

@@ -1,4 +1,4 @@
-import type { Condition, KubeObject, Secret } from '../../helpers/kube/types.js';
+import type { Condition, KubeObject, Secret } from '../../core/kube/types.js';
 import type { Certificate } from '../control-plane/certificates.js';
 
 /** As the API writes times: in whole seconds. */

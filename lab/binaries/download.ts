@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
 import { extract } from 'tar-stream';
-import { messageOf } from '../../helpers/base/errors.js';
+import { messageOf } from '../../core/base/errors.js';
 import type { Sandbox } from '../host/sandbox.js';
 import { ETCD_VERSION, KUBERNETES_VERSION } from './programs.js';
 

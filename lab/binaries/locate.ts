@@ -1,6 +1,6 @@
 import { mkdtemp, rename, rm } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
-import { InputError, messageOf } from '../../helpers/base/errors.js';
+import { InputError, messageOf } from '../../core/base/errors.js';
 import { cacheFolder } from '../host/cache.js';
 import { Sandbox } from '../host/sandbox.js';
 import { CONDA_PACKAGES, findConda, installWithConda } from './conda.js';

@@ -1,8 +1,8 @@
 import { renameSync } from 'node:fs';
 import { join } from 'node:path';
-import { pause } from '../../helpers/base/pause.js';
-import { Client } from '../../helpers/kube/client.js';
-import type { Connection } from '../../helpers/kube/transport.js';
+import { pause } from '../../core/base/pause.js';
+import { Client } from '../../core/kube/client.js';
+import type { Connection } from '../../core/kube/transport.js';
 import type { Child } from '../host/child.js';
 import { goSettings } from '../host/go-settings.js';
 import { LOOPBACK } from '../host/ports.js';

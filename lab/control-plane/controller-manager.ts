@@ -1,6 +1,6 @@
-import type { Client } from '../../helpers/kube/client.js';
-import { ignoring } from '../../helpers/kube/errors.js';
-import { leases } from '../../helpers/kube/resources.js';
+import type { Client } from '../../core/kube/client.js';
+import { ignoring } from '../../core/kube/errors.js';
+import { leases } from '../../core/kube/resources.js';
 import type { Child } from '../host/child.js';
 import { goSettings } from '../host/go-settings.js';
 import type { Sandbox } from '../host/sandbox.js';

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { dump } from 'js-yaml';
-import type { Connection } from '../../helpers/kube/transport.js';
+import type { Connection } from '../../core/kube/transport.js';
 import { LOOPBACK } from '../host/ports.js';
 import { generateSigningKey, issue, issueAuthority, type Certificate, type SigningKey } from './certificates.js';
 

@@ -1,4 +1,4 @@
-import { pause } from '../../helpers/base/pause.js';
+import { pause } from '../../core/base/pause.js';
 import type { Child } from '../host/child.js';
 
 const START_LIMIT = 300_000;

@@ -2,8 +2,8 @@ import { closeSync, mkdirSync, mkdtempSync, openSync, writeFileSync } from 'node
 import { rm } from 'node:fs/promises';
 import type { Server } from 'node:net';
 import { join } from 'node:path';
-import { InputError, messageOf } from '../../helpers/base/errors.js';
-import { sharedAbort } from '../../helpers/base/pause.js';
+import { InputError, messageOf } from '../../core/base/errors.js';
+import { sharedAbort } from '../../core/base/pause.js';
 import { cacheFolder } from './cache.js';
 import { Child, type ChildOptions } from './child.js';
 import { claimPort } from './ports.js';

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
-import { hasStatus } from '../../helpers/kube/errors.js';
-import { configMaps, secrets, type Ref } from '../../helpers/kube/resources.js';
-import type { Metadata, Secret } from '../../helpers/kube/types.js';
+import { hasStatus } from '../../core/kube/errors.js';
+import { configMaps, secrets, type Ref } from '../../core/kube/resources.js';
+import type { Metadata, Secret } from '../../core/kube/types.js';
 import type { SyncContext } from './controller.js';
 
 /** A Secret or a ConfigMap, which has the same fields less `type`. */

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Condition } from '../../helpers/kube/types.js';
+import type { Condition } from '../../core/kube/types.js';
 import { RELEASE } from '../api/names.js';
 import { clusterOperators } from '../api/resources.js';
 import { condition, withConditions } from '../api/values.js';

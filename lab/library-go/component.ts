@@ -1,4 +1,4 @@
-import { resource, type Resource } from '../../helpers/kube/resources.js';
+import { resource, type Resource } from '../../core/kube/resources.js';
 import { MANAGED_CONFIG, USER_CONFIG } from '../api/names.js';
 import type { OperatorResource } from '../api/resources.js';
 

@@ -1,4 +1,4 @@
-import type { Ref } from '../../helpers/kube/resources.js';
+import type { Ref } from '../../core/kube/resources.js';
 import type { LabApi } from '../api/lab-api.js';
 import type { ContainerLog } from '../node/container-log.js';
 import type { Component } from './component.js';

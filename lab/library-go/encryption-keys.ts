@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import { secrets } from '../../helpers/kube/resources.js';
-import type { Secret } from '../../helpers/kube/types.js';
+import { secrets } from '../../core/kube/resources.js';
+import type { Secret } from '../../core/kube/types.js';
 import { MANAGED_CONFIG } from '../api/names.js';
 import type { SyncContext } from './controller.js';
 

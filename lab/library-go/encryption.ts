@@ -1,5 +1,5 @@
-import { pods } from '../../helpers/kube/resources.js';
-import type { Condition } from '../../helpers/kube/types.js';
+import { pods } from '../../core/kube/resources.js';
+import type { Condition } from '../../core/kube/types.js';
 import { MANAGED_CONFIG } from '../api/names.js';
 import { apiServers, secret } from '../api/resources.js';
 import { condition, decode, encode, isTrue } from '../api/values.js';

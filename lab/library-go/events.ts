@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
-import { messageOf } from '../../helpers/base/errors.js';
-import { ignoring } from '../../helpers/kube/errors.js';
-import { deployments, events } from '../../helpers/kube/resources.js';
-import type { KubeEvent } from '../../helpers/kube/types.js';
+import { messageOf } from '../../core/base/errors.js';
+import { ignoring } from '../../core/kube/errors.js';
+import { deployments, events } from '../../core/kube/resources.js';
+import type { KubeEvent } from '../../core/kube/types.js';
 import type { LabApi } from '../api/lab-api.js';
 import { debug } from '../api/loop.js';
 import { timestamp } from '../api/values.js';

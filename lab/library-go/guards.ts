@@ -1,5 +1,5 @@
-import { pods } from '../../helpers/kube/resources.js';
-import type { Pod } from '../../helpers/kube/types.js';
+import { pods } from '../../core/kube/resources.js';
+import type { Pod } from '../../core/kube/types.js';
 import { together } from '../api/loop.js';
 import { imageOf } from '../api/names.js';
 import type { Controller } from './controller.js';

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { messageOf } from '../../helpers/base/errors.js';
-import { pause } from '../../helpers/base/pause.js';
-import { leases, pods } from '../../helpers/kube/resources.js';
-import type { Lease } from '../../helpers/kube/types.js';
+import { messageOf } from '../../core/base/errors.js';
+import { pause } from '../../core/base/pause.js';
+import { leases, pods } from '../../core/kube/resources.js';
+import type { Lease } from '../../core/kube/types.js';
 import type { LabApi } from '../api/lab-api.js';
 import { microTimestamp } from '../api/values.js';
 import type { ContainerRun } from '../node/container.js';

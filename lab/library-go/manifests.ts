@@ -1,4 +1,4 @@
-import { configMaps, deployments, namespaces } from '../../helpers/kube/resources.js';
+import { configMaps, deployments, namespaces } from '../../core/kube/resources.js';
 import { imageOf, RELEASE } from '../api/names.js';
 import {
   clusterOperators,

@@ -1,7 +1,7 @@
-import { messageOf } from '../../helpers/base/errors.js';
-import { hasStatus, isTransient } from '../../helpers/kube/errors.js';
-import { leases, type Resource } from '../../helpers/kube/resources.js';
-import type { KubeObject } from '../../helpers/kube/types.js';
+import { messageOf } from '../../core/base/errors.js';
+import { hasStatus, isTransient } from '../../core/kube/errors.js';
+import { leases, type Resource } from '../../core/kube/resources.js';
+import type { KubeObject } from '../../core/kube/types.js';
 import { debug, SyncLoop } from '../api/loop.js';
 import { MANAGED_CONFIG } from '../api/names.js';
 import { condition } from '../api/values.js';

@@ -1,5 +1,5 @@
-import { ignoring } from '../../helpers/kube/errors.js';
-import { configMaps, secrets } from '../../helpers/kube/resources.js';
+import { ignoring } from '../../core/kube/errors.js';
+import { configMaps, secrets } from '../../core/kube/resources.js';
 import { together } from '../api/loop.js';
 import { ensureRevisionPod } from './revision-pod.js';
 import type { Controller } from './controller.js';

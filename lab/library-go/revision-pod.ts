@@ -1,5 +1,5 @@
-import { pods } from '../../helpers/kube/resources.js';
-import type { Pod } from '../../helpers/kube/types.js';
+import { pods } from '../../core/kube/resources.js';
+import type { Pod } from '../../core/kube/types.js';
 import { imageOf } from '../api/names.js';
 import { configMap } from '../api/resources.js';
 import type { SyncContext } from './controller.js';

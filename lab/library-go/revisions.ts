@@ -1,5 +1,5 @@
-import { pause } from '../../helpers/base/pause.js';
-import { configMaps, secrets, type Ref, type Resource } from '../../helpers/kube/resources.js';
+import { pause } from '../../core/base/pause.js';
+import { configMaps, secrets, type Ref, type Resource } from '../../core/kube/resources.js';
 import { together } from '../api/loop.js';
 import { configMap } from '../api/resources.js';
 import { apply, sameData, type Stored, type StoredContent } from './apply.js';

@@ -1,5 +1,5 @@
-import { pods } from '../../helpers/kube/resources.js';
-import type { Condition, Pod } from '../../helpers/kube/types.js';
+import { pods } from '../../core/kube/resources.js';
+import type { Condition, Pod } from '../../core/kube/types.js';
 import type { NodeRevision } from '../api/resources.js';
 import { condition, isTrue } from '../api/values.js';
 import { ensureRevisionPod } from './revision-pod.js';

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Condition } from '../../helpers/kube/types.js';
+import type { Condition } from '../../core/kube/types.js';
 import type { LabApi } from '../api/lab-api.js';
 import type { OperatorResource, OperatorResourceStatus } from '../api/resources.js';
 import { withConditions } from '../api/values.js';

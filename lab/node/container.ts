@@ -1,6 +1,6 @@
-import { messageOf } from '../../helpers/base/errors.js';
-import { pause, sharedAbort } from '../../helpers/base/pause.js';
-import type { Pod } from '../../helpers/kube/types.js';
+import { messageOf } from '../../core/base/errors.js';
+import { pause, sharedAbort } from '../../core/base/pause.js';
+import type { Pod } from '../../core/kube/types.js';
 import { timestamp } from '../api/values.js';
 import { ContainerLog } from './container-log.js';
 

@@ -1,5 +1,5 @@
-import { configMaps, pods, secrets, type Resource } from '../../helpers/kube/resources.js';
-import type { Pod } from '../../helpers/kube/types.js';
+import { configMaps, pods, secrets, type Resource } from '../../core/kube/resources.js';
+import type { Pod } from '../../core/kube/types.js';
 import type { LabApi } from '../api/lab-api.js';
 import { SyncLoop, together } from '../api/loop.js';
 import type { NodeContainer } from './container.js';

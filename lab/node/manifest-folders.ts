@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { pods } from '../../helpers/kube/resources.js';
+import { pods } from '../../core/kube/resources.js';
 import type { LabApi } from '../api/lab-api.js';
 import { SyncLoop, together } from '../api/loop.js';
 import type { ContainerHost } from './isolation/container-host.js';

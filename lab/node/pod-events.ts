@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
-import { messageOf } from '../../helpers/base/errors.js';
-import { events } from '../../helpers/kube/resources.js';
-import type { Pod } from '../../helpers/kube/types.js';
+import { messageOf } from '../../core/base/errors.js';
+import { events } from '../../core/kube/resources.js';
+import type { Pod } from '../../core/kube/types.js';
 import type { LabApi } from '../api/lab-api.js';
 import { debug } from '../api/loop.js';
 import { timestamp } from '../api/values.js';

@@ -1,5 +1,5 @@
-import { pods } from '../../helpers/kube/resources.js';
-import type { Condition, Pod } from '../../helpers/kube/types.js';
+import { pods } from '../../core/kube/resources.js';
+import type { Condition, Pod } from '../../core/kube/types.js';
 import type { LabApi } from '../api/lab-api.js';
 import { nodeAddress } from '../api/names.js';
 import { condition, timestamp, withConditions } from '../api/values.js';

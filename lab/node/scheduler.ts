@@ -1,6 +1,6 @@
-import { ignoring } from '../../helpers/kube/errors.js';
-import { pathOf, pods } from '../../helpers/kube/resources.js';
-import type { Pod } from '../../helpers/kube/types.js';
+import { ignoring } from '../../core/kube/errors.js';
+import { pathOf, pods } from '../../core/kube/resources.js';
+import type { Pod } from '../../core/kube/types.js';
 import type { LabApi } from '../api/lab-api.js';
 
 /** A DaemonSet's pod names its node in this way. */

@@ -8,7 +8,7 @@ import {
 } from 'node:http2';
 import type { Server } from 'node:net';
 import type { Duplex } from 'node:stream';
-import { pods } from '../../helpers/kube/resources.js';
+import { pods } from '../../core/kube/resources.js';
 import type { LabApi } from '../api/lab-api.js';
 import { secret, services, type LabService } from '../api/resources.js';
 import { decode, servingSecretName } from '../api/values.js';

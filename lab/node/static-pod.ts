@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { parseDocuments } from '../../helpers/kube/manifests.js';
-import type { Pod } from '../../helpers/kube/types.js';
+import { parseDocuments } from '../../core/kube/manifests.js';
+import type { Pod } from '../../core/kube/types.js';
 
 export const CONFIG_HASH = 'kubernetes.io/config.hash';
 

@@ -1,5 +1,5 @@
-import { configMaps, secrets, type Resource } from '../../helpers/kube/resources.js';
-import type { ConfigMap, Pod } from '../../helpers/kube/types.js';
+import { configMaps, secrets, type Resource } from '../../core/kube/resources.js';
+import type { ConfigMap, Pod } from '../../core/kube/types.js';
 import type { LabApi } from '../api/lab-api.js';
 
 export type PodVolume = NonNullable<NonNullable<Pod['spec']>['volumes']>[number];

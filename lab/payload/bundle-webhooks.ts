@@ -1,4 +1,4 @@
-import type { Deployment } from '../../helpers/kube/types.js';
+import type { Deployment } from '../../core/kube/types.js';
 import { manifestOf, secretManifest, services, type Manifest } from '../api/resources.js';
 import { tlsContent } from '../api/values.js';
 import { issue, type Certificate } from '../control-plane/certificates.js';

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { InputError } from '../../helpers/base/errors.js';
-import { parseDocuments } from '../../helpers/kube/manifests.js';
-import { deployments, namespaces } from '../../helpers/kube/resources.js';
-import type { Deployment } from '../../helpers/kube/types.js';
+import { InputError } from '../../core/base/errors.js';
+import { parseDocuments } from '../../core/kube/manifests.js';
+import { deployments, namespaces } from '../../core/kube/resources.js';
+import type { Deployment } from '../../core/kube/types.js';
 import { manifestOf, serviceAccounts, type Manifest } from '../api/resources.js';
 import { issueAuthority } from '../control-plane/certificates.js';
 import { BundleWebhooks } from './bundle-webhooks.js';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { InputError } from '../../helpers/base/errors.js';
-import type { Deployment } from '../../helpers/kube/types.js';
+import { InputError } from '../../core/base/errors.js';
+import type { Deployment } from '../../core/kube/types.js';
 import { imageOf, RELEASE } from '../api/names.js';
 import type { Manifest } from '../api/resources.js';
 import { KUBERNETES_VERSION } from '../binaries/programs.js';

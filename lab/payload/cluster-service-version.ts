@@ -1,4 +1,4 @@
-import type { Deployment } from '../../helpers/kube/types.js';
+import type { Deployment } from '../../core/kube/types.js';
 import type { Manifest } from '../api/resources.js';
 
 export interface BundledPermission {

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { Resource } from '../../helpers/kube/resources.js';
+import type { Resource } from '../../core/kube/resources.js';
 import { RELEASE } from '../api/names.js';
 import {
   apiServers,

@@ -1,6 +1,6 @@
-import { pause } from '../../helpers/base/pause.js';
-import { hasStatus, isTransient } from '../../helpers/kube/errors.js';
-import { groupOf, resource, type Resource } from '../../helpers/kube/resources.js';
+import { pause } from '../../core/base/pause.js';
+import { hasStatus, isTransient } from '../../core/kube/errors.js';
+import { groupOf, resource, type Resource } from '../../core/kube/resources.js';
 import type { LabApi } from '../api/lab-api.js';
 import { clusterOperators, type Manifest } from '../api/resources.js';
 

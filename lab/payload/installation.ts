@@ -1,11 +1,11 @@
 import { text } from 'node:stream/consumers';
 import { JSONStringify } from 'json-with-bigint';
 import pLimit from 'p-limit';
-import { InputError, messageOf } from '../../helpers/base/errors.js';
-import { resourcesOf, type Served } from '../../helpers/kube/discovery.js';
-import { ApiError, ignoring } from '../../helpers/kube/errors.js';
-import { namespaces, pathOf, type Resource } from '../../helpers/kube/resources.js';
-import { Transport } from '../../helpers/kube/transport.js';
+import { InputError, messageOf } from '../../core/base/errors.js';
+import { resourcesOf, type Served } from '../../core/kube/discovery.js';
+import { ApiError, ignoring } from '../../core/kube/errors.js';
+import { namespaces, pathOf, type Resource } from '../../core/kube/resources.js';
+import { Transport } from '../../core/kube/transport.js';
 import type { LabApi } from '../api/lab-api.js';
 import { together } from '../api/loop.js';
 import { describeManifest, type Manifest } from '../api/resources.js';

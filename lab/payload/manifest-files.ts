@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { decodeText } from '../../helpers/base/decode.js';
-import { InputError, messageOf } from '../../helpers/base/errors.js';
-import { parseManifests } from '../../helpers/kube/manifests.js';
+import { decodeText } from '../../core/base/decode.js';
+import { InputError, messageOf } from '../../core/base/errors.js';
+import { parseManifests } from '../../core/kube/manifests.js';
 import type { Manifest } from '../api/resources.js';
 
 export const IN_RELEASE = { 'include.release.openshift.io/self-managed-high-availability': 'true' };

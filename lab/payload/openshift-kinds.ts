@@ -1,4 +1,4 @@
-import { groupOf, resource } from '../../helpers/kube/resources.js';
+import { groupOf, resource } from '../../core/kube/resources.js';
 import type { Manifest } from '../api/resources.js';
 import { definedKind, definedResource, groupKindOf, guessedDefinition } from './definitions.js';
 

@@ -1,4 +1,4 @@
-import { namespaces, resource } from '../../helpers/kube/resources.js';
+import { namespaces, resource } from '../../core/kube/resources.js';
 import { MANAGED_CONFIG, nodeAddress, RELEASE, USER_CONFIG } from '../api/names.js';
 import {
   bundleManifest,

@@ -5,7 +5,7 @@ import { request } from 'node:http';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { after, before, test } from 'node:test';
-import { CHECKS } from '../../dist/helpers/checks/all.js';
+import { CHECKS } from '../../dist/core/checks/all.js';
 import { assertPages, needsChromium } from '../support/browser.js';
 import { assertExit, check, cli, run } from '../support/cli.js';
 import { collectSecrets } from '../support/leaks.js';

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
-import { configMaps, daemonSets, resource, secrets, services } from '../../dist/helpers/kube/resources.js';
+import { configMaps, daemonSets, resource, secrets, services } from '../../dist/core/kube/resources.js';
 import { assertExit, check, cli, configWith, run, startRun } from '../support/cli.js';
 import { needsShared, ROOT, SHARED } from '../support/needs.js';
 import { playedOperator, workload } from '../support/played-operator.js';

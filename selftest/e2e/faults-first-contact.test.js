@@ -1,7 +1,7 @@
 // What real clusters do, and the stand-ins by themselves do not. One lab serves all, so the order matters.
 import assert from 'node:assert/strict';
 import { after, before, test } from 'node:test';
-import { deployments } from '../../dist/helpers/kube/resources.js';
+import { deployments } from '../../dist/core/kube/resources.js';
 import { assertExit, configWith, run } from '../support/cli.js';
 import { CONFIRM, testLab } from '../support/test-lab.js';
 

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
 import { setTimeout } from 'node:timers/promises';
-import { resource } from '../../dist/helpers/kube/resources.js';
+import { resource } from '../../dist/core/kube/resources.js';
 import { assertExit, cli, configWith, isolated, run } from '../support/cli.js';
 import { kubeconfigOf, startProxy } from '../support/proxy.js';
 import { scratch, scratchFile } from '../support/scratch.js';

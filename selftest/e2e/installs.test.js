@@ -3,7 +3,7 @@ import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, write
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { cacheFolder } from '../../dist/lab/host/cache.js';
-import { VERSION } from '../../dist/helpers/base/version.js';
+import { VERSION } from '../../dist/core/base/version.js';
 import { assertExit, isolated, launch, resultsIn } from '../support/cli.js';
 import { needs, ROOT } from '../support/needs.js';
 import { scratch } from '../support/scratch.js';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
-import { configMaps, namespaces, resource, secrets } from '../../dist/helpers/kube/resources.js';
+import { configMaps, namespaces, resource, secrets } from '../../dist/core/kube/resources.js';
 import { assertExit, cli, configWith, run } from '../support/cli.js';
 import { collectSecrets } from '../support/leaks.js';
 import { audited, configMap, CONFIRM, JOURNAL, OPERAND, soon, testLab } from '../support/test-lab.js';

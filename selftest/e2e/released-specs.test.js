@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
-import { formatDuration } from '../../dist/helpers/base/durations.js';
+import { formatDuration } from '../../dist/core/base/durations.js';
 import { assertExit, cli, launch, run } from '../support/cli.js';
 import { ROOT } from '../support/needs.js';
 import { entriesOf } from '../support/recording.js';

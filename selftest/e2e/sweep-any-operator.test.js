@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { after, before, test } from 'node:test';
 import { setTimeout } from 'node:timers/promises';
-import { configMaps, services } from '../../dist/helpers/kube/resources.js';
+import { configMaps, services } from '../../dist/core/kube/resources.js';
 import { assertExit } from '../support/cli.js';
 import { announced } from '../support/dumps.js';
 import { playedOperator } from '../support/played-operator.js';

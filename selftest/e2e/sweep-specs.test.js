@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { after, before, test } from 'node:test';
-import { configMaps, deployments, pods, resource, secrets, services } from '../../dist/helpers/kube/resources.js';
-import { clusterOperators, infrastructures } from '../../dist/helpers/openshift/resources.js';
-import { DISTURBANCES } from '../../dist/helpers/sweep/disturbances/all.js';
+import { configMaps, deployments, pods, resource, secrets, services } from '../../dist/core/kube/resources.js';
+import { clusterOperators, infrastructures } from '../../dist/core/openshift/resources.js';
+import { DISTURBANCES } from '../../dist/cli/sweep/disturbances/all.js';
 import { configWith, run } from '../support/cli.js';
 import { announced } from '../support/dumps.js';
 import { holds, keeper } from '../support/keeper.js';

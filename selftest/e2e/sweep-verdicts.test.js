@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { after, before, describe, test } from 'node:test';
-import { configMaps, deployments, secrets, services } from '../../dist/helpers/kube/resources.js';
+import { configMaps, deployments, secrets, services } from '../../dist/core/kube/resources.js';
 import { assertExit, cli, configWith, run } from '../support/cli.js';
 import { announced } from '../support/dumps.js';
 import { keeper } from '../support/keeper.js';

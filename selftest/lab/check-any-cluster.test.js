@@ -1,8 +1,8 @@
 // A live `check` on a bare kube-apiserver, which each test takes one step further from plain Kubernetes.
 import assert from 'node:assert/strict';
 import { after, before, test } from 'node:test';
-import { Client } from '../../dist/helpers/kube/client.js';
-import { configMaps, namespaces, nodes, pods, resource } from '../../dist/helpers/kube/resources.js';
+import { Client } from '../../dist/core/kube/client.js';
+import { configMaps, namespaces, nodes, pods, resource } from '../../dist/core/kube/resources.js';
 import { locateBinaries } from '../../dist/lab/binaries/locate.js';
 import { startBareControlPlane } from '../../dist/lab/control-plane/bare.js';
 import { ADMIN, connectionFor, kubeconfigFor } from '../../dist/lab/control-plane/credentials.js';

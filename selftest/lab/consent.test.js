@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
 import { load } from 'js-yaml';
-import { namespaces, resource } from '../../dist/helpers/kube/resources.js';
+import { namespaces, resource } from '../../dist/core/kube/resources.js';
 import { assertExit, cli, configWith, run } from '../support/cli.js';
 import { scratch, scratchFile } from '../support/scratch.js';
 import { audited, configMap, CONFIRM, JOURNAL, testLab } from '../support/test-lab.js';

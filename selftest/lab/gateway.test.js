@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
-import { namespaces, nodes, pods, resource } from '../../dist/helpers/kube/resources.js';
+import { namespaces, nodes, pods, resource } from '../../dist/core/kube/resources.js';
 import { assertExit, cli, isolated, run, startRun } from '../support/cli.js';
 import { contentsOf, fill } from '../support/contents.js';
 import { collectSecrets, outputsOf } from '../support/leaks.js';

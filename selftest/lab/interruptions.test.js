@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
-import { configMaps, events, leases, resource, secrets } from '../../dist/helpers/kube/resources.js';
+import { configMaps, events, leases, resource, secrets } from '../../dist/core/kube/resources.js';
 import { assertExit, cli, configWith, run, startRun } from '../support/cli.js';
 import { collectSecrets, outputsOf } from '../support/leaks.js';
 import {

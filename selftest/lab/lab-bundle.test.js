@@ -2,18 +2,10 @@ import assert from 'node:assert/strict';
 import { X509Certificate } from 'node:crypto';
 import { join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
-import { sharedAbort } from '../../dist/helpers/base/pause.js';
-import { Client } from '../../dist/helpers/kube/client.js';
-import {
-  configMaps,
-  daemonSets,
-  events,
-  namespaces,
-  pathOf,
-  pods,
-  resource,
-} from '../../dist/helpers/kube/resources.js';
-import { discoverLiveOperators } from '../../dist/helpers/openshift/operators/discover-live.js';
+import { sharedAbort } from '../../dist/core/base/pause.js';
+import { Client } from '../../dist/core/kube/client.js';
+import { configMaps, daemonSets, events, namespaces, pathOf, pods, resource } from '../../dist/core/kube/resources.js';
+import { discoverLiveOperators } from '../../dist/core/openshift/operators/discover-live.js';
 import { startLab } from '../../dist/lab/index.js';
 import { requireNamespaces } from '../../dist/lab/node/isolation/namespaces.js';
 import { ROOT } from '../support/needs.js';

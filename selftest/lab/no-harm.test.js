@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { after, before, test } from 'node:test';
-import { nodes, resource } from '../../dist/helpers/kube/resources.js';
-import { resourceOf } from '../../dist/helpers/openshift/known-resources.js';
+import { nodes, resource } from '../../dist/core/kube/resources.js';
+import { resourceOf } from '../../dist/core/openshift/known-resources.js';
 import { contentsOf, defineKind, fill, refTo } from '../support/contents.js';
 import { cleanUp, disruptorOn, journalOf, openJournal } from '../support/disruptor.js';
 import { WORLD } from '../support/random-steps.js';

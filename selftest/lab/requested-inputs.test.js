@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { after, before, test } from 'node:test';
-import { Client } from '../../dist/helpers/kube/client.js';
-import { configMaps, deployments, secrets } from '../../dist/helpers/kube/resources.js';
+import { Client } from '../../dist/core/kube/client.js';
+import { configMaps, deployments, secrets } from '../../dist/core/kube/resources.js';
 import { assertExit, cli } from '../support/cli.js';
 import { playedOperator, workload } from '../support/played-operator.js';
 import { soon, testLab } from '../support/test-lab.js';

@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
 import { setTimeout } from 'node:timers/promises';
-import { configMaps, deployments, namespaces, pods, services } from '../../dist/helpers/kube/resources.js';
+import { configMaps, deployments, namespaces, pods, services } from '../../dist/core/kube/resources.js';
 import { assertExit, check, configWith, isolated, launch, resultsIn, run } from '../support/cli.js';
 import { served } from '../support/contents.js';
 import { keeper } from '../support/keeper.js';

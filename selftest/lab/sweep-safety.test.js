@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { after, before, test } from 'node:test';
-import { configMaps, namespaces, resource } from '../../dist/helpers/kube/resources.js';
+import { configMaps, namespaces, resource } from '../../dist/core/kube/resources.js';
 import { assertExit, cli, configWith, resultsIn, run, start, startRun } from '../support/cli.js';
 import { defineKind } from '../support/contents.js';
 import { outputsOf } from '../support/leaks.js';

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { after, before, test } from 'node:test';
 import fc from 'fast-check';
-import { InputError } from '../../dist/helpers/base/errors.js';
-import { Vanished } from '../../dist/helpers/disrupt/disruptor.js';
-import { hasStatus } from '../../dist/helpers/kube/errors.js';
+import { InputError } from '../../dist/core/base/errors.js';
+import { Vanished } from '../../dist/core/faults/disruptor.js';
+import { hasStatus } from '../../dist/core/kube/errors.js';
 import { assertExit, cli, configWith, start } from '../support/cli.js';
 import { contentsOf, fill, KINDS, refTo } from '../support/contents.js';
 import { cleanUp, disruptorOn, journalOf, openJournal } from '../support/disruptor.js';

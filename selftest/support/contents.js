@@ -1,7 +1,7 @@
 import { JSONParse, JSONStringify } from 'json-with-bigint';
-import { ignoring } from '../../dist/helpers/kube/errors.js';
-import { pathOf, resource } from '../../dist/helpers/kube/resources.js';
-import { resourceOf } from '../../dist/helpers/openshift/known-resources.js';
+import { ignoring } from '../../dist/core/kube/errors.js';
+import { pathOf, resource } from '../../dist/core/kube/resources.js';
+import { resourceOf } from '../../dist/core/openshift/known-resources.js';
 import { soon } from './test-lab.js';
 
 export const KINDS = {

@@ -1,9 +1,9 @@
-import { Disruptor } from '../../dist/helpers/disrupt/disruptor.js';
-import { OURS } from '../../dist/helpers/disrupt/journal.js';
-import { undoJournal } from '../../dist/helpers/disrupt/undo.js';
-import { History } from '../../dist/helpers/history/live/history.js';
-import { Scrubber } from '../../dist/helpers/history/scrubber.js';
-import { namespaces, secrets } from '../../dist/helpers/kube/resources.js';
+import { Disruptor } from '../../dist/core/faults/disruptor.js';
+import { OURS } from '../../dist/core/faults/journal.js';
+import { undoJournal } from '../../dist/core/faults/undo.js';
+import { History } from '../../dist/core/history/live/history.js';
+import { Scrubber } from '../../dist/core/history/scrubber.js';
+import { namespaces, secrets } from '../../dist/core/kube/resources.js';
 import { JOURNAL, JOURNAL_HOME, soon } from './test-lab.js';
 
 /** Makes the journal's namespace as a run would, once that of the last run has gone. */

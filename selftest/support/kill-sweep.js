@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { configMaps, secrets } from '../../dist/helpers/kube/resources.js';
+import { configMaps, secrets } from '../../dist/core/kube/resources.js';
 import { assertExit, check, cli, configWith, isolated, start } from './cli.js';
 import { startProxy } from './proxy.js';
 import { scratch } from './scratch.js';

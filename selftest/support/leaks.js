@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
-import { secrets } from '../../dist/helpers/kube/resources.js';
-import { Watch } from '../../dist/helpers/kube/watch.js';
+import { secrets } from '../../dist/core/kube/resources.js';
+import { Watch } from '../../dist/core/kube/watch.js';
 import { allureData } from './browser.js';
 
 /** All that a run printed and wrote, unpacked, by name. */

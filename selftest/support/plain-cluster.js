@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { Client } from '../../dist/helpers/kube/client.js';
-import { configMaps, nodes, pods, secrets } from '../../dist/helpers/kube/resources.js';
+import { Client } from '../../dist/core/kube/client.js';
+import { configMaps, nodes, pods, secrets } from '../../dist/core/kube/resources.js';
 import { LabApi, TIMINGS } from '../../dist/lab/api/lab-api.js';
 import { locateBinaries } from '../../dist/lab/binaries/locate.js';
 import { startBareControlPlane } from '../../dist/lab/control-plane/bare.js';

@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
-import { deployments, namespaces, pods } from '../../dist/helpers/kube/resources.js';
-import { clusterOperators } from '../../dist/helpers/openshift/resources.js';
+import { deployments, namespaces, pods } from '../../dist/core/kube/resources.js';
+import { clusterOperators } from '../../dist/core/openshift/resources.js';
 import { soon } from './test-lab.js';
 
 const TICK = 100;

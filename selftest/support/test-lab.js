@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { Client } from '../../dist/helpers/kube/client.js';
-import { configMaps, deployments, namespaces, secrets } from '../../dist/helpers/kube/resources.js';
+import { Client } from '../../dist/core/kube/client.js';
+import { configMaps, deployments, namespaces, secrets } from '../../dist/core/kube/resources.js';
 import { startLab } from '../../dist/lab/index.js';
 import { scratch, scratchFile } from './scratch.js';
 

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { parseManifests } from '../../dist/helpers/kube/manifests.js';
+import { parseManifests } from '../../dist/core/kube/manifests.js';
 import { withServiceBundle } from '../../dist/lab/operators/service-ca/stand-in.js';
 import { readCheckout } from '../../dist/lab/payload/checkout.js';
 import { readManifests } from '../../dist/lab/payload/manifest-files.js';

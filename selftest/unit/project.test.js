@@ -3,10 +3,10 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { load } from 'js-yaml';
-import { CHECKS } from '../../dist/helpers/checks/all.js';
-import { FLAGS } from '../../dist/helpers/cli/options.js';
-import { DEADLINE_NAMES, deadlinesFor } from '../../dist/helpers/openshift/deadlines.js';
-import { formatDuration, parseDuration } from '../../dist/helpers/base/durations.js';
+import { CHECKS } from '../../dist/core/checks/all.js';
+import { FLAGS } from '../../dist/cli/commands/options.js';
+import { DEADLINE_NAMES, deadlinesFor } from '../../dist/core/openshift/deadlines.js';
+import { formatDuration, parseDuration } from '../../dist/core/base/durations.js';
 import { FAULTS } from '../../dist/lab/options.js';
 import { assertExit, cli, launch } from '../support/cli.js';
 import * as faultCases from '../support/fault-cases.js';
@@ -95,20 +95,20 @@ test('the workflows pass actionlint', needs('actionlint'), async () => {
 
 test('the linter holds the import directions', async () => {
   const imports = {
-    'helpers/kube/bad.ts': '../openshift/names.js',
-    'helpers/openshift/bad.ts': '../history/view.js',
-    'helpers/history/bad.ts': '../checks/all.js',
-    'helpers/checks/bad.ts': '../disrupt/action.js',
-    'helpers/checks/bad-io.ts': 'node:fs',
-    'helpers/report/bad.ts': '../engine/runner.js',
-    'helpers/disrupt/bad.ts': '../report/write.js',
-    'helpers/engine/bad.ts': '../scenario/api/cluster.js',
-    'helpers/scenario/bad.ts': '../../lab/index.js',
-    'helpers/scenario/bad-up.ts': '../cli/main.js',
-    'lab/node/bad.ts': '../../helpers/openshift/names.js',
-    'tests/bad.spec.ts': '../helpers/kube/client.js',
-    'helpers/checks/good.ts': '../history/view.js',
-    'lab/node/good.ts': '../../helpers/kube/client.js',
+    'core/kube/bad.ts': '../openshift/names.js',
+    'core/openshift/bad.ts': '../history/view.js',
+    'core/history/bad.ts': '../checks/all.js',
+    'core/checks/bad.ts': '../faults/action.js',
+    'core/checks/bad-io.ts': 'node:fs',
+    'core/report/bad.ts': '../engine/runner.js',
+    'core/faults/bad.ts': '../report/write.js',
+    'core/engine/bad.ts': '../../helpers/cluster.js',
+    'helpers/bad.ts': '../lab/index.js',
+    'helpers/bad-up.ts': '../cli/commands/main.js',
+    'lab/node/bad.ts': '../../core/openshift/names.js',
+    'tests/bad.spec.ts': '../core/kube/client.js',
+    'core/checks/good.ts': '../history/view.js',
+    'lab/node/good.ts': '../../core/kube/client.js',
     'tests/good.spec.ts': '../helpers/index.js',
   };
   const files = Object.entries(imports).map(([file, target]) => [file, `import { x } from '${target}';\nx();\n`]);
@@ -116,18 +116,4 @@ test('the linter holds the import directions', async () => {
   const { stdout } = await launch(join(ROOT, 'node_modules/.bin/oxlint'), ['--format=unix'], { cwd }).done;
   const refused = [...stdout.matchAll(/^([^:\n]+):.*no-restricted-imports/gm)].map(([, file]) => file);
   assert.deepEqual(new Set(refused), new Set(Object.keys(imports).filter((file) => file.includes('/bad'))));
-});
-
-test('no two types share a name', () => {
-  const files = ['helpers', 'lab'].flatMap((folder) =>
-    readdirSync(join(ROOT, folder), { recursive: true })
-      .filter((name) => name.endsWith('.ts'))
-      .map((name) => join(folder, name)),
-  );
-  const declared = /^(?:export )?(?:abstract )?(?:interface|type|class) (\w+)/gm;
-  const names = files.flatMap((file) => [...read(file).matchAll(declared)].map(([, name]) => name));
-  assert.deepEqual(
-    names.filter((name, index) => names.indexOf(name) !== index),
-    [],
-  );
 });

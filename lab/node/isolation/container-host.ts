@@ -2,8 +2,8 @@ import { constants, copyFileSync, existsSync, linkSync, mkdirSync, mkdtempSync, 
 import { rm } from 'node:fs/promises';
 import { connect, type Socket } from 'node:net';
 import { basename, dirname, join, resolve } from 'node:path';
-import { messageOf } from '../../../helpers/base/errors.js';
-import type { Pod } from '../../../helpers/kube/types.js';
+import { messageOf } from '../../../core/base/errors.js';
+import type { Pod } from '../../../core/kube/types.js';
 import type { LabApi } from '../../api/lab-api.js';
 import { debug, together } from '../../api/loop.js';
 import { API_PORT } from '../../control-plane/credentials.js';

@@ -1,6 +1,6 @@
 import { availableParallelism, totalmem } from 'node:os';
-import { messageOf } from '../../../helpers/base/errors.js';
-import type { Pod } from '../../../helpers/kube/types.js';
+import { messageOf } from '../../../core/base/errors.js';
+import type { Pod } from '../../../core/kube/types.js';
 import type { LabApi } from '../../api/lab-api.js';
 import { nodeAddress } from '../../api/names.js';
 import type { ContainerSpec } from '../container.js';

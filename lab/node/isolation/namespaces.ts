@@ -1,8 +1,8 @@
 import { execFile } from 'node:child_process';
 import type { Server, Socket } from 'node:net';
 import { promisify } from 'node:util';
-import { InputError, messageOf } from '../../../helpers/base/errors.js';
-import { quote } from '../../../helpers/base/text.js';
+import { InputError, messageOf } from '../../../core/base/errors.js';
+import { quote } from '../../../core/base/text.js';
 import { API_PORT } from '../../control-plane/credentials.js';
 import type { Child } from '../../host/child.js';
 import { findProgram } from '../../host/executable.js';

@@ -1,7 +1,7 @@
 import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { pathOf } from '../../../helpers/kube/resources.js';
-import type { Pod } from '../../../helpers/kube/types.js';
+import { pathOf } from '../../../core/kube/resources.js';
+import type { Pod } from '../../../core/kube/types.js';
 import type { LabApi } from '../../api/lab-api.js';
 import { serviceAccounts } from '../../api/resources.js';
 import { projectionsOf, valuesOf, type PodVolume, type Projection } from '../volumes.js';

@@ -1,6 +1,6 @@
-import { ignoring } from '../../../helpers/kube/errors.js';
-import { secrets, type Resource } from '../../../helpers/kube/resources.js';
-import type { KubeObject } from '../../../helpers/kube/types.js';
+import { ignoring } from '../../../core/kube/errors.js';
+import { secrets, type Resource } from '../../../core/kube/resources.js';
+import type { KubeObject } from '../../../core/kube/types.js';
 import type { LabApi } from '../../api/lab-api.js';
 import { SyncLoop } from '../../api/loop.js';
 import { secret, type Manifest } from '../../api/resources.js';

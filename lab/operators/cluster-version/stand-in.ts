@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { messageOf } from '../../../helpers/base/errors.js';
-import { pause } from '../../../helpers/base/pause.js';
+import { messageOf } from '../../../core/base/errors.js';
+import { pause } from '../../../core/base/pause.js';
 import type { LabApi } from '../../api/lab-api.js';
 import { together } from '../../api/loop.js';
 import { RELEASE } from '../../api/names.js';

@@ -1,5 +1,5 @@
 import { createPublicKey } from 'node:crypto';
-import type { Pod } from '../../../helpers/kube/types.js';
+import type { Pod } from '../../../core/kube/types.js';
 import type { LabApi } from '../../api/lab-api.js';
 import { configMap, secret } from '../../api/resources.js';
 import { decode } from '../../api/values.js';

@@ -1,5 +1,5 @@
-import { pause } from '../../../helpers/base/pause.js';
-import { pods } from '../../../helpers/kube/resources.js';
+import { pause } from '../../../core/base/pause.js';
+import { pods } from '../../../core/kube/resources.js';
 import type { LabApi } from '../../api/lab-api.js';
 import { isTrue } from '../../api/values.js';
 import type { Program } from '../../node/container.js';

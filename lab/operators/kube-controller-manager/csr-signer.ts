@@ -1,4 +1,4 @@
-import type { ConfigMap, Secret } from '../../../helpers/kube/types.js';
+import type { ConfigMap, Secret } from '../../../core/kube/types.js';
 import { timestamp, tlsContent } from '../../api/values.js';
 import { DAY, HOUR, issue, type Certificate } from '../../control-plane/certificates.js';
 import { CONTROLLER_MANAGER } from './component.js';

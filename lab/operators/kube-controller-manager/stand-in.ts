@@ -1,4 +1,4 @@
-import { configMaps, secrets } from '../../../helpers/kube/resources.js';
+import { configMaps, secrets } from '../../../core/kube/resources.js';
 import { together } from '../../api/loop.js';
 import { MANAGED_CONFIG } from '../../api/names.js';
 import { bundleManifest, configMap, manifestOf, secret, secretManifest, type Manifest } from '../../api/resources.js';

@@ -1,5 +1,5 @@
-import { ignoring } from '../../../helpers/kube/errors.js';
-import { configMaps, secrets, type Resource } from '../../../helpers/kube/resources.js';
+import { ignoring } from '../../../core/kube/errors.js';
+import { configMaps, secrets, type Resource } from '../../../core/kube/resources.js';
 import type { LabApi } from '../../api/lab-api.js';
 import { SyncLoop, together } from '../../api/loop.js';
 import { migrations, type Migration } from '../../api/resources.js';

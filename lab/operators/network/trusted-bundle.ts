@@ -1,5 +1,5 @@
-import { configMaps } from '../../../helpers/kube/resources.js';
-import type { KubeObject } from '../../../helpers/kube/types.js';
+import { configMaps } from '../../../core/kube/resources.js';
+import type { KubeObject } from '../../../core/kube/types.js';
 import type { LabApi } from '../../api/lab-api.js';
 import { together } from '../../api/loop.js';
 import { MANAGED_CONFIG } from '../../api/names.js';

@@ -1,5 +1,5 @@
-import { deployments } from '../../../helpers/kube/resources.js';
-import type { Condition, Deployment } from '../../../helpers/kube/types.js';
+import { deployments } from '../../../core/kube/resources.js';
+import type { Condition, Deployment } from '../../../core/kube/types.js';
 import { imageOf } from '../../api/names.js';
 import { condition } from '../../api/values.js';
 import { clusterOperatorController } from '../../library-go/cluster-operator.js';

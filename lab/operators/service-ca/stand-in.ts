@@ -1,6 +1,6 @@
 import { createPrivateKey, X509Certificate } from 'node:crypto';
-import { configMaps, resource, secrets, type Resource } from '../../../helpers/kube/resources.js';
-import type { KubeObject, Secret } from '../../../helpers/kube/types.js';
+import { configMaps, resource, secrets, type Resource } from '../../../core/kube/resources.js';
+import type { KubeObject, Secret } from '../../../core/kube/types.js';
 import type { LabApi } from '../../api/lab-api.js';
 import { SyncLoop, together } from '../../api/loop.js';
 import { secret, services, type Manifest } from '../../api/resources.js';

@@ -1,4 +1,4 @@
-import { deployments } from '../../../../helpers/kube/resources.js';
+import { deployments } from '../../../../core/kube/resources.js';
 import type { LabFault } from '../../../library-go/stand-in.js';
 import { CLUSTER_VERSION } from '../../../payload/checkout.js';
 import { NETWORK } from '../../network/stand-in.js';

@@ -1,4 +1,4 @@
-import { pods } from '../../../../helpers/kube/resources.js';
+import { pods } from '../../../../core/kube/resources.js';
 import { configMapManifest } from '../../../api/resources.js';
 import type { LabFault } from '../../../library-go/stand-in.js';
 import { PUBLIC_KEYS } from '../bound-token-signer.js';

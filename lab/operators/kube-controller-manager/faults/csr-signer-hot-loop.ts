@@ -1,4 +1,4 @@
-import { secrets } from '../../../../helpers/kube/resources.js';
+import { secrets } from '../../../../core/kube/resources.js';
 import { mention } from '../../../library-go/apply.js';
 import type { Controller } from '../../../library-go/controller.js';
 import type { LabFault } from '../../../library-go/stand-in.js';

@@ -1,4 +1,4 @@
-import { leases } from '../../../../helpers/kube/resources.js';
+import { leases } from '../../../../core/kube/resources.js';
 import { manifestOf } from '../../../api/resources.js';
 import { microTimestamp } from '../../../api/values.js';
 import { LEADER_LEASE } from '../../../control-plane/controller-manager.js';

@@ -1,4 +1,4 @@
-import type { Secret } from '../../../../helpers/kube/types.js';
+import type { Secret } from '../../../../core/kube/types.js';
 import type { Controller } from '../../../library-go/controller.js';
 import { revisionController } from '../../../library-go/revisions.js';
 import type { LabFault } from '../../../library-go/stand-in.js';

@@ -1,4 +1,4 @@
-import { pause } from '../../../../helpers/base/pause.js';
+import { pause } from '../../../../core/base/pause.js';
 import { condition, isTrue } from '../../../api/values.js';
 import type { Controller } from '../../../library-go/controller.js';
 import type { LabFault } from '../../../library-go/stand-in.js';

@@ -1,0 +1,132 @@
+import { Command, CommanderError } from 'commander';
+import { plain } from '../../core/base/text.js';
+import { Scrubber } from '../../core/history/scrubber.js';
+import { InputError, messageOf } from '../../core/base/errors.js';
+import * as commands from './commands.js';
+import { recordInvocation } from './invocation.js';
+import { FLAGS, type Flags } from './options.js';
+import { INTERRUPTED, wasInterrupted } from '../run/signals.js';
+import { Terminal } from '../run/terminal.js';
+import { VERSION } from '../../core/base/version.js';
+
+const BAD_CALL = 2;
+const UNJUDGED = 3;
+
+const EXIT_CODES = `
+Exit codes, the first that holds: 2 bad call or unreadable input; 4 cleanup failed;
+130 interrupted; 1 something failed; 3 inconclusive, blocked, or nothing passed; 0 passed.`;
+
+/** Which cluster or lab a command disturbs, and what it may do there. */
+const TARGET_FLAGS = [
+  'kubeconfig',
+  'context',
+  'confirm',
+  'irreversible',
+  'allowManaged',
+  'dryRun',
+  'ignoreOperator',
+  'lab',
+  'fault',
+  'operator',
+  'real',
+  'inputs',
+  'topology',
+] as const;
+
+function createProgram(terminal: Terminal, finish: (code: number) => void): Command {
+  const program = new Command('ocp-recovery')
+    .description('Performs the QA steps of OpenShift control-plane bugs, and asserts recovery.')
+    .version(VERSION)
+    .addHelpText('after', EXIT_CODES)
+    .configureOutput({ outputError: (text, write) => write(plain(text)) })
+    .showHelpAfterError()
+    .exitOverride();
+  const add = (parent: Command, usage: string, description: string, flags: (keyof typeof FLAGS)[]) =>
+    recordInvocation(
+      flags.reduce((command, flag) => command.addOption(FLAGS[flag]()), parent.command(usage).description(description)),
+    );
+
+  add(program, 'run [id-bug-spec-or-script...]', 'run scenarios or shell scripts on a cluster, or on the lab', [
+    ...TARGET_FLAGS,
+    'exclude',
+    'tag',
+    'repeat',
+    'keepGoing',
+    'out',
+    'pace',
+    'config',
+    'shard',
+  ]).action(async (names: string[], flags: Flags) => finish(await commands.run(names, flags, terminal)));
+  add(program, 'record', 'open a shell, judge what is done in it, and save the steps as a script and a spec', [
+    ...TARGET_FLAGS.filter((flag) => flag !== 'dryRun'),
+    'out',
+    'pace',
+    'config',
+  ]).action(async (flags: Flags) => finish(await commands.record(flags, terminal)));
+  add(
+    program,
+    'sweep <operator...>',
+    'disturb an operator and its objects in every way, and hold it to the laws of recovery',
+    [...TARGET_FLAGS, 'only', 'exclude', 'workers', 'updateBaseline', 'from', 'json', 'out', 'pace', 'config', 'shard'],
+  ).action(async (names: string[], flags: Flags) => finish(await commands.sweep(names, flags, terminal)));
+  add(
+    program,
+    'check [path]',
+    'run the read-only checks on a live cluster, a recording or a dump ("-" is standard input)',
+    ['kubeconfig', 'context', 'watch', 'checkOut', 'pace', 'config', 'json'],
+  ).action(async (path: string | undefined, flags: Flags) => finish(await commands.check(path, flags, terminal)));
+  add(program, 'operators [path]', 'list the operators of a live cluster, a recording or a dump', [
+    'kubeconfig',
+    'context',
+    'config',
+    'json',
+  ]).action(async (path: string | undefined, flags: Flags) => finish(await commands.operators(path, flags, terminal)));
+  add(program, 'restore', 'undo what a dead run left behind', [
+    'kubeconfig',
+    'context',
+    'confirm',
+    'abandon',
+    'pace',
+    'config',
+  ]).action(async (flags: Flags) => finish(await commands.restore(flags, terminal)));
+  add(program, 'list', 'list the scenarios', ['config', 'json']).action(async (flags: Flags) =>
+    finish(await commands.list(flags, terminal)),
+  );
+  add(program, 'report <dir...>', 'merge the results of shards into one report', ['out']).action(
+    async (dirs: string[], flags: Flags) => finish(await commands.report(dirs, flags, terminal)),
+  );
+  add(program, 'compare <before> <after>', 'verify a fix: what failed in one run or sweep must pass in the other', [
+    'out',
+  ]).action(async (before: string, after: string, flags: Flags) =>
+    finish(await commands.compare(before, after, flags, terminal)),
+  );
+  add(program, 'trend <dir...>', 'show pass rates, flakes, new failures and recovery times over many runs', [
+    'out',
+  ]).action(async (dirs: string[], flags: Flags) => finish(await commands.trend(dirs, flags, terminal)));
+  add(program.command('lab').description('the embedded cluster'), 'up', 'start a lab, and keep it until Ctrl-C', [
+    'kubeconfigOut',
+    'fault',
+    'operator',
+    'real',
+    'inputs',
+    'topology',
+    'auditLog',
+  ]).action(async (flags: Flags) => finish(await commands.labUp(flags, terminal)));
+  return program;
+}
+
+/** Runs the command line, and returns its exit code. An error is one message, with no stack trace. */
+export async function main(argv: string[]): Promise<number> {
+  // After SIGHUP, or under `| head`, nobody is listening; undo and the reports must go on all the same.
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
+  let code = 0;
+  try {
+    await createProgram(new Terminal(), (result) => (code = result)).parseAsync(argv, { from: 'user' });
+    return code;
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : BAD_CALL;
+    new Terminal(process.stderr).say(new Scrubber().scrub(messageOf(error)));
+    if (error instanceof InputError) return BAD_CALL;
+    return wasInterrupted() ? INTERRUPTED : UNJUDGED;
+  }
+}

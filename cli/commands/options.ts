@@ -1,0 +1,144 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { InvalidArgumentError, Option } from 'commander';
+import { FAULTS, REAL_OPERATORS, TOPOLOGIES, type LabOptions, type RealBuild } from '../../lab/options.js';
+import { messageOf } from '../../core/base/errors.js';
+import { PACES } from '../../core/openshift/deadlines.js';
+import { parseDuration } from '../../core/base/durations.js';
+import type { Shard } from '../run/playwright.js';
+import type { Invocation } from '../../core/report/results.js';
+
+/** Repeat the flag, or separate the values by commas. */
+function collect(value: string, earlier: string[] = []): string[] {
+  return [
+    ...earlier,
+    ...value
+      .split(',')
+      .map((each) => each.trim())
+      .filter(Boolean),
+  ];
+}
+
+function operator(value: string, earlier: LabOptions['operators'] = {}): LabOptions['operators'] {
+  const [, name = '', binary = ''] = /^([^=]*)=(.+)$/.exec(value) ?? [];
+  if (!REAL_OPERATORS.some((each) => each === name))
+    throw new InvalidArgumentError(`The choices are ${REAL_OPERATORS.map((each) => `${each}=BINARY`).join(', ')}.`);
+  return { ...earlier, [name]: resolve(binary) };
+}
+
+function real(value: string, earlier: RealBuild[] = []): RealBuild[] {
+  // Either path may hold an equals sign, so prefer the split whose left side is a folder.
+  const splits = [...value.matchAll(/=/g)].map(({ index }) => ({
+    checkout: value.slice(0, index),
+    binary: value.slice(index + 1),
+  }));
+  const split = splits.find(({ checkout }) => existsSync(checkout)) ?? splits[0];
+  if (!split?.checkout || !split.binary)
+    throw new InvalidArgumentError("Write it as CHECKOUT=BINARY: an operator's source folder, and a build of it.");
+  return [...earlier, { checkout: resolve(split.checkout), binary: resolve(split.binary) }];
+}
+
+function folders(value: string, earlier: string[] = []): string[] {
+  return [...earlier, resolve(value)];
+}
+
+function shard(value: string): Shard {
+  const [index = 0, total = 0] = /^(\d{1,4})\/(\d{1,4})$/.exec(value)?.slice(1).map(Number) ?? [];
+  if (index < 1 || index > total) throw new InvalidArgumentError('Write it as I/N with I from 1 to N, such as 1/3.');
+  return { index, total };
+}
+
+function rounds(value: string): number {
+  if (!/^[1-9]\d{0,2}$/.test(value)) throw new InvalidArgumentError('It must be a whole number from 1 to 999.');
+  return Number(value);
+}
+
+function duration(value: string): number {
+  try {
+    return parseDuration(value);
+  } catch (error) {
+    throw new InvalidArgumentError(messageOf(error));
+  }
+}
+
+/** Each flag once, for the commands that share it. */
+export const FLAGS = {
+  kubeconfig: () => new Option('--kubeconfig <file>', 'the default is as for kubectl'),
+  context: () => new Option('--context <name>', "the default is the kubeconfig's current one"),
+  confirm: () => new Option('--confirm <cluster>', 'allow writes to the cluster with this infrastructure name or id'),
+  irreversible: () => new Option('--irreversible', 'also allow the scenarios and steps that cannot be undone'),
+  allowManaged: () => new Option('--allow-managed', 'also disturb a cluster of ROSA, OSD or ARO'),
+  abandon: () => new Option('--abandon', 'list what cannot be undone, and give it up with its backups'),
+  dryRun: () => new Option('--dry-run', 'print each step as its oc command, and write nothing'),
+  ignoreOperator: () =>
+    new Option('--ignore-operator <name>', 'start although this unrelated ClusterOperator is unhealthy').argParser(
+      collect,
+    ),
+  exclude: () => new Option('--exclude <id>', 'leave a scenario, a bug or the matching cases out').argParser(collect),
+  tag: () =>
+    new Option('--tag <tag>', "only the scenarios with this tag, such as an operator's name").argParser(collect),
+  only: () => new Option('--only <pattern>', 'only the cases whose object or disturbance matches').argParser(collect),
+  updateBaseline: () => new Option('--update-baseline', "write the failures into the config's knownFailures"),
+  workers: () =>
+    new Option(
+      '--workers <n>',
+      'with --lab: how many labs run side by side (default: what fits the machine)',
+    ).argParser(rounds),
+  from: () =>
+    new Option('--from <dump>', 'plan for the cluster in this dump').conflicts(['lab', 'kubeconfig', 'context']),
+  keepGoing: () => new Option('--keep-going', 'go on after a failed scenario, if the cluster is healthy again'),
+  repeat: () => new Option('--repeat <n>', 'run each scenario this many times, and give the rate').argParser(rounds),
+  out: () => new Option('--out <dir>', 'where the reports go (default: $ARTIFACT_DIR, else reports)'),
+  checkOut: () => new Option('--out <dir>', 'also write the HTML summary and JUnit to this folder'),
+  pace: () => new Option('--pace <pace>', 'which deadlines apply').choices(PACES),
+  config: () => new Option('--config <file>', 'further scenario folders and operators, and deadlines to override'),
+  shard: () => new Option('--shard <i/n>', "run this cluster's share of the scenarios").argParser(shard),
+  lab: () =>
+    new Option('--lab', 'start a lab and run on it, irreversible scenarios too').conflicts(['kubeconfig', 'context']),
+  fault: () => new Option('--fault <name>', 'a bug for the lab to play').choices(Object.keys(FAULTS)),
+  operator: () =>
+    new Option('--operator <name=binary>', 'run your own operator build in place of a stand-in').argParser(operator),
+  real: () =>
+    new Option('--real <checkout=binary>', 'run any operator from its own manifests; repeat it for several').argParser(
+      real,
+    ),
+  inputs: () =>
+    new Option('--inputs <dir>', 'manifests of what absent operators would have supplied').argParser(folders),
+  topology: () =>
+    new Option('--topology <topology>', "the lab's control-plane nodes: three or one").choices(TOPOLOGIES),
+  kubeconfigOut: () =>
+    new Option('--kubeconfig-out <file>', "where to write the lab's kubeconfig").makeOptionMandatory(),
+  auditLog: () => new Option('--audit-log <file>', 'have the API server log each request to this file'),
+  watch: () => new Option('--watch <duration>', 'keep watching a live cluster, such as for 10m').argParser(duration),
+  json: () => new Option('--json', 'print JSON'),
+};
+
+/** What commander makes of them. */
+export interface Flags extends Pick<LabOptions, 'fault' | 'topology' | 'auditLog' | 'real' | 'inputs'> {
+  kubeconfig?: string;
+  context?: string;
+  confirm?: string;
+  irreversible?: boolean;
+  allowManaged?: boolean;
+  abandon?: boolean;
+  dryRun?: boolean;
+  ignoreOperator?: string[];
+  exclude?: string[];
+  tag?: string[];
+  repeat?: number;
+  keepGoing?: boolean;
+  only?: string[];
+  from?: string;
+  workers?: number;
+  updateBaseline?: boolean;
+  out?: string;
+  pace?: (typeof PACES)[number];
+  config?: string;
+  shard?: Shard;
+  lab?: boolean;
+  operator?: LabOptions['operators'];
+  kubeconfigOut?: string;
+  watch?: number;
+  json?: boolean;
+  invocation?: Invocation;
+}

@@ -1,0 +1,58 @@
+import { stripVTControlCharacters } from 'node:util';
+import { Stop } from '../../core/base/verdict.js';
+import { pause } from '../../core/base/pause.js';
+import type { Definition } from '../../core/engine/definition.js';
+import { serveOwner } from '../run/channel.js';
+import type { Coordinator } from '../run/coordinator.js';
+import type { Layout } from '../run/layout.js';
+import { runScenarios, scenariosOfShard, type PlaywrightProcess, type Shard } from '../run/playwright.js';
+import type { ScenarioChoice } from '../run/selection.js';
+import { Run, type RunOptions } from '../run/run.js';
+import { aborted, after } from '../run/signals.js';
+import type { Terminal } from '../run/terminal.js';
+
+/** After a signal, how long the scenario in progress may take to hand in its result. */
+const WORKER_GRACE = 9000;
+/** And Playwright then, to pass the test's steps to Allure. */
+const REPORTER_GRACE = 300;
+
+async function supervise(runner: PlaywrightProcess, coordinator: Coordinator, signal: AbortSignal): Promise<string> {
+  const wound = aborted(signal)
+    .then(() => coordinator.idle())
+    .then(() => pause(REPORTER_GRACE));
+  await Promise.race([runner.exited, wound, aborted(after(signal, WORKER_GRACE))]);
+  runner.kill();
+  return runner.exited;
+}
+
+export async function run(
+  options: RunOptions & Pick<Layout, 'folders' | 'scripts'> & { shard?: Shard | undefined },
+  { initial, narrow }: ScenarioChoice,
+  terminal: Terminal,
+  signal: AbortSignal,
+): Promise<number> {
+  const owned = new Run(options, terminal, signal);
+  const layout = { out: options.out, scratch: owned.scratch, folders: options.folders, scripts: options.scripts };
+  let { chosen, leftOut } = initial;
+  let ours: Definition[] | undefined;
+  let trouble: unknown;
+  try {
+    if (narrow) ({ chosen, leftOut } = await narrow(await owned.reach(chosen)));
+    ours = options.shard ? scenariosOfShard(chosen, options.shard) : chosen;
+    const coordinator = await owned.open(ours);
+    coordinator.announceRefusals();
+    if (coordinator.results.size < ours.length && !signal.aborted) {
+      const { address, close } = await serveOwner(() => Promise.resolve(coordinator));
+      const output = await supervise(runScenarios(layout, ours, address), coordinator, signal);
+      close();
+      trouble = new Stop(
+        'inconclusive',
+        `Playwright ended before this scenario did.\n${stripVTControlCharacters(output).slice(-2000).trim()}`,
+      );
+    }
+  } catch (error) {
+    trouble = error;
+  }
+  const shard = options.shard && { ...options.shard, of: chosen.map(({ id, title, bugs }) => ({ id, title, bugs })) };
+  return owned.close(ours ?? chosen, { leftOut, shard }, trouble);
+}

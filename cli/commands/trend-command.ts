@@ -1,0 +1,28 @@
+import { exitCodeOf } from '../../core/base/verdict.js';
+import type { Terminal } from '../run/terminal.js';
+import { findRuns } from '../../core/report/trend/runs.js';
+import {
+  describeFailure,
+  describeSlowed,
+  nameOf,
+  tallyOfTrend,
+  TREND_NAMES,
+  trendOf,
+} from '../../core/report/trend/trend.js';
+import { writeTrend } from '../../core/report/trend/write.js';
+
+export async function trend(dirs: string[], out: string, terminal: Terminal): Promise<number> {
+  const { runs, skipped } = await findRuns(dirs);
+  const found = trendOf(runs, skipped);
+  const files = await writeTrend(found, out);
+  const say = (label: string, text: string) => terminal.say(`${label.padEnd(14)} ${text}`);
+  for (const { path, reason } of skipped) say('skipped', `${path}: ${reason}`);
+  for (const series of found.flaky) say('flaky', nameOf(series));
+  for (const failure of found.oldFailures) say('still failing', describeFailure(failure));
+  for (const slowdown of found.slowdowns) say('slowed', describeSlowed(slowdown));
+  for (const failure of found.newFailures) say('newly failing', describeFailure(failure));
+  terminal.say('');
+  say(TREND_NAMES[found.verdict].toUpperCase(), tallyOfTrend(found) || found.reason);
+  terminal.say(`Reports: ${files.join(', ')}`);
+  return exitCodeOf(found.verdict);
+}

@@ -1,0 +1,22 @@
+import { readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { parseDocument, isSeq } from 'yaml';
+import { decodeText } from '../../core/base/decode.js';
+import type { ScenarioResult } from '../../core/report/results.js';
+import { fixedAmong, type KnownFailure } from '../sweep/known-failures.js';
+
+/** Writes today's failures into the config's `knownFailures`, and takes out the entries that are fixed. Comments stay. */
+export function updateBaseline(file: string, known: KnownFailure[], results: ScenarioResult[]): KnownFailure[] {
+  const fixed = fixedAmong(results, known).map(([entry]) => entry);
+  const fresh = results
+    .filter(({ verdict }) => verdict === 'failed')
+    .map(({ object = '', disturbance = '', law, cause = '' }) => ({ object, disturbance, law, reason: cause }));
+
+  const document = parseDocument(decodeText(readFileSync(file)));
+  const listed = document.get('knownFailures');
+  const kept = isSeq(listed) ? listed.items.filter((_, index) => fixed.every((entry) => entry !== known[index])) : [];
+  document.set('knownFailures', document.createNode([...kept, ...fresh]));
+  const text = file.endsWith('.json') ? `${JSON.stringify(document.toJS(), undefined, 2)}\n` : document.toString();
+  writeFileSync(`${file}.new`, text);
+  renameSync(`${file}.new`, file);
+  return fresh;
+}

@@ -1,0 +1,55 @@
+import { spawn } from 'node:child_process';
+import { createRequire } from 'node:module';
+import { fileURLToPath } from 'node:url';
+import { LAYOUT_VARIABLE, OWNER_VARIABLE } from '../../helpers/worker/channel.js';
+import type { Definition } from '../../core/engine/definition.js';
+import type { Layout } from './layout.js';
+
+export interface Shard {
+  index: number;
+  total: number;
+}
+
+export interface PlaywrightProcess {
+  /** Resolves with the end of what it printed. */
+  exited: Promise<string>;
+  kill(): void;
+}
+
+const CLI = createRequire(import.meta.url).resolve('@playwright/test/cli');
+const CONFIG = fileURLToPath(new URL('../../playwright.config.js', import.meta.url));
+const OUTPUT_KEPT = 1_000_000;
+
+/** In a process group of its own: Playwright dies on SIGTERM and SIGHUP without undoing anything, so signals are ours. */
+export function runScenarios(layout: Layout, definitions: Definition[], address: string): PlaywrightProcess {
+  const grep = `@id-(${definitions.map(({ id }) => id).join('|')})( |$)`;
+  const args = [CLI, 'test', '--config', CONFIG, '--grep', grep, '--pass-with-no-tests'];
+  const env = {
+    ...process.env,
+    [LAYOUT_VARIABLE]: JSON.stringify(layout),
+    [OWNER_VARIABLE]: address,
+    TMPDIR: layout.scratch,
+  };
+  const child = spawn(process.execPath, args, { env, detached: true, stdio: ['ignore', 'pipe', 'pipe'] });
+  let output = '';
+  for (const stream of [child.stdout, child.stderr])
+    stream.setEncoding('utf8').on('data', (text: string) => (output = (output + text).slice(-OUTPUT_KEPT)));
+  const kill = () => {
+    try {
+      if (child.pid !== undefined) process.kill(-child.pid, 'SIGKILL');
+    } catch {
+      // It has ended by itself.
+    }
+  };
+  child.on('exit', kill);
+  const exited = new Promise<string>((resolve) =>
+    child.on('close', () => resolve(output)).on('error', (error) => resolve(error.message)),
+  );
+  return { exited, kill };
+}
+
+/** Every Nth spec file. A file's scenarios stay together, since one may need what the one before it left. */
+export function scenariosOfShard(definitions: Definition[], { index, total }: Shard): Definition[] {
+  const files = [...new Set(definitions.map(({ file }) => file))];
+  return definitions.filter(({ file }) => files.indexOf(file) % total === index - 1);
+}

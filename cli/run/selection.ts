@@ -1,0 +1,92 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { basename, resolve } from 'node:path';
+import { InputError } from '../../core/base/errors.js';
+import type { Results } from '../../core/report/results.js';
+import { tagsOf, type Definition } from '../../core/engine/definition.js';
+import type { ReachedCluster } from '../../core/engine/rehearsal/plan.js';
+import { Rehearser } from '../../core/engine/rehearsal/rehearser.js';
+import { configFilesIn } from './config.js';
+import { BUILT_IN, SCRIPT_FILE, SPEC_FILE } from './layout.js';
+
+export interface Selection {
+  chosen: Definition[];
+  leftOut: Results['leftOut'];
+}
+
+/** What the names select, and how the tags narrow that once the cluster has been reached. */
+export interface ScenarioChoice {
+  initial: Selection;
+  narrow?: ((cluster: ReachedCluster) => Promise<Selection>) | undefined;
+}
+
+const normal = (name: number | string) =>
+  String(name)
+    .toLowerCase()
+    .replace(/^(bz|bug)?[#-]?(?=\d+$)/, '');
+
+/** A built-in spec may be named by its source, though its compiled form runs. */
+function declaredIn(all: Definition[], path: string): Definition[] {
+  const real = existsSync(path) ? realpathSync(path) : undefined;
+  const own = all.filter(({ file }) => file === real);
+  const stemOf = (file: string) => basename(file).replace(SPEC_FILE, '');
+  return own.length > 0
+    ? own
+    : all.filter(({ file = '' }) => file.startsWith(BUILT_IN) && stemOf(file) === stemOf(path));
+}
+
+function named(all: Definition[], name: string): Definition[] {
+  if (SCRIPT_FILE.test(name)) return all.filter(({ file }) => file === resolve(name));
+  const found = SPEC_FILE.test(name)
+    ? declaredIn(all, name)
+    : all.filter(({ id, bugs }) => [id, ...bugs].map(normal).includes(normal(name)));
+  if (found.length > 0) return found;
+  const lack = SPEC_FILE.test(name) ? `There is no scenario in ${name}.` : `There is no scenario or bug "${name}".`;
+  const choices = all.map(({ id, bugs }) => `  ${id}${bugs.length > 0 ? ` (${bugs.join(', ')})` : ''}`);
+  const hasOwn = all.some(({ file }) => !file?.startsWith(BUILT_IN));
+  const advice = hasOwn
+    ? []
+    : configFilesIn('.').map((file) => `For the scenarios that ${file} names, add: --config ${file}`);
+  throw new InputError([`${lack} The choices are:`, ...choices, ...advice].join('\n'));
+}
+
+/** Without leave for what is irreversible, such a scenario is left out; unless a name means nothing else, and it is blocked later. */
+export function select(all: Definition[], names: string[], exclude: string[], irreversible: boolean): Selection {
+  const excluded = exclude.flatMap((name) => named(all, name));
+  const groups = names.map((name) => named(all, name));
+  const outright = groups.filter((group) => group.every((each) => each.irreversible)).flat();
+  const selection: Selection = { chosen: [], leftOut: [] };
+  for (const definition of all.filter((each) => names.length === 0 || groups.flat().includes(each))) {
+    const { id } = definition;
+    if (excluded.includes(definition)) selection.leftOut.push({ id, reason: 'It was excluded by --exclude.' });
+    else if (definition.irreversible && !irreversible && !outright.includes(definition))
+      selection.leftOut.push({ id, reason: 'It is irreversible. To run it, add: --irreversible' });
+    else selection.chosen.push(definition);
+  }
+  return selection;
+}
+
+/** Those with any of the tags. Which operators a scenario disturbs depends on the cluster, so each is rehearsed. */
+export async function selectByTag(
+  { chosen, leftOut }: Selection,
+  all: Definition[],
+  tags: string[],
+  cluster: ReachedCluster,
+): Promise<Selection> {
+  const rehearser = new Rehearser(cluster);
+  const tagsById = new Map<string, string[]>();
+  for (const definition of all.filter((each) => chosen.includes(each) || leftOut.some(({ id }) => id === each.id))) {
+    // A mistake in a scenario is reported once it has been chosen.
+    const rehearsing = definition.script ? undefined : rehearser.rehearse(definition);
+    const plan = await rehearsing?.catch((error: unknown) => {
+      if (!(error instanceof InputError)) throw error;
+    });
+    tagsById.set(definition.id, tagsOf(definition, plan?.operators));
+  }
+  const wanted = tags.map((tag) => tag.replace(/^@/, ''));
+  const known = new Set([...tagsById.values()].flat());
+  const unknown = wanted.find((tag) => !known.has(tag));
+  if (unknown !== undefined)
+    throw new InputError(`No scenario has the tag "${unknown}". The tags are: ${[...known].sort().join(', ')}.`);
+  const isTagged = ({ id }: { id: string }) => wanted.some((tag) => tagsById.get(id)?.includes(tag));
+  return { chosen: chosen.filter(isTagged), leftOut: leftOut.filter(isTagged) };
+}

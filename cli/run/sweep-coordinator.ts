@@ -1,0 +1,183 @@
+import type { LabImage } from '../../lab/index.js';
+import { messageOf } from '../../core/base/errors.js';
+import { count, firstLine } from '../../core/base/text.js';
+import { Stop } from '../../core/base/verdict.js';
+import type { Progress } from '../../core/engine/assignment.js';
+import { summarizeCleanup } from '../../core/engine/cleanup.js';
+import type { OperatorWrite } from '../../core/gateway/fault-protocol.js';
+import type { ScenarioResult, Results } from '../../core/report/results.js';
+import { resultOf, unjudged } from '../sweep/case-results.js';
+import type { Case } from '../sweep/cases.js';
+import { timeFor, workersFor } from '../sweep/estimate.js';
+import { covers, excusingKnown, fixedAmong } from '../sweep/known-failures.js';
+import { isFaultCase, OPERATOR_FAULTS, type AnyCase, isLearning } from '../sweep/operator-faults/fault-cases.js';
+import { FaultQueue, faultBudget } from '../sweep/operator-faults/fault-queue.js';
+import type { SweepPlan } from '../sweep/plan.js';
+import { type SweepState, SweepWorker } from '../sweep/worker.js';
+import { ClusterLock } from './cluster-lock.js';
+import type { SweepOptions } from './sweep-admission.js';
+import { siteFrom, siteOn } from './sweep-site.js';
+import type { Target } from './target.js';
+import { Terminal } from './terminal.js';
+
+/** To size the labs by, before any repair has been watched. */
+const CASES_PER_REPAIR = 4;
+const USUAL_FAULT_CASES = 30;
+
+/** Sweeps one operator after another, on the cluster or on copies of the lab, and sees that each case gets a verdict. */
+export class SweepCoordinator {
+  /** What could not be tried of the operators' own faults. */
+  readonly leftOut: Results['leftOut'] = [];
+  private readonly results = new Map<string, ScenarioResult>();
+  private readonly rounds = new Map<string, number>();
+  private image: LabImage | undefined;
+  private hasWritten = false;
+
+  constructor(
+    private readonly target: Target,
+    private readonly lock: ClusterLock,
+    private readonly options: SweepOptions,
+    private readonly terminal: Terminal,
+  ) {}
+
+  async run(plans: SweepPlan[], refusal: Stop | undefined): Promise<ScenarioResult[]> {
+    let ending: unknown = refusal;
+    const all: ScenarioResult[] = [];
+    for (const plan of plans.filter(({ cases, triggers }) => cases.length + triggers.length > 0)) {
+      const { operator, cases } = plan;
+      ending ??= await this.sweep(plan).catch((error: unknown) => error);
+      const { verdict, message } = this.stopFor(ending);
+      const own = cases.map((each) => this.results.get(each.id) ?? unjudged(operator, each, verdict, message));
+      all.push(...[...this.results.values()].filter((each) => !own.includes(each)), ...own);
+      this.results.clear();
+    }
+    await this.image?.dispose();
+
+    const cleanup = summarizeCleanup(this.image ? [] : await this.lock.undo());
+    // An undo that failed for a case has just been tried again, or its lab is gone.
+    for (const each of all) if (each.cleanup === 'failed' && cleanup.cleanup !== 'failed') each.cleanup = 'repaired';
+    const last = all.find((each) => each.cleanup === 'failed') ?? all.at(-1);
+    if (last && cleanup.cleanup === 'failed') {
+      Object.assign(last, cleanup);
+      this.terminal.failedCleanup(cleanup.cleanupNotes);
+    }
+
+    for (const [{ object, disturbance, reason }, result] of fixedAmong(all, this.options.knownFailures)) {
+      const news = `Fixed: the known failure of ${object}, ${disturbance} (${reason}) no longer occurs. Take it out of the config.`;
+      result.warnings.push(news);
+      this.terminal.say(news);
+    }
+    return all;
+  }
+
+  private async sweep(plan: SweepPlan): Promise<void> {
+    const { target, lock, options, terminal } = this;
+    const { operator, cases } = plan;
+    const size = cases.length + Math.min(plan.triggers.length * CASES_PER_REPAIR, USUAL_FAULT_CASES);
+    const workers = target.lab ? Math.min(size, options.workers ?? workersFor(size)) : 1;
+    const objects = new Set(cases.map((each) => each.target)).size;
+    terminal.log(
+      `${operator.name}  ${count(cases.length, 'case')}, on ${count(objects, 'object')}${workers > 1 ? `, in ${workers} labs` : ''}`,
+    );
+
+    const budget = faultBudget(
+      timeFor(cases, operator, target.deadlines, { isLab: true, workers: 1 }),
+      target.deadlines,
+    );
+    const faults = new FaultQueue(plan, target.deadlines, budget);
+    const state = this.stateFor(plan, faults);
+    const progress = (id: string, step: Progress) => {
+      if ('finished' in step) return;
+      const open = cases.filter((each) => !this.results.has(each.id));
+      const extra = this.results.size - cases.length + open.length;
+      const left = timeFor(open, operator, target.deadlines, { isLab: target.cluster.lab, workers });
+      terminal.status(
+        `${operator.name}  `,
+        `${cases.length - open.length} of ${cases.length} cases tried${extra > 0 ? `, and ${extra} more` : ''}. ${workers > 1 ? '' : `${id}: ${step.seen}`}`,
+        left,
+      );
+    };
+    const wrote = (each: Case, writes: OperatorWrite[]) => faults.noteWrites(each, writes);
+    const settings = {
+      options,
+      operator,
+      isKnown: (each: AnyCase) => state.isKnown(each),
+      wrote,
+      progress,
+      rounds: this.rounds,
+    };
+
+    if (!target.lab) {
+      const worker = new SweepWorker(siteOn({ target, lock }, settings), state);
+      await worker.takeBaseline();
+      return worker.work();
+    }
+    const image = (this.image ??= await target.lab.snapshot());
+    const first = siteFrom(image, target, settings);
+    const sites = [first, ...Array.from({ length: workers - 1 }, () => siteFrom(image, target, settings))];
+    const baseline = new SweepWorker(first, state).takeBaseline();
+    const ended = await Promise.allSettled(
+      sites.map(async (site) => {
+        try {
+          await Promise.allSettled([baseline, site === first ? baseline : site.start()]);
+          await baseline;
+          await new SweepWorker(site, state).work();
+        } finally {
+          await site.replace();
+        }
+      }),
+    );
+    const { repairs, cases: untried } = faults.untried;
+    if (repairs + untried > 0)
+      this.leftOut.push({
+        id: `${operator.name} ${OPERATOR_FAULTS}`,
+        reason: `There was no time for ${count(untried, 'case')}, and for ${count(repairs, 'further repair')}. To try those of one object, name it with --only.`,
+      });
+    // A worker that has ended early has left its cases to the others.
+    const failure = ended.find((each) => each.status === 'rejected');
+    if (failure && (target.signal.aborted || cases.some(({ id }) => !this.results.has(id)))) throw failure.reason;
+    if (failure)
+      terminal.log(`${operator.name}  A lab ended early: ${target.scrubber.scrub(messageOf(failure.reason))}`);
+  }
+
+  private stateFor({ operator, cases }: SweepPlan, faults: FaultQueue): SweepState {
+    const { target, options, terminal } = this;
+    // The slow ones go first, so that no lab is left with one at the end.
+    const queue = target.lab ? cases.toSorted((a, b) => Number(a.mustHeal) - Number(b.mustHeal)) : [...cases];
+    return {
+      operator,
+      next: async () => faults.early() ?? queue.shift() ?? faults.next(),
+      done: (each) => faults.done(each, this.results.get(each.id)),
+      standing: [],
+      confirmed: new Set(),
+      undisturbedRuns: 0,
+      isKnown: (each) =>
+        options.knownFailures.some((known) => covers(known, { object: each.target.name, disturbance: each.name })),
+      log: (line) => terminal.log(`${operator.name}  ${target.scrubber.scrub(line)}`),
+      report: (each, generated, outcome) => {
+        this.hasWritten ||= outcome.hasLanded;
+        const result = excusingKnown(resultOf(operator, each, generated, outcome, target), options.knownFailures);
+        if (each && isFaultCase(each) && isLearning(each) && result.law !== 'no-panic') {
+          if (result.verdict === 'passed') return faults.learn(each.trigger, generated.learned, result.durationMs);
+          return void this.leftOut.push({
+            id: each.id,
+            reason: `Its undisturbed repair could not be repeated. ${firstLine(result.reason)}`,
+          });
+        }
+        const earlier = this.results.get(result.id);
+        this.results.set(result.id, result);
+        const subject = `${result.object}, ${result.disturbance}${result.law ? ` (${result.law})` : ''}`;
+        const isNews = earlier ? earlier.verdict !== result.verdict : result.law || result.verdict === 'inconclusive';
+        if (isNews) terminal.verdict(result.verdict, subject, result.reason);
+      },
+    };
+  }
+
+  private stopFor(ending: unknown): Stop {
+    const { stopped } = this.lock;
+    const cause: unknown = stopped.aborted ? stopped.reason : ending;
+    const message = this.target.scrubber.scrub(cause === undefined ? 'It never started.' : messageOf(cause));
+    if (cause instanceof Stop) return new Stop(cause.verdict === 'failed' ? 'blocked' : cause.verdict, message);
+    return new Stop(this.hasWritten ? 'inconclusive' : 'blocked', message);
+  }
+}

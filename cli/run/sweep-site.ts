@@ -1,0 +1,137 @@
+import { availableParallelism } from 'node:os';
+import pLimit from 'p-limit';
+import type { LabImage } from '../../lab/index.js';
+import { type Assignment, type Progress, recordingOf } from '../../core/engine/assignment.js';
+import { Runner, type RunOutcome } from '../../core/engine/runner.js';
+import {
+  gatewaySocketOf,
+  type OperatorWrite,
+  type GatewayCommand,
+  callGateway,
+} from '../../core/gateway/fault-protocol.js';
+import type { Deadlines } from '../../core/openshift/deadlines.js';
+import type { Operator } from '../../core/openshift/operators/operator.js';
+import { refuseForeignFiles } from '../../core/report/own-files.js';
+import { type Generated, definitionOf } from '../sweep/calls.js';
+import type { Case } from '../sweep/cases.js';
+import { isFaultCase, type AnyCase } from '../sweep/operator-faults/fault-cases.js';
+import { scopesFor } from '../sweep/plan.js';
+import type { Site } from '../sweep/worker.js';
+import { ClusterLock } from './cluster-lock.js';
+import type { SweepOptions } from './sweep-admission.js';
+import { aboutCluster, type Target, targetAt } from './target.js';
+
+/** Copies start this many at a time. More would starve the labs that are at work. */
+const starting = pLimit(availableParallelism());
+
+export interface SiteSettings {
+  options: SweepOptions;
+  operator: Operator;
+  isKnown(each: AnyCase): boolean;
+  progress(id: string, progress: Progress): void;
+  /** Told what an operator behind a gateway has written in a case. */
+  wrote(each: Case, writes: OperatorWrite[]): void;
+  /** How often each scenario has run. A recording is named by it. */
+  rounds: Map<string, number>;
+}
+
+interface HeldCluster {
+  target: Target;
+  lock: ClusterLock;
+}
+
+/** What fails anyway is only given the time to show that it is fixed. */
+function hurried(deadlines: Deadlines): Deadlines {
+  return { ...deadlines, nudge: deadlines.relapse, heal: deadlines.stillness + deadlines.relapse, resync: 0 };
+}
+
+async function runOn(
+  { target, lock }: HeldCluster,
+  settings: SiteSettings,
+  generated: Generated,
+  each: AnyCase | undefined,
+  state: { isFirst: boolean; isDisposable: boolean },
+): Promise<RunOutcome> {
+  const { options, operator, rounds } = settings;
+  const round = (rounds.get(generated.id) ?? 0) + 1;
+  rounds.set(generated.id, round);
+  refuseForeignFiles(options.out, [recordingOf(generated.id, round)]);
+  const assignment: Assignment = {
+    ...aboutCluster(target),
+    deadlines: each && settings.isKnown(each) ? hurried(target.deadlines) : target.deadlines,
+    out: options.out,
+    ignoredOperators: options.ignoredOperators,
+    expectedOperators: [operator.name],
+    scopes: scopesFor(operator, each ? [each] : []),
+    round,
+    wasQuiet: !state.isFirst || target.lab !== undefined,
+    // A lab's rollouts are not waited for, and a wait for the operator to settle must see it as it is.
+    skipsPreflight: !state.isFirst && (target.cluster.lab || !each),
+    isBrief: true,
+  };
+  const socket =
+    each && !isFaultCase(each) && state.isDisposable ? await gatewaySocketOf(target.client, operator.name) : undefined;
+  const tell = (command: GatewayCommand) =>
+    socket ? callGateway(socket, operator.name, command).catch(() => undefined) : undefined;
+  await tell({ do: 'begin' });
+  const runner = new Runner(definitionOf(generated), assignment, {
+    stopped: lock.stopped,
+    credentials: (refused) => target.client.connection.credentials(refused),
+    mayWrite: () => lock.mayWrite(),
+    // A lab that is about to be replaced needs no undo, which would wait in vain for an operator in trouble.
+    cleanUp: (verdict, check) =>
+      state.isDisposable && (lock.stopped.aborted || (each && verdict === 'failed' && check !== 'heals-or-says-so'))
+        ? Promise.resolve([])
+        : lock.undo(),
+    progress: (progress) => settings.progress(generated.id, progress),
+  });
+  const outcome = await runner.outcome;
+  const report = await tell({ do: 'report' });
+  if (report && each && !isFaultCase(each)) settings.wrote(each, report.writes);
+  return outcome;
+}
+
+/** The cluster that the run has reached. */
+export function siteOn(held: HeldCluster, settings: SiteSettings): Site {
+  let isFirst = true;
+  return {
+    async run(generated, each) {
+      held.lock.stopped.throwIfAborted();
+      const outcome = await runOn(held, settings, generated, each, { isFirst, isDisposable: false });
+      isFirst = false;
+      return outcome;
+    },
+  };
+}
+
+/** A copy of a settled lab. Its successor starts when it is first needed. */
+export function siteFrom(
+  image: LabImage,
+  origin: Target,
+  settings: SiteSettings,
+): Required<Site> & { start(): Promise<HeldCluster> } {
+  let held: HeldCluster | undefined;
+  async function open(): Promise<HeldCluster> {
+    const { scrubber, signal } = origin;
+    const target = await targetAt(await starting(() => image.start({ signal })), settings.options, scrubber, signal);
+    return { target, lock: new ClusterLock(target) };
+  }
+  async function replace(): Promise<void> {
+    const spent = held;
+    held = undefined;
+    spent?.lock.abandon();
+    if (!spent?.lock.stopped.aborted) await spent?.lock.leave(false);
+    await spent?.target.close();
+  }
+  async function start(): Promise<HeldCluster> {
+    origin.signal.throwIfAborted();
+    if (held?.lock.stopped.aborted) await replace();
+    return (held ??= await open());
+  }
+  return {
+    start,
+    replace,
+    run: async (generated, each) =>
+      runOn(await start(), settings, generated, each, { isFirst: false, isDisposable: true }),
+  };
+}

@@ -1,0 +1,122 @@
+import { formatDuration } from '../../core/base/durations.js';
+import { InputError } from '../../core/base/errors.js';
+import { plain } from '../../core/base/text.js';
+import type { Verdict } from '../../core/base/verdict.js';
+import { NoUndo } from '../../core/faults/remedy.js';
+import { worksInPasses } from '../../core/engine/activity.js';
+import { ChangedNothing } from '../../core/engine/live-writes.js';
+import type { RunOutcome } from '../../core/engine/runner.js';
+import { GARBAGE, JUNK } from '../../core/engine/values.js';
+import { Scrubber } from '../../core/history/scrubber.js';
+import { hasStatus } from '../../core/kube/errors.js';
+import type { Deadlines } from '../../core/openshift/deadlines.js';
+import type { Operator } from '../../core/openshift/operators/operator.js';
+import { unstarted } from '../../core/report/outcome.js';
+import type { CaseFields, ScenarioResult } from '../../core/report/results.js';
+import { FaultNotReached } from '../../helpers/repair.js';
+import type { ReachedCluster } from '../../core/engine/rehearsal/plan.js';
+import { type Generated, specOf } from './calls.js';
+import { type Case, titleOf } from './cases.js';
+import { causeOf, severityOf } from './causes.js';
+import { lawOf } from './laws.js';
+import { type AnyCase, isFaultCase } from './operator-faults/fault-cases.js';
+
+/** Our junk is no secret, and a command is of no use without it. */
+export function withJunkShown(command: string, scrubber: Scrubber): string {
+  const words = [GARBAGE, Buffer.from(GARBAGE).toString('base64'), JUNK];
+  return words.reduce((text, word) => text.replaceAll(scrubber.digest(word), word), command);
+}
+
+function fieldsOfCase(operator: Operator, each: AnyCase): CaseFields {
+  const { name, target } = each;
+  const repair = isFaultCase(each) ? each.trigger.name : undefined;
+  return {
+    operator: operator.name,
+    object: target.name,
+    disturbance: name,
+    repair,
+    role: target.role,
+    why: target.why,
+  };
+}
+
+/** The result of a case that has not run. */
+export function unjudged(operator: Operator, each: Case, verdict: Verdict, reason: string): ScenarioResult {
+  return {
+    ...unstarted({ id: each.id, title: titleOf(each), bugs: [] }, verdict, reason),
+    tags: [operator.name],
+    ...fieldsOfCase(operator, each),
+  };
+}
+
+/** How a case that has passed kept the first law. */
+function healingIn(
+  { steps, recoveries }: ScenarioResult,
+  operator: Operator,
+  { stillness }: Deadlines,
+): Pick<ScenarioResult, 'healing' | 'reason'> {
+  const wait = steps.findLast(({ title }) => / to heal\b/.test(title));
+  const [recovery] = recoveries;
+  if (!wait) return { healing: 'not needed', reason: 'It did not have to heal, and the other laws held.' };
+  if (steps.some(({ title }) => / to clear /.test(title)) || !recovery)
+    return { healing: 'said so', reason: `It did not heal, but ${wait.observed?.replace(/, and stayed so .*/, '')}.` };
+  const healedAt = (steps.find(({ kind }) => kind === 'action')?.start ?? 0) + recovery.ms;
+  const nudge = steps.find(({ title, start }) => title.startsWith('Nudge') && start < healedAt);
+  // A repair that comes long after the nudge is the operator's own period at work.
+  const healing =
+    nudge && healedAt - nudge.start < stillness && !worksInPasses(operator) ? 'after a nudge' : 'by itself';
+  return { healing, reason: `It healed ${healing} in ${formatDuration(recovery.ms)}, and the other laws held.` };
+}
+
+/** Adds to the runner's result what the report of a sweep needs. Without a case, the operator was left alone. */
+export function resultOf(
+  operator: Operator,
+  each: AnyCase | undefined,
+  generated: Generated,
+  outcome: RunOutcome,
+  { scrubber, deadlines }: Pick<ReachedCluster, 'scrubber' | 'deadlines'>,
+): ScenarioResult {
+  const { problem, error, hasLanded } = outcome;
+  const looped = problem?.check === 'no-hot-loop' ? problem.object : undefined;
+  const result: ScenarioResult = {
+    ...outcome.result,
+    ...(each
+      ? fieldsOfCase(operator, each)
+      : {
+          operator: operator.name,
+          object: looped ?? `Deployment ${operator.home}/${operator.deployment}`,
+          disturbance: 'none',
+        }),
+    steps: outcome.result.steps.map((step) => ({
+      ...step,
+      command: step.command && withJunkShown(step.command, scrubber),
+    })),
+  };
+
+  if (result.verdict === 'failed') {
+    const law = lawOf(outcome);
+    const cause = plain(scrubber.scrub(causeOf(operator.name, outcome, each)));
+    return { ...result, law, cause, severity: severityOf(law, each), spec: scrubber.scrubCommand(specOf(generated)) };
+  }
+  const isRefused =
+    error instanceof ChangedNothing || error instanceof InputError || hasStatus(error, 400, 403, 405, 422);
+  if ((isRefused && !hasLanded) || error instanceof NoUndo || error instanceof FaultNotReached)
+    return { ...result, verdict: 'not-applicable', reason: `It could not be done. ${result.reason}` };
+  if (result.verdict !== 'passed' || !each) return result;
+
+  const healing = isFaultCase(each)
+    ? { reason: 'It ended where its undisturbed repair ends, and the other laws held.' }
+    : healingIn(result, operator, deadlines);
+  const missingWatch = `Missing watch: the operator left this ${each.target.ref.resource.kind} alone for ${formatDuration(deadlines.nudge)}, and repaired it once it was nudged.`;
+  // Hundreds of passes would each repeat what the checks found right, and how the nudges were taken back.
+  return {
+    ...result,
+    ...healing,
+    findings: [],
+    steps: result.steps.filter(({ kind }) => kind !== 'cleanup'),
+    warnings: [
+      ...('healing' in healing && healing.healing === 'after a nudge' ? [missingWatch] : []),
+      ...result.warnings,
+    ],
+  };
+}

@@ -1,0 +1,62 @@
+import type { RunOutcome } from '../../core/engine/runner.js';
+import type { Law, Severity } from '../../core/report/grid/laws.js';
+import { familyOf, type Case } from './cases.js';
+import { lawOf } from './laws.js';
+import { isFaultCase, type AnyCase } from './operator-faults/fault-cases.js';
+
+/** Operators have one piece of code for each kind of object, with a branch for each of these parts. */
+function partOf(each: Case, message: string): string {
+  const family = familyOf(each);
+  if (message.includes('did not stay so')) return 'undoes its own repair of a';
+  if (family === 'delete')
+    return message.includes('it is missing') ? 'does not recreate a deleted' : 'puts other values into a recreated';
+  if (each.subresource) return 'does not act on the status of a';
+  if (family.startsWith('strip-')) return 'does not put back the labels or annotations of a';
+  if (each.hold) return 'says nothing when it cannot repair a';
+  return family === 'set-field'
+    ? 'does not take back a field that was set on a'
+    : 'does not reconcile the content of a';
+}
+
+/** The file and line of a panic: those of the frame below Go's own. */
+function placeOf(proof: string[]): string | undefined {
+  const stack = proof.slice(proof.findIndex((line) => /^\s*panic\(/.test(line)) + 1);
+  return stack.map((line) => /^\s*(?!runtime)\S+\/(\S+\.go:\d+)/.exec(line)?.[1]).find(Boolean);
+}
+
+/** Words that failures with one cause are likely to share. */
+export function causeOf(operator: string, outcome: RunOutcome, each: AnyCase | undefined): string {
+  const { check, object, proof = [], message = '' } = outcome.problem ?? {};
+  const law = lawOf(outcome);
+  const who = `The ${operator} operator`;
+  if (check === 'no-panic') {
+    const place = placeOf(proof);
+    const words = /panic(?:="|: )(?:runtime error: )?([^"(\\]+)/.exec(proof[0] ?? message)?.[1];
+    return `${who} panics${place ? ` at ${place}` : ''}${words ? `: ${words.replace(/\d+/g, 'N').trim()}` : ''}`;
+  }
+  if (check === 'no-crash-loop') return `A container of the ${operator} operator crashes`;
+  if (check === 'no-revision-storm') return `${who} keeps cutting revisions`;
+  if (check === 'no-hot-loop') {
+    const isOwnLoop = each !== undefined && object === each.target.name;
+    return `${who} keeps rewriting ${isOwnLoop ? `a ${each.target.ref.resource.kind} after ${familyOf(each)}` : object}`;
+  }
+  if (!each) return `${who} does not settle`;
+  if (isFaultCase(each))
+    return law === 'same-end-state'
+      ? `${who} gets a ${object?.split(' ')[0]} wrong after ${familyOf(each)}`
+      : `${who} does not get over ${familyOf(each)}`;
+  if (law === 'heals-or-says-so') return `${who} ${partOf(each, message)} ${each.target.ref.resource.kind}`;
+  return law === 'contains'
+    ? `${who} rolls out a bad value from ${each.target.name}`
+    : `${who} does not get over a fault in ${each.target.name}`;
+}
+
+/** The operand runs as well without these as with them. */
+const INERT =
+  /^(strip-|falsify-conditions)|\.(annotations|resources|minReadySeconds|priorityClassName|tolerations|affinity)\b/;
+
+export function severityOf(law: Law, each: AnyCase | undefined): Severity {
+  if (law === 'no-panic') return 'panic';
+  if (law === 'goes-quiet') return 'loop';
+  return law === 'heals-or-says-so' && each && INERT.test(each.name) ? 'harmless drift' : 'breaks the operand';
+}

@@ -1,0 +1,34 @@
+import type { Schema } from '../../../core/kube/schema.js';
+import type { SweepTarget } from '../targets/target.js';
+
+/** One way to disturb one object. */
+export interface Variant {
+  /** The disturbance's name. After a colon comes the field, where it has several variants for one object. */
+  name: string;
+  /** What is done, as the start of a sentence that ends with the object. */
+  title: string;
+  /** Without a patch, the object is deleted. */
+  patch?: object;
+  subresource?: 'status' | undefined;
+  hold?: boolean;
+  /** Whether the operator answers for what is disturbed. */
+  mustHeal: boolean;
+  /** It leaves no bad value that could be rolled out. */
+  isHarmless?: boolean;
+}
+
+/** The fields that the schema allows in the target's spec. */
+export type SpecFields = Record<string, Schema>;
+
+/** The variants that suit a target, which may be none. */
+export type Disturbance = (target: SweepTarget, specFields: SpecFields) => Variant[];
+
+/** The merge patch that sets one field. */
+export function setting(path: string[], value: unknown): object {
+  return path.reduceRight((inner, key) => ({ [key]: inner }), value) as object;
+}
+
+/** The merge patch, or part of one, that gives each of these keys one value. */
+export function each(keys: string[], value: unknown): Record<string, unknown> {
+  return Object.fromEntries(keys.map((key) => [key, value]));
+}

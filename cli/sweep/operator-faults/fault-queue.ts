@@ -1,0 +1,187 @@
+import { EventEmitter, once } from 'node:events';
+import { groupBy } from '../../../core/base/group-by.js';
+import type { OperatorWrite } from '../../../core/gateway/fault-protocol.js';
+import type { Ref } from '../../../core/kube/resources.js';
+import type { Deadlines } from '../../../core/openshift/deadlines.js';
+import type { Operator } from '../../../core/openshift/operators/operator.js';
+import type { ScenarioResult } from '../../../core/report/results.js';
+import type { Learned } from '../../../helpers/repair.js';
+import type { Case } from '../cases.js';
+import type { SweepPlan } from '../plan.js';
+import { type AnyCase, isLearning, faultCasesOf, type FaultCase, learningCase, isFaultCase } from './fault-cases.js';
+import { type Trigger, INSTALL } from './triggers.js';
+
+/** The share of the other cases' time that these may take. They cost more CPU time for each second. */
+const SHARE = 0.35;
+/** A small operator gets this many periods of `stillness` in any case, which is enough for most of its cases. */
+const LEAST = 100;
+/** Each repair gets this many cases before any gets more. */
+const PER_TURN = 4;
+
+/** How long the operator is expected to need, in periods of `stillness`. */
+const COST = { learning: 3, round: 1.6 };
+
+export function faultBudget(otherCasesMs: number, { stillness }: Deadlines): number {
+  return Math.max(SHARE * otherCasesMs, LEAST * stillness);
+}
+
+interface WriteSeries {
+  trigger: Trigger;
+  /** Absent until the repair has been learned. */
+  cases?: FaultCase[];
+  /** Of one round. */
+  cost: number;
+  taken: number;
+  /** Time that has been set aside for its first cases. */
+  credit: number;
+}
+
+/** Reports, installer pods and revisions go with nearly every repair, in no fixed order. */
+function essenceOf(writes: OperatorWrite[], { revisions }: Operator): OperatorWrite[] {
+  const isRollout = ({ resource, name }: Ref) => revisions && (resource.kind === 'Pod' || /-\d+$/.test(name));
+  return writes.filter(({ subresource, ref }) => subresource !== 'status' && !isRollout(ref));
+}
+
+const signature = (parts: string[]) => [...new Set(parts)].sort().join();
+
+/** Chooses the repairs to disturb, and hands out their cases until the time for them is used up. */
+export class FaultQueue {
+  /** What the operator wrote in each case, unless it has failed that or needed a nudge. */
+  private readonly written = new Map<Case, OperatorWrite[]>();
+  private readonly series: WriteSeries[] = [];
+  private readonly learning = new Set<Trigger>();
+  private readonly events = new EventEmitter().setMaxListeners(0);
+  private readonly keys = new Set<string>();
+  private readonly unfinished: Set<Case>;
+  private readonly considered = new Set<string>();
+
+  constructor(
+    private readonly plan: Pick<SweepPlan, 'operator' | 'cases' | 'triggers' | 'selects'>,
+    private readonly deadlines: Deadlines,
+    private budget: number,
+  ) {
+    this.unfinished = new Set(plan.cases);
+    const install = plan.triggers.find(({ name }) => name === INSTALL);
+    if (install) this.add(install);
+  }
+
+  /** What there was no time for. */
+  get untried(): { repairs: number; cases: number } {
+    const cases = this.series.flatMap((each) => each.cases?.filter(({ key }) => !this.keys.has(key)) ?? []);
+    return { repairs: this.series.filter((each) => !each.cases).length, cases: cases.length };
+  }
+
+  noteWrites(each: Case, writes: OperatorWrite[]): void {
+    this.written.set(each, writes);
+  }
+
+  /** The installation takes longest, so it is tried beside the other cases. */
+  early(): FaultCase | undefined {
+    const [first] = this.series;
+    return first?.trigger.name === INSTALL && first.taken < PER_TURN && !this.learning.has(first.trigger)
+      ? this.takeFrom(first)
+      : undefined;
+  }
+
+  /** To be called once no other case is left to start. Undefined when there are no more. */
+  async next(): Promise<FaultCase | undefined> {
+    for (;;) {
+      this.choose();
+      const turnOf = ({ taken }: WriteSeries) => Math.floor(taken / PER_TURN);
+      const ready = this.series
+        .filter(({ trigger }) => !this.learning.has(trigger))
+        .sort((a, b) => turnOf(a) - turnOf(b));
+      for (const series of ready) {
+        const next = this.takeFrom(series);
+        if (next) return next;
+      }
+      if (this.learning.size + this.unfinished.size === 0 || this.plan.triggers.length === 0) return undefined;
+      await once(this.events, 'done');
+    }
+  }
+
+  learn(trigger: Trigger, learned: Learned | undefined, took: number): void {
+    const series = this.series.find((each) => each.trigger === trigger);
+    if (!series || !learned) return;
+    const { operator, selects } = this.plan;
+    series.cases = faultCasesOf(operator, trigger, learned).filter(({ id, name }) => selects(trigger, name, id));
+    if (trigger.name === INSTALL) series.cost = Math.max(series.cost, took - this.deadlines.stillness);
+  }
+
+  /** Any case has ended, with this result if it has one. */
+  done(each: AnyCase, result: ScenarioResult | undefined): void {
+    if (isFaultCase(each)) {
+      const series = this.series.find(({ trigger }) => trigger === each.trigger);
+      if (series) series.cases ??= [];
+      if (isLearning(each)) this.learning.delete(each.trigger);
+    } else {
+      this.unfinished.delete(each);
+      const isOwnWork = result?.verdict === 'passed' && !['after a nudge', 'said so'].includes(result.healing ?? '');
+      if (!isOwnWork) this.written.delete(each);
+    }
+    this.events.emit('done');
+  }
+
+  private add(trigger: Trigger): void {
+    // An input is disturbed, and then put back.
+    const steps = trigger.base?.patch && !trigger.base.mustHeal ? 1.4 : 1;
+    this.series.push({ trigger, cost: steps * COST.round * this.deadlines.stillness, taken: 0, credit: 0 });
+  }
+
+  /** One trigger for each distinct series: first those unlike any before them, and of those the longest. */
+  private choose(): void {
+    const candidates = this.plan.triggers.flatMap((trigger) => {
+      const { base, name, target } = trigger;
+      const kind = target.ref.resource.kind;
+      if (name === INSTALL || (base && this.unfinished.has(base))) return [];
+      // Where its case is not part of this sweep, nothing is known of the series.
+      if (!base || !this.plan.cases.includes(base))
+        return {
+          trigger,
+          length: base ? 0 : Infinity,
+          shape: `${base?.patch ? 'patch' : name} ${kind}`,
+          exact: `${base?.patch ? 'patch' : name} ${target.name}`,
+        };
+      const writes = essenceOf(this.written.get(base) ?? [], this.plan.operator);
+      if (writes.length === 0) return [];
+      const how = base.patch ? 'patch' : name;
+      const identities = writes.map(({ identity }) => identity);
+      const shape = signature([how, ...writes.map(({ verb, ref }) => `${verb} ${ref.resource.kind}`)]);
+      return { trigger, length: new Set(identities).size, shape, exact: signature([how, ...identities]) };
+    });
+    const longestFirst = candidates
+      .filter(({ exact }) => !this.considered.has(exact))
+      .sort((a, b) => (a.length === b.length ? 0 : b.length - a.length));
+    const distinct = [...groupBy(longestFirst, ({ exact }) => exact).values()].flatMap(([first]) => first ?? []);
+    for (const { exact } of distinct) this.considered.add(exact);
+    const ranked = [...groupBy(distinct, ({ shape }) => shape).values()].flatMap((alike) =>
+      alike.map(({ trigger }, rank) => ({ trigger, rank })),
+    );
+    for (const { trigger } of ranked.sort((a, b) => a.rank - b.rank)) this.add(trigger);
+  }
+
+  private takeFrom(series: WriteSeries): FaultCase | undefined {
+    const { trigger, cases, cost } = series;
+    if (!cases) {
+      // Its first cases are paid for in advance, or all the time could go to learning.
+      const price = COST.learning * this.deadlines.stillness + PER_TURN * cost;
+      if (this.budget < price) return undefined;
+      this.budget -= price;
+      series.credit = PER_TURN * cost;
+      this.learning.add(trigger);
+      return learningCase(this.plan.operator, trigger);
+    }
+    const next = cases.find(({ key }) => !this.keys.has(key));
+    const price = (next?.rounds.length ?? 0) * cost;
+    if (!next || price > this.budget + series.credit) {
+      this.budget += series.credit;
+      series.credit = 0;
+      return undefined;
+    }
+    this.budget -= Math.max(0, price - series.credit);
+    series.credit = Math.max(0, series.credit - price);
+    this.keys.add(next.key);
+    series.taken++;
+    return next;
+  }
+}

@@ -1,0 +1,197 @@
+import { InputError } from '../../core/base/errors.js';
+import type { Action } from '../../core/faults/action.js';
+import { TO_KEEP_A_JOURNAL, toPerform, toReadLogs, toWatch, type Permission } from '../../core/faults/permissions.js';
+import { NoUndo, remedyFor } from '../../core/faults/remedy.js';
+import { leases, type Scope } from '../../core/kube/resources.js';
+import type { Schema } from '../../core/kube/schema.js';
+import type { KubeObject } from '../../core/kube/types.js';
+import type { Operator } from '../../core/openshift/operators/operator.js';
+import { scopesOf } from '../../core/openshift/operators/scopes.js';
+import { READINESS_SCOPES } from '../../core/openshift/readiness.js';
+import { belongsToRevision } from '../../core/openshift/revisions.js';
+import { casesFor, familyOf, type Case } from './cases.js';
+import { locksPodsOut, whySpared, type Level, type Surroundings } from './levels.js';
+import { type AnyCase, faultCaseId, FAULT_NAMES, OPERATOR_FAULTS } from './operator-faults/fault-cases.js';
+import { type Trigger, triggersFor } from './operator-faults/triggers.js';
+import { matcherFor } from './pattern.js';
+import { chooseTargets, namesakesOf } from './targets/choose.js';
+import { isIncidental } from './targets/exclusions.js';
+import type { PlanSource, Survey } from './targets/source.js';
+import type { Found, Spared, SweepTarget } from './targets/target.js';
+
+export interface CaseFilter {
+  level: Level;
+  /** A lab that a case has spoiled is replaced, so a write needs no undo. */
+  isDisposable: boolean;
+  /** The operators that run behind a gateway of that lab. */
+  gateways?: string[];
+  only: string[];
+  exclude: string[];
+}
+
+/** What a sweep of one operator will do. */
+export interface SweepPlan {
+  operator: Operator;
+  targets: SweepTarget[];
+  cases: Case[];
+  /** The repairs that may be disturbed. Their cases are known only once they have been watched. */
+  triggers: Trigger[];
+  selects: (trigger: Trigger, fault: string, id: string) => boolean;
+  spared: Spared[];
+}
+
+const matchesAny = (patterns: string[]) => {
+  const matchers = patterns.map(matcherFor);
+  return ({ id, target, name }: Case) =>
+    matchers.some((matches) => [id, target.name, name, `${target.name} ${name}`].some(matches));
+};
+
+/** A fault case's id quotes its trigger, so only the whole of it counts: `--only delete` means no fault case. */
+function faultSelector({ only, exclude }: CaseFilter): SweepPlan['selects'] {
+  const matcher = (patterns: string[]) => {
+    const matchers = patterns.map(matcherFor);
+    return (object: string, fault: string, id: string) =>
+      patterns.includes(id) ||
+      patterns.includes(OPERATOR_FAULTS) ||
+      matchers.some((matches) => [object, fault, `${object} ${fault}`].some(matches));
+  };
+  const [isAsked, isExcluded] = [matcher(only), matcher(exclude)];
+  return ({ target }, fault, id) =>
+    (only.length === 0 || isAsked(target.name, fault, id)) && !isExcluded(target.name, fault, id);
+}
+
+async function refusalOf(source: PlanSource, action: Action, object: KubeObject): Promise<InputError | undefined> {
+  try {
+    await source.admit(action, object);
+    return undefined;
+  } catch (error) {
+    if (error instanceof InputError) return error;
+    throw error;
+  }
+}
+
+/** The case as it may run, or why it may not. */
+async function admitted(
+  each: Case,
+  source: PlanSource,
+  around: Surroundings,
+  { level, isDisposable }: CaseFilter,
+): Promise<Case | string> {
+  const spared = whySpared(each, around, level);
+  if (spared) return spared;
+  const refusal = await refusalOf(source, each.action, each.target.object);
+  if (!refusal && !locksPodsOut(each, around.inventory)) return each;
+  if (!isDisposable)
+    return refusal instanceof NoUndo
+      ? `It has no undo: ${refusal.why}.`
+      : (refusal?.message ?? 'Its pods would be locked out.');
+  const action = { ...each.action, irreversible: refusal !== undefined };
+  return (await refusalOf(source, action, each.target.object))?.message ?? { ...each, action, spoilsLab: true };
+}
+
+/** What the operator asks for by name and no case can reach. */
+function unreached({ inventory, requests }: Survey, known: Set<string>): Spared[] {
+  const isUsed = ({ ref }: Found) =>
+    (['get', 'create', 'update', 'patch'] as const).some((verb) => requests.has(verb, ref));
+  const isKnown = ({ name, ref }: Found) => known.has(name) || known.has(namesakesOf(ref));
+  const others = inventory.filter((found) => isUsed(found) && !isKnown(found) && !belongsToRevision(found.object));
+  return [
+    ...others.map((found) => ({
+      object: found.name,
+      reason: isIncidental(found)
+        ? "It comes and goes by design, or is Kubernetes' own."
+        : "It is another operator's resource, or the release's.",
+    })),
+    ...requests
+      .besides(inventory.map(({ ref }) => ref))
+      .filter((object) => !/-\d+(-|$)/.test(object))
+      .map((object) => ({ object, reason: 'The operator asks for it, and it does not exist.' })),
+  ];
+}
+
+/** Finds an operator's targets and their cases. It only reads. */
+export async function planSweep(source: PlanSource, operator: Operator, filter: CaseFilter): Promise<SweepPlan> {
+  const survey = await source.survey(operator);
+  const { targets, spared } = chooseTargets({ ...survey, operator, operators: source.operators });
+  spared.push(
+    ...survey.unlisted,
+    ...unreached(survey, new Set([...targets.map(({ name }) => name), ...spared.map(({ object }) => object)])),
+  );
+  const isOfInterest = ({ object }: Spared) =>
+    filter.only.length === 0 || filter.only.some((pattern) => matcherFor(pattern)(object));
+  const plan: SweepPlan = {
+    operator,
+    targets,
+    cases: [],
+    triggers: [],
+    selects: faultSelector(filter),
+    spared: spared.filter(isOfInterest),
+  };
+  const suitable: Case[] = [];
+
+  const schemas = new Map<string, Schema | undefined>();
+  const hasGateway = filter.gateways?.includes(operator.name) ?? false;
+  const isWanted = (trigger: Trigger) =>
+    FAULT_NAMES.some((fault) => plan.selects(trigger, fault, faultCaseId(operator, trigger, fault)));
+  const [isAsked, isExcluded] = [matchesAny(filter.only), matchesAny(filter.exclude)];
+  for (const target of targets) {
+    const {
+      ref: { resource },
+      name: object,
+      isMade,
+    } = target;
+    if (isMade && 'spec' in target.object && !schemas.has(resource.id))
+      schemas.set(resource.id, await source.schemaOf(resource));
+    const all = casesFor(operator, target, schemas.get(resource.id)?.properties?.spec?.properties ?? {});
+    if (all.length === 0 && filter.only.length === 0) plan.spared.push({ object, reason: 'No disturbance suits it.' });
+
+    const byReason = new Map<string, string[]>();
+    for (const each of all) {
+      const isSelected = (filter.only.length === 0 || isAsked(each)) && !isExcluded(each);
+      if (!isSelected && !(hasGateway && !isExcluded(each))) continue;
+      const outcome = await admitted(each, source, { operator, inventory: survey.inventory }, filter);
+      if (typeof outcome !== 'string') suitable.push(outcome);
+      if (!isSelected) continue;
+      if (typeof outcome === 'string') byReason.set(outcome, [...(byReason.get(outcome) ?? []), familyOf(each)]);
+      else plan.cases.push(outcome);
+    }
+    for (const [reason, families] of byReason)
+      plan.spared.push({ object, reason: `${[...new Set(families)].join(', ')}: ${reason}` });
+  }
+
+  if (hasGateway) plan.triggers = triggersFor(operator, survey, suitable).filter(isWanted);
+  return plan;
+}
+
+export function refuseEmptySelection(plans: SweepPlan[], { only }: CaseFilter): void {
+  if (
+    only.length === 0 ||
+    plans.some(({ cases, triggers, spared }) => cases.length + triggers.length + spared.length > 0)
+  )
+    return;
+  throw new InputError(`No case matches --only ${only.join(', ')}. To see the cases, leave it out and add --dry-run.`);
+}
+
+export function scopesFor(operator: Operator, cases: AnyCase[]): Scope[] {
+  return [
+    ...READINESS_SCOPES,
+    ...scopesOf(operator),
+    ...(operator.namespace && !operator.staticPods ? [{ resource: leases, namespace: operator.namespace }] : []),
+    ...cases.map(
+      ({
+        target: {
+          ref: { resource, namespace },
+        },
+      }) => ({ resource, namespace }),
+    ),
+  ];
+}
+
+export function permissionsFor({ operator, cases }: SweepPlan): Permission[] {
+  return [
+    ...TO_KEEP_A_JOURNAL,
+    ...scopesFor(operator, cases).flatMap(toWatch),
+    ...(operator.home ? toReadLogs(operator.home) : []),
+    ...cases.flatMap(({ action, target }) => toPerform(action, remedyFor(action, target.object))),
+  ];
+}

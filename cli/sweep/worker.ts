@@ -1,0 +1,205 @@
+import { firstLine } from '../../core/base/text.js';
+import { Stop } from '../../core/base/verdict.js';
+import type { RunOutcome } from '../../core/engine/runner.js';
+import type { Operator } from '../../core/openshift/operators/operator.js';
+import { FaultNotReached } from '../../helpers/repair.js';
+import type { Generated } from './calls.js';
+import { causeOf } from './causes.js';
+import { lawOf } from './laws.js';
+import { isFaultCase, type AnyCase, isLearning } from './operator-faults/fault-cases.js';
+import { scenarioOfFault } from './operator-faults/steps.js';
+import { restart, scenarioOf, undisturbed, type Conditions } from './steps.js';
+
+/** A late effect is looked for among this many cases before the one in which it showed. */
+const MOST_SUSPECTS = 4;
+/** An operator with more faults than this, when left alone, is not fit to be swept. */
+const MOST_STANDING = 20;
+
+/** A cluster or a lab, on which one scenario runs at a time. */
+export interface Site {
+  /** A case that is known to fail gets short deadlines. */
+  run(generated: Generated, each?: AnyCase): Promise<RunOutcome>;
+  /** Has a new copy take the place of the lab, for the next run. A cluster has no such thing. */
+  replace?: () => Promise<void>;
+}
+
+/** What the workers of one sweep share. */
+export interface SweepState {
+  operator: Operator;
+  /** A case that no worker has taken yet. */
+  next(): Promise<AnyCase | undefined>;
+  /** Its worker is done with it, whether or not it has a result. */
+  done(each: AnyCase): void;
+  standing: string[];
+  /** The causes that have shown on a new copy of the lab. */
+  confirmed: Set<string>;
+  undisturbedRuns: number;
+  isKnown(each: AnyCase): boolean;
+  /** A later result of a case replaces an earlier one. */
+  report(each: AnyCase | undefined, generated: Generated, outcome: RunOutcome): void;
+  log(line: string): void;
+}
+
+const hasFailed = ({ result }: RunOutcome) => result.verdict === 'failed';
+
+/** An object that is left wrong is its own case's doing. Anything else may be the late effect of an earlier case. */
+const isTrouble = (outcome: RunOutcome) =>
+  hasFailed(outcome) && !['heals-or-says-so', 'same-end-state'].includes(lawOf(outcome));
+
+const scenarioFor = (operator: Operator, each: AnyCase, conditions: Conditions) =>
+  isFaultCase(each) ? scenarioOfFault(operator, each, conditions) : scenarioOf(operator, each, conditions);
+
+const findingOf = ({ problem }: RunOutcome) => `${problem?.check} ${problem?.object ?? ''}`.trim();
+
+/** Runs cases on one site, one at a time, and blames none for what it has not done alone. */
+export class SweepWorker {
+  /** The cases that have run here since the operator last started afresh. */
+  private tried: AnyCase[] = [];
+
+  constructor(
+    private readonly site: Site,
+    private readonly sweep: SweepState,
+  ) {}
+
+  /** What the operator does wrong when it is left alone is reported once, and no case is blamed for it. */
+  async takeBaseline(): Promise<void> {
+    await this.settle(false, false);
+  }
+
+  async work(): Promise<void> {
+    const { sweep } = this;
+    for (let each; (each = await sweep.next());) await this.try(each).finally(sweep.done.bind(sweep, each));
+    if (this.tried.length > 0) await this.proveQuiet();
+  }
+
+  private async try(each: AnyCase): Promise<void> {
+    const { sweep } = this;
+    const suspects = this.tried.slice(-MOST_SUSPECTS);
+    const first = await this.runToVerdict(each);
+    if (!hasFailed(first) || sweep.isKnown(each) || isLearning(each)) return;
+    if (!isTrouble(first)) return this.confirm(each, first, suspects.length === 0);
+    if (sweep.standing.includes(findingOf(first))) return this.try(each);
+    if (suspects.length === 0 || hasFailed(await this.runCase(each, true))) return;
+    if (await this.pin(suspects)) return;
+    first.result.warnings.push('It did not recur when the case was run again, so it may be a race.');
+    sweep.report(each, scenarioFor(sweep.operator, each, sweep), first);
+  }
+
+  /** An earlier case may have left a value on its way back, so each cause has to show once on a new copy. */
+  private async confirm(each: AnyCase, first: RunOutcome, wasFresh: boolean): Promise<void> {
+    const { site, sweep } = this;
+    const cause = causeOf(sweep.operator.name, first, each);
+    if (!site.replace || sweep.confirmed.has(cause)) return;
+    const again = wasFresh ? first : await this.runToVerdict(each);
+    if (hasFailed(again)) return void sweep.confirmed.add(cause);
+    again.result.warnings.push(
+      `It failed after other cases, and not on a new copy of the lab: ${firstLine(first.result.reason)}`,
+    );
+    sweep.report(each, scenarioFor(sweep.operator, each, sweep), again);
+  }
+
+  /** A lab may crash, or stall on a busy machine, so a case that it leaves inconclusive gets one more copy. */
+  private async runToVerdict(each: AnyCase): Promise<RunOutcome> {
+    const outcome = await this.runCase(each);
+    if (
+      outcome.result.verdict !== 'inconclusive' ||
+      !this.site.replace ||
+      outcome.error instanceof FaultNotReached ||
+      isLearning(each)
+    )
+      return outcome;
+    await this.recover(false, false);
+    return this.runCase(each);
+  }
+
+  /** Runs a case, reports it, and leaves the site fit for the next. */
+  private async runCase(each: AnyCase, isThorough = false): Promise<RunOutcome> {
+    const { site, sweep } = this;
+    const generated = scenarioFor(sweep.operator, each, { standing: sweep.standing, isThorough });
+    const outcome = await site.run(generated, each);
+    sweep.report(each, generated, outcome);
+    const { verdict, reason, cleanup, cleanupNotes } = outcome.result;
+    if (outcome.wasRefused) throw new Stop('blocked', reason);
+    if (cleanup === 'failed' && !site.replace)
+      throw new Stop('blocked', `Nothing more is disturbed. ${cleanupNotes.at(-1)}`);
+    const isFit = verdict === 'passed' ? !each.spoilsLab && cleanup !== 'failed' : !outcome.hasLanded;
+    if (!isFit && (await this.isUnspoiled(each, outcome))) this.tried.push(each);
+    else if (!isFit) await this.recover(isTrouble(outcome) && !sweep.isKnown(each), isThorough);
+    else if (outcome.hasLanded) this.tried.push(each);
+    return outcome;
+  }
+
+  /** Drift that has been undone leaves a lab as good as a new copy, which would cost as much CPU time as several cases. */
+  private async isUnspoiled(each: AnyCase, outcome: RunOutcome): Promise<boolean> {
+    const { site, sweep } = this;
+    const isDrift = hasFailed(outcome) && outcome.problem?.check === 'heals-or-says-so';
+    if (!site.replace || !isDrift || each.spoilsLab || outcome.result.cleanup === 'failed') return false;
+    if (!sweep.isKnown(each) && !sweep.confirmed.has(causeOf(sweep.operator.name, outcome, each))) return false;
+    const [, { result }] = await this.leaveAlone(false);
+    return result.verdict === 'passed';
+  }
+
+  /** One whole quiet period, for a loop that is slower than a case's own. */
+  private async proveQuiet(): Promise<void> {
+    const suspects = this.tried;
+    const [generated, outcome] = await this.leaveAlone(true);
+    if (outcome.result.verdict === 'passed') return;
+    if (!hasFailed(outcome)) return this.sweep.report(undefined, generated, outcome);
+    await this.recover(true, true);
+    if (!this.sweep.standing.includes(findingOf(outcome)) && !(await this.pin(suspects)))
+      this.sweep.report(undefined, generated, outcome);
+  }
+
+  /** Halves the suspects until one is left, and runs that alone. Returns whether a case has failed. */
+  private async pin(suspects: AnyCase[]): Promise<boolean> {
+    const [only] = suspects;
+    if (suspects.length <= 1) return only !== undefined && hasFailed(await this.runCase(only, true));
+    const middle = Math.floor(suspects.length / 2);
+    for (const each of suspects.slice(middle)) if (hasFailed(await this.runCase(each))) return true;
+    const [, outcome] = await this.leaveAlone(true);
+    if (!hasFailed(outcome)) return this.pin(suspects.slice(0, middle));
+    await this.recover(true, true);
+    return this.pin(suspects.slice(middle));
+  }
+
+  /** No case starts on an operator that is still in trouble, or it would be blamed for that. */
+  private async recover(mayBeStanding: boolean, isThorough: boolean): Promise<void> {
+    const { site } = this;
+    if (!site.replace) return this.settle(true, mayBeStanding && isThorough);
+    this.tried = [];
+    await site.replace();
+    // Some loops begin by themselves, as that of csr-signer does once the signer is five minutes old.
+    if (mayBeStanding) await this.settle(false, isThorough);
+  }
+
+  private async settle(mayRestart: boolean, isThorough: boolean): Promise<void> {
+    const { site, sweep } = this;
+    const [generated, outcome] = await this.leaveAlone(isThorough);
+    const { verdict, reason } = outcome.result;
+    if (verdict === 'passed') return;
+    if (outcome.wasRefused || !hasFailed(outcome)) throw new Stop(verdict, reason);
+    if (mayRestart) {
+      sweep.log(`Restarting the operator, which has not settled. ${firstLine(reason)}`);
+      this.tried = [];
+      await site.run(restart(sweep.operator, `${generated.id}_restart`));
+    } else if (
+      outcome.problem &&
+      outcome.problem.check !== 'operators-healthy' &&
+      sweep.standing.length < MOST_STANDING
+    ) {
+      if (!sweep.standing.includes(findingOf(outcome))) sweep.report(undefined, generated, outcome);
+      sweep.standing.push(findingOf(outcome));
+    } else
+      throw new Stop('blocked', `The operator does not settle, so nothing more is disturbed. ${firstLine(reason)}`);
+    await this.settle(false, isThorough);
+  }
+
+  private async leaveAlone(isThorough: boolean): Promise<[Generated, RunOutcome]> {
+    const { operator, standing } = this.sweep;
+    const generated = undisturbed(operator, `${operator.name}_none_${++this.sweep.undisturbedRuns}`, {
+      standing,
+      isThorough,
+    });
+    return [generated, await this.site.run(generated)];
+  }
+}

@@ -1,0 +1,289 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
+import { formatDuration } from '../base/durations.js';
+import { InputError } from '../base/errors.js';
+import { Stop } from '../base/verdict.js';
+import type { Action } from '../faults/action.js';
+import type { Disruptor } from '../faults/disruptor.js';
+import { signingKeyId } from '../faults/token-probe.js';
+import type { Symptom } from '../history/entries.js';
+import type { Client } from '../kube/client.js';
+import { pods, type Ref, type Scope } from '../kube/resources.js';
+import { type Deadlines, type Duration, resolveDuration } from '../openshift/deadlines.js';
+import { type ClusterIdentity, whyAbsent } from '../openshift/identify.js';
+import { isFromRelease } from '../openshift/operators/find-deployment.js';
+import type { OperatorIndex } from '../openshift/operators/operator-index.js';
+import type { Operator } from '../openshift/operators/operator.js';
+import { clusterVersionOperator } from '../openshift/operators/overrides.js';
+import type { ScenarioResult } from '../report/results.js';
+import { AssertionLog } from './assertion-log.js';
+import type { Assignment } from './assignment.js';
+import { Calls } from './calls.js';
+import type { Definition } from './definition.js';
+import {
+  type Driver,
+  type Invariant,
+  type ScenarioState,
+  type StepOptions,
+  titleOfExpectation,
+  titleOfKeep,
+  type Wait,
+} from './driver.js';
+import { HELD, nothing, type Proof, proofOfWait } from './evidence.js';
+import type { HiddenValues } from './hidden-values.js';
+import { LiveRelay } from './relay.js';
+import { Resolver } from './resolver.js';
+import { specLineOf } from './spec-line.js';
+import { refuseUndeclared, refuseUnknownChecks, refuseIfReadOnly } from './undeclared.js';
+import { LiveState } from './live-state.js';
+import { LiveWrites } from './live-writes.js';
+import type { Monitor } from './monitor.js';
+import { preflight } from './preflight.js';
+import { CheckFailed, type StepLog } from './step-log.js';
+import { Waiter } from './waiter.js';
+
+/** Carries out a scenario's steps on the cluster. */
+export class LiveDriver implements Driver {
+  readonly cluster: ClusterIdentity;
+  readonly operators: OperatorIndex;
+  readonly runId: string;
+  readonly deadlines: Deadlines;
+  readonly calls = new Calls();
+  readonly waiter: Waiter;
+  readonly writes: LiveWrites;
+  readonly asserted: AssertionLog;
+  readonly relay: LiveRelay;
+  /** What the source of the steps adds to the result. */
+  readonly attached: Pick<ScenarioResult, 'evidence' | 'spec' | 'script'> = { evidence: [] };
+  /** The errors of soft assertions on plain values. */
+  readonly softFailures: unknown[] = [];
+  private readonly resolver: Resolver;
+  private readonly live: LiveState;
+  /** Holds another state while a poll is asked whether it would have held then. */
+  private readonly pretence = new AsyncLocalStorage<ScenarioState>();
+
+  constructor(
+    private readonly definition: Definition,
+    private readonly assignment: Assignment,
+    private readonly client: Client,
+    private readonly monitor: Monitor,
+    private readonly disruptor: Disruptor,
+    readonly steps: StepLog,
+    readonly hidden: HiddenValues,
+  ) {
+    ({ cluster: this.cluster, runId: this.runId, deadlines: this.deadlines } = assignment);
+    this.operators = monitor.judge.operators;
+    const state = (this.live = new LiveState(monitor.history, this.operators, () => monitor.judge.undecidedUntil()));
+    const waiter = (this.waiter = new Waiter(monitor, state, steps, (operator) => this.nudgeInWait(operator)));
+    this.asserted = new AssertionLog(monitor.history, state);
+    const prepare = (action: Action) => this.prepare(action);
+    const tools = {
+      client,
+      monitor,
+      disruptor,
+      state,
+      waiter,
+      steps,
+      hidden,
+      prepare,
+      isLab: this.cluster.lab,
+    };
+    this.writes = new LiveWrites(tools);
+    this.relay = new LiveRelay(definition, tools, this.writes);
+    this.resolver = new Resolver(client);
+  }
+
+  readonly act: Driver['act'] = (make, options) => this.writes.act(make, options);
+  readonly deleteAll: Driver['deleteAll'] = (scope, selector, options) =>
+    this.writes.deleteAll(scope, selector, options);
+  readonly undo: Driver['undo'] = (refs, options) => this.writes.undo(refs, options);
+  readonly repeat: Driver['repeat'] = (round, options) => this.writes.repeat(round, options);
+  readonly caughtUp: Driver['caughtUp'] = () => this.writes.caughtUp();
+  readonly resolve: Driver['resolve'] = (...names) => this.resolver.resolve(...names);
+
+  readonly note: Driver['note'] = (entry) => this.monitor.history.note(entry);
+
+  get state(): ScenarioState {
+    return this.pretence.getStore() ?? this.live;
+  }
+
+  async nudge(operator: Operator, times: number, options: StepOptions): Promise<void> {
+    if (this.definition.readOnly)
+      throw new InputError(`It is declared readOnly, but would nudge the ${operator.name} operator.`);
+    await this.involve(operator);
+    await this.writes.nudge(operator, times, options);
+  }
+
+  async askLab(operator: Operator, title: string, work: () => Promise<unknown>): Promise<void> {
+    refuseIfReadOnly(this.definition, `disturb the ${operator.name} operator`);
+    await this.involve(operator);
+    await this.writes.askLab(title, work);
+  }
+
+  ms(duration: Duration): number {
+    return resolveDuration(duration, this.monitor.deadlines);
+  }
+
+  look(scopes: Scope[]): Promise<void> {
+    return this.monitor.unlessStopped(this.monitor.recorder.watch(scopes));
+  }
+
+  decline(verdict: 'not-applicable' | 'blocked', reason: string): never {
+    throw new Stop(verdict, reason);
+  }
+
+  /** Watches an operator, and refuses one that we only assumed and the cluster lacks. */
+  async watchOperator(operator: Operator): Promise<void> {
+    const absence = whyAbsent(this.cluster, operator.name);
+    if (absence) throw new Stop('not-applicable', absence);
+    await this.monitor.watchOperator(operator);
+    if (operator.source === 'assumed' && operator.config && !this.state.now.get(operator.config))
+      throw new Stop('not-applicable', `This cluster has no ${operator.name} operator.`);
+  }
+
+  /** From now on the scenario answers for this operator. */
+  async involve(operator: Operator): Promise<void> {
+    const { assignment, definition, monitor } = this;
+    if (monitor.judge.involved.has(operator.name)) return;
+    if (!definition.readOnly && assignment.ignoredOperators.includes(operator.name))
+      throw new Stop('blocked', `The ${operator.name} operator cannot be ignored: this scenario disturbs it.`);
+    await this.watchOperator(operator);
+    // After a write of ours, it may be unsettled with good reason.
+    const isUnchecked = !assignment.expectedOperators.includes(operator.name) && this.writes.landed === 0;
+    if (isUnchecked && !definition.readOnly) await this.wait(preflight({ ...assignment, wasQuiet: true }, [operator]));
+    await monitor.involve(operator);
+  }
+
+  accepts(ref: Ref, patch: object): Promise<boolean> {
+    refuseUndeclared(this.definition, { verb: 'patch', ref, patch });
+    return this.monitor.unlessStopped(this.disruptor.accepts(ref, patch));
+  }
+
+  signingKeyId(): Promise<string | undefined> {
+    return this.monitor.unlessStopped(signingKeyId(this.client, this.monitor.stopping.signal));
+  }
+
+  async wait(wait: Wait): Promise<void> {
+    const line = this.calls.currentLine();
+    if (wait.operator) await this.involve(wait.operator);
+    await this.expectation(titleOfExpectation(wait), wait.scopes, (step) => this.waiter.wait(wait, step));
+    // A precondition says nothing of recovery.
+    if (!wait.otherwise && this.isUnderWay()) this.asserted.addWait(wait, line);
+  }
+
+  async invariant(invariant: Invariant): Promise<void> {
+    const line = this.calls.currentLine();
+    if (invariant.operator) await this.involve(invariant.operator);
+    await this.expectation(titleOfExpectation(invariant), invariant.scopes, (step) =>
+      this.waiter.invariant(invariant, step),
+    );
+    if (this.isUnderWay()) this.asserted.addWindow(invariant, line);
+  }
+
+  async keep(checks: string[], when = 'after quiet'): Promise<void> {
+    const line = this.calls.currentLine();
+    refuseUnknownChecks(this.definition, checks);
+    await this.holdChecks(checks, when);
+    const isOwn = this.definition.checks?.some(({ id }) => checks.includes(id));
+    const proof =
+      isOwn || this.monitor.judge.involved.size > 0
+        ? HELD
+        : nothing('the scenario involves no operator for a check to hold of');
+    if (this.isUnderWay()) this.asserted.add(titleOfKeep(checks), line, proof);
+  }
+
+  /** As `keep`, but it is no assertion of the scenario's. */
+  async holdChecks(checks: string[], when = 'after quiet'): Promise<void> {
+    const { monitor, waiter } = this;
+    await this.expectation(titleOfKeep(checks), [], async (step) => {
+      const quiet = this.writes.landed > 0 && when === 'after quiet' ? this.ms('quiet') : 0;
+      if (quiet > 0 || when === 'is quiet') monitor.enter('quiet');
+      try {
+        await waiter.keepQuiet(step.title, quiet);
+      } catch (error) {
+        // Here a failing check does not cut the step short: it is what the step is about.
+        throw error instanceof CheckFailed ? new Stop('failed', error.message) : error;
+      }
+      monitor.history.note({ keep: checks });
+      const failure = monitor.judge.failure();
+      if (failure) throw new Stop('failed', failure.message);
+      step.observed =
+        quiet > 0 ? `nothing went wrong, through a quiet period of ${formatDuration(quiet)}` : 'nothing is wrong';
+    });
+  }
+
+  expectSymptoms({ name }: Operator, symptoms: Symptom[]): void {
+    this.monitor.history.note({ expects: { operator: name, symptoms } });
+  }
+
+  assertValue(assertion: () => unknown, soft: boolean, tryOnce?: () => Promise<boolean>): unknown {
+    const line = specLineOf(new Error());
+    const count = (proof: Proof) => {
+      if (this.isUnderWay()) this.asserted.add('expect() on a value', line, proof);
+    };
+    const oneLook = nothing(
+      'one look at a value does not show who made it so. Use expect.poll(), or an assertion on the object',
+    );
+    const fail = (error: unknown) => {
+      if (!soft || !(error instanceof Error && 'matcherResult' in error)) throw error;
+      this.softFailures.push(error);
+    };
+    if (tryOnce)
+      return this.calls.track('expect', async () => {
+        await this.caughtUp();
+        const wasTrue = await this.monitor.unlessStopped(
+          this.pretence.run(this.asserted.stateAfterLastWrite(), tryOnce),
+        );
+        const proof = proofOfWait([{ holds: wasTrue, isOurs: true }]);
+        await this.monitor.unlessStopped(Promise.resolve(assertion())).then(() => count(proof), fail);
+        // What it waited for may be the end of a recovery, and the quiet period begins only then.
+        this.waiter.stirredAt = this.monitor.history.now();
+      });
+    try {
+      const result = assertion();
+      if (!(result instanceof Promise)) return count(oneLook);
+      return this.calls.track('expect', () => this.monitor.unlessStopped(result).then(() => count(oneLook), fail));
+    } catch (error) {
+      return fail(error);
+    }
+  }
+
+  /** What is asserted before the first write is a precondition. */
+  private isUnderWay(): boolean {
+    return this.writes.landed > 0 || this.definition.readOnly === true;
+  }
+
+  /** The first nudge after a write is a step, as a repair may owe itself to that. The later ones would be noise. */
+  private async nudgeInWait(operator: Operator): Promise<void> {
+    if (this.definition.readOnly) return;
+    if (this.live.pulseOf(operator).sinceNudge === Infinity) await this.writes.nudge(operator, 1, {});
+    else await this.writes.nudgeOnce(operator);
+  }
+
+  private expectation(title: string, scopes: Scope[], work: Parameters<StepLog['run']>[1]): Promise<void> {
+    return this.steps.run({ kind: 'wait', title }, async (step) => {
+      await this.look(scopes);
+      if (this.writes.landed > 0) this.monitor.enter('recovery');
+      await work(step);
+    });
+  }
+
+  private async prepare(action: Action): Promise<void> {
+    const { ref } = action;
+    refuseUndeclared(this.definition, action);
+    await this.look([ref]);
+    const object = this.state.now.get(ref);
+    const { disturbs = [] } = this.definition;
+    for (const operator of this.operators.disturbedBy(ref, object)) {
+      // An input of a declared operator may lie in the namespace of one that this cluster lacks.
+      const isBystander = object !== undefined && disturbs.length > 0 && !disturbs.includes(operator.name);
+      await this.involve(operator).catch((error: unknown) => {
+        if (!(isBystander && error instanceof Stop && error.verdict === 'not-applicable')) throw error;
+      });
+    }
+    // The cluster-version operator tells of its writes in its log alone.
+    if (object && isFromRelease(object))
+      await this.monitor.unlessStopped(
+        this.monitor.recorder.watchIfAllowed([{ resource: pods, namespace: clusterVersionOperator.home }]),
+      );
+  }
+}

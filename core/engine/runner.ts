@@ -1,0 +1,299 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Clock } from '../base/clock.js';
+import type { JudgedProblem } from '../checks/judge.js';
+import { Disruptor } from '../faults/disruptor.js';
+import type { Undone } from '../faults/undo.js';
+import { awaitUndoRollouts } from '../faults/undo-rollout.js';
+import { plain } from '../base/text.js';
+import { RecordingWriter } from '../history/recording/writer.js';
+import { learnCredentials } from '../history/redact.js';
+import { Scrubber } from '../history/scrubber.js';
+import { Stop, type Verdict } from '../base/verdict.js';
+import { caching } from '../kube/caching.js';
+import { Client } from '../kube/client.js';
+import { pause } from '../base/pause.js';
+import { formatDuration } from '../base/durations.js';
+import type { Credentials } from '../kube/transport.js';
+import type { ScenarioResult } from '../report/results.js';
+import { TimelineBuilder } from '../report/timeline/builder.js';
+import { type Assignment, type Progress, recordingOf } from './assignment.js';
+import { summarizeCleanup } from './cleanup.js';
+import { tagsOf, type Definition } from './definition.js';
+import { HiddenValues } from './hidden-values.js';
+import { resolveOperator } from './resolver.js';
+import { decide } from './decision.js';
+import { withOwnChecks } from './own-checks.js';
+import { gatherEvidence } from './diagnostics.js';
+import { LiveDriver } from './live-driver.js';
+import { Monitor } from './monitor.js';
+import { preflight } from './preflight.js';
+import { CheckFailed, StepLog, type StepRunner } from './step-log.js';
+
+/** Once the run has been told to stop, this is all the time there is for a write in flight, and again for logs. */
+const HURRY = 1000;
+
+function rehearsalWarning({ incomplete }: Assignment): string[] {
+  if (incomplete === undefined) return [];
+  return [
+    `The rehearsal ended early, so the permissions for the later steps were not checked beforehand: ${incomplete}`,
+  ];
+}
+
+/** What the runner needs of whoever owns the run. */
+export interface RunnerHost {
+  /** Aborts, with the reason, when the run must stop. */
+  stopped: AbortSignal;
+  credentials(refused: boolean): Promise<Credentials>;
+  /** Resolves while we have consent and hold the Lease. */
+  mayWrite(): Promise<void>;
+  /** `check` is the one that has failed, if any. */
+  cleanUp(verdict: Verdict, check?: string): Promise<Undone[]>;
+  progress(progress: Progress): void;
+  step?: StepRunner;
+  clock?: Clock;
+}
+
+/** A scenario's result, and what is behind its verdict. */
+export interface RunOutcome {
+  result: ScenarioResult;
+  /** What a check has found, if that failed it. */
+  problem: JudgedProblem | undefined;
+  /** What ended it early. */
+  error: unknown;
+  hasLanded: boolean;
+  /** Its preflight found the cluster unfit. */
+  wasRefused: boolean;
+}
+
+/** Runs one scenario, from preflight to cleanup, whether its steps come from a spec, a script or a sweep. */
+export class Runner {
+  readonly outcome: Promise<RunOutcome>;
+  private readonly client: Client;
+  private readonly monitor: Monitor;
+  private readonly disruptor: Disruptor;
+  private readonly steps: StepLog;
+  private readonly driver: LiveDriver;
+  private readonly hurrying = new AbortController();
+  private hasWritten = false;
+
+  constructor(
+    private readonly definition: Definition,
+    private readonly assignment: Assignment,
+    private readonly host: RunnerHost,
+  ) {
+    const { server, proxy, http2, namespace, deadlines, operators, runId } = assignment;
+    const { id, checks = [], readOnly = false, allow = {} } = definition;
+    const scrubber = new Scrubber(assignment.salt);
+    const credentials = caching(async (refused) => {
+      const fresh = await host.credentials(refused);
+      learnCredentials(fresh, scrubber);
+      return fresh;
+    });
+    this.client = new Client(
+      { server, proxy, http2, namespace, credentials },
+      { timeout: deadlines.request, retryFor: deadlines.outage },
+    );
+    this.client.skew = assignment.skew;
+    // The owner has used these credentials.
+    this.client.wasAccepted = true;
+    const hidden = new HiddenValues(scrubber);
+    this.monitor = new Monitor(this.client, scrubber, deadlines, withOwnChecks(checks, hidden), {
+      operators,
+      clock: host.clock,
+      auditLog: assignment.auditLog,
+      scenario: { id, operators: assignment.expectedOperators, readOnly, allow },
+    });
+    const { history, stopping } = this.monitor;
+    this.disruptor = new Disruptor(this.client, history, {
+      run: runId,
+      isLab: assignment.cluster.lab,
+      mayWrite: () => host.mayWrite(),
+      stopped: stopping.signal,
+    });
+    this.steps = new StepLog(history, host.step ?? ((_title, work) => work()), (progress) => host.progress(progress));
+    this.driver = new LiveDriver(definition, assignment, this.client, this.monitor, this.disruptor, this.steps, hidden);
+    history.listen((entry) => (this.hasWritten ||= 'write' in entry || 'labFault' in entry));
+    const stop = () => this.stop(host.stopped.reason);
+    if (host.stopped.aborted) stop();
+    host.stopped.addEventListener('abort', stop);
+    this.outcome = this.execute().finally(() => host.stopped.removeEventListener('abort', stop));
+  }
+
+  /** Ends it now if it is still going, and resolves once it has cleaned up. */
+  async interrupt(): Promise<void> {
+    this.stop(new Stop('inconclusive', 'The run was interrupted.'));
+    await this.outcome.catch(() => undefined);
+  }
+
+  private stop(reason: unknown): void {
+    this.monitor.stopping.abort(reason);
+    setTimeout(() => this.hurrying.abort(), HURRY).unref();
+  }
+
+  private async execute(): Promise<RunOutcome> {
+    const { monitor, definition, assignment, steps } = this;
+    const { history, judge, stopping } = monitor;
+    const recording = recordingOf(definition.id, assignment.round);
+    const writer = new RecordingWriter(join(assignment.out, recording), monitor.header);
+    const timeline = new TimelineBuilder();
+    timeline.observe(monitor.header);
+    const unlisten = history.listen((entry) => {
+      writer.observe(entry);
+      timeline.observe(entry);
+    });
+    this.stopAtFailure();
+
+    const ending = await monitor.unlessStopped(this.perform()).then(
+      () => undefined,
+      (error: unknown) => ({ error }),
+    );
+    const { findings, warnings } = judge.finish();
+    const failure = judge.failure();
+    const problem = judge.problems().find(({ check, counts }) => counts && check === failure?.check);
+    stopping.abort(new Stop('inconclusive', 'The scenario is over.'));
+    await steps.drain();
+    const { driver, hasWritten } = this;
+    const outcome = decide({ definition, driver, ending, failure, findings, kept: judge.kept, hasWritten });
+    const wasRefused = monitor.phase === 'preflight' && outcome.verdict === 'blocked';
+
+    monitor.enter('evidence');
+    const names = [...judge.involved, ...assignment.expectedOperators];
+    const ofInterest = judge.operators.all.filter(({ name }) => names.includes(name));
+    const forLogs = AbortSignal.any([this.hurrying.signal, AbortSignal.timeout(assignment.deadlines.request)]);
+    const isBrief = assignment.isBrief && outcome.verdict !== 'failed';
+    const evidence = isBrief ? [] : await gatherEvidence(this.client, history, ofInterest, forLogs);
+    const undone = await this.cleanUp(outcome.verdict);
+    const rolloutWarnings = await this.awaitRollouts(undone);
+    monitor.close();
+    unlisten();
+    writer.close();
+    if (isBrief) rmSync(join(assignment.out, recording));
+    this.client.close();
+
+    const clean = (text: string) => plain(history.scrubber.scrub(text));
+    const result: ScenarioResult = {
+      id: definition.id,
+      title: definition.title,
+      bugs: definition.bugs,
+      tags: tagsOf(
+        definition,
+        ofInterest.map(({ name }) => name),
+      ),
+      verdict: outcome.verdict,
+      reason: clean(outcome.reason),
+      ...summarizeCleanup(undone),
+      // Checks that saw no disturbance have not passed anything.
+      findings: ['blocked', 'not-applicable'].includes(outcome.verdict)
+        ? []
+        : findings.map((finding) => ({
+            ...finding,
+            message: clean(finding.message),
+            proof: finding.proof?.map(clean),
+          })),
+      warnings: [...warnings, ...rolloutWarnings, ...rehearsalWarning(assignment)].map(clean),
+      steps: steps.steps,
+      recoveries: this.driver.waiter.recoveries,
+      evidence: [...driver.attached.evidence, ...evidence],
+      spec: driver.attached.spec,
+      script: driver.attached.script,
+      startedAt: monitor.header.startedAt,
+      durationMs: history.now(),
+      ...(!isBrief && { timeline: timeline.finish(), recording }),
+    };
+    return { result, problem, error: ending?.error, hasLanded: driver.writes.landed > 0, wasRefused };
+  }
+
+  /** The first failure ends the scenario. One of an operator's health waits a little, as it may be about to be expected. */
+  private stopAtFailure(): void {
+    const { judge, history, stopping, deadlines } = this.monitor;
+    const stop = () => {
+      const failure = judge.failure();
+      if (failure) stopping.abort(new CheckFailed(failure.message));
+    };
+    judge.onProblem = () => {
+      const mayBeExpected = this.monitor.phase === 'disturbance' && judge.failure()?.check === 'operators-healthy';
+      if (mayBeExpected) setTimeout(stop, deadlines.request).unref();
+      else stop();
+    };
+    history.listen((entry) => 'phase' in entry && entry.phase !== 'disturbance' && stop());
+  }
+
+  private async perform(): Promise<void> {
+    const { monitor, definition, assignment, driver } = this;
+    const find = (name: string) => resolveOperator(driver.operators, name);
+    const findDeclared = () => Promise.resolve(definition.disturbs?.map(find) ?? []);
+    const declared = await driver.calls.track('scenario', findDeclared, definition.origin);
+    const expected = assignment.expectedOperators.map(find);
+    monitor.enter('preflight');
+    await driver.look(assignment.scopes);
+    for (const operator of expected) await driver.watchOperator(operator);
+    if (!definition.readOnly && !assignment.skipsPreflight) await driver.wait(preflight(assignment, expected));
+    // The checks judge a list at the next tick, and what they find then must not count as new.
+    monitor.history.note({ tick: 0 });
+    monitor.enter('baseline');
+    for (const operator of declared) await driver.involve(operator);
+
+    const limit = driver.ms(definition.limit);
+    void pause(limit, monitor.stopping.signal).then(() =>
+      monitor.stopping.abort(
+        new Stop('inconclusive', `The scenario reached its overall limit of ${formatDuration(limit)}.`),
+      ),
+    );
+    await definition.perform(driver);
+    await this.steps.settle();
+    if (driver.softFailures.length > 0) return;
+    const forgotten = driver.calls.forgotten();
+    if (forgotten) throw new Stop('inconclusive', forgotten);
+    const own = definition.checks?.map(({ id }) => id) ?? [];
+    if (!definition.readOnly && driver.writes.landed === 0)
+      throw new Stop('inconclusive', 'The scenario disturbed nothing, so it proves nothing.');
+
+    const uncleared = driver.operators.all.find((operator) => driver.state.expected(operator).length > 0);
+    // What cannot be undone may leave the operator with good reason to stay so.
+    if (uncleared && !definition.irreversible)
+      throw new Stop(
+        'inconclusive',
+        `The scenario let the ${uncleared.name} operator turn Degraded, and did not see it recover. End it with toClearDegraded() or toGoQuiet().`,
+      );
+    const owesQuiet = !definition.readOnly && monitor.phase !== 'quiet';
+    if (own.length > 0) await driver.keep(own);
+    else if (owesQuiet) await driver.holdChecks([]);
+  }
+
+  private async cleanUp(verdict: Verdict): Promise<Undone[]> {
+    const { monitor } = this;
+    monitor.enter('cleanup');
+    const start = monitor.history.now();
+    const drained = new AbortController();
+    void this.disruptor.handOver().then(() => drained.abort());
+    await pause(this.assignment.deadlines.request * 2, AbortSignal.any([drained.signal, this.hurrying.signal]));
+    const undone = await this.host.cleanUp(verdict, monitor.judge.failure()?.check);
+    for (const { note, command, outcome } of undone) {
+      this.steps.add({
+        kind: 'cleanup',
+        title: note,
+        command,
+        outcome: outcome === 'failed' ? 'failed' : 'done',
+        start,
+        end: monitor.history.now(),
+      });
+    }
+    return undone;
+  }
+
+  /** Returns warnings. */
+  private async awaitRollouts(undone: Undone[]): Promise<string[]> {
+    const { client, monitor, steps } = this;
+    const start = monitor.history.now();
+    const rollouts = await awaitUndoRollouts(undone, monitor.judge.operators.all, {
+      client,
+      within: monitor.deadlines.operandRollout,
+      signal: this.hurrying.signal,
+      waiting: (...progress) => steps.awaiting(...progress),
+    });
+    for (const { title, warning } of rollouts)
+      steps.add({ kind: 'cleanup', title, outcome: warning ? 'stopped' : 'done', start, end: monitor.history.now() });
+    return rollouts.flatMap(({ warning }) => warning ?? []);
+  }
+}

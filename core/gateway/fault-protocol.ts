@@ -1,0 +1,90 @@
+import { once } from 'node:events';
+import { open } from 'node:fs/promises';
+import { request, type IncomingMessage } from 'node:http';
+import { basename, dirname } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { Stop } from '../base/verdict.js';
+import { Client } from '../kube/client.js';
+import { describeRef, type Ref, type Scope } from '../kube/resources.js';
+import { LAB_MARKER } from '../openshift/names.js';
+
+// What a scenario and the gateway of a lab's real operator tell each other. The lab may be another process.
+
+/** The annotation of the lab's ConfigMap that names the gateways' socket. */
+const GATEWAY_SOCKET = 'ocp-recovery/gateway';
+
+/** A write that changed something. */
+export interface OperatorWrite {
+  verb: 'create' | 'update' | 'patch' | 'delete';
+  ref: Ref;
+  subresource?: string | undefined;
+  /** The same for the corresponding write of another repair, where a name may have another number or suffix. */
+  identity: string;
+  /** It names the version that it replaces, so it can meet a conflict. */
+  isConditional: boolean;
+  /** It has made the object, as a patch may also do. */
+  isNew?: boolean;
+}
+
+export type WriteFailure = 'error' | 'conflict' | 'lost reply';
+
+/** It strikes the write of this identity that comes after `earlier` others. */
+export interface WriteFault {
+  kind: 'crash' | WriteFailure;
+  identity: string;
+  earlier: number;
+}
+
+export type GatewayCommand =
+  /** Starts a new list of writes. */
+  | { do: 'begin'; fault?: WriteFault | undefined; marksVersion?: boolean }
+  | { do: 'report' | 'hold watches' | 'expire watches' | 'restart' | 'restart stale' | 'reinstall' }
+  | { do: 'recreate'; ref: Ref };
+
+/** The answer to any command. */
+export interface GatewayReport {
+  /** Since `begin`. */
+  writes: OperatorWrite[];
+  /** How many of them came before the fault, once that has struck. */
+  struckAt?: number | undefined;
+  wasReinstalled: boolean;
+  /** Milliseconds since it last wrote, or was still starting or catching up. */
+  idleFor: number;
+  /** Where it has written, or an object has been made anew. */
+  scopes: Scope[];
+  /** The ids of the resources that it watches, as "group/version/plural". */
+  watched: string[];
+  /** It has asked for a list of any age, with `resourceVersion=0`. */
+  acceptsStale: boolean;
+}
+
+export function describeWrite({ verb, ref, subresource }: OperatorWrite): string {
+  return `${verb} ${subresource ? `the ${subresource} of ` : ''}${describeRef(ref)}`;
+}
+
+export function watchesKindOf({ watched }: Pick<GatewayReport, 'watched'>, { resource }: Ref): boolean {
+  return watched.includes(`${resource.apiVersion}/${resource.plural}`);
+}
+
+export async function callGateway(socket: string, operator: string, command: GatewayCommand): Promise<GatewayReport> {
+  // The folder's own path may be too long for a socket.
+  const folder = await open(dirname(socket));
+  try {
+    const socketPath = `/proc/self/fd/${folder.fd}/${basename(socket)}`;
+    const sent = request({ socketPath, method: 'POST', agent: false }).end(JSON.stringify({ operator, command }));
+    const [reply] = (await once(sent, 'response')) as [IncomingMessage];
+    const body = await text(reply);
+    if (reply.statusCode !== 200) throw new Stop('inconclusive', `The lab could not ${command.do}: ${body}`);
+    return JSON.parse(body) as GatewayReport;
+  } finally {
+    await folder.close();
+  }
+}
+
+/** Undefined unless this is a lab that runs the operator with `--real`. */
+export async function gatewaySocketOf(client: Client, operator: string): Promise<string | undefined> {
+  const marker = await client.get(LAB_MARKER);
+  return marker?.data?.gateways?.split(',').includes(operator)
+    ? marker.metadata.annotations?.[GATEWAY_SOCKET]
+    : undefined;
+}

@@ -1,0 +1,153 @@
+import { asAnswer } from '../core/engine/answer.js';
+import type { KubeObject } from '../core/kube/types.js';
+import { isEncryptionKey } from '../core/openshift/encryption.js';
+import type { ClusterIdentity } from '../core/openshift/identify.js';
+import { CONFIG_MANAGED } from '../core/openshift/names.js';
+import { clusterVersionOperator } from '../core/openshift/operators/overrides.js';
+import {
+  apiServers,
+  authentications,
+  clusterVersions,
+  conditionOf,
+  type ApiServerConfig,
+} from '../core/openshift/resources.js';
+import * as ofCluster from './matchers/of-cluster.js';
+import { bindAssertions } from './bind.js';
+import { Collection, ObjectHandle } from './handles.js';
+import { NamespaceHandle, OperatorHandle } from './places.js';
+import type { Driver } from '../core/engine/driver.js';
+import { resolveOperator } from '../core/engine/resolver.js';
+import { EXPECTATIONS, type OnCluster } from './subject.js';
+
+interface Where {
+  apiVersion: string;
+  kind: string;
+  namespace?: string;
+}
+
+/** An object of a kind for which the caller gave no type. */
+export type AnyObject = KubeObject & {
+  spec?: Record<string, unknown>;
+  status?: Record<string, unknown>;
+  data?: Record<string, string>;
+};
+
+/** The cluster under test, for naming things and asking about it. It cannot write. */
+export class Cluster {
+  readonly identity: ClusterIdentity;
+  /** Differs from run to run. */
+  readonly runId: string;
+  readonly controllerManager: OperatorHandle;
+  readonly kubeApiServer: OperatorHandle;
+  readonly openshiftApiServer: OperatorHandle;
+  /** apiserver.config.openshift.io/cluster */
+  readonly apiServerConfig: ObjectHandle<ApiServerConfig>;
+
+  constructor(private readonly driver: Driver) {
+    ({ cluster: this.identity, runId: this.runId } = driver);
+    this.controllerManager = this.operator('kube-controller-manager');
+    this.kubeApiServer = this.operator('kube-apiserver');
+    this.openshiftApiServer = this.operator('openshift-apiserver');
+    this.apiServerConfig = new ObjectHandle(driver, apiServers, undefined, 'cluster');
+  }
+
+  /** Any operator, by the name that `ocp-recovery operators` prints. */
+  operator(name: string): OperatorHandle {
+    return new OperatorHandle(this.driver, resolveOperator(this.driver.operators, name));
+  }
+
+  namespace(name: string): NamespaceHandle {
+    return new NamespaceHandle(this.driver, name);
+  }
+
+  /** Any object, custom resources included. */
+  object<T extends KubeObject = AnyObject>({
+    apiVersion,
+    kind,
+    namespace,
+    name,
+  }: Where & { name: string }): ObjectHandle<T> {
+    return new ObjectHandle<T>(this.driver, { apiVersion, kind }, namespace, name);
+  }
+
+  objects<T extends KubeObject = AnyObject>({
+    apiVersion,
+    kind,
+    namespace,
+    labels,
+  }: Where & { labels?: Record<string, string> }): Collection<T> {
+    return new Collection<T>(this.driver, { apiVersion, kind }, namespace, labels);
+  }
+
+  /** Those of the objects that this cluster has. If it has none, the scenario is not applicable. */
+  async existing<Handle extends ObjectHandle>(...handles: [Handle, ...Handle[]]): Promise<[Handle, ...Handle[]]> {
+    const present: Handle[] = [];
+    for (const handle of handles) if (await handle.exists()) present.push(handle);
+    this.notApplicableIf(
+      present.length === 0,
+      `This cluster has no ${[...new Set(handles.map(({ name }) => name))].join(' or ')}.`,
+    );
+    const [first = handles[0], ...rest] = present;
+    return [first, ...rest];
+  }
+
+  notApplicableIf(condition: boolean, reason: string): void {
+    if (asAnswer(condition)) this.driver.decline('not-applicable', reason);
+  }
+
+  blockedIf(condition: boolean, reason: string): void {
+    if (asAnswer(condition)) this.driver.decline('blocked', reason);
+  }
+
+  /** Keys stay when encryption is turned off. */
+  async wasEverEncrypted(): Promise<boolean> {
+    const keys = (await this.namespace(CONFIG_MANAGED).secrets.read()).filter(isEncryptionKey);
+    return keys.length > 0 || (await this.wantsEncryption());
+  }
+
+  async isEncrypted(): Promise<boolean> {
+    const configs = await Promise.all([this.kubeApiServer, this.openshiftApiServer].map(({ config }) => config.read()));
+    return (
+      (await this.wantsEncryption()) && configs.every((config) => conditionOf(config, 'Encrypted')?.status === 'True')
+    );
+  }
+
+  /** Then the provider rotates the key, and the operators make none when asked to. */
+  async encryptsWithKms(): Promise<boolean> {
+    return (await this.apiServerConfig.read())?.spec?.encryption?.type === 'KMS';
+  }
+
+  async hasExternalTokenIssuer(): Promise<boolean> {
+    const config = await new ObjectHandle(this.driver, authentications, undefined, 'cluster').read();
+    return Boolean(config?.spec?.serviceAccountIssuer);
+  }
+
+  /** Blocks the scenario if someone has stopped the cluster-version operator, or told it to leave this namespace alone. */
+  async requireClusterVersionOperator({ namespace }: { namespace: string | undefined }): Promise<void> {
+    const { foreign, absentOperators = [] } = this.identity;
+    this.notApplicableIf(
+      absentOperators.includes(clusterVersionOperator.name),
+      `This is ${foreign}, which does not run the cluster-version operator.`,
+    );
+    const version = await new ObjectHandle(this.driver, clusterVersions, undefined, 'version').read();
+    const isOverridden =
+      version?.spec?.overrides?.some((override) => override.unmanaged && override.namespace === namespace) ?? false;
+    this.blockedIf(
+      isOverridden,
+      `ClusterVersion has an override in ${namespace}, so nothing there would be restored. Remove it from spec.overrides.`,
+    );
+    const deployment = await this.namespace('openshift-cluster-version').deployment('cluster-version-operator').read();
+    this.blockedIf(
+      !deployment?.status?.availableReplicas,
+      'The cluster-version operator is not running, so nothing would be restored. Scale it up.',
+    );
+  }
+
+  [EXPECTATIONS](): typeof ofCluster & OnCluster {
+    return bindAssertions(ofCluster, { driver: this.driver });
+  }
+
+  private async wantsEncryption(): Promise<boolean> {
+    return !['', 'identity'].includes((await this.apiServerConfig.read())?.spec?.encryption?.type ?? '');
+  }
+}

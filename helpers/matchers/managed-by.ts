@@ -1,0 +1,33 @@
+import type { Driver } from '../../core/engine/driver.js';
+import { exposuresOf } from '../../core/engine/exposure.js';
+import { describeRef, type Ref } from '../../core/kube/resources.js';
+import type { Operator } from '../../core/openshift/operators/operator.js';
+
+export interface ManagedBy {
+  /** The default is the operator in whose namespace the object is. */
+  by?: { discovered: Operator };
+  /** The operator's names in `managedFields`. The default is those that discovery has found. */
+  fieldManagers?: string[];
+}
+
+/** The operator that answers for a disturbed object, and those of the object's field managers that are the operator's. */
+export function operatorOf(
+  { operators, state }: Driver,
+  ref: Ref,
+  { by, fieldManagers }: ManagedBy,
+): { operator: Operator | undefined; managers: string[] } {
+  const original = state.original(ref);
+  const operator = by?.discovered ?? operators.disturbedBy(ref, original)[0];
+  const all = original?.metadata.managedFields?.map(({ manager = '' }) => manager) ?? [];
+  return {
+    operator,
+    managers: fieldManagers ?? all.filter((each) => operator && operators.isManagerOf(operator, each)),
+  };
+}
+
+/** Tells the `contains` check where the object's bad values are in use. */
+export function noteExposures(driver: Driver, operator: Operator, ref: Ref, isInput: boolean): void {
+  const original = driver.state.original(ref);
+  for (const exposure of original ? exposuresOf(driver.state, operator, ref, original, isInput) : [])
+    driver.note({ exposure: { object: describeRef(ref), operator: operator.name, isInput, ...exposure } });
+}

@@ -1,0 +1,47 @@
+import { Stop } from '../../core/base/verdict.js';
+import { isAtRest, needsNudgeToRest } from '../../core/engine/activity.js';
+import { dataOf } from '../../core/kube/data.js';
+import { FieldOwners } from '../../core/kube/field-owners.js';
+import type { OnObject } from '../subject.js';
+import { type ManagedBy, noteExposures, operatorOf } from './managed-by.js';
+
+/**
+ * The operator syncs and comes to rest with the fault in place, and no bad value from the object is in what its operand
+ * runs on. It may be Degraded meanwhile, until `toGoQuiet`.
+ */
+export async function toBeContained(this: OnObject, options: ManagedBy = {}): Promise<void> {
+  const { driver } = this;
+  const { deadlines } = driver;
+  const { subject, only: ref } = await this.watched();
+  const { operator, managers } = operatorOf(driver, ref, options);
+  if (!operator)
+    throw new Stop('inconclusive', `No operator is known to read ${subject}. Name one with { by: operator }.`);
+
+  driver.expectSymptoms(operator, ['Degraded', 'unavailable']);
+  await driver.wait({
+    subject,
+    expected: `to be contained by the ${operator.name} operator`,
+    scopes: [ref],
+    only: ref,
+    operator,
+    within: 'recreate',
+    overtime: `${deadlines.resync + deadlines.stillness}ms`,
+    proves: 'held',
+    doubt: (state) => (state.repairOf(ref)?.isUndone === false ? undefined : 'The scenario has left no fault in it.'),
+    needsNudge: (state) => needsNudgeToRest(state.pulseOf(operator), deadlines),
+    test(state) {
+      const pulse = state.pulseOf(operator);
+      if (!pulse.hasSynced && pulse.sinceWrite < deadlines.resync)
+        return { holds: false, seen: 'the operator has shown no sign of a sync' };
+      // One that keeps trying has had its chance to pass the value on, and the checks judge whether that is a loop.
+      const holds = (isAtRest(pulse, deadlines) && !state.isUndecided) || pulse.sinceWrite >= deadlines.recreate;
+      const how = pulse.hasSynced ? 'has synced' : 'has had a whole period to sync';
+      return { holds, seen: `the operator ${how}, and last wrote ${pulse.lastWritten}` };
+    },
+  });
+  const original = driver.state.original(ref);
+  const owners = original && new FieldOwners(original, (manager) => managers.includes(manager));
+  // A value that someone else fills in is an input, even in an object of the operator's own.
+  const isOwn = Object.keys(dataOf(original)).every((key) => owners?.owns(['data', key]));
+  noteExposures(driver, operator, ref, !isOwn);
+}

@@ -1,0 +1,14 @@
+import { conditionOf, describeCondition } from '../../core/openshift/resources.js';
+import { configIn } from '../../core/openshift/state.js';
+import type { OnOperator } from '../subject.js';
+import { waitForOperator } from './wait-for-operator.js';
+
+/** It began a revision, and stopped at the empty token. Silence would prove nothing. */
+export function toRefuseEmptyToken(this: OnOperator): Promise<void> {
+  const options = { within: 'tokenHold', otherwise: 'inconclusive' } as const;
+  return waitForOperator(this, 'to refuse to cut a revision with the empty token', options, ({ now }) => {
+    const guard = conditionOf(configIn(now, this.operator), 'RevisionControllerDegraded');
+    const holds = guard?.status === 'True' && /token/.test(guard.message ?? '');
+    return { holds, seen: holds ? describeCondition(guard) : 'it has shown no sign of trying' };
+  });
+}

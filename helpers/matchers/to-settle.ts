@@ -1,0 +1,14 @@
+import { settled } from '../../core/openshift/settled.js';
+import type { OnOperator, Within } from '../subject.js';
+import { notDiscovered } from '../undiscovered.js';
+import { waitForOperator } from './wait-for-operator.js';
+
+/** For a whole quiet period it is running, has seen its latest spec, is not Degraded, and has its operand rolled out. */
+export function toSettle(this: OnOperator, { within = 'settle' }: Within = {}): Promise<void> {
+  const { operator } = this;
+  // A dead operator's status stays as it left it.
+  if (!operator.deployment) throw notDiscovered(operator, 'Deployment');
+  return waitForOperator(this, 'to settle', { within, steadyFor: 'quiet' }, ({ now, time }) =>
+    settled(now, operator, time),
+  );
+}

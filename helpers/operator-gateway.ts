@@ -1,0 +1,94 @@
+import { pause } from '../core/base/pause.js';
+import { count } from '../core/base/text.js';
+import type { ScenarioState, Driver, Wait } from '../core/engine/driver.js';
+import { type EndState, endStateOf } from '../core/engine/object-values.js';
+import {
+  type GatewayReport,
+  callGateway,
+  gatewaySocketOf,
+  type GatewayCommand,
+} from '../core/gateway/fault-protocol.js';
+import type { Scope } from '../core/kube/resources.js';
+import type { Operator } from '../core/openshift/operators/operator.js';
+import { settled } from '../core/openshift/settled.js';
+import { waitForOperator } from './matchers/wait-for-operator.js';
+
+const REPORT_EVERY = 300;
+const NO_REPORT: GatewayReport = {
+  writes: [],
+  wasReinstalled: false,
+  idleFor: 0,
+  scopes: [],
+  watched: [],
+  acceptsStale: false,
+};
+
+/** A scenario's way to the gateway of one real operator of a lab. In a rehearsal it sends nothing. */
+export class GatewayHandle {
+  report = NO_REPORT;
+
+  private constructor(
+    readonly driver: Driver,
+    readonly operator: Operator,
+    private readonly socket: string | undefined,
+  ) {}
+
+  static async of(driver: Driver, operator: Operator): Promise<GatewayHandle> {
+    const { cluster, relay } = driver;
+    const socket = cluster.lab ? await gatewaySocketOf(relay.client, operator.name) : undefined;
+    if (!socket)
+      driver.decline('not-applicable', `It needs a lab that runs the ${operator.name} operator with --real.`);
+    return new GatewayHandle(driver, operator, relay.isDryRun ? undefined : socket);
+  }
+
+  async send(command: GatewayCommand): Promise<GatewayReport> {
+    if (command.do === 'begin') this.driver.note({ repetition: this.operator.name });
+    if (this.socket) this.report = await callGateway(this.socket, this.operator.name, command);
+    return this.report;
+  }
+
+  step(title: string, command: GatewayCommand): Promise<void> {
+    return this.driver.askLab(this.operator, title, () => this.send(command));
+  }
+
+  /** The objects in these scopes, once they are watched. */
+  async endState(scopes: Scope[]): Promise<EndState> {
+    await this.driver.look(scopes);
+    return endStateOf(this.driver.state.now, scopes, this.operator);
+  }
+
+  /** Waits for something of the operator, with `report` kept fresh. */
+  async wait(expected: string, options: Partial<Wait>, test: Wait['test']): Promise<void> {
+    const done = new AbortController();
+    const refresh = async () => {
+      for (; !done.signal.aborted; await pause(REPORT_EVERY, done.signal)) await this.send({ do: 'report' });
+    };
+    const { revision, degraded, heal } = this.driver.deadlines;
+    const { wasReinstalled } = await this.send({ do: 'report' });
+    const within = `${(wasReinstalled ? 3 : 1) * revision + degraded + heal}ms` as const;
+    const refreshing = refresh();
+    try {
+      await Promise.race([waitForOperator(this, expected, { within, ...options }, test), refreshing]);
+    } finally {
+      done.abort();
+    }
+    await refreshing;
+  }
+
+  /** Why it has not settled, if so. Only an installation is worth waiting for static pods. */
+  whyUnsettled({ now, time }: ScenarioState): string | undefined {
+    const { holds, seen } = settled(now, this.operator, time, !this.report.wasReinstalled);
+    return holds ? undefined : seen;
+  }
+
+  /** Waits, without a nudge, until it has been idle for `idle` ms. One that has written nothing yet may be throttled. */
+  rest(idle: number, { mustSettle = false, expectsWrites = true }): Promise<void> {
+    const { nudge } = this.driver.deadlines;
+    return this.wait('to come to rest', { otherwise: 'inconclusive' }, (state) => {
+      const { writes, idleFor } = this.report;
+      const unsettled = mustSettle ? this.whyUnsettled(state) : undefined;
+      const isIdle = idleFor >= (expectsWrites && writes.length === 0 ? nudge : idle);
+      return { holds: isIdle && !unsettled, seen: unsettled ?? `it has made ${count(writes.length, 'write')}` };
+    });
+  }
+}

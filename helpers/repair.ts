@@ -1,0 +1,60 @@
+import { Stop } from '../core/base/verdict.js';
+import type { Reference } from '../core/engine/end-states.js';
+import type { EndState } from '../core/engine/object-values.js';
+import { describeWrite, type GatewayReport } from '../core/gateway/fault-protocol.js';
+import type { Scope } from '../core/kube/resources.js';
+import { GatewayHandle } from './operator-gateway.js';
+
+/** One of the steps that give an operator something to repair. */
+export type RepairStep = () => Promise<unknown>;
+
+/** What undisturbed repairs have shown. It holds for any copy of their lab. */
+export interface Learned extends Pick<GatewayReport, 'writes' | 'scopes' | 'watched' | 'acceptsStale'> {
+  /** Where the operator has written, in a plain restart too. `scopes` are those whose state before is known. */
+  visited: Scope[];
+  repair: Reference;
+  /** Of a plain restart after the repair. */
+  restart: Reference;
+}
+
+/** The repair once more, with a fault. */
+export interface Attempt {
+  /** "it was killed" */
+  fault: string;
+  before: EndState;
+  reference: Reference;
+  hasMissedEvents?: boolean;
+}
+
+/** The fault never struck, since this time the repair took another course. */
+export class FaultNotReached extends Stop {
+  constructor(reason: string) {
+    super('inconclusive', reason);
+  }
+}
+
+/** What `disrupt.learnRepair()` returns, for the verbs that repeat the repair with a fault. */
+export class LearnedRepair {
+  attempt: Attempt | undefined;
+
+  constructor(
+    readonly gateway: GatewayHandle,
+    readonly steps: RepairStep[],
+    readonly learned: Learned,
+  ) {}
+
+  /** Its writes, in order. They are numbered from 1. */
+  get writes(): string[] {
+    return this.learned.writes.map(describeWrite);
+  }
+}
+
+/** The operator answers each step before the next, and may be Degraded meanwhile. */
+export async function takeSteps(gateway: GatewayHandle, steps: RepairStep[]): Promise<void> {
+  const { driver, operator } = gateway;
+  driver.expectSymptoms(operator, ['Degraded', 'unavailable']);
+  for (const [index, step] of steps.entries()) {
+    if (index > 0) await gateway.rest(driver.deadlines.relapse, {});
+    await step();
+  }
+}

@@ -1,7 +1,0 @@
-import type { ActionOptions } from '../../../engine/driver.js';
-import type { Collection } from '../handles.js';
-import type { OnCluster } from '../subject.js';
-
-export function deleteAll(this: OnCluster, collection: Collection, options: ActionOptions = {}): Promise<void> {
-  return this.driver.deleteAll(collection.scope(), collection.selector, options);
-}

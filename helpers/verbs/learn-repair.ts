@@ -1,0 +1,62 @@
+import { hasChanged, referenceOf, type BeforeAndAfter, restartReferenceOf } from '../../core/engine/end-states.js';
+import { describeRef } from '../../core/kube/resources.js';
+import { GatewayHandle } from '../operator-gateway.js';
+import { OperatorHandle } from '../places.js';
+import { type RepairStep, LearnedRepair, takeSteps } from '../repair.js';
+import type { OnCluster } from '../subject.js';
+
+/**
+ * Takes these steps, and watches how the operator repairs what they do: its writes, and where it ends. If that leaves
+ * new values, it is done twice, to see which are generated. Then the operator is restarted, to see what that changes.
+ */
+export async function learnRepair(
+  this: OnCluster,
+  operator: OperatorHandle,
+  ...steps: [RepairStep, ...RepairStep[]]
+): Promise<LearnedRepair> {
+  const { stillness, relapse } = this.driver.deadlines;
+  const gateway = await GatewayHandle.of(this.driver, operator.discovered);
+  let { scopes } = await gateway.send({ do: 'report' });
+  async function run(work: () => Promise<void>): Promise<BeforeAndAfter> {
+    const before = await gateway.endState(scopes);
+    await gateway.send({ do: 'begin' });
+    await work();
+    return [before, await gateway.endState(scopes)];
+  }
+  async function repair(): Promise<void> {
+    await takeSteps(gateway, steps);
+    await gateway.rest(stillness, { mustSettle: true });
+  }
+
+  let first = await run(repair);
+  // It has gone to places whose state before was not known.
+  if (
+    gateway.report.scopes.length > scopes.length &&
+    gateway.report.writes.length > 0 &&
+    !gateway.report.wasReinstalled
+  ) {
+    ({ scopes } = gateway.report);
+    first = await run(repair);
+  }
+  // The lab's own installation was the first of two.
+  const isRepeated = !gateway.report.wasReinstalled && gateway.report.writes.length > 0 && hasChanged(first);
+  const runs = isRepeated ? [first, await run(repair)] : [first];
+  const { writes } = gateway.report;
+  const restart = await run(async () => {
+    await gateway.step(`Kill the ${operator.name} operator, to see what a restart changes`, { do: 'restart' });
+    await gateway.rest(relapse, { expectsWrites: false });
+  });
+  const { watched, acceptsStale, scopes: visited } = gateway.report;
+  const reference = referenceOf(runs, restart);
+  const written = writes.map(({ ref }) => describeRef(ref));
+  const learned = {
+    writes,
+    scopes,
+    visited,
+    watched,
+    acceptsStale,
+    repair: reference,
+    restart: restartReferenceOf(reference, restart, written),
+  };
+  return new LearnedRepair(gateway, steps, learned);
+}

@@ -1,0 +1,21 @@
+import { toLogAt } from '../matchers/to-log-at.js';
+import type { StepOptions } from '../../core/engine/driver.js';
+import type { OperatorHandle } from '../places.js';
+import type { OnCluster } from '../subject.js';
+import { patch } from './patch.js';
+
+/** Sets an operator's own log level, and waits until it says that it has taken it up. */
+export async function setLogLevel(
+  this: OnCluster,
+  operator: OperatorHandle,
+  level: '' | 'Normal' | 'Debug' | 'Trace' | 'TraceAll',
+  options: StepOptions = {},
+): Promise<void> {
+  const before = (await operator.config.read())?.spec?.operatorLogLevel;
+  if (before === level) return;
+  const title = `Set the log level of the ${operator.name} operator to "${level}"`;
+  await patch.call(this, operator.config, { spec: { operatorLogLevel: level } }, { title, ...options });
+  // An operator announces only a change.
+  if ((before || 'Normal') !== (level || 'Normal'))
+    await toLogAt.call({ ...this, operator: operator.discovered }, level);
+}

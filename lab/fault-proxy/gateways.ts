@@ -1,0 +1,74 @@
+import { once } from 'node:events';
+import { createServer, type IncomingMessage } from 'node:http';
+import { json } from 'node:stream/consumers';
+import { messageOf } from '../../core/base/errors.js';
+import type { GatewayCommand } from '../../core/gateway/fault-protocol.js';
+import type { ProxySetup } from './proxy.js';
+import type { Footprint } from './writes.js';
+import type { Pod } from '../../core/kube/types.js';
+import { LabApi } from '../api/lab-api.js';
+import { Sandbox } from '../host/sandbox.js';
+import { untilAborted } from '../node/container.js';
+import { ContainerHost } from '../node/isolation/container-host.js';
+import { Kubelet } from '../node/kubelet.js';
+import { forgetStaticPods } from '../node/manifest-folders.js';
+import type { Checkout } from '../payload/checkout.js';
+import { OperatorGateway } from './operator-gateway.js';
+
+/** In the sandbox, which other users cannot enter. */
+export const GATEWAYS_SOCKET = 'gateways.sock';
+
+/** By the operator's name. */
+export type Footprints = Map<string, Map<string, Footprint>>;
+
+interface GatewaysSetup {
+  cluster: LabApi;
+  sandbox: Sandbox;
+  host: ContainerHost;
+  kubelet: Kubelet;
+  proxy: ProxySetup;
+  checkouts: Checkout[];
+  /** Of the lab that this one is a copy of. */
+  footprints: Footprints | undefined;
+}
+
+/** Puts a gateway before each operator that runs from a checkout, and takes scenarios' commands for them. */
+export async function openGateways(setup: GatewaysSetup): Promise<Map<string, OperatorGateway>> {
+  const { cluster, sandbox, host, kubelet, proxy } = setup;
+  const gateways = new Map<string, OperatorGateway>();
+  for (const {
+    name,
+    deployment: { metadata },
+  } of setup.checkouts) {
+    const isOwn = (pod: Pod) =>
+      pod.metadata.namespace === metadata.namespace &&
+      pod.metadata.ownerReferences?.[0]?.name === `${metadata.name}-${pod.metadata.labels?.['pod-template-hash']}`;
+    const gateway = new OperatorGateway(
+      {
+        cluster,
+        proxy,
+        interrupt: (meanwhile) => host.interrupt(isOwn, meanwhile),
+        setInstalling: (isInstalling) => (kubelet.installing = isInstalling),
+        forgetStaticPods: (namespaces) => forgetStaticPods(kubelet, host, namespaces),
+      },
+      metadata.namespace,
+      setup.footprints?.get(name),
+    );
+    host.intercept(isOwn, (socket) => gateway.accept(socket));
+    gateways.set(name, gateway);
+  }
+
+  async function obey(request: IncomingMessage): Promise<string> {
+    const { operator, command } = (await json(request)) as { operator: string; command: GatewayCommand };
+    return JSON.stringify(await gateways.get(operator)?.obey(command));
+  }
+  const server = createServer((request, response) => {
+    obey(request).then(
+      (report) => response.end(report),
+      (error: unknown) => response.writeHead(500).end(messageOf(error)),
+    );
+  });
+  await once(server.listen(sandbox.socketPath(GATEWAYS_SOCKET)), 'listening');
+  void untilAborted(cluster.signal).then(() => server.close());
+  return gateways;
+}
