@@ -1,6 +1,6 @@
-import { CHECKS } from '../../dist/core/checks/all.js';
-import { Judge } from '../../dist/core/checks/judge.js';
-import { migrationFromFormat1 } from '../../dist/core/history/recording/format-1.js';
+import { CHECKS } from '../../core/checks/all.js';
+import { Judge } from '../../core/checks/judge.js';
+import { migrationFromFormat1 } from '../../core/history/recording/format-1.js';
 
 export const STARTED_AT = Date.parse('2026-01-01T00:00:00Z');
 export const KCM = 'openshift-kube-controller-manager';

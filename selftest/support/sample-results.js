@@ -2,8 +2,8 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { overall, unstarted } from '../../dist/core/report/outcome.js';
-import { TimelineBuilder } from '../../dist/core/report/timeline/builder.js';
+import { overall, unstarted } from '../../core/report/outcome.js';
+import { TimelineBuilder } from '../../core/report/timeline/builder.js';
 
 const NAMESPACE = 'openshift-kube-controller-manager';
 

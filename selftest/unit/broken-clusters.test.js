@@ -1,10 +1,10 @@
 // What is wrong although no ClusterOperator says so, beside what looks alike on a healthy cluster.
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
-import { likelyCauseFirst } from '../../dist/core/checks/likely-cause.js';
-import { judgePath } from '../../dist/cli/commands/check-path.js';
-import { loggedUpdate } from '../../dist/core/history/logged-updates.js';
-import { Scrubber } from '../../dist/core/history/scrubber.js';
+import { likelyCauseFirst } from '../../core/checks/likely-cause.js';
+import { judgePath } from '../../cli/commands/check-path.js';
+import { loggedUpdate } from '../../core/history/logged-updates.js';
+import { Scrubber } from '../../core/history/scrubber.js';
 import * as made from '../support/dumps.js';
 import { ago, judge, seen, tick } from '../support/history.js';
 import { scratch } from '../support/scratch.js';

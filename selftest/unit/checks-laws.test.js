@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { migrationFromFormat1 } from '../../dist/core/history/recording/format-1.js';
+import { migrationFromFormat1 } from '../../core/history/recording/format-1.js';
 import { judge, KCM, MINUTE, SECOND, seen, tick } from '../support/history.js';
 
 const header = { scenario: { id: 'own', operators: ['kube-controller-manager'], readOnly: false, allow: {} } };

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { generateKeyPairSync } from 'node:crypto';
 import { describe, test } from 'node:test';
-import { CHECKS } from '../../dist/core/checks/all.js';
-import { parsesAsSigningKey } from '../../dist/core/openshift/signing-key.js';
+import { CHECKS } from '../../core/checks/all.js';
+import { parsesAsSigningKey } from '../../core/openshift/signing-key.js';
 import { ago, judge, KAS, KCM, MINUTE, nodes, SECOND, seen, tick, updateLine } from '../support/history.js';
 
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index + 1)).flat();

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { compare } from '../../dist/core/report/compare/comparison.js';
-import { comparisonPage } from '../../dist/core/report/compare/page.js';
-import { comparisonText } from '../../dist/core/report/compare/text.js';
+import { compare } from '../../core/report/compare/comparison.js';
+import { comparisonPage } from '../../core/report/compare/page.js';
+import { comparisonText } from '../../core/report/compare/text.js';
 import { failing, HOSTILE, notRun, passing, resultsHolding, resultsOf } from '../support/sample-results.js';
 
 const [FAILS, PASSES] = [failing('a'), passing('a')];

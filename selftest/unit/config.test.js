@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { readConfig } from '../../dist/cli/run/config.js';
+import { readConfig } from '../../cli/run/config.js';
 import { scratchFile } from '../support/scratch.js';
 
 const read = (text) => readConfig(scratchFile('config.yaml', text));

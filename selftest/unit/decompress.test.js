@@ -3,8 +3,8 @@ import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { buffer } from 'node:stream/consumers';
 import { test } from 'node:test';
-import { contentOf } from '../../dist/core/history/bytes/content.js';
-import { Budget, LIMITS } from '../../dist/core/history/limits.js';
+import { contentOf } from '../../core/history/bytes/content.js';
+import { Budget, LIMITS } from '../../core/history/limits.js';
 import { needs } from '../support/needs.js';
 
 const hashOf = (n) => createHash('sha256').update(`${n}`).digest('hex');

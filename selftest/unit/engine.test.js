@@ -1,13 +1,13 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
-import { Activity, isAtRest, needsNudgeToRepair, needsNudgeToRest } from '../../dist/core/engine/activity.js';
-import { HELD, nothing, proofOfWait, proofOfWindow, REACTION, weigh } from '../../dist/core/engine/evidence.js';
-import { LiveState } from '../../dist/core/engine/live-state.js';
-import { Waiter } from '../../dist/core/engine/waiter.js';
-import { Judge } from '../../dist/core/checks/judge.js';
-import { History } from '../../dist/core/history/live/history.js';
-import { Scrubber } from '../../dist/core/history/scrubber.js';
-import { deadlinesFor } from '../../dist/core/openshift/deadlines.js';
+import { Activity, isAtRest, needsNudgeToRepair, needsNudgeToRest } from '../../core/engine/activity.js';
+import { HELD, nothing, proofOfWait, proofOfWindow, REACTION, weigh } from '../../core/engine/evidence.js';
+import { LiveState } from '../../core/engine/live-state.js';
+import { Waiter } from '../../core/engine/waiter.js';
+import { Judge } from '../../core/checks/judge.js';
+import { History } from '../../core/history/live/history.js';
+import { Scrubber } from '../../core/history/scrubber.js';
+import { deadlinesFor } from '../../core/openshift/deadlines.js';
 import { MINUTE, SECOND } from '../support/history.js';
 
 const deadlines = deadlinesFor('cluster');

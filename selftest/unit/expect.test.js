@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { expect } from '../../dist/helpers/expect.js';
-import { processState } from '../../dist/helpers/process-state.js';
+import { expect } from '../../helpers/expect.js';
+import { processState } from '../../helpers/process-state.js';
 
 processState.driver = { assertValue: (assertion) => assertion() };
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { appendFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { FirstRequests } from '../../dist/lab/first-requests.js';
+import { FirstRequests } from '../../lab/first-requests.js';
 import { scratchFile } from '../support/scratch.js';
 
 test("an operator's open watches are those that have started and not ended", () => {

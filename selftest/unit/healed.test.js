@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
-import { healingOf } from '../../dist/core/checks/healed.js';
-import { driftedFields } from '../../dist/core/engine/drift.js';
+import { healingOf } from '../../core/checks/healed.js';
+import { driftedFields } from '../../core/engine/drift.js';
 import { newKeyPair } from '../support/key-pair.js';
 import { judge, KCM, MINUTE, SECOND, seen, tick } from '../support/history.js';
 

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import fc from 'fast-check';
 import { dump, load } from 'js-yaml';
-import { withoutIdleEvents, withoutIdleEventText } from '../../dist/core/history/dump/idle-events.js';
+import { withoutIdleEvents, withoutIdleEventText } from '../../core/history/dump/idle-events.js';
 import { assertExit, cli } from '../support/cli.js';
 import { event, listOf, SECOND, TIMESTAMP } from '../support/dumps.js';
 import { scratch } from '../support/scratch.js';

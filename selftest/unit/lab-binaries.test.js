@@ -9,10 +9,10 @@ import { buffer } from 'node:stream/consumers';
 import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
 import { pack } from 'tar-stream';
-import { InputError } from '../../dist/core/base/errors.js';
-import { locateBinaries } from '../../dist/lab/binaries/locate.js';
-import { PROGRAMS } from '../../dist/lab/binaries/programs.js';
-import { isExecutable } from '../../dist/lab/host/executable.js';
+import { InputError } from '../../core/base/errors.js';
+import { locateBinaries } from '../../lab/binaries/locate.js';
+import { PROGRAMS } from '../../lab/binaries/programs.js';
+import { isExecutable } from '../../lab/host/executable.js';
 
 const linuxOnly = { skip: process.platform !== 'linux' };
 

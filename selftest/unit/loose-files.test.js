@@ -3,8 +3,8 @@ import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 import { gzipSync } from 'node:zlib';
 import { dump } from 'js-yaml';
-import { judgePath } from '../../dist/cli/commands/check-path.js';
-import { Scrubber } from '../../dist/core/history/scrubber.js';
+import { judgePath } from '../../cli/commands/check-path.js';
+import { Scrubber } from '../../core/history/scrubber.js';
 import * as made from '../support/dumps.js';
 import { scratch, scratchFile } from '../support/scratch.js';
 

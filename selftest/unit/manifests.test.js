@@ -2,10 +2,10 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { parseManifests } from '../../dist/core/kube/manifests.js';
-import { withServiceBundle } from '../../dist/lab/operators/service-ca/stand-in.js';
-import { readCheckout } from '../../dist/lab/payload/checkout.js';
-import { readManifests } from '../../dist/lab/payload/manifest-files.js';
+import { parseManifests } from '../../core/kube/manifests.js';
+import { withServiceBundle } from '../../lab/operators/service-ca/stand-in.js';
+import { readCheckout } from '../../lab/payload/checkout.js';
+import { readManifests } from '../../lab/payload/manifest-files.js';
 import { needs } from '../support/needs.js';
 import { scratch, scratchFile } from '../support/scratch.js';
 

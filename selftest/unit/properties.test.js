@@ -2,12 +2,12 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { Fingerprint } from '../../dist/core/checks/fingerprint.js';
-import { changedFields, patched, reverted } from '../../dist/core/faults/fields.js';
-import { commandFor } from '../../dist/core/faults/oc.js';
-import { redact } from '../../dist/core/history/redact.js';
-import { Scrubber } from '../../dist/core/history/scrubber.js';
-import { configMaps, secrets } from '../../dist/core/kube/resources.js';
+import { Fingerprint } from '../../core/checks/fingerprint.js';
+import { changedFields, patched, reverted } from '../../core/faults/fields.js';
+import { commandFor } from '../../core/faults/oc.js';
+import { redact } from '../../core/history/redact.js';
+import { Scrubber } from '../../core/history/scrubber.js';
+import { configMaps, secrets } from '../../core/kube/resources.js';
 
 const SEEDED = { seed: 1821690, numRuns: 200 };
 const secretOf = (value) => ({

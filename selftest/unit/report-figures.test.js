@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { compare } from '../../dist/core/report/compare/comparison.js';
-import { comparisonPage } from '../../dist/core/report/compare/page.js';
-import { summaryPage } from '../../dist/core/report/summary/page.js';
-import { verificationText } from '../../dist/core/report/verification.js';
+import { compare } from '../../core/report/compare/comparison.js';
+import { comparisonPage } from '../../core/report/compare/page.js';
+import { summaryPage } from '../../core/report/summary/page.js';
+import { verificationText } from '../../core/report/verification.js';
 import { failing, passing, resultsOf, signerHistory, timelineOf } from '../support/sample-results.js';
 
 const pageOf = (scenario, more) => summaryPage(resultsOf([scenario], more));

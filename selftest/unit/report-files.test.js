@@ -3,8 +3,8 @@ import { randomUUID } from 'node:crypto';
 import { appendFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { HISTORY_LIMIT } from '../../dist/core/report/allure/history.js';
-import { clearReports, writeReports } from '../../dist/core/report/write.js';
+import { HISTORY_LIMIT } from '../../core/report/allure/history.js';
+import { clearReports, writeReports } from '../../core/report/write.js';
 import { allureData, allureTests } from '../support/browser.js';
 import { failing, folder, notRun, passing, resultsOf } from '../support/sample-results.js';
 

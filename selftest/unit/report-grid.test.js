@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
 import { chromium } from '@playwright/test';
-import { summaryPage } from '../../dist/core/report/summary/page.js';
+import { summaryPage } from '../../core/report/summary/page.js';
 import { chromiumPath, embedAsProw, needsChromium, QUIET } from '../support/browser.js';
 import { assertNothingClipped, measureColours } from '../support/layout.js';
 import { failing, HOSTILE, notRun, passing, resultsOf } from '../support/sample-results.js';

@@ -2,12 +2,12 @@ import assert from 'node:assert/strict';
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { InputError } from '../../dist/core/base/errors.js';
-import { combine } from '../../dist/core/report/merge/combine.js';
-import { junitXml } from '../../dist/core/report/junit.js';
-import { mergeInto } from '../../dist/core/report/merge/merge.js';
-import { readResults } from '../../dist/core/report/read.js';
-import { exitCode } from '../../dist/core/report/outcome.js';
+import { InputError } from '../../core/base/errors.js';
+import { combine } from '../../core/report/merge/combine.js';
+import { junitXml } from '../../core/report/junit.js';
+import { mergeInto } from '../../core/report/merge/merge.js';
+import { readResults } from '../../core/report/read.js';
+import { exitCode } from '../../core/report/outcome.js';
 import { allureTests } from '../support/browser.js';
 import { failing, folder, passing, resultsOf } from '../support/sample-results.js';
 

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { chromium } from '@playwright/test';
-import { writeReports } from '../../dist/core/report/write.js';
+import { writeReports } from '../../core/report/write.js';
 import { allureData, chromiumPath, embedAsProw, needsChromium, QUIET } from '../support/browser.js';
 import { cli } from '../support/cli.js';
 import { assertNothingClipped, measureColours } from '../support/layout.js';

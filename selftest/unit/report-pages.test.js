@@ -3,11 +3,11 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import fc from 'fast-check';
-import { plain } from '../../dist/core/base/text.js';
-import { escapeXml, junitXml } from '../../dist/core/report/junit.js';
-import { escapeText } from '../../dist/core/report/markup.js';
-import { drawTimeline } from '../../dist/core/report/timeline/svg.js';
-import { writeReports } from '../../dist/core/report/write.js';
+import { plain } from '../../core/base/text.js';
+import { escapeXml, junitXml } from '../../core/report/junit.js';
+import { escapeText } from '../../core/report/markup.js';
+import { drawTimeline } from '../../core/report/timeline/svg.js';
+import { writeReports } from '../../core/report/write.js';
 import { allureData, assertPages, embedAsProw, needsChromium, withPage } from '../support/browser.js';
 import {
   awkwardText,

@@ -2,11 +2,11 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { describe, test } from 'node:test';
 import fc from 'fast-check';
-import { plain } from '../../dist/core/base/text.js';
-import { junitXml } from '../../dist/core/report/junit.js';
-import { codeBlock, inline } from '../../dist/core/report/markdown.js';
-import { exitCode, overall } from '../../dist/core/report/outcome.js';
-import { verificationText } from '../../dist/core/report/verification.js';
+import { plain } from '../../core/base/text.js';
+import { junitXml } from '../../core/report/junit.js';
+import { codeBlock, inline } from '../../core/report/markdown.js';
+import { exitCode, overall } from '../../core/report/outcome.js';
+import { verificationText } from '../../core/report/verification.js';
 import {
   awkwardText,
   failing,

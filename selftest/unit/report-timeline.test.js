@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { axisOf } from '../../dist/core/report/timeline/axis.js';
-import { drawTimeline } from '../../dist/core/report/timeline/svg.js';
-import { totalOf } from '../../dist/core/report/timeline/track.js';
+import { axisOf } from '../../core/report/timeline/axis.js';
+import { drawTimeline } from '../../core/report/timeline/svg.js';
+import { totalOf } from '../../core/report/timeline/track.js';
 import { change, failing, logged, passing, signerHistory, timelineOf } from '../support/sample-results.js';
 
 const rowOf = (timeline, label) => timeline.rows.find((row) => row.label === label);

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { defineScript } from '../../dist/cli/script/definition.js';
-import { headerOf } from '../../dist/cli/script/header.js';
+import { defineScript } from '../../cli/script/definition.js';
+import { headerOf } from '../../cli/script/header.js';
 import { scratchFile } from '../support/scratch.js';
 
 const define = (content, name = 'steps.sh') => defineScript({ file: scratchFile(name, content) });

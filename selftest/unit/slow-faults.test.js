@@ -1,8 +1,8 @@
 // Each fault stands beside the healthy state that looks most like it.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { judgePath } from '../../dist/cli/commands/check-path.js';
-import { Scrubber } from '../../dist/core/history/scrubber.js';
+import { judgePath } from '../../cli/commands/check-path.js';
+import { Scrubber } from '../../core/history/scrubber.js';
 import * as made from '../support/dumps.js';
 import { scratch } from '../support/scratch.js';
 

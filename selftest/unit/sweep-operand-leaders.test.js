@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { whyOperandIsIdle } from '../../dist/core/engine/operand-leaders.js';
+import { whyOperandIsIdle } from '../../core/engine/operand-leaders.js';
 
 const at = (second) => new Date(second * 1000).toISOString();
 const lease = (name, holderIdentity, renewed) => ({

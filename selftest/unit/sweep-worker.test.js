@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { configMaps } from '../../dist/core/kube/resources.js';
-import { SweepWorker } from '../../dist/cli/sweep/worker.js';
+import { configMaps } from '../../core/kube/resources.js';
+import { SweepWorker } from '../../cli/sweep/worker.js';
 
 const caseOf = (id) => {
   const ref = { resource: configMaps, namespace: 'n', name: id };
