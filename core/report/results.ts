@@ -106,6 +106,29 @@ const caseFields = z.object({
   script: text.optional(),
 });
 
+/** One fault of a scenario, and what came of it. A loop of writes to one object is one entry. */
+const fault = z.object({
+  kind: z.enum(['damage', 'stimulus', 'opaque']),
+  /** "Kind namespace/name". For an opaque fault, what was run. */
+  object: text,
+  /** `set-up` is damage that the scenario itself held or took back. `open` means that nothing was seen to answer it. */
+  outcome: z.enum(['resolved', 'set-up', 'open', 'failed']),
+  /** What was seen, as a sentence. */
+  shown: text,
+  /** When it was sent, in milliseconds since the scenario began. */
+  at: ms,
+  /** How long it took to be resolved, in wall time. */
+  ms: ms.optional(),
+});
+
+/** Where a scenario went wrong. */
+const failure = z.object({
+  /** The lines of the spec or script around `line`. The first of them has the number `firstLine`. */
+  source: z.object({ file: text, line: z.int(), firstLine: z.int(), lines: texts }).optional(),
+  /** The object that did not recover, as redacted YAML. `after` is absent if it was missing in the end. */
+  object: z.object({ name: text, before: text.optional(), after: text.optional() }).optional(),
+});
+
 const scenario = z.object({
   ...name.shape,
   ...caseFields.shape,
@@ -126,6 +149,11 @@ const scenario = z.object({
   steps: z.array(step),
   /** How long each disturbed object took to come back, in wall time. `pausedMs` stretched the limit by as much. */
   recoveries: z.array(z.object({ object: text, ms, limitMs: ms, pausedMs: ms.optional() })),
+  /** Absent in results of versions before 0.3.0, as are `recoveryMs` and `failure`. */
+  faults: z.array(fault).optional(),
+  /** Wall time from the first fault until all were resolved and the operators had settled. Only a pass has it. */
+  recoveryMs: ms.optional(),
+  failure: failure.optional(),
   /** Conditions, Events and logs, gathered before cleanup. Redacted and bounded. */
   evidence: z.array(z.object({ name: text, text })),
   /** Absent if it never started. */
@@ -188,6 +216,7 @@ export const resultsSchema = z.object({
 
 export type ClusterSummary = z.infer<typeof cluster>;
 export type Step = z.infer<typeof step>;
+export type FaultResult = z.infer<typeof fault>;
 export type ScenarioName = z.infer<typeof name>;
 export type CaseFields = z.infer<typeof caseFields>;
 export type ScenarioResult = z.infer<typeof scenario>;
