@@ -29,7 +29,13 @@ export default defineConfig({
   reporter: [['dot'], [allure, { resultsDir: join(isOwned ? scratch : out, 'allure-results'), detail: false }]],
   // With one worker, projects run in this order.
   projects: [
-    ...sources.map((source) => ({ name: 'reversible', ...source, grepInvert: /@irreversible/ })),
-    ...sources.map((source) => ({ name: 'irreversible', ...source, grep: /@irreversible/ })),
+    ...sources.map((source) => ({ name: 'reversible', ...source, grepInvert: /@(irreversible|hazard)( |$)/ })),
+    ...sources.map((source) => ({
+      name: 'irreversible',
+      ...source,
+      grep: /@irreversible( |$)/,
+      grepInvert: /@hazard( |$)/,
+    })),
+    ...sources.map((source) => ({ name: 'hazard', ...source, grep: /@hazard( |$)/ })),
   ],
 });

@@ -1,7 +1,7 @@
 // Compiles if a source has changed. dist/ is emptied first, so that a removed spec cannot go on running from there.
 import { spawnSync } from 'node:child_process';
 import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 
 const modified = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 const within = (folder) => [folder, ...readdirSync(folder, { recursive: true }).map((name) => join(folder, name))];
@@ -12,12 +12,21 @@ const sources = [
 ];
 const builtAt = modified('dist/playwright.config.js');
 
-/** The built-in specs' source, importing the package as a user's spec does. */
+/**
+ * The built-in specs' source, importing the package as a user's spec does. A user's Playwright project runs its files
+ * in the order of their names, so the copies are numbered, with the irreversible ones last.
+ */
 function copyExamples() {
   mkdirSync('dist/examples');
-  for (const name of readdirSync('tests')) {
-    const source = readFileSync(join('tests', name), 'utf8');
-    writeFileSync(join('dist/examples', name), source.replace("'../helpers/index.js'", "'ocp-recovery'"));
+  const specs = within('tests')
+    .filter((path) => path.endsWith('.spec.ts'))
+    .sort()
+    .map((path) => ({ name: basename(path), source: readFileSync(path, 'utf8') }));
+  const isIrreversible = ({ source }) => /^\s+irreversible[:,]/m.test(source);
+  specs.sort((a, b) => isIrreversible(a) - isIrreversible(b));
+  for (const [index, { name, source }] of specs.entries()) {
+    const number = String(index + 1).padStart(String(specs.length).length, '0');
+    writeFileSync(`dist/examples/${number}-${name}`, source.replace("'../../helpers/index.js'", "'ocp-recovery'"));
   }
 }
 

@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { firstLine } from '../../core/base/text.js';
 import { InputError, messageOf } from '../../core/base/errors.js';
-import type { Definition } from '../../core/engine/definition.js';
+import { stageOf, STAGES, type Definition } from '../../core/engine/definition.js';
 import { processState } from '../../helpers/process-state.js';
 import { defineScript, type ScriptFile } from '../script/definition.js';
 import { BUILT_IN, SCRIPT_FILE, SPEC_FILE } from './layout.js';
@@ -35,7 +35,7 @@ async function loadOwn(file: string): Promise<void> {
 export function ownSpecsAmong(names: string[]): string[] {
   const files = names.filter((name) => SPEC_FILE.test(name) && existsSync(name)).map((name) => realpathSync(name));
   const builtIn = [BUILT_IN, join(BUILT_IN, '../../tests'), join(BUILT_IN, '../examples')];
-  return files.filter((file) => !builtIn.includes(dirname(file)));
+  return files.filter((file) => !builtIn.some((folder) => file.startsWith(join(folder, '/'))));
 }
 
 /** The scripts among them. */
@@ -81,5 +81,5 @@ export async function loadCatalog(
     throw new InputError(
       `Two scenarios have the id "${twice.id}".${twice.script ? ' A script has its id from its file, so rename that.' : ''}`,
     );
-  return [...definitions.filter((each) => !each.irreversible), ...definitions.filter((each) => each.irreversible)];
+  return STAGES.flatMap((stage) => definitions.filter((definition) => stageOf(definition) === stage));
 }

@@ -24,11 +24,11 @@ const normal = (name: number | string) =>
     .toLowerCase()
     .replace(/^(bz|bug)?[#-]?(?=\d+$)/, '');
 
-/** A built-in spec may be named by its source, though its compiled form runs. */
+/** A built-in spec may be named by its source or its numbered copy in dist/examples, though its compiled form runs. */
 function declaredIn(all: Definition[], path: string): Definition[] {
   const real = existsSync(path) ? realpathSync(path) : undefined;
   const own = all.filter(({ file }) => file === real);
-  const stemOf = (file: string) => basename(file).replace(SPEC_FILE, '');
+  const stemOf = (file: string) => basename(file).replace(SPEC_FILE, '').replace(/^\d+-/, '');
   return own.length > 0
     ? own
     : all.filter(({ file = '' }) => file.startsWith(BUILT_IN) && stemOf(file) === stemOf(path));

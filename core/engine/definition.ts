@@ -52,3 +52,11 @@ export function tagsOf(
   const reach = readOnly ? 'read-only' : irreversible ? 'irreversible' : 'reversible';
   return [...new Set([...tags, ...disturbs, ...operators, reach])];
 }
+
+/** Scenarios run stage by stage, so that what a scenario leaves changed for good, or may break, spoils no other. */
+export const STAGES = ['reversible', 'irreversible', 'hazard'] as const;
+
+export function stageOf({ irreversible, hazard }: Definition): (typeof STAGES)[number] {
+  if (hazard) return 'hazard';
+  return irreversible ? 'irreversible' : 'reversible';
+}

@@ -6,7 +6,7 @@ import { deadlinesFor, resolveDuration, type Duration } from '../../core/openshi
 import { runBody, type ScenarioBody } from '../run-body.js';
 import { connectToOwner, LAYOUT_VARIABLE } from './channel.js';
 import { processState } from '../process-state.js';
-import { tagsOf, type Definition, type ScenarioOptions } from '../../core/engine/definition.js';
+import { stageOf, tagsOf, type Definition, type ScenarioOptions } from '../../core/engine/definition.js';
 import type { Owner } from './owner.js';
 import { Runner, type RunnerHost } from '../../core/engine/runner.js';
 
@@ -85,7 +85,9 @@ export function scenario(id: string, options: ScenarioOptions, body: ScenarioBod
 
 export function declareTest(definition: Definition): void {
   const { id, title } = definition;
-  const tag = [`@id-${id}`, ...tagsOf(definition).map((each) => `@${each}`)];
+  const tag = [
+    ...new Set([`id-${id}`, ...tagsOf(definition), ...(stageOf(definition) === 'hazard' ? ['hazard'] : [])]),
+  ].map((each) => `@${each}`);
   test(`${id}: ${title}`, { tag }, async ({ owner, runs }) => {
     const results: ScenarioResult[] = [];
     const isUnderCommandLine = LAYOUT_VARIABLE in process.env;

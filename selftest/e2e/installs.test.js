@@ -110,8 +110,9 @@ test("from a tarball, the docs' scenario runs in one's own project with the olde
     join(project, 'sum.spec.ts'),
     `import { test, expect } from '@playwright/test';\ntest('adds', () => expect(1 + 1).toBe(2));`,
   );
-  const example = '5-leader-lease.spec.ts';
-  cpSync(join(project, 'node_modules/ocp-recovery/dist/examples', example), join(project, 'recovery', example));
+  const examples = join(project, 'node_modules/ocp-recovery/dist/examples');
+  const example = readdirSync(examples).find((name) => name.endsWith('leader-lease.spec.ts'));
+  cpSync(join(examples, example), join(project, 'recovery', example));
   const passedUnder = async (...filter) => {
     await succeed(project, ['npx', '--offline', 'playwright', 'test', ...filter]);
     return JSON.parse(readFileSync(join(project, 'mine.json'), 'utf8')).stats.expected;

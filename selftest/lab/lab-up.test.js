@@ -7,7 +7,7 @@ import { needs, ROOT } from '../support/needs.js';
 import { scratch } from '../support/scratch.js';
 import { CONFIRM } from '../support/test-lab.js';
 
-const IDS = ['token-held-empty', 'csr-signer-delete', 'operator-namespace-wipe', 'operator-scaled-to-zero'];
+const IDS = ['csr-signer-delete', 'token-held-empty', 'operator-scaled-to-zero', 'operator-namespace-wipe'];
 const folder = scratch();
 const [kubeconfig, auditLog] = ['kubeconfig', 'audit.log'].map((name) => join(folder, name));
 let lab, shards, merged;

@@ -94,9 +94,9 @@ export const CONTROLLER_MANAGER_FAULTS = [
       assert.deepEqual(
         results.scenarios.map(({ verdict, cleanup }) => [verdict, cleanup]),
         [
+          ['passed', 'clean'],
           ['failed', 'repaired'],
           ['blocked', 'clean'],
-          ['passed', 'clean'],
         ],
         'it is repaired, and blocks what would disturb further',
       ),

@@ -106,10 +106,10 @@ test('the linter holds the import directions', async () => {
     'helpers/bad.ts': '../lab/index.js',
     'helpers/bad-up.ts': '../cli/commands/main.js',
     'lab/node/bad.ts': '../../core/openshift/names.js',
-    'tests/bad.spec.ts': '../core/kube/client.js',
+    'tests/dns/bad.spec.ts': '../../core/kube/client.js',
     'core/checks/good.ts': '../history/view.js',
     'lab/node/good.ts': '../../core/kube/client.js',
-    'tests/good.spec.ts': '../helpers/index.js',
+    'tests/dns/good.spec.ts': '../../helpers/index.js',
   };
   const files = Object.entries(imports).map(([file, target]) => [file, `import { x } from '${target}';\nx();\n`]);
   const cwd = scratch({ ...Object.fromEntries(files), '.oxlintrc.json': read('.oxlintrc.json') });

@@ -1,4 +1,4 @@
-import { expect, scenario, type ScenarioBody } from '../helpers/index.js';
+import { expect, scenario, type ScenarioBody } from '../../helpers/index.js';
 
 const bugs = [1900635, 1900446];
 

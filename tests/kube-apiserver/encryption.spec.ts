@@ -1,4 +1,4 @@
-import { expect, scenario } from '../helpers/index.js';
+import { expect, scenario } from '../../helpers/index.js';
 
 scenario(
   'encryption-under-debug',
