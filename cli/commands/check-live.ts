@@ -74,6 +74,7 @@ export async function checkLive(
     keepsView: false,
   });
   const { judge, stopping, recorder } = monitor;
+  recorder.logs.patience = target.deadlines.request / 2;
   void aborted(signal).then(() => stopping.abort(signal.reason));
   const overview = overviewKeeper(monitor, target.cluster);
   judge.onProblem = () => onFailure(judge);

@@ -18,7 +18,8 @@ import { ReleaseChanges } from './release-changes.js';
 const HOUR = 3_600_000;
 /** A node restarts in each upgrade, which takes bare metal up to half an hour. */
 const NODE_RESTART = HOUR / 2;
-const CONTROL_PLANE_ROLES = ['master', 'control-plane'].map((role) => `node-role.kubernetes.io/${role}`);
+/** An arbiter runs no API server, but it holds one of etcd's three votes. */
+const CONTROL_PLANE_ROLES = ['master', 'control-plane', 'arbiter'].map((role) => `node-role.kubernetes.io/${role}`);
 
 export const isDefinite = (condition: Condition | undefined) =>
   condition?.status === 'True' || condition?.status === 'False';

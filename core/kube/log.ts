@@ -52,16 +52,22 @@ export class LogFollower {
   ) {}
 
   /** Resolves once the recent past has been read. */
-  async start(): Promise<void> {
-    await this.catchUp();
+  async start(patience?: number): Promise<void> {
+    await this.catchUp(patience);
     void this.follow();
   }
 
-  /** Resolves once all that was written before this call has been read, or the reader has been told why not. */
-  async catchUp(): Promise<void> {
+  /**
+   * Resolves once all that was written before this call has been read, or the reader has been told why not.
+   * `patience` shortens the time for which a kubelet that does not answer is asked again, in milliseconds.
+   */
+  async catchUp(patience?: number): Promise<void> {
     const { signal } = this.stopping;
     try {
-      const options = { query: this.position(), signal, retryFor: this.client.retryPolicy.timeout * 1.5 };
+      const limits = patience
+        ? { timeout: patience, retryFor: patience / 3 }
+        : { retryFor: this.client.retryPolicy.timeout * 1.5 };
+      const options = { query: this.position(), signal, ...limits };
       // 400 and 404: the container is not running, or its pod has just gone.
       const text = await readLog(this.client, this.source, options).catch(ignoring(400, 404));
       for (const line of text?.split('\n') ?? []) this.deliver(line);

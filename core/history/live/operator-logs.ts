@@ -21,6 +21,11 @@ function ownContainers(pod: Pod): string[] {
 
 /** Follows the log of each operator pod that a history shows, into that history. */
 export class OperatorLogs {
+  /**
+   * Set for one look at a whole cluster, in milliseconds. A dead kubelet would hold up each operator on its node in
+   * turn, so then only `catchUp` waits: for all logs at once, and for about this long.
+   */
+  patience: number | undefined;
   private readonly followers = new Map<string, LogFollower[]>();
   private starting: Promise<unknown> = Promise.resolve();
 
@@ -64,7 +69,7 @@ export class OperatorLogs {
   }
 
   async catchUp(): Promise<void> {
-    await Promise.all([...this.followers.values()].flat().map((follower) => follower.catchUp()));
+    await Promise.all([...this.followers.values()].flat().map((follower) => follower.catchUp(this.patience)));
   }
 
   stop(): void {
@@ -90,7 +95,8 @@ export class OperatorLogs {
       });
     };
     const follower = new LogFollower(this.client, source, { line, broken }, this.renewAfter);
-    this.starting = Promise.all([this.starting, follower.start()]).then(() => undefined);
+    const started = follower.start(this.patience);
+    if (this.patience === undefined) this.starting = Promise.all([this.starting, started]).then(() => undefined);
     return follower;
   }
 }
