@@ -168,7 +168,7 @@ export class Runner {
     monitor.close();
     unlisten();
     writer.close();
-    if (isBrief) rmSync(join(assignment.out, recording));
+    if (isBrief) rmSync(join(assignment.out, recording), { force: true });
     this.client.close();
 
     const clean = (text: string) => plain(history.scrubber.scrub(text));
@@ -191,7 +191,12 @@ export class Runner {
             message: clean(finding.message),
             proof: finding.proof?.map(clean),
           })),
-      warnings: [...warnings, ...rolloutWarnings, ...rehearsalWarning(assignment)].map(clean),
+      warnings: [
+        ...warnings,
+        ...rolloutWarnings,
+        ...rehearsalWarning(assignment),
+        ...(writer.failure ? [writer.failure] : []),
+      ].map(clean),
       steps: steps.steps,
       recoveries: this.driver.waiter.recoveries,
       evidence: [...driver.attached.evidence, ...evidence],
@@ -199,7 +204,7 @@ export class Runner {
       script: driver.attached.script,
       startedAt: monitor.header.startedAt,
       durationMs: history.now(),
-      ...(!isBrief && { timeline: timeline.finish(), recording }),
+      ...(!isBrief && { timeline: timeline.finish(), recording: writer.failure ? undefined : recording }),
     };
     return { result, problem, error: ending?.error, hasLanded: driver.writes.landed > 0, wasRefused };
   }
