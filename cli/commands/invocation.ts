@@ -3,7 +3,7 @@ import type { Command } from 'commander';
 import type { Invocation } from '../../core/report/results.js';
 
 /** Where it runs is for whoever repeats it to say. Above all, a pasted command must carry no consent. */
-const NOT_REPEATED = ['kubeconfig', 'context', 'confirm', 'allow-managed', 'out'];
+const NOT_REPEATED = ['kubeconfig', 'context', 'confirm', 'allow-managed', 'out', 'job'];
 const SELECTING = ['only', 'exclude', 'tag', 'shard'];
 const PATHS = ['config', 'operator', 'real', 'inputs'];
 

@@ -31,6 +31,7 @@ const TARGET_FLAGS = [
   'real',
   'inputs',
   'topology',
+  'job',
 ] as const;
 
 function createProgram(terminal: Terminal, finish: (code: number) => void): Command {

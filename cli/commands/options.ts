@@ -89,6 +89,10 @@ export const FLAGS = {
   keepGoing: () => new Option('--keep-going', 'go on after a failed scenario, if the cluster is healthy again'),
   repeat: () => new Option('--repeat <n>', 'run each scenario this many times, and give the rate').argParser(rounds),
   out: () => new Option('--out <dir>', 'where the reports go (default: $ARTIFACT_DIR, else reports)'),
+  job: () =>
+    new Option('--job <name>', 'the CI job that this run belongs to, which trend keeps apart from others').env(
+      'JOB_NAME',
+    ),
   checkOut: () => new Option('--out <dir>', 'also write the HTML summary and JUnit to this folder'),
   pace: () => new Option('--pace <pace>', 'which deadlines apply').choices(PACES),
   config: () => new Option('--config <file>', 'further scenario folders and operators, and deadlines to override'),
@@ -132,6 +136,7 @@ export interface Flags extends Pick<LabOptions, 'fault' | 'topology' | 'auditLog
   workers?: number;
   updateBaseline?: boolean;
   out?: string;
+  job?: string;
   pace?: (typeof PACES)[number];
   config?: string;
   shard?: Shard;

@@ -22,7 +22,7 @@ import { openTarget, type Target, type TargetOptions } from './target.js';
 import type { Terminal } from './terminal.js';
 import { VERSION } from '../../core/base/version.js';
 
-export interface RunOptions extends TargetOptions, Pick<Results, 'invocation' | 'junit'> {
+export interface RunOptions extends TargetOptions, Pick<Results, 'invocation' | 'junit' | 'job'> {
   confirm?: string | undefined;
   irreversible: boolean;
   allowManaged?: boolean | undefined;
@@ -181,6 +181,7 @@ export class Run {
       interrupted,
       invocation: this.options.invocation,
       junit: this.options.junit,
+      job: this.options.job || undefined,
       scenarios,
       ...about,
     };

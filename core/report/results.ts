@@ -168,6 +168,7 @@ const scenario = z.object({
 const part = z.object({
   /** Its index, if it was a shard. */
   shard: total.optional(),
+  job: text.optional(),
   cluster,
   verdict,
   reason: text,
@@ -198,6 +199,8 @@ export const resultsSchema = z.object({
   startedAt: time,
   finishedAt: time,
   interrupted: z.boolean(),
+  /** The CI job that made the run, from `--job` or JOB_NAME. */
+  job: text.optional(),
   invocation: invocation.optional(),
   junit: junit.optional(),
   scenarios: z.array(scenario),

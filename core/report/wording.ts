@@ -69,6 +69,7 @@ export function factsOf(results: Results): [name: string, value: string][] {
     ['Build', cluster.builds?.join('; ')],
     ['Platform', cluster.platform],
     ['Topology', cluster.topology],
+    ['Job', results.job],
     ['Started', utc(results.startedAt)],
     ['Took', formatDuration(elapsedMs(results))],
     ['Pace', results.pace],

@@ -36,8 +36,8 @@ function refuseMismatch(first: MergeInput, other: MergeInput): void {
 }
 
 /** An earlier merge is taken apart again, which drops what it made up for its missing shards. */
-function partsIn({ parts, shard, cluster, verdict, reason, scenarios }: Results): Part[] {
-  return parts ?? [{ shard: shard?.index, cluster, verdict, reason, scenarios: scenarios.map(({ id }) => id) }];
+function partsIn({ parts, shard, job, cluster, verdict, reason, scenarios }: Results): Part[] {
+  return parts ?? [{ shard: shard?.index, job, cluster, verdict, reason, scenarios: scenarios.map(({ id }) => id) }];
 }
 
 function clusterOf(clusters: ClusterSummary[]): ClusterSummary {
@@ -142,6 +142,7 @@ export function combine(runs: MergeInput[]): Combined {
     interrupted,
     scenarios,
     leftOut: [...leftOut.values()].filter(({ id }) => !byId.has(id)),
+    job: distinct(parts.flatMap(({ job }) => job ?? [])).join(', ') || undefined,
     invocation: invocationOf(runs),
     shard: undefined,
     parts,
