@@ -49,6 +49,8 @@ function createProgram(terminal: Terminal, finish: (code: number) => void): Comm
 
   add(program, 'run [id-bug-spec-or-script...]', 'run scenarios or shell scripts on a cluster, or on the lab', [
     ...TARGET_FLAGS,
+    'execute',
+    'publishOutput',
     'exclude',
     'tag',
     'repeat',

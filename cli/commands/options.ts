@@ -70,6 +70,9 @@ export const FLAGS = {
   allowManaged: () => new Option('--allow-managed', 'also disturb a cluster of ROSA, OSD or ARO'),
   abandon: () => new Option('--abandon', 'list what cannot be undone, and give it up with its backups'),
   dryRun: () => new Option('--dry-run', 'print each step as its oc command, and write nothing'),
+  execute: () => new Option('--execute', "with --dry-run: run a script, with its writes as the server's dry runs"),
+  publishOutput: () =>
+    new Option('--publish-output', "put a script's output in the reports even if it has read or written a Secret"),
   ignoreOperator: () =>
     new Option('--ignore-operator <name>', 'start although this unrelated ClusterOperator is unhealthy').argParser(
       collect,
@@ -126,6 +129,8 @@ export interface Flags extends Pick<LabOptions, 'fault' | 'topology' | 'auditLog
   allowManaged?: boolean;
   abandon?: boolean;
   dryRun?: boolean;
+  execute?: boolean;
+  publishOutput?: boolean;
   ignoreOperator?: string[];
   exclude?: string[];
   tag?: string[];

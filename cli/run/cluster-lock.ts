@@ -6,7 +6,7 @@ import { summarized } from '../../core/faults/summary.js';
 import { undoJournal, type Undone } from '../../core/faults/undo.js';
 import { messageOf } from '../../core/base/errors.js';
 import { refuseUnfinishedJournal, restoreCommand } from './admission.js';
-import { after } from './signals.js';
+import { after, TRAP_GRACE } from './signals.js';
 import type { Target } from './target.js';
 
 /** Of Prow's 15 s of grace, undo may use this much. The rest is for the reports. */
@@ -17,6 +17,8 @@ export class ClusterLock {
   readonly lease: RunLease;
   /** Aborts when nothing may go on: at a signal, on losing the Lease, or when the lab has crashed. */
   readonly stopped: AbortSignal;
+  /** As `stopped`, but a signal leaves a script's `trap` the time to write. */
+  readonly stoppedAfterTrap: AbortSignal;
   /** Why the Lease could not be taken. */
   refusal: string | undefined;
   private acquiring: Promise<void> | undefined;
@@ -34,15 +36,16 @@ export class ClusterLock {
       crash.abort(new Stop('inconclusive', `The lab has crashed: ${message}`)),
     );
     this.stopped = AbortSignal.any([target.signal, this.lease.lost.signal, crash.signal]);
-    setMaxListeners(0, this.stopped);
+    this.stoppedAfterTrap = AbortSignal.any([after(target.signal, TRAP_GRACE), this.lease.lost.signal, crash.signal]);
+    setMaxListeners(0, this.stopped, this.stoppedAfterTrap);
   }
 
   /** The Lease is taken at the first write, so that a run that is blocked by its preflight has written nothing. */
-  async mayWrite(): Promise<void> {
-    this.stopped.throwIfAborted();
+  async mayWrite(stopped = this.stopped): Promise<void> {
+    stopped.throwIfAborted();
     await (this.acquiring ??= this.acquire());
-    await this.lease.confirm(this.stopped);
-    this.stopped.throwIfAborted();
+    await this.lease.confirm(stopped);
+    stopped.throwIfAborted();
     this.markDirty();
   }
 

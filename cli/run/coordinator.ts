@@ -81,7 +81,7 @@ export class Coordinator implements Owner {
   async mayWrite(): Promise<void> {
     if (!this.current || this.current.definition.readOnly)
       throw new Stop('inconclusive', 'No scenario that may write is running.');
-    await this.lock.mayWrite();
+    await this.lock.mayWrite(this.current.definition.script && this.lock.stoppedAfterTrap);
   }
 
   progress(progress: Progress): Promise<void> {

@@ -87,7 +87,7 @@ export class SweepCoordinator {
     const faults = new FaultQueue(plan, target.deadlines, budget);
     const state = this.stateFor(plan, faults);
     const progress = (id: string, step: Progress) => {
-      if ('finished' in step) return;
+      if (!('awaiting' in step)) return;
       const open = cases.filter((each) => !this.results.has(each.id));
       const extra = this.results.size - cases.length + open.length;
       const left = timeFor(open, operator, target.deadlines, { isLab: target.cluster.lab, workers });

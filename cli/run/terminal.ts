@@ -56,7 +56,13 @@ export class Terminal {
   }
 
   progress(id: string, progress: Progress): void {
+    if ('started' in progress) return this.log(`${id}  runs    ${progress.started.title}`);
+    if ('output' in progress) {
+      if (this.isLive || !progress.isPrivate) this.say(progress.output.replace(/^/gm, '          | '));
+      return;
+    }
     if ('finished' in progress) {
+      if (progress.finished.typed && progress.finished.outcome === 'done') return;
       const { outcome, title, measured, limit } = progress.finished;
       return this.log(
         `${id}  ${outcome.padEnd(7)} ${title}${measured && limit ? `  (${measured}, limit ${limit})` : ''}`,

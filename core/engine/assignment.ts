@@ -39,6 +39,10 @@ export interface Assignment {
 
 export type Progress =
   | { finished: Step }
+  /** A command of a script has begun. */
+  | { started: Step }
+  /** Lines that a script has printed. Private ones may hold part of a Secret, and are for an interactive terminal only. */
+  | { output: string; isPrivate: boolean }
   /** `left` is in milliseconds. */
   | { awaiting: string; seen: string; left: number };
 

@@ -65,7 +65,7 @@ export class LiveDriver implements Driver {
     private readonly definition: Definition,
     private readonly assignment: Assignment,
     private readonly client: Client,
-    private readonly monitor: Monitor,
+    readonly monitor: Monitor,
     private readonly disruptor: Disruptor,
     readonly steps: StepLog,
     readonly hidden: HiddenValues,

@@ -10,12 +10,12 @@ import { UpdatedObjects } from '../history/live/updated-objects.js';
 import type { Scrubber } from '../history/scrubber.js';
 import { Stop } from '../base/verdict.js';
 import type { Client } from '../kube/client.js';
-import { sharedAbort } from '../base/pause.js';
 import type { Scope } from '../kube/resources.js';
 import type { Deadlines } from '../openshift/deadlines.js';
 import type { Operator } from '../openshift/operators/operator.js';
 import { furtherScopesOf, scopesOf } from '../openshift/operators/scopes.js';
 import { formatDuration } from '../base/durations.js';
+import { Stopping } from './stopping.js';
 
 /** How often we look at our own timers. It costs the API server nothing. */
 export const POLL = 100;
@@ -35,7 +35,7 @@ export class Monitor {
   readonly recorder: Recorder;
   readonly judge: Judge;
   /** Aborts with the reason for which the observation must end early. */
-  readonly stopping = sharedAbort();
+  readonly stopping = new Stopping();
   phase: Phase | undefined;
   private readonly timer: NodeJS.Timeout;
   private downSince: number | undefined;

@@ -127,8 +127,7 @@ export class Runner {
   }
 
   private stop(reason: unknown): void {
-    this.monitor.stopping.abort(reason);
-    setTimeout(() => this.hurrying.abort(), HURRY).unref();
+    void this.monitor.stopping.interrupt(reason).then(() => setTimeout(() => this.hurrying.abort(), HURRY).unref());
   }
 
   private async execute(): Promise<RunOutcome> {

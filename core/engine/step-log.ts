@@ -73,6 +73,20 @@ export class StepLog {
     this.tell({ finished: this.clean(step) });
   }
 
+  /** Adds a command of a script, which fills in the rest of `step` and then calls `finish`. */
+  begin(step: Step): void {
+    this.steps.push(step);
+    this.tell({ started: this.clean(step) });
+  }
+
+  finish(step: Step): void {
+    this.tell({ finished: this.clean(step) });
+  }
+
+  print(output: string, isPrivate: boolean): void {
+    this.tell({ output, isPrivate });
+  }
+
   awaiting(title: string, seen: string, left: number): void {
     if (this.history.now() - this.toldAt < PROGRESS_EVERY) return;
     this.toldAt = this.history.now();

@@ -6,8 +6,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { MessageChannel, receiveMessageOnPort, Worker } from 'node:worker_threads';
 import type { Driver } from '../engine/driver.js';
-import { learnFrom } from './learn.js';
+import type { KubeObject } from '../kube/types.js';
+import { holdsSecretData, learnFrom } from './learn.js';
 import { claimFirst, type FromListener, type Opening, type ToListener } from './messages.js';
+import { parsePath } from './request.js';
 import { WriteHandler, type WriteListener } from './writes.js';
 
 /** A thread needs the compiled file, even where Playwright runs this one from its source. */
@@ -18,6 +20,10 @@ const CREDENTIALS_EVERY = 5000;
 export interface GatewayOptions extends WriteListener {
   /** For clients that may be blocking this thread: how many milliseconds a write waits for it. */
   blockedTimeout?: number;
+  /** A client is getting the answer to a read, or the next event of a watch. An error has no objects. */
+  onRead?: (url: string, objects: KubeObject[]) => void;
+  /** A Secret's data is passing, in either direction. */
+  onSecretData?: () => void;
 }
 
 export interface Gateway {
@@ -25,6 +31,8 @@ export interface Gateway {
   env: { KUBECONFIG: string; KUBECACHEDIR: string };
   /** A private folder, which goes with it. */
   folder: string;
+  /** Calls the listeners now for all that clients have read so far. */
+  catchUp(): void;
   /** Resolves when the writes that were under way have ended. */
   close(): Promise<void>;
 }
@@ -65,8 +73,14 @@ export async function openGateway(driver: Driver, options: GatewayOptions = {}):
   const underWay = new Set<Promise<unknown>>();
   const tell = (message: ToListener) => channel.postMessage(message);
   channel.on('message', (message: FromListener) => {
-    if ('seen' in message) learnFrom(message.seen, driver.hidden);
+    if ('seen' in message) {
+      const objects = learnFrom(message.seen, driver.hidden);
+      if (objects.some(holdsSecretData)) options.onSecretData?.();
+      options.onRead?.(message.url, objects);
+    }
     if (!('request' in message) || !claimFirst(message.claim)) return;
+    // Even the answer to a deletion may be the whole Secret.
+    if (parsePath(message.request.url)?.plural === 'secrets') options.onSecretData?.();
     const answered = writes.decide(message.request).then((decision) => tell({ id: message.id, decision }));
     underWay.add(answered);
     void answered.then(() => underWay.delete(answered));
@@ -97,5 +111,5 @@ export async function openGateway(driver: Driver, options: GatewayOptions = {}):
     writes.close();
   }
   // A client keeps a cache for each port, which would pile up in the user's home.
-  return { env: { KUBECONFIG: kubeconfig, KUBECACHEDIR: join(folder, 'cache') }, folder, close };
+  return { env: { KUBECONFIG: kubeconfig, KUBECACHEDIR: join(folder, 'cache') }, folder, catchUp, close };
 }

@@ -13,11 +13,19 @@ function objectsIn(value: unknown): KubeObject[] {
   return kind === 'Status' ? [] : [value as unknown as KubeObject];
 }
 
-/** Whatever a client reads it may print, so what a recording would hide of it has to be known. */
-export function learnFrom(json: string, hidden: HiddenValues): void {
+/** Whatever a client reads it may print, so what a recording would hide of it has to be known. Returns the objects. */
+export function learnFrom(json: string, hidden: HiddenValues): KubeObject[] {
   try {
-    for (const object of objectsIn(JSON.parse(json))) hidden.learn(object);
+    const objects = objectsIn(JSON.parse(json));
+    for (const object of objects) hidden.learn(object);
+    return objects;
   } catch {
     // A container's log may call itself JSON, and a broken reply is of no use to the client either.
+    return [];
   }
+}
+
+/** A table of Secrets, which `oc get secrets` prints, has only their metadata. A fresh token counts as a Secret's data. */
+export function holdsSecretData(object: KubeObject): boolean {
+  return object.kind === 'Secret' ? 'data' in object : ['TokenRequest', 'OAuthClient'].includes(object.kind ?? '');
 }

@@ -77,20 +77,21 @@ function answer(response: ServerResponse, { status, headers = {}, body }: ApiRep
 }
 
 /** The scenario hears of each object before the client can print it. A watch has one on each line. */
-async function* noted(chunks: AsyncIterable<Buffer>, session: Session, isWatch: boolean): AsyncIterable<Buffer> {
+async function* noted(chunks: AsyncIterable<Buffer>, session: Session, url: string): AsyncIterable<Buffer> {
+  const isWatch = /[?&]watch=(true|1)|\/watch\//.test(url);
   let held: Buffer[] = [];
   for await (const chunk of chunks) {
     const end = isWatch ? chunk.lastIndexOf('\n') + 1 : 0;
     if (end > 0) {
       const lines = Buffer.concat([...held, chunk.subarray(0, end)]);
-      for (const seen of lines.toString().split('\n').filter(Boolean)) session.tell({ seen });
+      for (const seen of lines.toString().split('\n').filter(Boolean)) session.tell({ seen, url });
       held = [];
       yield lines;
     }
     held.push(chunk.subarray(end));
   }
   const rest = Buffer.concat(held);
-  if (rest.length > 0) session.tell({ seen: rest.toString() });
+  if (rest.length > 0) session.tell({ seen: rest.toString(), url });
   yield rest;
 }
 
@@ -116,8 +117,7 @@ async function pass(session: Session, request: ApiRequest, response: ServerRespo
   response.flushHeaders();
   const holdsObjects =
     headers['content-type']?.includes('json') && /^\/+(api\/[^/?]+|apis\/[^/?]+\/[^/?]+)\/[^/?]/.test(request.url);
-  const isWatch = /[?&]watch=(true|1)|\/watch\//.test(request.url);
-  if (holdsObjects) await pipeline(reply, (chunks) => noted(chunks, session, isWatch), response);
+  if (holdsObjects) await pipeline(reply, (chunks) => noted(chunks, session, request.url), response);
   else await pipeline(reply, response);
 }
 

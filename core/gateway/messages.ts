@@ -20,7 +20,7 @@ export type ToListener = { credentials: Credentials } | { id: number; decision: 
 export type FromListener =
   | { port: number; certificate: string }
   /** JSON that the client is about to get. */
-  | { seen: string }
+  | { seen: string; url: string }
   /** Whichever thread first sets `claim` answers the request. */
   | { id: number; request: ApiRequest; claim: Int32Array };
 

@@ -46,6 +46,14 @@ const step = z.object({
   limit: text.optional(),
   /** For how long its deadline stood still, which stretched `limit` by as much. */
   pausedMs: ms.optional(),
+  /** The line of a script that it comes from. A write has the line of the command that sent it. */
+  line: z.int().optional(),
+  /** It is a command of a script, and `command` is its text as typed, less the values that reports hide. */
+  typed: z.boolean().optional(),
+  /** Of a typed command, the last time that it ran. */
+  exitCode: z.int().optional(),
+  /** What a typed command printed, trimmed. */
+  output: text.optional(),
 });
 
 const finding: z.ZodType<Finding> = z.object({
@@ -154,6 +162,8 @@ const scenario = z.object({
   /** Wall time from the first fault until all were resolved and the operators had settled. Only a pass has it. */
   recoveryMs: ms.optional(),
   failure: failure.optional(),
+  /** Why the steps of a script have no `output`, as a sentence to show in its place. */
+  outputWithheld: text.optional(),
   /** Conditions, Events and logs, gathered before cleanup. Redacted and bounded. */
   evidence: z.array(z.object({ name: text, text })),
   /** Absent if it never started. */
