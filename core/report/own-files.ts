@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
-import { mkdir } from 'node:fs/promises';
+import { mkdir, readFile } from 'node:fs/promises';
 import { extname, join } from 'node:path';
 import { constants, gunzipSync } from 'node:zlib';
 import { InputError, messageOf } from '../base/errors.js';
 import { plain } from '../base/text.js';
-import { replaceFile } from './output.js';
+import { OUTPUT, replaceFile } from './output.js';
 
 /** What every file of ours holds, by its extension. */
 const SIGNATURES: Record<string, RegExp | undefined> = {
@@ -46,6 +46,25 @@ export function refuseForeignFiles(out: string, names: string[]): void {
       `Refused: ${out} holds ${foreign.join(', ')}, which ocp-recovery did not write and would replace. Name another folder with --out.`,
     ),
   );
+}
+
+/** What only a run or a sweep writes. `check` names its two reports as they do, so that Prow shows them. */
+const SIGNS_OF_RUN = {
+  [OUTPUT.results]: /"suiteVersion": ?"/,
+  [OUTPUT.junit]: /<property name="Pace"/,
+  [OUTPUT.summary]: /<title>\s*(Run|Sweep): /,
+};
+
+/** A healthy cluster's `check` would otherwise turn a failed run's summary and JUnit into passing ones. */
+export async function refuseReportsOfRun(out: string): Promise<void> {
+  for (const [name, sign] of Object.entries(SIGNS_OF_RUN)) {
+    if (!sign.test(await readFile(join(out, name), 'utf8').catch(() => ''))) continue;
+    throw new InputError(
+      plain(
+        `Refused: ${out} holds the reports of a run, which check would replace. Name another folder, such as --out ${join(out, 'check')}.`,
+      ),
+    );
+  }
 }
 
 /** Writes `files`, by name, to `out`, and returns their paths. */

@@ -7,9 +7,15 @@ const LEAST_DIFFERENCE_MS = 5000;
 /** How far beyond the 90th percentile it must be, so that a time that has always varied raises no alarm. */
 const SPREAD_FACTOR = 1.5;
 
-/** The slowest recovery of each object. What differs between clusters is taken out of its name: a revision, a pod's node. */
-export function recoveryTimes({ recoveries }: ScenarioResult): Map<string, number> {
-  const times = new Map<string, number>();
+/** Stands where an object's name does, for a scenario's `recoveryMs`: "The recovery of the cluster slowed". */
+export const WHOLE_RECOVERY = 'the cluster';
+
+/**
+ * A scenario's whole recovery time, and the slowest recovery of each object, which is all that older results have.
+ * What differs between clusters is taken out of an object's name: a revision, a pod's node.
+ */
+export function recoveryTimes({ recoveryMs, recoveries }: ScenarioResult): Map<string, number> {
+  const times = new Map<string, number>(recoveryMs === undefined ? [] : [[WHOLE_RECOVERY, recoveryMs]]);
   for (const { object, ms } of recoveries) {
     const name = object.replace(/^(Pod [^/]+\/).*/, '$1*').replace(/-\d+$/, '-N');
     times.set(name, Math.max(ms, times.get(name) ?? 0));
@@ -30,4 +36,10 @@ export function isSlowerThan(baseline: number[], ms: number): boolean {
 
 export function describeSlowdown(object: string, fromMs: number, toMs: number): string {
   return `The recovery of ${object} slowed from ${formatDuration(fromMs)} to ${formatDuration(toMs)}.`;
+}
+
+/** Of one scenario's slowdowns: that of its whole recovery if there is one, since its objects' are then part of it. */
+export function wholeOrParts<T extends { object: string }>(recoveries: T[]): T[] {
+  const whole = recoveries.filter(({ object }) => object === WHOLE_RECOVERY);
+  return whole.length > 0 ? whole : recoveries;
 }

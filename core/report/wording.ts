@@ -121,10 +121,9 @@ export function isLate({ ms, limitMs, pausedMs = 0 }: Recovery): boolean {
   return ms > limitMs + pausedMs;
 }
 
-/** How long the last object took to come back. Unless the scenario passed, that was no recovery. */
-export function slowestRecovery({ verdict, recoveries }: ScenarioResult): string | undefined {
-  if (verdict !== 'passed' || recoveries.length === 0) return undefined;
-  return formatDuration(Math.max(...recoveries.map(({ ms }) => ms)));
+/** From the first fault until the cluster had recovered and settled. Only a pass has recovered. */
+export function recoveryTime({ verdict, recoveryMs }: ScenarioResult): string | undefined {
+  return verdict === 'passed' && recoveryMs !== undefined ? formatDuration(recoveryMs) : undefined;
 }
 
 /** "failed in 2 of 5 rounds (40%)", counting the rounds that have the scenario's verdict, which is the worst. */

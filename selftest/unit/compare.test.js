@@ -74,6 +74,27 @@ test("a sweep's cases are paired by object and disturbance", () => {
   assert.deepEqual(changes(passing('case-1', blanked)), ['not judged after', 'no failure']);
 });
 
+test('what passed before and was left out after is not said to have no failure', () => {
+  const others = ['b', 'c'].map((id) => passing(id));
+  const comparison = compare(resultsOf([FAILS, ...others]), resultsOf([PASSES]));
+  assert.deepEqual(
+    comparison.pairs.map(({ change }) => change),
+    ['fixed', 'not run again', 'not run again'],
+  );
+  assert.doesNotMatch(comparisonPage(comparison, []), /no failure/);
+});
+
+test('a whole recovery that has slowed is flagged once, and a result without one still compares', () => {
+  const taking = (recoveryMs, ms) =>
+    resultsOf([passing('a', { recoveryMs, recoveries: [{ object: 'Secret a/b', ms, limitMs: 1 }] })]);
+  const slowed = (before, after) =>
+    compare(before, after).slowdowns.map((text) => /recovery of (.*) slowed/.exec(text)[1]);
+  assert.deepEqual(slowed(taking(6000, 154), taking(240_000, 154)), ['the cluster']);
+  assert.deepEqual(slowed(taking(6000, 154), taking(240_000, 200_000)), ['the cluster']);
+  assert.deepEqual(slowed(taking(undefined, 154), taking(240_000, 154)), []);
+  assert.deepEqual(slowed(taking(undefined, 154), taking(240_000, 200_000)), ['Secret a/b']);
+});
+
 test('runs that are not alike get a caution', () => {
   const rounds = ['passed', 'failed'].map((verdict) => ({ verdict, reason: '', durationMs: 1 }));
   const { cautions } = compare(resultsOf([failing('a', { rounds })]), resultsOf([PASSES], { pace: 'cluster' }));

@@ -28,8 +28,16 @@ test("a timeline's totals say how they differ from a failed check's figure", () 
     assert.match(page, /7 times[^]*9 in log[^]*total counts the whole recording/);
 });
 
-test('a scenario that did not pass has no recovery time in the overview', () => {
-  assert.match(pageOf(passing()), /data-label="Recovery">1.1 s</);
+test('a step has one figure, in the timeline as in the table', () => {
+  const steps = [{ kind: 'wait', title: 'It heals', outcome: 'done', start: 9000, end: 9013, measured: '4.6 s' }];
+  const page = pageOf(passing('a', { steps }));
+  assert.match(page, />4\.6 s<\/text>/);
+  assert.doesNotMatch(page, /13 ms/);
+});
+
+test("the overview gives the time of a whole recovery, and never one object's in its place", () => {
+  assert.match(pageOf(passing('a', { recoveryMs: 6000 })), /data-label="Recovery">6 s</);
+  assert.match(pageOf(passing()), /data-label="Recovery"></);
   assert.match(pageOf(failing()), /data-label="Recovery"></);
 });
 

@@ -84,7 +84,7 @@ test('a run counts once beside its copy and its merge, and under its own platfor
   for (const all of [[merged], [merged, merged], [merged, ...shards, shards[0]]]) {
     const { series } = await trendIn(all);
     assert.deepEqual(
-      series.map(({ id, variant, samples }) => `${id} ${variant} ${samples.length}`),
+      series.map(({ id, variant, samples }) => `${id} ${variant.name} ${samples.length}`),
       ['a 4.20 AWS 1', 'b 4.20 GCP 1'],
     );
   }

@@ -5,8 +5,8 @@ import { count } from '../../base/text.js';
 import { VERSION } from '../../base/version.js';
 import { ELEMENTS, suiteXml, type TestCase } from '../junit.js';
 import { markup, type Content } from '../markup.js';
-import { OUTPUT, replaceFile } from '../output.js';
-import { refuseForeignFiles } from '../own-files.js';
+import { OUTPUT } from '../output.js';
+import { refuseForeignFiles, refuseReportsOfRun, writeOwnFiles } from '../own-files.js';
 import type { JunitNames } from '../results.js';
 import { pageOf } from '../summary/frame.js';
 import { factList, list, message, proof, table } from '../summary/parts.js';
@@ -93,6 +93,7 @@ function checkJunit(results: CheckResults, startedAt: Date, names?: JunitNames):
 /** Call this before the work. An earlier pass must not stand in for this one if we are killed. */
 export async function prepareCheckReports(out: string): Promise<void> {
   refuseForeignFiles(out, FILES);
+  await refuseReportsOfRun(out);
   try {
     await mkdir(out, { recursive: true });
     await Promise.all(FILES.map((name) => rm(join(out, name), { force: true })));
@@ -107,6 +108,8 @@ export async function writeCheckReports(
   startedAt: Date,
   names?: JunitNames,
 ): Promise<void> {
-  await replaceFile(join(out, OUTPUT.junit), checkJunit(results, startedAt, names));
-  await replaceFile(join(out, OUTPUT.summary), checkPage(results));
+  await writeOwnFiles(out, {
+    [OUTPUT.junit]: checkJunit(results, startedAt, names),
+    [OUTPUT.summary]: checkPage(results),
+  });
 }

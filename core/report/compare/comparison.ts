@@ -2,7 +2,7 @@ import { count, firstLine } from '../../base/text.js';
 import type { Verdict } from '../../base/verdict.js';
 import { overall } from '../outcome.js';
 import type { Results, ScenarioResult } from '../results.js';
-import { describeSlowdown, isSlowerThan, recoveryTimes } from '../slowdown.js';
+import { describeSlowdown, isSlowerThan, recoveryTimes, wholeOrParts } from '../slowdown.js';
 import { whyNotReasserted } from './reasserted.js';
 
 /** What became of one scenario, from the most important to the least. */
@@ -12,6 +12,7 @@ export const CHANGES = [
   'not judged after',
   'fixed',
   'no failure',
+  'not run again',
   'not run',
 ] as const;
 export type ScenarioChange = (typeof CHANGES)[number];
@@ -72,12 +73,13 @@ function changeOf(before: ScenarioResult | undefined, after: ScenarioResult | un
   if (after?.verdict === 'failed') return before?.verdict === 'failed' ? 'still failing' : 'newly failing';
   if (before?.verdict === 'failed') return whyUnfixed(before, after) ? 'not judged after' : 'fixed';
   if (after?.verdict === 'inconclusive' || after?.verdict === 'blocked') return 'not judged after';
-  return before?.verdict === 'passed' || after?.verdict === 'passed' ? 'no failure' : 'not run';
+  if (after?.verdict === 'passed') return 'no failure';
+  return before?.verdict === 'passed' ? 'not run again' : 'not run';
 }
 
 /** Whether it has nothing to show beyond its two verdicts. */
 export function hasNothingToShow({ change }: ScenarioPair): boolean {
-  return change === 'no failure' || change === 'not run';
+  return change === 'no failure' || change === 'not run again' || change === 'not run';
 }
 
 function pairsOf(before: Results, after: Results): ScenarioPair[] {
@@ -143,10 +145,13 @@ function cautionsOf(before: Results, after: Results, pairs: ScenarioPair[]): str
 function slowdownsOf({ named, before, after }: ScenarioPair): string[] {
   if (!before || !after) return [];
   const earlier = recoveryTimes(before);
-  return [...recoveryTimes(after)].flatMap(([object, ms]) => {
-    const was = earlier.get(object);
-    return was !== undefined && isSlowerThan([was], ms) ? `${named.id}: ${describeSlowdown(object, was, ms)}` : [];
+  const slowed = [...recoveryTimes(after)].flatMap(([object, toMs]) => {
+    const fromMs = earlier.get(object);
+    return fromMs !== undefined && isSlowerThan([fromMs], toMs) ? { object, fromMs, toMs } : [];
   });
+  return wholeOrParts(slowed).map(
+    ({ object, fromMs, toMs }) => `${named.id}: ${describeSlowdown(object, fromMs, toMs)}`,
+  );
 }
 
 /** Verified means that something failed before, that all of that was asserted again and held, and that the run after has passed. */

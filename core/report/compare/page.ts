@@ -7,7 +7,7 @@ import { anchorOf, type FileLink } from '../summary/links.js';
 import { bugLinks, cause, cell, chip, factList, stepChip, stepDetails, table } from '../summary/parts.js';
 import { HALF } from '../timeline/layout.js';
 import { timelinePictures } from '../timeline/svg.js';
-import { measurementOf, rateOf, slowestRecovery } from '../wording.js';
+import { measurementOf, rateOf, recoveryTime } from '../wording.js';
 import {
   COMPARISON_NAMES,
   hasNothingToShow,
@@ -40,8 +40,8 @@ function overviewRow(pair: ScenarioPair): Markup {
   const { id, title } = pair.named;
   const name = markup`<code>${id}</code>`;
   const outcome = (scenario: ScenarioResult) => {
-    const recovery = slowestRecovery(scenario);
-    return [chip(scenario.verdict), remark(rateOf(scenario)), remark(recovery && `back after ${recovery}`)];
+    const recovery = recoveryTime(scenario);
+    return [chip(scenario.verdict), remark(rateOf(scenario)), remark(recovery && `recovered in ${recovery}`)];
   };
   return markup`<td class="name">${hasNothingToShow(pair) ? name : markup`<a href="#${anchorOf(id)}">${name}</a>`}</td>
 <td class="wide">${title}</td>${cells(pair, 'not run', outcome)}`;

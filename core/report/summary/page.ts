@@ -10,7 +10,7 @@ import { pageOf } from './frame.js';
 import { anchorOf, type FileLink } from './links.js';
 import { bugLinks, cell, chip, list, table } from './parts.js';
 import { scenarioSection } from './scenario.js';
-import { factsOf, labNotice, partsOf, rateOf, slowestRecovery, tally, VERDICT_WORDS } from '../wording.js';
+import { factsOf, labNotice, partsOf, rateOf, recoveryTime, tally, VERDICT_WORDS } from '../wording.js';
 
 function overviewRow(scenario: ScenarioResult): Markup {
   const { id, title, bugs, verdict, reason, cleanup, startedAt, durationMs } = scenario;
@@ -19,7 +19,7 @@ function overviewRow(scenario: ScenarioResult): Markup {
 <td class="wide"><b>${title}</b> ${cleanup === 'failed' && chip('failed', 'Cleanup failed')}${remarks.map(
     (remark) => remark && markup`<p class="dim">${remark}</p>`,
   )}</td>
-<td class="value">${bugLinks(bugs)}</td>${cell('tight', 'Recovery', slowestRecovery(scenario))}
+<td class="value">${bugLinks(bugs)}</td>${cell('tight', 'Recovery', recoveryTime(scenario))}
 ${cell('tight', 'Took', startedAt && formatDuration(durationMs))}`;
 }
 

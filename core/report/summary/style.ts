@@ -4,10 +4,10 @@ import { Markup } from '../markup.js';
 export const STYLE = new Markup(`
 :root{color-scheme:light dark;--page:#f3f5f8;--card:#fff;--text:#1f2933;--dim:#52606d;--line:#dde3e9;--rule:#9aa5b1;--link:#0b5cad;
 --green:#17703c;--green-wash:#e6f4ea;--red:#b3261e;--red-wash:#fdecea;--amber:#8a5a00;--amber-wash:#fdf3d8;
---purple:#6b46a8;--purple-wash:#f0eafa;--grey-wash:#eceff3;--blue-wash:#dbe7f3}
+--teal:#0095a8;--purple:#6b46a8;--purple-wash:#f0eafa;--grey-wash:#eceff3;--blue-wash:#dbe7f3}
 @media screen and (prefers-color-scheme:dark){:root{--page:#12161b;--card:#1b2128;--text:#e3e8ee;--dim:#a3afbc;--line:#323b46;--rule:#66727f;--link:#7db7f5;
 --green:#6fd394;--green-wash:#15301f;--red:#ff9188;--red-wash:#3d1c1a;--amber:#edbb55;--amber-wash:#382c10;
---purple:#bfa3f0;--purple-wash:#2b2340;--grey-wash:#2a323c;--blue-wash:#243a52}}
+--teal:#3fdbe8;--purple:#bfa3f0;--purple-wash:#2b2340;--grey-wash:#2a323c;--blue-wash:#243a52}}
 *{box-sizing:border-box}
 body{margin:0;background:var(--page);color:var(--text);font:14px/1.5 system-ui,-apple-system,'Segoe UI',Helvetica,Arial,sans-serif}
 main{max-width:1210px;margin:0 auto;padding:20px;overflow-wrap:anywhere}

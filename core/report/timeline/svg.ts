@@ -15,6 +15,9 @@ import { stepRows } from './steps.js';
 import { DEFINITIONS } from './style.js';
 import { MARKS, totalOf, type Row } from './track.js';
 
+/** In pixels. */
+const LONGEST_FIGURE = 130;
+
 function tallyOf({ section, marks }: Row): string {
   const total = (kind: keyof Row['marks']) => totalOf(marks[kind]);
   if (marks.logged) return `${total('logged')} in log, ${count(total('event'), 'Event')}`;
@@ -33,13 +36,20 @@ function drawStep({ kind, outcome, start, end }: Step, { x }: Axis, y: number): 
   return markup`<rect class="write" x="${x(start)}" y="${y - 4}" width="${width}" height="8" rx="1.5"/>`;
 }
 
+/** A step's own row repeats the figure of the table of steps, which for a recovery runs from the fault. */
+function figureBeside(group: Step[]): string {
+  const [only] = group.length === 1 ? group : [];
+  if (only?.measured) return shapes.fit(only.measured, LONGEST_FIGURE, false);
+  const took = formatDuration(group.reduce((sum, { start, end }) => sum + end - start, 0));
+  return group.some(({ outcome }) => outcome === 'stopped') ? `stopped after ${took}` : took;
+}
+
 function addSteps(sheet: Sheet, steps: Step[], axis: Axis): void {
   for (const { label, steps: group } of stepRows(steps)) {
-    const took = formatDuration(group.reduce((sum, { start, end }) => sum + end - start, 0));
     sheet.add({
       section: 'Our steps',
       label,
-      total: group.some(({ outcome }) => outcome === 'stopped') ? `stopped after ${took}` : took,
+      total: figureBeside(group),
       isBlamed: group.some(({ outcome }) => outcome === 'failed'),
       draw: (y) => group.map((step) => drawStep(step, axis, y)),
     });

@@ -1,8 +1,7 @@
 import { formatDuration } from '../../base/durations.js';
-import { markup, type Markup } from '../markup.js';
-import type { PastRun } from './runs.js';
+import { markup, Markup } from '../markup.js';
+import { dayOf, type PastRun } from './runs.js';
 import type { RecoveryHistory, Series } from './series.js';
-import { dayOf } from './trend.js';
 
 const [WIDTH, HEIGHT] = [340, 150];
 const PLOT = { left: 48, right: WIDTH - 8, top: 10, bottom: HEIGHT - 22 };
@@ -11,7 +10,26 @@ const MOST_STRIP_RUNS = 40;
 
 export interface ChartLine {
   variant: string;
+  /** Its place in the key. */
+  index: number;
   recovery: RecoveryHistory;
+}
+
+/** Red is kept for what has slowed. Each colour is used solid, then with each kind of dash. */
+const COLOURS = ['link', 'green', 'amber', 'purple', 'teal', 'text'];
+const DASHES = ['none', '6 3', '1 3', '8 3 1 3', '3 6'];
+
+function pen(index: number): Markup {
+  const dash = DASHES[Math.floor(index / COLOURS.length) % DASHES.length];
+  return new Markup(`style="stroke:var(--${COLOURS[index % COLOURS.length]});--dash:${dash}"`);
+}
+
+export function chartKey(variants: string[]): Markup {
+  const entries = variants.map(
+    (name, index) =>
+      markup`<span><svg class="chart" viewBox="0 0 34 10" aria-hidden="true"><g ${pen(index)}><polyline points="1 5 33 5"/></g></svg> ${name}</span>`,
+  );
+  return markup`<p class="key">${entries}</p>`;
 }
 
 /** Recovery times over the span of `runs`, on a logarithmic scale. What has slowed is red. */
@@ -27,9 +45,9 @@ export function recoveryChart(lines: ChartLine[], runs: PastRun[]): Markup {
     PLOT.left + (PLOT.right - PLOT.left) * (to > from ? (Date.parse(startedAt) - from) / (to - from) : 1);
   const y = (ms: number) =>
     PLOT.bottom - ((PLOT.bottom - PLOT.top) * Math.log(Math.max(ms, low) / low)) / Math.log(high / low);
-  const draw = (points: RecoveryHistory['points'], style: string, variant: string) => {
+  const draw = (points: RecoveryHistory['points'], style: Markup, variant: string) => {
     const places = points.map(({ ms, sample }) => markup`${x(sample.run)} ${y(ms)} `);
-    return markup`<g class="${style}"><title>${variant}</title><polyline points="${places}"/><path d="${places.map((place) => markup`M${place}h0`)}"/></g>`;
+    return markup`<g ${style}><title>${variant}</title><polyline points="${places}"/><path d="${places.map((place) => markup`M${place}h0`)}"/></g>`;
   };
 
   const ticks = TICKS_MS.filter((tick) => tick >= low && tick <= high).map(
@@ -41,8 +59,8 @@ export function recoveryChart(lines: ChartLine[], runs: PastRun[]): Markup {
       markup`<text x="${index === 0 ? PLOT.left : PLOT.right}" y="${HEIGHT - 5}" text-anchor="${index === 0 ? 'start' : 'end'}">${dayOf(run)}</text>`,
   );
   return markup`<svg class="chart" role="img" aria-label="Recovery times" viewBox="0 0 ${WIDTH} ${HEIGHT}"><rect class="paper" width="${WIDTH}" height="${HEIGHT}"/>${ticks}${days}
-${lines.map(({ variant, recovery }) => draw(recovery.points, 'usual', variant))}
-${lines.map(({ variant, recovery: { points, slowdown } }) => slowdown && draw(points.slice(slowdown.first), 'slow', variant))}</svg>`;
+${lines.map(({ variant, index, recovery }) => draw(recovery.points, pen(index), variant))}
+${lines.map(({ variant, recovery: { points, slowdown } }) => slowdown && draw(points.slice(slowdown.first), markup`class="slow"`, variant))}</svg>`;
 }
 
 /** A bar for each of the latest runs, oldest first. A failure is also taller, for those who cannot tell red from green. */

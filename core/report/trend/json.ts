@@ -2,8 +2,12 @@ import { VERSION } from '../../base/version.js';
 import type { RunSample, Series } from './series.js';
 import type { OpenFailure, Trend } from './trend.js';
 
-const runOf = ({ run }: RunSample) => ({ path: run.name, startedAt: run.startedAt, version: run.cluster.version });
-const keyOf = ({ id, variant }: Series) => ({ id, variant });
+const runOf = ({ run }: Pick<RunSample, 'run'>) => ({
+  path: run.name,
+  startedAt: run.startedAt,
+  version: run.cluster.version,
+});
+const keyOf = ({ id, variant }: Series) => ({ id, variant: variant.kind, job: variant.job });
 
 function failureOf({ series, first, latest, lastPass, runs }: OpenFailure) {
   const { reason } = latest;
@@ -43,6 +47,13 @@ export function trendJson(trend: Trend): string {
       firstRun: runOf(first),
     })),
     flaky: trend.flaky.map(keyOf),
+    unjudged: trend.unjudged.map(keyOf),
+    missing: trend.missing.map((series) => ({ ...keyOf(series), lastRun: series.samples.slice(-1).map(runOf)[0] })),
+    stopped: trend.stopped.map(({ kind, job, runs }) => ({
+      variant: kind,
+      job,
+      lastRun: runs.slice(-1).map((run) => runOf({ run }))[0],
+    })),
     skipped: trend.skipped,
     matrix: trend.series.map(cellOf),
   };

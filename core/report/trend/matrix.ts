@@ -40,7 +40,7 @@ function tables(rows: [id: string, cells: Series[]][], variants: string[]): Cont
   return Array.from({ length: rows.length > 0 ? amount : 0 }, (_, index) => {
     const columns = variants.slice(index * width, (index + 1) * width);
     const body = rows.map(([id, own]) => {
-      const cells = columns.map((column) => rateCell(own.find(({ variant }) => variant === column)));
+      const cells = columns.map((column) => rateCell(own.find(({ variant }) => variant.name === column)));
       return markup`<tr><td class="object"><code>${id}</code></td>${cells}</tr>\n`;
     });
     return gridTable(['Scenario', ...columns], body);
@@ -49,7 +49,7 @@ function tables(rows: [id: string, cells: Series[]][], variants: string[]): Cont
 
 /** Pass rates: scenarios by variants. */
 export function matrix(series: Series[]): Content {
-  const variants = [...new Set(series.map(({ variant }) => variant))];
+  const variants = [...new Set(series.map(({ variant }) => variant.name))];
   const rows = [...groupBy(series, ({ id }) => id)];
   const isFolded = ([, own]: (typeof rows)[number]) =>
     rows.length > MOST_ROWS && own.every((each) => ['passed', 'not-applicable'].includes(colourOf(each)));

@@ -1,6 +1,7 @@
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { dirname, join, relative, resolve } from 'node:path';
 import { InputError, messageOf } from '../../base/errors.js';
+import { groupBy } from '../../base/group-by.js';
 import { firstLine, plain } from '../../base/text.js';
 import type { Verdict } from '../../base/verdict.js';
 import { OUTPUT } from '../output.js';
@@ -27,6 +28,7 @@ export interface PastRun {
   startedAt: string;
   finishedAt: string;
   cluster: ClusterSummary;
+  job: string | undefined;
   shard: number | undefined;
   isMerged: boolean;
   samples: Sample[];
@@ -44,37 +46,45 @@ function sampleOf(scenario: ScenarioResult): Sample {
 }
 
 function runsOf(results: Results, dir: string, name: string): PastRun[] {
-  const { cluster, shard, parts, scenarios } = results;
+  const { cluster, job, shard, parts, scenarios } = results;
   const [startedAt = '', finishedAt = ''] = [results.startedAt, results.finishedAt].map((time) =>
     new Date(time).toISOString(),
   );
   const run = { dir, name, startedAt, finishedAt, isMerged: parts !== undefined };
-  if (!parts) return [{ ...run, cluster, shard: shard?.index, samples: scenarios.map(sampleOf) }];
-  return parts.map((part) => ({
-    ...run,
-    cluster: part.cluster,
-    shard: part.shard,
-    samples: scenarios.filter(({ id }) => part.scenarios.includes(id)).map(sampleOf),
-  }));
+  if (!parts) return [{ ...run, cluster, job, shard: shard?.index, samples: scenarios.map(sampleOf) }];
+  return parts.map((part) => {
+    const ids = new Set(part.scenarios);
+    const samples = scenarios.filter(({ id }) => ids.has(id)).map(sampleOf);
+    return { ...run, cluster: part.cluster, job: part.job, shard: part.shard, samples };
+  });
 }
 
-/** A merge keeps no start time of its parts, only the span of them all. */
-function isCopyOf(run: PastRun, original: PastRun): boolean {
+/** "2026-03-01", in UTC. */
+export const dayOf = ({ startedAt }: PastRun): string => startedAt.slice(0, 10);
+
+/** `kept` are runs of the same cluster that began no earlier, the newest first. */
+function isCopy(run: PastRun, kept: PastRun[]): boolean {
+  // A merge keeps no start time of its parts, only the span of them all.
   const latestStart = run.isMerged ? run.finishedAt : run.startedAt;
-  if (original.startedAt < run.startedAt || original.startedAt > latestStart) return false;
-  if (JSON.stringify([run.cluster, run.shard]) !== JSON.stringify([original.cluster, original.shard])) return false;
-  const verdicts = new Map(original.samples.map(({ id, verdict }) => [id, verdict]));
-  return run.samples.every(({ id, verdict }) => verdicts.get(id) === verdict);
+  const candidates = kept.slice(kept.findLastIndex(({ startedAt }) => startedAt > latestStart) + 1);
+  return candidates.some((original) => {
+    const verdicts = new Map(original.samples.map(({ id, verdict }) => [id, verdict]));
+    return run.samples.every(({ id, verdict }) => verdicts.get(id) === verdict);
+  });
 }
 
 /** A run counts once, though it was copied, or lies beside its merge. The oldest comes first. */
 function distinct(runs: PastRun[]): PastRun[] {
-  const kept: PastRun[] = [];
-  const originalsFirst = runs.toSorted(
-    (a, b) => Number(a.isMerged) - Number(b.isMerged) || b.startedAt.localeCompare(a.startedAt),
+  const newestFirst = runs.toSorted(
+    (a, b) => b.startedAt.localeCompare(a.startedAt) || Number(a.isMerged) - Number(b.isMerged),
   );
-  for (const run of originalsFirst) if (!kept.some((original) => isCopyOf(run, original))) kept.push(run);
-  return kept.sort((a, b) => a.startedAt.localeCompare(b.startedAt) || a.name.localeCompare(b.name, 'en'));
+  const byCluster = groupBy(newestFirst, ({ cluster, job, shard }) => JSON.stringify([cluster, job, shard]));
+  const originals = [...byCluster.values()].flatMap((own) => {
+    const kept: PastRun[] = [];
+    for (const run of own) if (!isCopy(run, kept)) kept.push(run);
+    return kept;
+  });
+  return originals.sort((a, b) => a.startedAt.localeCompare(b.startedAt) || a.name.localeCompare(b.name, 'en'));
 }
 
 /** Every results.json at any depth. What cannot be read is skipped and listed, since a night's upload can break off. */

@@ -1,10 +1,9 @@
 import { groupBy } from '../../base/group-by.js';
-import type { ClusterSummary } from '../results.js';
 import { isSlowerThan, percentile } from '../slowdown.js';
 import type { PastRun, Sample } from './runs.js';
+import { LASTING, type Variant } from './variants.js';
 
-/** So many slow runs in a row are no chance, and may be held against a shorter or an older baseline. */
-const LASTING = 3;
+/** One or two slow runs are held against a long baseline. More may be held against a shorter or an older one. */
 const BASELINE_RUNS = { long: 20, short: 10 };
 const LEAST_FLAKY_FLIPS = 3;
 
@@ -23,7 +22,7 @@ export interface RecoveryHistory {
 export interface Series {
   id: string;
   title: string;
-  variant: string;
+  variant: Variant;
   samples: RunSample[];
   passed: number;
   failed: number;
@@ -36,13 +35,8 @@ export interface Series {
   recoveries: RecoveryHistory[];
 }
 
-/** Runs are comparable within a variant: "4.20 AWS", "4.20 AWS SingleReplica", "4.20 lab". */
-export function variantOf({ version, platform, topology, lab, realOperators = [] }: ClusterSummary): string {
-  const release = /^\d+\.\d+/.exec(version)?.[0] ?? version;
-  const real = realOperators.length > 0 ? [`with ${realOperators.join(', ')}`] : [];
-  const words = [release, lab ? 'lab' : platform, ...(topology === 'HighlyAvailable' ? [] : [topology]), ...real];
-  return [...new Set(words)].join(' ');
-}
+export const isJudged = ({ verdict }: Sample): boolean => verdict === 'passed' || verdict === 'failed';
+export const isUnjudged = ({ verdict }: Sample): boolean => verdict === 'inconclusive' || verdict === 'blocked';
 
 /** One regression and its fix are no flake. A lone result is, and so is going back and forth. */
 function isFlaky(judged: RunSample[]): boolean {
@@ -65,7 +59,7 @@ function failureOf(judged: RunSample[]): Series['failure'] {
 /** The longest run of times, up to the latest, that are all slower than a baseline before them. */
 function slowdownOf(times: number[]): RecoveryHistory['slowdown'] {
   const toMs = times.at(-1) ?? 0;
-  const oldest = times.slice(0, Math.ceil(times.length / 3));
+  const oldest = times.slice(0, Math.min(BASELINE_RUNS.long, Math.ceil(times.length / 3)));
   let slowdown: RecoveryHistory['slowdown'];
   let fastest = toMs;
   for (let first = times.length - 1; first > 0; first--) {
@@ -85,33 +79,28 @@ function recoveriesOf(samples: RunSample[]): RecoveryHistory[] {
   const all = samples.flatMap((sample) => [...sample.recoveries].map(([object, ms]) => ({ object, ms, sample })));
   const lastPass = samples.findLast(({ verdict }) => verdict === 'passed');
   return [...groupBy(all, ({ object }) => object)].map(([object, points]) => {
-    // An object that the scenario no longer disturbs has no latest time.
+    // An object that the scenario has ceased to disturb has no latest time.
     const isCurrent = (points.at(-1)?.sample.run.startedAt ?? '') >= (lastPass?.run.startedAt ?? '');
     return { object, points, slowdown: isCurrent ? slowdownOf(points.map(({ ms }) => ms)) : undefined };
   });
 }
 
-/** `runs` are in the order of time. */
-export function seriesOf(runs: PastRun[]): Series[] {
-  const byVariant = [...groupBy(runs, ({ cluster }) => variantOf(cluster))];
-  byVariant.sort(([a], [b]) => a.localeCompare(b, 'en', { numeric: true }));
-  return byVariant.flatMap(([variant, own]) => {
-    const all = own.flatMap((run) => run.samples.map((sample) => ({ ...sample, run })));
-    return [...groupBy(all, ({ id }) => id)].map(([id, samples]) => {
-      const having = (...verdicts: Sample['verdict'][]) => samples.filter(({ verdict }) => verdicts.includes(verdict));
-      const judged = having('passed', 'failed');
-      return {
-        id,
-        title: samples.at(-1)?.title ?? '',
-        variant,
-        samples,
-        passed: having('passed').length,
-        failed: having('failed').length,
-        unjudged: having('inconclusive', 'blocked').length,
-        isFlaky: isFlaky(judged),
-        failure: failureOf(judged),
-        recoveries: recoveriesOf(samples),
-      };
-    });
+export function seriesOf(variant: Variant): Series[] {
+  const all = variant.runs.flatMap((run) => run.samples.map((sample) => ({ ...sample, run })));
+  return [...groupBy(all, ({ id }) => id)].map(([id, samples]) => {
+    const judged = samples.filter(isJudged);
+    const passed = judged.filter(({ verdict }) => verdict === 'passed').length;
+    return {
+      id,
+      title: samples.at(-1)?.title ?? '',
+      variant,
+      samples,
+      passed,
+      failed: judged.length - passed,
+      unjudged: samples.filter(isUnjudged).length,
+      isFlaky: isFlaky(judged),
+      failure: failureOf(judged),
+      recoveries: recoveriesOf(samples),
+    };
   });
 }

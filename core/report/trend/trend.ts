@@ -1,8 +1,9 @@
 import { count } from '../../base/text.js';
 import type { Verdict } from '../../base/verdict.js';
-import { describeSlowdown } from '../slowdown.js';
-import type { PastRun, SkippedPath } from './runs.js';
-import { seriesOf, type RecoveryHistory, type RunSample, type Series } from './series.js';
+import { describeSlowdown, wholeOrParts } from '../slowdown.js';
+import { dayOf, type PastRun, type SkippedPath } from './runs.js';
+import { isJudged, isUnjudged, seriesOf, type RecoveryHistory, type RunSample, type Series } from './series.js';
+import { groupIntoVariants, isGivenUp, LASTING, type Variant } from './variants.js';
 
 export interface OpenFailure extends NonNullable<Series['failure']> {
   series: Series;
@@ -17,11 +18,12 @@ export interface Slowdown {
 }
 
 export interface Trend {
-  /** `failed` if something has newly failed or slowed, and `inconclusive` if no run judged anything. */
+  /** `failed` if something has newly failed or slowed, and `inconclusive` if the latest runs cannot show that nothing has. */
   verdict: Extract<Verdict, 'passed' | 'failed' | 'inconclusive'>;
   reason: string;
   runs: PastRun[];
   skipped: SkippedPath[];
+  variants: Variant[];
   series: Series[];
   newFailures: OpenFailure[];
   /** These failed in every run that judged them. */
@@ -30,6 +32,10 @@ export interface Trend {
   flaky: Series[];
   /** Their latest run was inconclusive or blocked. */
   unjudged: Series[];
+  /** Their variant still runs, but without them on its last three days. */
+  missing: Series[];
+  /** These have been given up, and have no effect on the verdict. */
+  stopped: Variant[];
 }
 
 export const TREND_NAMES: Record<Trend['verdict'], string> = {
@@ -38,8 +44,7 @@ export const TREND_NAMES: Record<Trend['verdict'], string> = {
   inconclusive: 'Cannot tell',
 };
 
-export const dayOf = ({ startedAt }: PastRun): string => startedAt.slice(0, 10);
-export const nameOf = ({ id, variant }: Series): string => `${id} on ${variant}`;
+export const nameOf = ({ id, variant }: Series): string => `${id} on ${variant.name}`;
 
 export function describeFailure({ series, first, latest }: OpenFailure): string {
   return `${nameOf(series)} has failed since ${dayOf(first.run)}. ${latest.reason}`;
@@ -49,33 +54,75 @@ export function describeSlowed({ series, recovery, first, fromMs, toMs }: Slowdo
   return `${nameOf(series)} has been slow since ${dayOf(first.run)}. ${describeSlowdown(recovery.object, fromMs, toMs)}`;
 }
 
+export function describeMissing(series: Series): string {
+  const latest = series.samples.at(-1);
+  return `${nameOf(series)} was last in a run on ${latest && dayOf(latest.run)}, with the verdict ${latest?.verdict}.`;
+}
+
+export function describeStopped({ name, runs }: Variant): string {
+  const latest = runs.at(-1);
+  return `${name} last ran on ${latest && dayOf(latest)}.`;
+}
+
 function slowdownsOf(series: Series): Slowdown[] {
-  return series.recoveries.flatMap((recovery) => {
+  return wholeOrParts(series.recoveries.filter(({ slowdown }) => slowdown)).flatMap((recovery) => {
     const { slowdown, points } = recovery;
     const first = slowdown && points[slowdown.first]?.sample;
     return first ? [{ ...slowdown, series, recovery, first }] : [];
   });
 }
 
+function isMissing({ samples, variant: { recentSince = '' } }: Series): boolean {
+  return samples.slice(-1).some(({ run }) => dayOf(run) < recentSince);
+}
+
+/** Undefined if one of the runs from the day `since` on has passed or failed a scenario. */
+function whyNothingJudged(where: string, runs: PastRun[], since: string | undefined): string | undefined {
+  const lastJudged = runs.findLast(({ samples }) => samples.some(isJudged));
+  if (since === undefined || (lastJudged && dayOf(lastJudged) >= since)) return undefined;
+  const when = lastJudged ? `since ${dayOf(lastJudged)}` : 'in any run';
+  return `No scenario has passed or failed${where} ${when}. ${runs.at(-1)?.samples[0]?.reason ?? ''}`.trim();
+}
+
+/** Green says that the cluster is well today, which old passes cannot show. One bad night of one variant is let go. */
+function whyCannotTell(runs: PastRun[], running: Variant[], unjudged: Series[]): string | undefined {
+  const stalled = unjudged.find(
+    ({ samples }) => samples.length >= LASTING && samples.slice(-LASTING).every(isUnjudged),
+  );
+  const reasons = [
+    whyNothingJudged('', runs, runs.slice(-1).map(dayOf)[0]),
+    ...running.map(({ name, runs: own, recentSince }) => whyNothingJudged(` on ${name}`, own, recentSince)),
+    stalled && `${nameOf(stalled)} was not judged in its last ${LASTING} runs. ${stalled.samples.at(-1)?.reason}`,
+  ];
+  return reasons.find(Boolean);
+}
+
 export function trendOf(runs: PastRun[], skipped: SkippedPath[]): Trend {
-  const series = seriesOf(runs);
-  const failures = series
-    .flatMap((each) => (each.failure ? [{ ...each.failure, series: each }] : []))
+  const variants = groupIntoVariants(runs);
+  const stopped = variants.filter((variant) => isGivenUp(variant, variant.runs.at(-1)));
+  const running = variants.filter((variant) => !stopped.includes(variant));
+  const series = variants.flatMap(seriesOf);
+  const current = series.filter(({ variant, samples }) => !isGivenUp(variant, samples.at(-1)?.run));
+  const failures = current
+    .flatMap((one) => (one.failure ? [{ ...one.failure, series: one }] : []))
     .sort((a, b) => Number(a.series.isFlaky) - Number(b.series.isFlaky) || b.runs - a.runs);
   const lists = {
     runs,
     skipped,
+    variants,
     series,
     newFailures: failures.filter(({ isNew }) => isNew),
     oldFailures: failures.filter(({ isNew }) => !isNew),
-    slowdowns: series.flatMap(slowdownsOf).sort((a, b) => b.toMs - b.fromMs - (a.toMs - a.fromMs)),
-    flaky: series.filter(({ isFlaky }) => isFlaky).sort((a, b) => b.failed - a.failed),
-    unjudged: series.filter(({ samples }) => ['inconclusive', 'blocked'].includes(samples.at(-1)?.verdict ?? '')),
+    slowdowns: current.flatMap(slowdownsOf).sort((a, b) => b.toMs - b.fromMs - (a.toMs - a.fromMs)),
+    flaky: current.filter(({ isFlaky }) => isFlaky).sort((a, b) => b.failed - a.failed),
+    unjudged: current.filter(({ samples }) => samples.slice(-1).some(isUnjudged)),
+    missing: series.filter((one) => !stopped.includes(one.variant) && isMissing(one)),
+    stopped,
   };
   const [regression] = [...lists.newFailures.map(describeFailure), ...lists.slowdowns.map(describeSlowed)];
   if (regression) return { ...lists, verdict: 'failed', reason: regression };
-  if (series.every(({ passed, failed }) => passed + failed === 0))
-    return { ...lists, verdict: 'inconclusive', reason: 'No scenario passed or failed in any run.' };
+  const doubt = whyCannotTell(runs, running, lists.unjudged);
+  if (doubt) return { ...lists, verdict: 'inconclusive', reason: doubt };
   const still = failures.length > 0 ? `, but ${failures.length} failed throughout` : '';
   return {
     ...lists,
@@ -85,13 +132,23 @@ export function trendOf(runs: PastRun[], skipped: SkippedPath[]): Trend {
 }
 
 /** "2 newly failing, 1 slowed, 3 flaky". */
-export function tallyOfTrend({ newFailures, slowdowns, flaky, oldFailures, unjudged }: Trend): string {
+export function tallyOfTrend({
+  newFailures,
+  slowdowns,
+  flaky,
+  oldFailures,
+  unjudged,
+  missing,
+  stopped,
+}: Trend): string {
   const amounts = {
     'newly failing': newFailures,
     slowed: slowdowns,
     flaky,
     'failing throughout': oldFailures,
     'not judged in the latest run': unjudged,
+    'missing from the latest runs': missing,
+    'no longer running': stopped,
   };
   return Object.entries(amounts)
     .flatMap(([words, { length }]) => (length > 0 ? `${length} ${words}` : []))
