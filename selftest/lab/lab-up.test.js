@@ -77,17 +77,18 @@ test('the commands of verification.md, run by the real oc, do what they say', ne
   }
   const [operand, wiped] = ['openshift-kube-controller-manager', 'openshift-apiserver-operator'];
   const expected = [
-    ...['patch secrets', 'delete secrets', 'delete secrets'].map((write) => `${write} ${operand}`),
+    `delete secrets ${operand}`,
     // The nudge is one command, and each of its three writes is undone by another.
     `create configmaps ${operand} true,patch kubecontrollermanagers undefined true,patch pods ${operand}`,
     `delete configmaps ${operand}`,
     'patch kubecontrollermanagers undefined',
     `patch pods ${operand}`,
-    ...['secrets', 'configmaps', 'pods'].map((resource) => `delete ${resource} ${wiped}`),
+    ...['patch secrets', 'delete secrets'].map((write) => `${write} ${operand}`),
     'patch deployments openshift-network-operator',
+    ...['secrets', 'configmaps', 'pods'].map((resource) => `delete ${resource} ${wiped}`),
   ];
   // Those three are sent side by side, so they are undone in any order.
-  const sorted = (writes) => writes.toSpliced(4, 3, ...writes.slice(4, 7).toSorted((a, b) => a.localeCompare(b)));
+  const sorted = (writes) => writes.toSpliced(2, 3, ...writes.slice(2, 5).toSorted((a, b) => a.localeCompare(b)));
   assert.deepEqual(sorted(done), sorted(expected.map((write) => `${write} true`)));
 });
 

@@ -4,22 +4,22 @@ import { assertExit, run } from '../support/cli.js';
 
 test('on a real lab, a scenario passes and another catches its bug', async () => {
   const ended = await run([
-    'token-held-empty',
     'csr-signer-delete',
+    'token-held-empty',
     '--lab',
     '--topology',
     'single',
     '--fault',
-    'csr-signer-hot-loop',
+    'token-guard-missing',
   ]);
   assertExit(ended, 1);
   assert.deepEqual(
     ended.results.scenarios.map(({ verdict, cleanup }) => [verdict, cleanup]),
     [
       ['passed', 'clean'],
-      ['failed', 'clean'],
+      ['failed', 'repaired'],
     ],
     ended.output,
   );
-  assert.match(ended.of['csr-signer-delete'].reason, /csr-signer was rewritten \d+ times/);
+  assert.match(ended.of['token-held-empty'].reason, /had an empty token/);
 });
