@@ -1,13 +1,12 @@
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { defineConfig } from '@playwright/test';
-import { BUILT_IN, currentLayout, SCRIPTS_SPEC, SPEC_FILE } from './cli/run/layout.js';
+import { BUILT_IN, currentLayout, SPEC_FILE } from './cli/run/layout.js';
 
-const { out, scratch, folders, scripts = [], isOwned } = currentLayout();
+const { out, scratch, folders, isOwned } = currentLayout();
 const isCompiled = new URL(import.meta.url).pathname.endsWith('.js');
 const allure = createRequire(import.meta.url).resolve('allure-playwright');
 const places = [BUILT_IN, ...folders.filter((folder) => !folders.some((other) => folder.startsWith(join(other, '/'))))];
-if (scripts.length > 0) places.push(SCRIPTS_SPEC);
 const onlyFile = (file: string) => new RegExp(`^${file.replace(/\W/g, '\\$&')}$`);
 const sources = places.map((place) =>
   SPEC_FILE.test(place) ? { testDir: dirname(place), testMatch: onlyFile(place) } : { testDir: place },

@@ -1,9 +1,4 @@
-import {
-  expect as playwrightExpect,
-  type Expect,
-  type ExpectMatcherState,
-  type MatcherReturnType,
-} from '@playwright/test';
+import type { Expect, ExpectMatcherState, MatcherReturnType } from '@playwright/test';
 import { Stop } from '../core/base/verdict.js';
 import {
   assertDetached,
@@ -16,6 +11,7 @@ import {
 } from './detached-expect.js';
 import { processState } from './process-state.js';
 import { EXPECTATIONS, type Subject } from './subject.js';
+import { playwright } from './worker/playwright.js';
 
 type AnyFunction = (...args: unknown[]) => unknown;
 type Matchers = Record<
@@ -34,8 +30,10 @@ export type RecoveryExpect<Own = object> = (<Expectations>(subject: Subject<Expe
 /** What `expect.configure` has set. */
 type ExpectVariant = ExpectSettings & { soft: boolean };
 
+let extended: Expect | undefined;
+
 /** Playwright's own, with every matcher that was added. */
-let attached: Expect = playwrightExpect;
+const attached = (): Expect => extended ?? playwright().expect;
 
 /** Takes any chain such as `.not.toBe(…)`, and has the running scenario's driver carry it out. */
 function chain(soft: boolean, received: Received, path: string[] = []): unknown {
@@ -49,11 +47,11 @@ function chain(soft: boolean, received: Received, path: string[] = []): unknown 
     get: (_, key) => (typeof key === 'symbol' || key === 'then' ? undefined : chain(soft, received, [...path, key])),
     apply(_, __, args: unknown[]) {
       const { driver } = processState;
-      if (!driver) return assertAttached(attached.configure({ soft }), args);
+      if (!driver) return assertAttached(attached().configure({ soft }), args);
       const name = path.at(-1) ?? '';
-      if (!(name in attached(undefined))) throw new TypeError(`There is no matcher "${name}".`);
+      if (!(name in attached()(undefined))) throw new TypeError(`There is no matcher "${name}".`);
       return driver.assertValue(
-        () => (canDetach(path) ? assertDetached(received, path, args) : assertAttached(attached, args)),
+        () => (canDetach(path) ? assertDetached(received, path, args) : assertAttached(attached(), args)),
         soft,
         tryOnce(received, path, args),
       );
@@ -84,7 +82,7 @@ function assertionsOn(subject: Subject<Record<string, unknown>>, soft: boolean):
     get(_, key) {
       if (typeof key === 'symbol' || key === 'then') return undefined;
       if (key in own) return soft ? goingOnAfterFailure(own[key] as AnyFunction) : own[key];
-      if (key in attached) return key === 'not' ? refuse(key) : chain(soft, { value: subject }, [key]);
+      if (key in attached()) return key === 'not' ? refuse(key) : chain(soft, { value: subject }, [key]);
       return refuse(key);
     },
   });
@@ -108,7 +106,7 @@ function create(variant: ExpectVariant): RecoveryExpect {
       chain(soft, { ...withOptions(options), read }),
     configure: () => (more: Partial<ExpectVariant>) => create({ ...variant, ...more }),
     extend: () => (matchers: Matchers) => {
-      attached = attached.extend(matchers) as Expect;
+      extended = attached().extend(matchers) as Expect;
       jestExpect().extend(matchers);
       return create(variant);
     },
@@ -116,7 +114,7 @@ function create(variant: ExpectVariant): RecoveryExpect {
   const expect = (value: unknown, options?: string | ExpectSettings) =>
     isSubject(value) ? assertionsOn(value, soft) : chain(soft, { ...withOptions(options), value });
   return new Proxy(expect, {
-    get: (_, key): unknown => (Object.hasOwn(members, key) ? members[key]?.() : Reflect.get(attached, key)),
+    get: (_, key): unknown => (Object.hasOwn(members, key) ? members[key]?.() : Reflect.get(attached(), key)),
   }) as RecoveryExpect;
 }
 

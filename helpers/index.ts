@@ -1,5 +1,6 @@
 export { expect } from './expect.js';
 export { scenario } from './worker/scenario.js';
+export { test } from './worker/test.js';
 
 export type { CheckId } from '../core/checks/all.js';
 export type { Check, CheckContext, Conclusion, Problem } from '../core/checks/check.js';
@@ -29,3 +30,4 @@ export type { Collection, ObjectHandle } from './handles.js';
 export type { NamespaceHandle, OperatorHandle } from './places.js';
 export type { LearnedRepair } from './repair.js';
 export type { JsonPatch, MergePatch } from './verbs/patch.js';
+export type { RecoveryTest, TestOptions } from './worker/test.js';

@@ -6,4 +6,8 @@ export const processState = ((globalThis as { ocpRecovery?: object }).ocpRecover
   collect?: ((definition: object) => void) | undefined;
   /** That of the scenario whose body is running. */
   driver?: Driver | undefined;
+  /** This process is one of Playwright's workers. In any other, a spec's body runs only as a rehearsal. */
+  isWorker?: boolean;
+  /** Playwright's own `test.step` and `test.info`, once ours have taken their places. */
+  playwrightCalls?: object;
 };

@@ -63,7 +63,6 @@ export async function run(names: string[], flags: Flags, terminal: Terminal): Pr
     operators: config.operators,
     junit: config.junit,
     folders,
-    scripts,
     ignoredOperators: [...config.ignoreOperators, ...(flags.ignoreOperator ?? [])],
     out: await outOf(flags),
   };

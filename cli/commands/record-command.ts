@@ -1,7 +1,6 @@
-import { Runner } from '../../core/engine/runner.js';
 import { Run, type RunOptions } from '../run/run.js';
 import type { Terminal } from '../run/terminal.js';
-import { hostFor } from '../../helpers/worker/scenario.js';
+import { runRounds } from '../../helpers/worker/rounds.js';
 import { defineRecording } from '../script/record.js';
 
 const WELCOME =
@@ -18,16 +17,10 @@ export async function record(options: RunOptions, terminal: Terminal, signal: Ab
   let trouble: unknown;
   try {
     const coordinator = await run.open([definition]);
-    const assignment = await coordinator.begin(definition.id);
-    if (!('declined' in assignment)) {
-      const host = hostFor(coordinator);
-      const runner = new Runner(definition, assignment, {
-        ...host,
-        // Our lines would get in between the person and the prompt.
-        progress: (progress) => isShellOpen || host.progress(progress),
-      });
-      await coordinator.end(await runner.outcome);
-    }
+    await runRounds(coordinator, definition, {
+      // Our lines would get in between the person and the prompt.
+      progress: (progress) => isShellOpen || void coordinator.progress(progress),
+    });
   } catch (error) {
     trouble = error;
   }

@@ -5,6 +5,7 @@ import { firstLine } from '../../core/base/text.js';
 import { InputError, messageOf } from '../../core/base/errors.js';
 import { stageOf, STAGES, type Definition } from '../../core/engine/definition.js';
 import { processState } from '../../helpers/process-state.js';
+import { loadOutsideRunner } from '../../helpers/worker/groups.js';
 import { defineScript, type ScriptFile } from '../script/definition.js';
 import { BUILT_IN, SCRIPT_FILE, SPEC_FILE } from './layout.js';
 
@@ -69,7 +70,7 @@ export async function loadCatalog(
       for (const file of specs.filter((each) => !files.includes(each))) {
         files.push(file);
         collectFrom(file);
-        await loadOwn(file);
+        await loadOutsideRunner(() => loadOwn(file));
       }
     }
   } finally {

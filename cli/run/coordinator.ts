@@ -9,7 +9,7 @@ import { describeRate, ofRounds } from './rounds.js';
 import { unstarted } from '../../core/report/outcome.js';
 import type { ScenarioResult } from '../../core/report/results.js';
 import { summarizeCleanup } from '../../core/engine/cleanup.js';
-import type { Owner } from '../../helpers/worker/owner.js';
+import type { Declined, Owner } from '../../helpers/worker/owner.js';
 import { type Admission } from './admission.js';
 import type { ClusterLock } from './cluster-lock.js';
 import { aborted } from './signals.js';
@@ -41,14 +41,13 @@ export class Coordinator implements Owner {
     this.stopped = lock.stopped;
   }
 
-  async begin(id: string): Promise<Assignment | { declined: string }> {
+  async begin(id: string): Promise<Assignment | Declined> {
     await this.abandonCurrent('Its worker process ended without a verdict.');
     const admission = this.admissions.find(({ definition }) => definition.id === id);
-    if (!admission || this.results.has(id)) return { declined: 'It was not selected, or has its verdict already.' };
-    const refusal = this.refusalOf(admission);
-    if (refusal || !admission.plan) {
-      const { verdict, reason } = this.decline(admission, 'It has no plan.');
-      return { declined: `${verdict}: ${reason}` };
+    if (!admission) return { declined: null };
+    if (this.results.has(id) || this.refusalOf(admission) || !admission.plan) {
+      const { verdict, reason } = this.results.get(id) ?? this.decline(admission, 'It has no plan.');
+      return { declined: { verdict, reason } };
     }
     this.current = admission;
     const { repeat = 1, ...settings } = this.settings;

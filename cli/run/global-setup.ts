@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { dirname, resolve } from 'node:path';
 import type { FullConfig } from '@playwright/test';
+import { InputError } from '../../core/base/errors.js';
 import { Stop } from '../../core/base/verdict.js';
 import { sharedAbort } from '../../core/base/pause.js';
 import { connectToOwner, OWNER_VARIABLE } from '../../helpers/worker/channel.js';
@@ -68,15 +69,22 @@ async function openRun(options: ProjectOptions, ownFolder: string | undefined) {
   }
 }
 
-/** Under `npx playwright test`. In the user's own project, nothing starts unless one of the chosen tests is a scenario. */
-async function ownRun({ projects, configFile = '' }: FullConfig): Promise<Teardown> {
+/** Under `npx playwright test`. Nothing starts unless one of the chosen tests is a scenario. */
+async function ownRun({ projects, workers, configFile = '' }: FullConfig): Promise<Teardown> {
   const project = projects.find(({ name, metadata }) => name === PROJECT && 'ocpRecovery' in metadata);
+  // The project of withRecovery keeps its one worker, however many the user's other projects get.
+  if (!project && workers > 1)
+    throw new InputError("Refused: two scenarios at once would spoil each other's verdict. Leave out --workers.");
   const options = { ...(project?.metadata.ocpRecovery as ProjectOptions | undefined) };
   for (const key of ['kubeconfig', 'config', 'out'] as const)
     if (options[key]) options[key] = resolve(dirname(configFile), options[key]);
   let opening: ReturnType<typeof openRun> | undefined;
-  const open = () => (opening ??= openRun(options, project?.testDir));
-  if (!project) await open();
+  const open = () => {
+    // Playwright applies this flag after the global setup.
+    if (((project ?? projects[0])?.repeatEach ?? 1) > 1)
+      throw new InputError('Refused: --repeat-each cannot repeat a scenario. Use: ocp-recovery run --repeat N');
+    return (opening ??= openRun(options, project?.testDir));
+  };
   const { address, close } = await serveOwner(async () => (await open()).coordinator);
   process.env[OWNER_VARIABLE] = address;
   return async () => {

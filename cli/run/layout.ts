@@ -1,14 +1,10 @@
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { LAYOUT_VARIABLE } from '../../helpers/worker/channel.js';
-import type { ScriptFile } from '../script/definition.js';
 import { readConfig } from './config.js';
 
 export const BUILT_IN = fileURLToPath(new URL('../../tests', import.meta.url));
 export const SPEC_FILE = /\.spec\.[cm]?[jt]s$/;
-
-/** It declares the scripts of a run as Playwright's tests. */
-export const SCRIPTS_SPEC = fileURLToPath(new URL('../script/scripts.spec.js', import.meta.url));
 export const SCRIPT_FILE = /\.sh$/i;
 
 /** The name of the project that `withRecovery` adds to a user's Playwright config. */
@@ -32,7 +28,6 @@ export interface Layout {
   scratch: string;
   /** The user's own scenario folders, and single spec files. */
   folders: string[];
-  scripts?: ScriptFile[];
 }
 
 export function defaultOut(env = process.env): string {

@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { specLineOf } from './spec-line.js';
+import { specFrameOf, specLineOf } from './spec-line.js';
 
 /** One call of a scenario's body into the API. */
 interface BodyCall {
@@ -73,6 +73,11 @@ export class Calls {
   /** The line of the spec whose call began last, of those that are running. */
   currentLine(): string | undefined {
     return specLineOf([...this.running.keys()].at(-1)?.origin);
+  }
+
+  /** The frame of a stack at which the spec caused this error. */
+  frameOf(error: unknown): string | undefined {
+    return specFrameOf(error) ?? specFrameOf(this.origins.get(Object(error) as object));
   }
 
   /** The line of the spec that caused this error. */

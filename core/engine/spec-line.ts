@@ -13,15 +13,26 @@ function isOfLibrary(file: string): boolean {
   return packages.length > 0 && !/^ocp-recovery[/\\]/.test(packages.at(-1) ?? '');
 }
 
-/** "file:line" of the place in a spec from which an error's stack comes. A report is no place for a home folder. */
-export function specLineOf(error: unknown): string | undefined {
+/** The first frame of an error's stack that lies in a spec. */
+function placeInSpec(error: unknown): { frame: string; file: string; line: string | undefined } | undefined {
   for (const frame of error instanceof Error ? (error.stack ?? '').split('\n') : []) {
     const [, place = '', line] = FRAME.exec(frame) ?? [];
     const file = place.startsWith('file:') ? fileURLToPath(place) : place;
     const isOurs = OUR_FOLDERS.some((folder) => file.startsWith(folder));
-    if (!isAbsolute(file) || isOurs || isOfLibrary(file)) continue;
-    const fromHere = relative('.', file);
-    return `${fromHere.startsWith('..') ? basename(file) : fromHere}:${line}`;
+    if (isAbsolute(file) && !isOurs && !isOfLibrary(file)) return { frame, file, line };
   }
   return undefined;
+}
+
+/** That frame as the stack has it: "    at /path/to/a.spec.ts:7:3". */
+export function specFrameOf(error: unknown): string | undefined {
+  return placeInSpec(error)?.frame;
+}
+
+/** "file:line" of the place in a spec from which an error's stack comes. A report is no place for a home folder. */
+export function specLineOf(error: unknown): string | undefined {
+  const place = placeInSpec(error);
+  if (!place) return undefined;
+  const fromHere = relative('.', place.file);
+  return `${fromHere.startsWith('..') ? basename(place.file) : fromHere}:${place.line}`;
 }

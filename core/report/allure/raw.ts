@@ -10,8 +10,8 @@ export const OURS = 'recovery-attachment';
 const ALLURE_FILE = /^[\da-f-]{36}-(result\.json|(recovery-)?attachment(\.\w+)?)$/;
 /** The other labels name the host, the worker or a local path. */
 const PUBLIC_LABEL = /^(epic|feature|story|owner|severity|layer|tag|framework|language)$/;
-/** Playwright's own attachments quote local paths and source code. */
-const PLAYWRIGHTS = /^(_?error-context|_prompt|stdout|stderr|trace)\b/;
+/** Playwright's own attachments quote local paths and source code. The timeline is drawn anew from results.json. */
+const PLAYWRIGHTS = /^(_?error-context|_prompt|stdout|stderr|trace|recovery-timeline)\b/;
 
 const listOf = <Item extends z.ZodType>(item: Item) => z.array(item).default([]);
 
