@@ -79,10 +79,14 @@ async function runOn(
     credentials: (refused) => target.client.connection.credentials(refused),
     mayWrite: () => lock.mayWrite(),
     // A lab that is about to be replaced needs no undo, which would wait in vain for an operator in trouble.
-    cleanUp: (verdict, check) =>
-      state.isDisposable && (lock.stopped.aborted || (each && verdict === 'failed' && check !== 'heals-or-says-so'))
-        ? Promise.resolve([])
-        : lock.undo(),
+    cleanUp: async (verdict, check) => {
+      const isSpent = lock.stopped.aborted || (each && verdict === 'failed' && check !== 'heals-or-says-so');
+      const undone = state.isDisposable && isSpent ? [] : await lock.undo();
+      // Only a pass has caught up with all of its own writes.
+      if (verdict === 'passed') target.feeds.keep(undone);
+      return undone;
+    },
+    feeds: target.feeds,
     progress: (progress) => settings.progress(generated.id, progress),
   });
   const outcome = await runner.outcome;

@@ -2,6 +2,8 @@ import { randomBytes } from 'node:crypto';
 import type { Lab } from '../../lab/index.js';
 import type { LabOptions } from '../../lab/options.js';
 import { formatDuration } from '../../core/base/durations.js';
+import { freshFeeds } from '../../core/history/live/feeds.js';
+import { WarmFeeds } from '../../core/history/live/warm-feeds.js';
 import { learnCredentials } from '../../core/history/redact.js';
 import type { Scrubber } from '../../core/history/scrubber.js';
 import { Client } from '../../core/kube/client.js';
@@ -40,6 +42,8 @@ export interface Target extends ReachedCluster {
   lab: Lab | undefined;
   /** Only a lab has one. */
   auditLog: string | undefined;
+  /** For scenarios that follow each other in this process. */
+  feeds: WarmFeeds;
   close(): Promise<void>;
 }
 
@@ -79,7 +83,9 @@ export async function targetAt(
     lab?.connection ?? connectionFromKubeconfig(options, (credentials) => learnCredentials(credentials, scrubber));
   const { request, outage } = deadlinesFor(options.pace ?? 'cluster', options.deadlines);
   const client = new Client(connection, { timeout: request, retryFor: outage });
+  let feeds: WarmFeeds | undefined;
   const close = async () => {
+    feeds?.close();
     client.close();
     await lab?.stop();
   };
@@ -97,8 +103,10 @@ export async function targetAt(
     const described = options.operators ?? [];
     cluster.absentOperators &&= cluster.absentOperators.filter((name) => !described.some((each) => each.name === name));
     const operators = await discoverLiveOperators(client, described, signal);
+    feeds = new WarmFeeds(freshFeeds(client, deadlines.watchRenewal), deadlines.request);
     return {
       client,
+      feeds,
       cluster,
       operators: new OperatorIndex(operators.map((each) => withoutAbsentPods(each, cluster.absentOperators))),
       pace,

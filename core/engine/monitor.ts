@@ -4,6 +4,7 @@ import type { Check } from '../checks/check.js';
 import { Judge } from '../checks/judge.js';
 import { RECORDING_FORMAT, type Header, type Phase } from '../history/entries.js';
 import { followRequests } from '../history/live/audit-log.js';
+import { freshFeeds, type Feeds } from '../history/live/feeds.js';
 import { History } from '../history/live/history.js';
 import { Recorder } from '../history/live/recorder.js';
 import { UpdatedObjects } from '../history/live/updated-objects.js';
@@ -26,6 +27,8 @@ export interface MonitorOptions extends Pick<Header, 'operators' | 'scenario'> {
   clock?: Clock | undefined;
   /** A lab's, which shows the requests of each operator that is involved. */
   auditLog?: string | undefined;
+  /** Watches and logs that are open already. */
+  feeds?: Feeds | undefined;
 }
 
 /** A live history, with the checks judging it as it grows. */
@@ -48,7 +51,7 @@ export class Monitor {
     scrubber: Scrubber,
     readonly deadlines: Deadlines,
     checks: Check[],
-    { operators, scenario, keepsView = true, clock, auditLog }: MonitorOptions = {},
+    { operators, scenario, keepsView = true, clock, auditLog, feeds }: MonitorOptions = {},
   ) {
     // We keep some 50 MB however long we watch, but on a large machine V8 lets garbage pile up to four times that.
     setFlagsFromString('--heap-growing-percent=40');
@@ -72,7 +75,12 @@ export class Monitor {
         this.stopping.abort(error);
       }
     });
-    this.recorder = new Recorder(client, this.history, deadlines, this.judge.operators);
+    this.recorder = new Recorder(
+      feeds ?? freshFeeds(client, deadlines.watchRenewal),
+      this.history,
+      deadlines,
+      this.judge.operators,
+    );
     const updated = new UpdatedObjects(client, this.recorder, this.stopping.signal);
     this.history.listen((entry) => updated.observe(entry));
     this.timer = setInterval(() => this.poll(), POLL);

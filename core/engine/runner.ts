@@ -6,6 +6,7 @@ import { Disruptor } from '../faults/disruptor.js';
 import type { Undone } from '../faults/undo.js';
 import { awaitUndoRollouts } from '../faults/undo-rollout.js';
 import { plain } from '../base/text.js';
+import type { Feeds } from '../history/live/feeds.js';
 import { RecordingWriter } from '../history/recording/writer.js';
 import { learnCredentials } from '../history/redact.js';
 import { Scrubber } from '../history/scrubber.js';
@@ -51,6 +52,8 @@ export interface RunnerHost {
   cleanUp(verdict: Verdict, check?: string): Promise<Undone[]>;
   progress(progress: Progress): void;
   step?: StepRunner;
+  /** Watches and logs that an earlier scenario has left open. */
+  feeds?: Feeds;
   clock?: Clock;
 }
 
@@ -102,6 +105,7 @@ export class Runner {
       operators,
       clock: host.clock,
       auditLog: assignment.auditLog,
+      feeds: host.feeds,
       scenario: { id, operators: assignment.expectedOperators, readOnly, allow },
     });
     const { history, stopping } = this.monitor;

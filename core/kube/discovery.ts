@@ -19,10 +19,16 @@ export interface Served {
   hasStatus: boolean;
 }
 
+/** By URL. No CRD can be in a group without a dot, such as `apps`, so its resources change only with an upgrade. */
+const builtInLists = new Map<string, ResourceList>();
+
 /** Asks the server for the resources of one apiVersion. There are none if it lacks that. */
 export async function resourcesOf(client: Client, apiVersion: string, options?: RequestOptions): Promise<Served[]> {
-  const list = await client.json<ResourceList>('GET', apiRoot(apiVersion), undefined, options).catch(ignoring(404));
-  const group = groupOf(apiVersion);
+  const [group, path] = [groupOf(apiVersion), apiRoot(apiVersion)];
+  const url = client.connection.server + path;
+  const list =
+    builtInLists.get(url) ?? (await client.json<ResourceList>('GET', path, undefined, options).catch(ignoring(404)));
+  if (list && !group.includes('.')) builtInLists.set(url, list);
   return (list?.resources ?? [])
     .filter(({ name }) => !name.includes('/'))
     .map(({ name, kind, namespaced, verbs = [] }) => ({

@@ -16,7 +16,7 @@ export interface LogReader {
   broken(error: unknown): void;
 }
 
-const BACKLOG_LINES = 2000;
+export const BACKLOG_LINES = 2000;
 const STAMPED = /^(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)(?:\.(\d+))?(Z|[+-]\d\d:\d\d) ?(.*)/s;
 
 /** Splits off the timestamp that the kubelet puts before a line. `order` sorts to the nanosecond. */

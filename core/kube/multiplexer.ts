@@ -5,7 +5,7 @@ import type { Connection, Exchange, Reply } from './transport.js';
 /** kube-apiserver serves 100 streams on a connection, and lets further ones wait. */
 const MOST_STREAMS = 80;
 
-/** HTTP/2 to a lab. Every watch is renewed for each verdict, and a TLS handshake for each would be half of a sweep's work. */
+/** HTTP/2 to a lab. Every watch is probed for each verdict, and a TLS handshake for each would be half of a sweep's work. */
 export class Multiplexer {
   private readonly sessions = new Map<ClientHttp2Session, number>();
 

@@ -17,6 +17,8 @@ export interface Watcher<T> {
   gap?(since: number): void;
   /** The watch broke with `error`, or works again. */
   broken?(error: unknown): void;
+  /** Its connection had gone silent while there were changes, so other connections may have too. */
+  stalled?(): void;
 }
 
 type WatchLine<T> =
@@ -26,6 +28,11 @@ type WatchLine<T> =
 const PROBE = 1000;
 /** A probe that brought more events than this may have been cut off in the middle of a backlog. */
 const BACKLOG = 200;
+/** Two watches get one change at nearly the same time. One that is this many milliseconds behind has stalled. */
+const LAG = 250;
+
+/** A server that shuts down also ends its watches in good order, but early. */
+const hasLasted = (began: number) => Date.now() - began >= PROBE * 0.9;
 
 /**
  * A list, then every change, in order, across broken connections.
@@ -43,7 +50,9 @@ export class Watch<T extends KubeObject> {
   private failures = 0;
   private connection = new AbortController();
   private waiting: (() => void)[] = [];
-  private stopped = false;
+  /** For each probe that is under way, the versions that have been delivered since it began. */
+  private readonly probes = new Set<Set<string | undefined>>();
+  private readonly stopping = new AbortController();
 
   constructor(
     private readonly client: Client,
@@ -62,19 +71,30 @@ export class Watch<T extends KubeObject> {
 
   /**
    * Resolves once every change made before this call has been delivered, or its loss reported; that takes a second.
-   * Silence proves nothing, so this resumes on a new connection and waits for the server to end it in good order.
+   * Silence proves nothing, so this asks for the same changes on a new connection, and waits for the server to end that
+   * in good order. If the standing connection has missed any, or there is any doubt, it is replaced.
    */
-  catchUp(): Promise<void> {
-    if (this.stopped) return Promise.resolve();
-    return new Promise((resolve) => {
+  async catchUp(): Promise<void> {
+    if (this.stopped || (await this.isConfirmedByProbe()) || this.stopped) return;
+    await new Promise<void>((resolve) => {
       this.waiting.push(resolve);
-      this.connection.abort();
+      this.reconnect();
     });
   }
 
+  /** Resumes on a new connection. */
+  reconnect(): void {
+    // A first list that is cut off would fail the start.
+    if (this.version !== undefined || this.waiting.length > 0) this.connection.abort();
+  }
+
   stop(): void {
-    this.stopped = true;
+    this.stopping.abort();
     this.connection.abort();
+  }
+
+  private get stopped(): boolean {
+    return this.stopping.signal.aborted;
   }
 
   private get fieldSelector(): string | undefined {
@@ -89,8 +109,7 @@ export class Watch<T extends KubeObject> {
         const probing = this.waiting.length;
         const began = Date.now();
         const delivered = await this.stream(probing > 0 ? PROBE : this.renewAfter, signal);
-        // A server that shuts down also ends its watches in good order, but early.
-        if (Date.now() - began < PROBE * 0.9) await pause(100, signal);
+        if (!hasLasted(began)) await pause(100, signal);
         else if (delivered <= BACKLOG) for (const resolve of this.waiting.splice(0, probing)) resolve();
       } catch (error) {
         if (signal.aborted) continue;
@@ -103,7 +122,56 @@ export class Watch<T extends KubeObject> {
     }
   }
 
+  /** Whether the standing connection has delivered every change that a second, short watch from the same version sees. */
+  private async isConfirmedByProbe(): Promise<boolean> {
+    if (this.version === undefined || this.failures > 0) return false;
+    const { signal } = this.stopping;
+    const delivered = new Set<string | undefined>();
+    const changes: (string | undefined)[] = [];
+    const isLevel = () => changes.every((version) => delivered.has(version));
+    const began = Date.now();
+    this.probes.add(delivered);
+    try {
+      await this.read(PROBE, { signal }, (type, { metadata }) => {
+        if (type !== 'BOOKMARK') changes.push(metadata.resourceVersion);
+      });
+      if (!hasLasted(began) || changes.length > BACKLOG) return false;
+      if (!isLevel()) await pause(LAG, signal);
+      if (isLevel()) return true;
+      this.watcher.stalled?.();
+      return false;
+    } catch {
+      // The watch that takes over will meet this error too, and report it.
+      return false;
+    } finally {
+      this.probes.delete(delivered);
+    }
+  }
+
   private async stream(lasting: number, signal: AbortSignal): Promise<number> {
+    let delivered = 0;
+    const opened = () => {
+      if (this.failures > 0) this.watcher.broken?.(undefined);
+      this.failures = 0;
+    };
+    await this.read(lasting, { signal, opened }, (type, object) => {
+      this.version = object.metadata.resourceVersion;
+      this.heardAt = Date.now();
+      if (type === 'BOOKMARK') return;
+      delivered++;
+      this.deliver(type, object, 'live');
+      for (const versions of this.probes) versions.add(this.version);
+    });
+    this.heardAt = Date.now();
+    return delivered;
+  }
+
+  /** One connection, from the last version that was delivered, until the server ends it after `lasting` milliseconds. */
+  private read(
+    lasting: number,
+    options: { signal: AbortSignal; opened?: () => void },
+    onEvent: (type: Change | 'BOOKMARK', object: T) => void,
+  ): Promise<void> {
     const { resource, namespace } = this.target;
     const query = {
       watch: true,
@@ -112,26 +180,12 @@ export class Watch<T extends KubeObject> {
       timeoutSeconds: Math.ceil(lasting / 1000),
       fieldSelector: this.fieldSelector,
     };
-    let delivered = 0;
-    const opened = () => {
-      if (this.failures > 0) this.watcher.broken?.(undefined);
-      this.failures = 0;
-    };
-    await this.client.lines(
-      pathOf({ resource, namespace }),
-      { query, signal, timeout: lasting + this.client.retryPolicy.timeout, opened },
-      (text) => {
-        const line = JSON.parse(text) as WatchLine<T>;
-        if (line.type === 'ERROR') throw new ApiError(line.object.code, line.object.message);
-        this.version = line.object.metadata.resourceVersion;
-        this.heardAt = Date.now();
-        if (line.type === 'BOOKMARK') return;
-        delivered++;
-        this.deliver(line.type, line.object, 'live');
-      },
-    );
-    this.heardAt = Date.now();
-    return delivered;
+    const timeout = lasting + this.client.retryPolicy.timeout;
+    return this.client.lines(pathOf({ resource, namespace }), { ...options, query, timeout }, (text) => {
+      const line = JSON.parse(text) as WatchLine<T>;
+      if (line.type === 'ERROR') throw new ApiError(line.object.code, line.object.message);
+      onEvent(line.type, line.object);
+    });
   }
 
   private async list(origin: Origin): Promise<void> {

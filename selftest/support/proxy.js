@@ -61,8 +61,10 @@ export async function startProxy(lab) {
   server.on('connection', (socket) => sockets.add(socket.on('close', () => sockets.delete(socket))));
   await once(server.listen(0, '127.0.0.1'), 'listening');
 
-  const kubeconfig = kubeconfigOf({ server: `http://127.0.0.1:${server.address().port}` });
+  const url = `http://127.0.0.1:${server.address().port}`;
+  const kubeconfig = kubeconfigOf({ server: url });
   const proxy = {
+    url,
     flags: ['--kubeconfig', scratchFile('kubeconfig', JSON.stringify(kubeconfig))],
     before: () => undefined,
     after: () => undefined,

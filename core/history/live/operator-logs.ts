@@ -1,11 +1,11 @@
-import type { Client } from '../../kube/client.js';
 import { messageOf } from '../../base/errors.js';
-import { LogFollower, type Container } from '../../kube/log.js';
+import type { Container } from '../../kube/log.js';
 import { pods } from '../../kube/resources.js';
 import type { Pod } from '../../kube/types.js';
 import type { OperatorIndex } from '../../openshift/operators/operator-index.js';
 import { containersOf, isOperatorPod } from '../../openshift/pods.js';
 import { isObject, type Entry } from '../entries.js';
+import type { Feeds, LogFeed } from './feeds.js';
 import type { History } from './history.js';
 
 /** This sidecar runs the operator's csr-signer controller too, and the bug report's log lines are its own. */
@@ -26,14 +26,13 @@ export class OperatorLogs {
    * turn, so then only `catchUp` waits: for all logs at once, and for about this long.
    */
   patience: number | undefined;
-  private readonly followers = new Map<string, LogFollower[]>();
+  private readonly followers = new Map<string, LogFeed[]>();
   private starting: Promise<unknown> = Promise.resolve();
 
   constructor(
-    private readonly client: Client,
+    private readonly feeds: Feeds,
     private readonly history: History,
     private readonly operators: OperatorIndex,
-    private readonly renewAfter: number,
   ) {}
 
   observe(entry: Entry): void {
@@ -59,7 +58,7 @@ export class OperatorLogs {
     if (this.followers.has(uid)) return;
     this.followers.set(
       uid,
-      containers.map((container) => this.follow({ namespace, pod, container }, needed)),
+      containers.map((container) => this.follow({ namespace, pod, container }, uid, needed)),
     );
   }
 
@@ -76,7 +75,7 @@ export class OperatorLogs {
     for (const follower of [...this.followers.values()].flat()) follower.stop();
   }
 
-  private follow(source: Container, needed: boolean): LogFollower {
+  private follow(source: Container, podUid: string, needed: boolean): LogFeed {
     const { history } = this;
     const { namespace, pod, container } = source;
     let wasWhole: boolean | undefined;
@@ -94,7 +93,7 @@ export class OperatorLogs {
         logRead: { namespace, pod, whole, ...(!whole && { error: history.scrubber.scrub(messageOf(error)) }) },
       });
     };
-    const follower = new LogFollower(this.client, source, { line, broken }, this.renewAfter);
+    const follower = this.feeds.log(source, podUid, { line, broken });
     const started = follower.start(this.patience);
     if (this.patience === undefined) this.starting = Promise.all([this.starting, started]).then(() => undefined);
     return follower;

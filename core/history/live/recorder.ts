@@ -1,14 +1,14 @@
 import pLimit from 'p-limit';
-import type { Client } from '../../kube/client.js';
 import { messageOf } from '../../base/errors.js';
 import { hasStatus, isTransient } from '../../kube/errors.js';
 import { pause } from '../../base/pause.js';
 import { describeScope, isSameScope, secrets, type Ref, type Scope } from '../../kube/resources.js';
 import type { KubeObject } from '../../kube/types.js';
-import { Watch, type Watcher } from '../../kube/watch.js';
+import type { Watcher } from '../../kube/watch.js';
 import type { Deadlines } from '../../openshift/deadlines.js';
 import { formatDuration } from '../../base/durations.js';
 import type { OperatorIndex } from '../../openshift/operators/operator-index.js';
+import { watchKey, type Feeds, type WatchFeed } from './feeds.js';
 import type { History } from './history.js';
 import { OperatorLogs } from './operator-logs.js';
 import { learnSecret, redact } from '../redact.js';
@@ -17,16 +17,14 @@ import { scopeKey } from '../view.js';
 
 interface WatchedScope {
   scope: Scope;
-  watch: Watch<KubeObject>;
+  watch: WatchFeed;
   started: Promise<void>;
 }
 
 /** Catching up takes a new connection for each watch, and a whole cluster has hundreds of watches. */
-const RECONNECTS_AT_ONCE = 32;
-
-function keyOf(scope: Scope | Ref): string {
-  return scopeKey(scope.resource.id, scope.namespace) + ('name' in scope ? ` ${scope.name}` : '');
-}
+const PROBES_AT_ONCE = 32;
+/** The watches that one catch-up finds stalled have one cause. In milliseconds. */
+const RECONNECT_EVERY = 2000;
 
 /** Feeds a history from a live cluster's watches and operator logs, redacting as it captures. */
 export class Recorder {
@@ -35,15 +33,16 @@ export class Recorder {
   private readonly tried = new Set<string>();
   private readonly broken = new Map<Scope, unknown>();
   private readonly stopping = new AbortController();
+  private reconnectedAt = -Infinity;
   private listing: Promise<void> = Promise.resolve();
 
   constructor(
-    private readonly client: Client,
+    private readonly feeds: Feeds,
     private readonly history: History,
     private readonly deadlines: Deadlines,
     operators: OperatorIndex,
   ) {
-    this.logs = new OperatorLogs(client, history, operators, deadlines.watchRenewal);
+    this.logs = new OperatorLogs(feeds, history, operators);
     history.listen((entry) => this.logs.observe(entry));
   }
 
@@ -79,7 +78,7 @@ export class Recorder {
     const isWanted = ({ scope }: WatchedScope) => only?.some((each) => isSameScope(each, scope)) ?? true;
     const behind = new Set([...this.watched.values()].filter(isWanted));
     const done = new AbortController();
-    const inTurn = pLimit(RECONNECTS_AT_ONCE);
+    const inTurn = pLimit(PROBES_AT_ONCE);
     const caughtUp = [...behind].map((each) =>
       inTurn(async () => {
         // One that could not begin has told its caller so.
@@ -128,11 +127,11 @@ export class Recorder {
   }
 
   private ensure(scope: Scope | Ref): Promise<void> {
-    const key = keyOf(scope);
+    const key = watchKey(scope);
     let watched = this.watched.get(key);
     if (!watched) {
       this.stopping.signal.throwIfAborted();
-      const watch = new Watch(this.client, scope, this.watcherOf(scope), this.deadlines.watchRenewal);
+      const watch = this.feeds.watch(scope, this.watcherOf(scope));
       this.watched.set(key, (watched = { scope, watch, started: watch.start() }));
     }
     return watched.started;
@@ -142,7 +141,7 @@ export class Recorder {
     try {
       await this.ensure(scope);
     } catch (error) {
-      this.watched.delete(keyOf(scope));
+      this.watched.delete(watchKey(scope));
       if (!hasStatus(error, 403, 405)) throw error;
     }
   }
@@ -169,6 +168,7 @@ export class Recorder {
         history.note({
           gap: { resource, namespace: scope.namespace, from: Math.max(0, history.now() - (Date.now() - since)) },
         }),
+      stalled: () => this.reconnectAll(),
       broken: (error) => {
         const wasDown = this.isDown();
         if (error === undefined) this.broken.delete(scope);
@@ -176,6 +176,13 @@ export class Recorder {
         if (wasDown !== this.isDown()) history.note({ outage: !wasDown });
       },
     };
+  }
+
+  /** Whatever has silenced one connection, such as a stuck load balancer, has probably silenced them all. */
+  private reconnectAll(): void {
+    if (this.history.now() - this.reconnectedAt < RECONNECT_EVERY) return;
+    this.reconnectedAt = this.history.now();
+    for (const { watch } of this.watched.values()) watch.reconnect();
   }
 
   /** A refusal blinds us, but the API is up and the operators can work. */
