@@ -49,6 +49,7 @@ function createProgram(terminal: Terminal, finish: (code: number) => void): Comm
 
   add(program, 'run [id-bug-spec-or-script...]', 'run scenarios or shell scripts on a cluster, or on the lab', [
     ...TARGET_FLAGS,
+    'allowExec',
     'execute',
     'publishOutput',
     'exclude',
@@ -62,6 +63,7 @@ function createProgram(terminal: Terminal, finish: (code: number) => void): Comm
   ]).action(async (names: string[], flags: Flags) => finish(await commands.run(names, flags, terminal)));
   add(program, 'record', 'open a shell, judge what is done in it, and save the steps as a script and a spec', [
     ...TARGET_FLAGS.filter((flag) => flag !== 'dryRun'),
+    'allowExec',
     'out',
     'pace',
     'config',

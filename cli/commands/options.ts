@@ -67,6 +67,7 @@ export const FLAGS = {
   context: () => new Option('--context <name>', "the default is the kubeconfig's current one"),
   confirm: () => new Option('--confirm <cluster>', 'allow writes to the cluster with this infrastructure name or id'),
   irreversible: () => new Option('--irreversible', 'also allow the scenarios and steps that cannot be undone'),
+  allowExec: () => new Option('--allow-exec', 'also allow exec, debug, cp and port forwarding, as --irreversible does'),
   allowManaged: () => new Option('--allow-managed', 'also disturb a cluster of ROSA, OSD or ARO'),
   abandon: () => new Option('--abandon', 'list what cannot be undone, and give it up with its backups'),
   dryRun: () => new Option('--dry-run', 'print each step as its oc command, and write nothing'),
@@ -126,6 +127,7 @@ export interface Flags extends Pick<LabOptions, 'fault' | 'topology' | 'auditLog
   context?: string;
   confirm?: string;
   irreversible?: boolean;
+  allowExec?: boolean;
   allowManaged?: boolean;
   abandon?: boolean;
   dryRun?: boolean;

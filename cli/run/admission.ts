@@ -10,11 +10,13 @@ import { describeCluster } from '../../core/openshift/identify.js';
 import type { Definition } from '../../core/engine/definition.js';
 import type { Plan } from '../../core/engine/rehearsal/plan.js';
 import { Rehearser } from '../../core/engine/rehearsal/rehearser.js';
+import { askForExec } from '../../core/engine/undeclared.js';
 import type { Target } from './target.js';
 
 export interface Consent {
   consent: boolean;
   irreversible: boolean;
+  allowExec?: boolean | undefined;
   allowManaged?: boolean | undefined;
   ignoredOperators: string[];
   /** The names on the command line. */
@@ -42,17 +44,25 @@ export async function refuseUnfinishedJournal(target: Target): Promise<void> {
   );
 }
 
+/** `--irreversible` implies `--allow-exec`. */
+export function mayExec({ allowExec, irreversible }: Pick<Consent, 'allowExec' | 'irreversible'>): boolean {
+  return allowExec === true || irreversible;
+}
+
 function missingConsent(
   { cluster }: Target,
-  { readOnly, irreversible }: Partial<Definition>,
+  { readOnly, irreversible, exec }: Partial<Definition>,
   allowed: Consent,
 ): string | undefined {
   if (readOnly) return undefined;
   if (cluster.managed && !allowed.allowManaged)
     return `Cluster ${describeCluster(cluster)} is managed by its provider, whose staff a disturbance may page. If it is yours to disturb, add: --allow-managed`;
   const needsMore = irreversible !== undefined && !allowed.irreversible;
-  if (!allowed.consent) return askForConsent(cluster, 'disrupt', needsMore ? ['--irreversible'] : []);
-  return needsMore ? `This cannot be undone. ${irreversible} To go ahead, add: --irreversible` : undefined;
+  const needsExec = exec === true && !mayExec(allowed);
+  const flags = needsMore ? ['--irreversible'] : needsExec ? ['--allow-exec'] : [];
+  if (!allowed.consent) return askForConsent(cluster, 'disrupt', flags);
+  if (needsMore) return `This cannot be undone. ${irreversible} To go ahead, add: --irreversible`;
+  return needsExec ? askForExec('This scenario') : undefined;
 }
 
 /** What the user has yet to allow, or the cluster does not let us do. */
@@ -111,11 +121,11 @@ export async function admit(
       ? undefined
       : plan.operators.find((name) => allowed.ignoredOperators.includes(name));
     if (ignored) throw new InputError(`The ${ignored} operator cannot be ignored: ${definition.id} disturbs it.`);
-    admissions.push({
-      definition,
-      plan,
-      refusal: await whyBlocked(target, reviews, definition, plan.permissions, allowed),
-    });
+    const asRehearsed = { ...definition, exec: definition.exec === true || plan.needsExec === true };
+    const refusal = plan.refused
+      ? new Stop('blocked', plan.refused)
+      : await whyBlocked(target, reviews, asRehearsed, plan.permissions, allowed);
+    admissions.push({ definition, plan, refusal });
   }
   const writers = admissions.filter(({ definition, refusal }) => !definition.readOnly && !refusal);
   const obstacle = writers.length > 0 ? await otherRun(target, lease) : undefined;

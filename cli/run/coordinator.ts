@@ -33,7 +33,7 @@ export class Coordinator implements Owner {
     private readonly target: Target,
     private readonly lock: ClusterLock,
     private readonly admissions: Admission[],
-    private readonly settings: Pick<Assignment, 'out' | 'ignoredOperators' | 'keepGoing'> & {
+    private readonly settings: Pick<Assignment, 'out' | 'ignoredOperators' | 'keepGoing' | 'mayExec'> & {
       repeat?: number | undefined;
     },
     private readonly terminal: Terminal,
@@ -168,12 +168,13 @@ export class Coordinator implements Owner {
     const rounds = [...(this.rounds.get(last.id) ?? []), last];
     const isRepeated = this.settings.repeat !== undefined && rounds[0]?.startedAt !== undefined;
     const result = isRepeated ? ofRounds(rounds, last) : last;
-    result.tags ??= definition && tagsOf(definition, plan?.operators);
+    result.tags ??= definition && tagsOf(definition, plan?.operators, plan);
     this.results.set(result.id, result);
     this.terminal.verdict(result.verdict, result.id, result.reason);
     if (result.rounds) this.terminal.say(`  ${describeRate(result.rounds)}`);
     for (const warning of result.warnings) this.terminal.say(`  warning: ${warning}`);
     if (result.cleanup === 'failed') this.terminal.failedCleanup(result.cleanupNotes);
+    if (result.cleanup === 'partial') for (const note of result.cleanupNotes) this.terminal.say(`  stays: ${note}`);
     return result;
   }
 }

@@ -13,7 +13,7 @@ import { refuseForeignFiles } from '../../core/report/own-files.js';
 import { saveSteps } from '../../core/report/saved-steps.js';
 import { clearReports, REPORT_FILES, writeReports } from '../../core/report/write.js';
 import type { Definition } from '../../core/engine/definition.js';
-import { admit } from './admission.js';
+import { admit, mayExec } from './admission.js';
 import { buildsOf } from './builds.js';
 import { Coordinator } from './coordinator.js';
 import { ClusterLock } from './cluster-lock.js';
@@ -25,6 +25,7 @@ import { VERSION } from '../../core/base/version.js';
 export interface RunOptions extends TargetOptions, Pick<Results, 'invocation' | 'junit' | 'job'> {
   confirm?: string | undefined;
   irreversible: boolean;
+  allowExec?: boolean | undefined;
   allowManaged?: boolean | undefined;
   ignoredOperators: string[];
   /** How many rounds of each scenario. */
@@ -99,7 +100,7 @@ export class Run {
       target,
       lock,
       admissions,
-      { out, ignoredOperators, repeat, keepGoing },
+      { out, ignoredOperators, repeat, keepGoing, mayExec: mayExec(options) },
       terminal,
     );
     return this.coordinator;

@@ -80,7 +80,7 @@ export async function selectByTag(
     const plan = await rehearsing?.catch((error: unknown) => {
       if (!(error instanceof InputError)) throw error;
     });
-    tagsById.set(definition.id, tagsOf(definition, plan?.operators));
+    tagsById.set(definition.id, tagsOf(definition, plan?.operators, { needsExec: plan?.needsExec }));
   }
   const wanted = tags.map((tag) => tag.replace(/^@/, ''));
   const known = new Set([...tagsById.values()].flat());

@@ -61,6 +61,7 @@ async function runOn(
     deadlines: each && settings.isKnown(each) ? hurried(target.deadlines) : target.deadlines,
     out: options.out,
     ignoredOperators: options.ignoredOperators,
+    mayExec: options.irreversible,
     expectedOperators: [operator.name],
     scopes: scopesFor(operator, each ? [each] : []),
     round,

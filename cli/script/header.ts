@@ -22,6 +22,7 @@ export function headerOf(source: string): ScriptHeader {
     else if (key === 'tags' || key === 'disturbs') header[key] = [...(header[key] ?? []), ...listOf(value)];
     else if (key === 'bugs' || key === 'bug')
       header.bugs = [...(header.bugs ?? []), ...listOf(value).map((bug) => (/^\d+$/.test(bug) ? Number(bug) : bug))];
+    else if (key === 'exec' && /^(true|yes)$/i.test(value)) header.exec = true;
     else if (key === 'limit') header.limit = value as Duration;
     else if (key === 'stop-after') header.stopAfter = value as Duration;
     else if (key === 'allow-restarts') allow('restartsOf', listOf(value));

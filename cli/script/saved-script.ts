@@ -29,6 +29,7 @@ export function scriptOf(title: string, transcript: Transcript): string {
   const lines = [
     `# title: ${title}`,
     ...(stays ? [`# irreversible: ${plain(stays).replaceAll('\n', ' ')}`] : []),
+    ...(transcript.needsExec() ? ['# exec: true'] : []),
     'set -e',
   ];
   const stop = (why: string) => `{ echo ${shellWord(why)}; exit 2; }`;

@@ -115,7 +115,11 @@ export function specOf(
   body.lines.push('');
   for (const expectation of expectations) body.expect(expectation);
 
-  const all = Object.entries({ ...options, irreversible: options.irreversible ?? transcript.whatStays() });
+  const all = Object.entries({
+    ...options,
+    irreversible: options.irreversible ?? transcript.whatStays(),
+    exec: options.exec ?? (transcript.needsExec() || undefined),
+  });
   return [
     'import { expect, scenario } from "ocp-recovery";',
     '',

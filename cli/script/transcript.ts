@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { JSONParse, JSONStringify } from 'json-with-bigint';
 import type { Action } from '../../core/faults/action.js';
+import { kindOf } from '../../core/faults/fault.js';
 import { isHiddenText } from '../../core/faults/harm.js';
 import { hiddenForm } from '../../core/faults/oc.js';
 import type { Receipt } from '../../core/faults/receipt.js';
@@ -68,6 +69,11 @@ export class Transcript {
   whatStays(): string | undefined {
     const objects = this.writes.flatMap(({ action }) => (action.irreversible ? describeRef(action.ref) : []));
     return objects.length > 0 ? `What is done to ${[...new Set(objects)].join(', ')} stays.` : undefined;
+  }
+
+  /** Whether a step runs a command in a container or on a node, so that the saved steps need `--allow-exec` too. */
+  needsExec(): boolean {
+    return this.writes.some(({ action, before }) => kindOf(action).needsExec?.(action, before));
   }
 
   addWrite(action: Action, receipt: Receipt | undefined): void {

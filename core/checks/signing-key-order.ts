@@ -1,6 +1,6 @@
 import { count } from '../base/text.js';
 import { isObject, type ObjectEntry } from '../history/entries.js';
-import { lastWriteOf, OUR_MANAGER } from '../kube/managed-fields.js';
+import { isPerson, lastWriteOf, OUR_MANAGER } from '../kube/managed-fields.js';
 import { configMaps, isAtLeast, secrets } from '../kube/resources.js';
 import { ACTIVE_SIGNING_KEY, BOUND_SIGNING_KEYS, PUBLIC_KEY, revisionOfCopy } from '../openshift/names.js';
 import { kubeApiServer } from '../openshift/operators/overrides.js';
@@ -77,7 +77,8 @@ export const signingKeyOrder: Check<'signing-key-order'> = {
         const key = entry.object.data?.[PUBLIC_KEY];
         const isPromotion = key && active && key !== active && !entry.initial;
         active = key || active;
-        if (!isPromotion || lastWriteOf(entry.object)?.manager === OUR_MANAGER) return;
+        const writer = lastWriteOf(entry.object)?.manager;
+        if (!isPromotion || writer === OUR_MANAGER || isPerson(writer)) return;
         promotions++;
         if (entry.afterGap) unclear = 'A signing key came into use during a gap in the watch.';
         context.failAfter(`promotion ${promotions}`, entry.t, 0, () => judge(entry, key));

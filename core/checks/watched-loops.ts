@@ -24,6 +24,7 @@ export class WatchedLoops {
   private disturbedAt = -Infinity;
   /** The same, nudges aside. A nudge may set work off, but it is no reason for another object to go back and forth. */
   private faultedAt = -Infinity;
+  private readonly ourManagers = new Set([OUR_MANAGER]);
   private readonly nudged = new Set<string>();
   private baseline = -Infinity;
   /** How many of our writes to each object the watch has yet to show. */
@@ -38,7 +39,8 @@ export class WatchedLoops {
 
   observe(entry: Entry): void {
     if ('write' in entry) {
-      const { verb, purpose } = entry.write;
+      const { verb, purpose, manager = OUR_MANAGER } = entry.write;
+      this.ourManagers.add(manager);
       const object = describeObject(entry.write);
       if (verb === 'patch') this.unseenWrites.set(object, (this.unseenWrites.get(object) ?? 0) + 1);
       if (purpose === 'nudge') this.nudged.add(object);
@@ -82,7 +84,7 @@ export class WatchedLoops {
   /** Whether a change is ours or a person's, and so no operator's. */
   private isDisturbance(entry: ObjectEntry, writer: string): boolean {
     const isScenario = this.baseline !== -Infinity;
-    if (writer !== OUR_MANAGER) return !isScenario && isPerson(writer);
+    if (!this.ourManagers.has(writer)) return !isScenario && isPerson(writer);
     // It is what another run has made for itself.
     if (entry.object.metadata.annotations?.[`${OUR_MANAGER}/created-by`]) return true;
     const unseen = this.unseenWrites.get(nameOf(entry)) ?? 0;

@@ -34,13 +34,15 @@ export class Activity {
   private writes: { object: string; namespace: string | undefined; at: number }[] = [];
   private readonly counts = new Map<string, number>();
   private readonly ours = new Map<string, Purpose>();
+  private readonly ourManagers = new Set([OUR_MANAGER]);
   private wroteAt = 0;
   nudgedAt = -Infinity;
 
   constructor(private readonly repairs: Repairs) {}
 
   observe(entry: Entry): void {
-    if ('wrote' in entry) this.observeOurs(entry.wrote, entry.t);
+    if ('write' in entry) this.ourManagers.add(entry.write.manager ?? OUR_MANAGER);
+    else if ('wrote' in entry) this.observeOurs(entry.wrote, entry.t);
     else if ('labFault' in entry || ('phase' in entry && entry.phase === 'baseline')) this.restart(entry.t);
     else if ('log' in entry && (entry.at ?? entry.t) >= this.wroteAt) {
       const write = announcedWrite(announcementIn(entry.log)?.message ?? '');
@@ -52,7 +54,8 @@ export class Activity {
       const isOurs =
         entry.type === 'DELETED'
           ? this.ours.has(nameOf(entry))
-          : entry.object.metadata.managedFields?.[0]?.manager === OUR_MANAGER && entry.t - this.wroteAt < 1000;
+          : this.ourManagers.has(entry.object.metadata.managedFields?.[0]?.manager ?? '') &&
+            entry.t - this.wroteAt < 1000;
       if (isChange && !entry.initial && !isPruning && !isOurs)
         this.add(nameOf(entry), entry.object.metadata.namespace, entry.t);
     }

@@ -26,6 +26,8 @@ export interface Assignment {
   /** From 1, under `--repeat`. */
   round: number;
   ignoredOperators: string[];
+  /** The user has consented to commands in containers and on nodes. */
+  mayExec?: boolean | undefined;
   /** Its failure does not block the scenarios after it. */
   keepGoing?: boolean | undefined;
   /** The scenario before this one has just seen the cluster quiet. */

@@ -15,6 +15,8 @@ export interface ScenarioOptions {
   readOnly?: boolean;
   /** What stays changed for good. The scenario then needs `--irreversible`, and runs after the others. */
   irreversible?: string;
+  /** It runs commands in a container or on a node, by `oc exec` or a debug pod. It then needs `--allow-exec`. */
+  exec?: boolean;
   /** What it does to a cluster that has the bug. Outside a lab, it then runs only when its own id is named. */
   hazard?: string;
   /** Operators to hold to the standing checks, besides those whose objects it writes to. */
@@ -44,13 +46,18 @@ export interface Definition extends ScenarioOptions {
   origin?: Error;
 }
 
-/** Its own tags, the names of its operators, and how far it changes the cluster. */
+/** Its own tags, the names of its operators, and how far it changes the cluster. `seen` is what its steps have shown. */
 export function tagsOf(
-  { tags = [], disturbs = [], readOnly, irreversible }: Definition,
+  { tags = [], disturbs = [], readOnly, irreversible, exec }: Definition,
   operators: string[] = [],
+  seen: { needsExec?: boolean | undefined; isIrreversible?: boolean } = {},
 ): string[] {
-  const reach = readOnly ? 'read-only' : irreversible ? 'irreversible' : 'reversible';
-  return [...new Set([...tags, ...disturbs, ...operators, reach])];
+  const lasting = [
+    ...(irreversible || seen.isIrreversible ? ['irreversible'] : []),
+    ...(exec || seen.needsExec ? ['exec'] : []),
+  ];
+  const reach = lasting.length > 0 ? lasting : [readOnly ? 'read-only' : 'reversible'];
+  return [...new Set([...tags, ...disturbs, ...operators, ...reach])];
 }
 
 /** Scenarios run stage by stage, so that what a scenario leaves changed for good, or may break, spoils no other. */

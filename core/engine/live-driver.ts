@@ -2,8 +2,8 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import { formatDuration } from '../base/durations.js';
 import { InputError } from '../base/errors.js';
 import { Stop } from '../base/verdict.js';
-import type { Action } from '../faults/action.js';
 import type { Disruptor } from '../faults/disruptor.js';
+import { kindOf, type Fault } from '../faults/fault.js';
 import { signingKeyId } from '../faults/token-probe.js';
 import type { Symptom } from '../history/entries.js';
 import type { Client } from '../kube/client.js';
@@ -33,7 +33,7 @@ import type { HiddenValues } from './hidden-values.js';
 import { LiveRelay } from './relay.js';
 import { Resolver } from './resolver.js';
 import { specLineOf } from './spec-line.js';
-import { refuseUndeclared, refuseUnknownChecks, refuseIfReadOnly } from './undeclared.js';
+import { askForExec, refuseUndeclared, refuseUnknownChecks, refuseIfReadOnly } from './undeclared.js';
 import { LiveState } from './live-state.js';
 import { LiveWrites } from './live-writes.js';
 import type { Monitor } from './monitor.js';
@@ -56,6 +56,8 @@ export class LiveDriver implements Driver {
   readonly attached: Pick<ScenarioResult, 'evidence' | 'spec' | 'script'> = { evidence: [] };
   /** The errors of soft assertions on plain values. */
   readonly softFailures: unknown[] = [];
+  /** How far the steps have gone, for the result's tags. */
+  readonly reach = { needsExec: false, isIrreversible: false };
   private readonly resolver: Resolver;
   private readonly live: LiveState;
   /** Holds another state while a poll is asked whether it would have held then. */
@@ -75,7 +77,7 @@ export class LiveDriver implements Driver {
     const state = (this.live = new LiveState(monitor.history, this.operators, () => monitor.judge.undecidedUntil()));
     const waiter = (this.waiter = new Waiter(monitor, state, steps, (operator) => this.nudgeInWait(operator)));
     this.asserted = new AssertionLog(monitor.history, state);
-    const prepare = (action: Action) => this.prepare(action);
+    const prepare = (fault: Fault) => this.prepare(fault);
     const tools = {
       client,
       monitor,
@@ -267,11 +269,18 @@ export class LiveDriver implements Driver {
     });
   }
 
-  private async prepare(action: Action): Promise<void> {
-    const { ref } = action;
-    refuseUndeclared(this.definition, action);
-    await this.look([ref]);
-    const object = this.state.now.get(ref);
+  private async prepare(fault: Fault): Promise<void> {
+    const { ref } = fault;
+    refuseUndeclared(this.definition, fault);
+    if (ref) await this.look([ref]);
+    const object = ref && this.state.now.get(ref);
+    if (kindOf(fault).needsExec?.(fault, object)) {
+      const { title } = kindOf(fault).describe(fault, this.hidden);
+      if (!this.assignment.mayExec) throw new Stop('blocked', askForExec(`The step "${title}"`));
+      this.reach.needsExec = true;
+    }
+    this.reach.isIrreversible ||= fault.irreversible === true;
+    if (!ref) return;
     const { disturbs = [] } = this.definition;
     for (const operator of this.operators.disturbedBy(ref, object)) {
       // An input of a declared operator may lie in the namespace of one that this cluster lacks.

@@ -3,7 +3,8 @@ import { InputError } from '../base/errors.js';
 import { count } from '../base/text.js';
 import { Stop } from '../base/verdict.js';
 import type { Action } from '../faults/action.js';
-import { Vanished, type Disruptor, type Receipt } from '../faults/disruptor.js';
+import { Vanished, type Delivery, type Disruptor, type Receipt } from '../faults/disruptor.js';
+import type { Fault } from '../faults/fault.js';
 import { commandFor, commandToDeleteAll, commandToRepeat } from '../faults/oc.js';
 import type { Client } from '../kube/client.js';
 import { hasStatus } from '../kube/errors.js';
@@ -43,7 +44,7 @@ export interface WriteTools {
   hidden: HiddenValues;
   isLab: boolean;
   /** Refuses a write that the scenario has not declared, and puts whoever it disturbs under the checks. */
-  prepare(action: Action): Promise<void>;
+  prepare(fault: Fault): Promise<void>;
 }
 
 export class ChangedNothing extends Stop {
@@ -104,7 +105,7 @@ export class LiveWrites {
             const action = { verb: 'delete', ref: { ...scope, name: metadata.name }, irreversible } as const;
             await this.tools.prepare(action);
             try {
-              receipts.push(await this.write(action));
+              receipts.push(await this.write(action, { batch: receipts }));
             } catch (error) {
               // One deletion may take another object with it.
               if (!(error instanceof Vanished)) throw error;
@@ -218,7 +219,7 @@ export class LiveWrites {
     state.noteNudge();
     const send = async (action: Action, isNeeded: boolean) => {
       try {
-        await monitor.unlessStopped(disruptor.perform(action, 'nudge'));
+        await monitor.unlessStopped(disruptor.perform(action, { purpose: 'nudge' }));
         this.landed++;
         return [this.commandFor(action)];
       } catch (error) {
@@ -268,10 +269,10 @@ export class LiveWrites {
     if (!loop.changed.get(object)) loop.changed.set(object, changed);
   }
 
-  async write(action: Action): Promise<Receipt> {
+  async write(action: Action, delivery?: Delivery): Promise<Receipt> {
     const { monitor, disruptor, state, waiter } = this.tools;
     monitor.enter('disturbance');
-    const receipt = await monitor.unlessStopped(disruptor.perform(action));
+    const receipt = (await monitor.unlessStopped(disruptor.perform(action, delivery))).receipt as Receipt;
     if (receipt.changed) this.landed++;
     waiter.stirredAt = monitor.history.now();
     state.writes.note(receipt, action);

@@ -1,15 +1,17 @@
 import { InputError } from '../base/errors.js';
 import type { Action } from '../faults/action.js';
+import type { ClientWrite } from '../faults/client-write.js';
+import { nameRequest, type PassedRequest } from '../faults/kinds/request.js';
 import { AccessReviews, describePermissions, toPerform } from '../faults/permissions.js';
 import type { Receipt } from '../faults/receipt.js';
 import { remedyOrLack } from '../faults/remedy.js';
 import type { Client } from '../kube/client.js';
-import { describeRef, type Ref } from '../kube/resources.js';
+import { describeRef } from '../kube/resources.js';
 import type { Step } from '../report/results.js';
 import type { Definition } from './definition.js';
 import { titleOfAction } from './driver.js';
 import type { LiveWrites, WriteTools } from './live-writes.js';
-import { mayBeIrreversible, refuseIfReadOnly } from './undeclared.js';
+import { mayBeIrreversible } from './undeclared.js';
 
 /** What the gateway needs of a driver, to take the writes of a program such as `oc`. */
 export interface Relay {
@@ -21,9 +23,9 @@ export interface Relay {
   /** Puts whoever a write would disturb under the checks. That may take a while, so it comes before a write is worked out. */
   prepare(action: Action): Promise<void>;
   /** Unlike `act`, it leaves an error to the program, and a write may change nothing. A dry run has no receipt. */
-  send(action: Action): Promise<Receipt | undefined>;
+  send(action: Action, clientWrite?: ClientWrite): Promise<Receipt | undefined>;
   /** Notes a request whose effect we can neither foresee nor undo. Resolves when it may be sent. */
-  letPass(title: string, ref: Ref | undefined): Promise<void>;
+  letPass(fault: PassedRequest): Promise<void>;
 }
 
 export class LiveRelay implements Relay {
@@ -36,7 +38,7 @@ export class LiveRelay implements Relay {
   latest: { step: Step; command: string; times: number } | undefined;
 
   constructor(
-    private readonly definition: Definition,
+    definition: Definition,
     private readonly tools: WriteTools,
     private readonly writes: LiveWrites,
   ) {
@@ -50,11 +52,11 @@ export class LiveRelay implements Relay {
     return this.tools.prepare(action);
   }
 
-  async send(action: Action): Promise<Receipt> {
+  async send(action: Action, clientWrite?: ClientWrite): Promise<Receipt> {
     await this.prepare(action);
     await this.refuseUnpermittedUndo(action);
     const start = this.tools.monitor.history.now();
-    const receipt = await this.writes.write(action);
+    const receipt = await this.writes.write(action, { clientWrite });
     const title =
       action.verb === 'delete' && action.evicts
         ? titleOfAction(action, {}).replace('Delete', 'Evict')
@@ -63,11 +65,11 @@ export class LiveRelay implements Relay {
     return receipt;
   }
 
-  async letPass(title: string, ref: Ref | undefined): Promise<void> {
+  async letPass(fault: PassedRequest): Promise<void> {
     const { monitor, disruptor, waiter } = this.tools;
-    refuseIfReadOnly(this.definition, `send ${title}`);
-    if (ref) await this.prepare({ verb: 'patch', ref, patch: {}, irreversible: true });
-    await disruptor.mayWrite();
+    const title = nameRequest(fault);
+    await this.tools.prepare(fault);
+    await disruptor.perform(fault);
     monitor.enter('disturbance');
     this.writes.landed++;
     waiter.stirredAt = monitor.history.now();

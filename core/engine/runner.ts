@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { Clock } from '../base/clock.js';
 import type { JudgedProblem } from '../checks/judge.js';
 import { Disruptor } from '../faults/disruptor.js';
+import { summarized } from '../faults/summary.js';
 import type { Undone } from '../faults/undo.js';
 import { awaitUndoRollouts } from '../faults/undo-rollout.js';
 import { plain } from '../base/text.js';
@@ -167,7 +168,7 @@ export class Runner {
     const isBrief = assignment.isBrief && outcome.verdict !== 'failed';
     const evidence = isBrief ? [] : await gatherEvidence(this.client, history, ofInterest, forLogs);
     const undone = await this.cleanUp(outcome.verdict);
-    const rolloutWarnings = await this.awaitRollouts(undone);
+    const stillRolling = await this.awaitRollouts(undone);
     monitor.close();
     unlisten();
     writer.close();
@@ -182,10 +183,11 @@ export class Runner {
       tags: tagsOf(
         definition,
         ofInterest.map(({ name }) => name),
+        driver.reach,
       ),
       verdict: outcome.verdict,
       reason: clean(outcome.reason),
-      ...summarizeCleanup(undone),
+      ...summarizeCleanup([...undone, ...summarized(this.disruptor.lasting), ...stillRolling]),
       // Checks that saw no disturbance have not passed anything.
       findings: ['blocked', 'not-applicable'].includes(outcome.verdict)
         ? []
@@ -194,12 +196,7 @@ export class Runner {
             message: clean(finding.message),
             proof: finding.proof?.map(clean),
           })),
-      warnings: [
-        ...warnings,
-        ...rolloutWarnings,
-        ...rehearsalWarning(assignment),
-        ...(writer.failure ? [writer.failure] : []),
-      ].map(clean),
+      warnings: [...warnings, ...rehearsalWarning(assignment), ...(writer.failure ? [writer.failure] : [])].map(clean),
       steps: steps.steps,
       recoveries: this.driver.waiter.recoveries,
       evidence: [...driver.attached.evidence, ...evidence],
@@ -290,8 +287,8 @@ export class Runner {
     return undone;
   }
 
-  /** Returns warnings. */
-  private async awaitRollouts(undone: Undone[]): Promise<string[]> {
+  /** Returns those that were not seen to finish. */
+  private async awaitRollouts(undone: Undone[]): Promise<Undone[]> {
     const { client, monitor, steps } = this;
     const start = monitor.history.now();
     const rollouts = await awaitUndoRollouts(undone, monitor.judge.operators.all, {
@@ -302,6 +299,6 @@ export class Runner {
     });
     for (const { title, warning } of rollouts)
       steps.add({ kind: 'cleanup', title, outcome: warning ? 'stopped' : 'done', start, end: monitor.history.now() });
-    return rollouts.flatMap(({ warning }) => warning ?? []);
+    return rollouts.flatMap(({ warning }) => (warning ? { outcome: 'left', note: warning } : []));
   }
 }

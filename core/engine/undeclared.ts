@@ -1,5 +1,6 @@
 import { CHECKS } from '../checks/all.js';
-import type { Action } from '../faults/action.js';
+import { isAction } from '../faults/action.js';
+import type { Fault } from '../faults/fault.js';
 import { InputError } from '../base/errors.js';
 import { describeRef } from '../kube/resources.js';
 import type { Definition } from './definition.js';
@@ -12,11 +13,22 @@ export function refuseIfReadOnly({ readOnly }: Definition, what: string): void {
   if (readOnly) throw new InputError(`It is declared readOnly, but would ${what}.`);
 }
 
+/** "delete Secret shop/login" */
+function whatItDoes(fault: Fault): string {
+  if (!fault.ref) return 'disturb the cluster';
+  return `${isAction(fault) ? fault.verb : 'reach into'} ${describeRef(fault.ref)}`;
+}
+
+/** Why a scenario that runs a command in a container or on a node may not go on. `subject` names the step or scenario. */
+export function askForExec(subject: string): string {
+  return `${subject} runs commands in a container or on a node, and what those do has no undo. To go ahead, add: --allow-exec`;
+}
+
 /** Consent is given on a scenario's word, so it may do no more than it declared. */
-export function refuseUndeclared(definition: Definition, action: Action): void {
-  const what = `${action.verb} ${describeRef(action.ref)}`;
+export function refuseUndeclared(definition: Definition, fault: Fault): void {
+  const what = whatItDoes(fault);
   refuseIfReadOnly(definition, what);
-  if (action.irreversible && !mayBeIrreversible(definition))
+  if (fault.irreversible && !mayBeIrreversible(definition))
     throw new InputError(
       `To ${what} has no undo, so the scenario must be declared irreversible: add { irreversible: 'what stays changed' }.`,
     );

@@ -29,3 +29,8 @@ export type Action = {
 );
 
 export type PatchAction = Action & { verb: 'patch' };
+
+/** Whether a fault is a write to one object, which the history can show and a saved spec can repeat. */
+export function isAction(fault: { verb: string }): fault is Action {
+  return ['create', 'patch', 'delete'].includes(fault.verb);
+}

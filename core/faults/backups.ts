@@ -5,12 +5,15 @@ import type { Client, RequestOptions } from '../kube/client.js';
 import { hasStatus, ignoring } from '../kube/errors.js';
 import { describeRef, pathOf, secrets, type Ref } from '../kube/resources.js';
 import type { KubeObject } from '../kube/types.js';
-import type { Action } from './action.js';
+import type { ClientWrite } from './client-write.js';
 import { copyOf, shellOf } from './copy.js';
-import type { Dependents } from './dependents.js';
+import { isRolloutHistory, type Dependents } from './dependents.js';
+import { patched } from './fields.js';
 import type { Guard } from './guard.js';
-import { CREATED_BY, type Undo } from './journal.js';
-import { NoUndo } from './remedy.js';
+import { isCreationOf, type Undo } from './journal.js';
+import type { KnownPatches } from './known-patches.js';
+import type { Undone } from './remedies/context.js';
+import { hasFinished, NoUndo } from './remedy.js';
 import type { ScenarioJournal } from './scenario-journal.js';
 
 /** What the writes of one scenario share. */
@@ -21,9 +24,14 @@ export interface WriteContext {
   journal: ScenarioJournal;
   dependents: Dependents;
   guard: Guard;
+  patches: KnownPatches;
   run: string;
-  /** Notes in the history that we are about to send this. */
-  announce: (verb: Action['verb'], ref: Ref) => void;
+  /** The client's own request, if the fault came through the gateway. */
+  clientWrite?: ClientWrite | undefined;
+  /** The same for all deletions of one step, which may share one search for dependents. */
+  batch?: object | undefined;
+  /** Undoes at once all that the scenario has done to these objects. */
+  undo(refs: Ref[], options: { deadline: number }): Promise<Undone[]>;
 }
 
 export async function read({ client, scrubber }: WriteContext, ref: Ref): Promise<KubeObject | undefined> {
@@ -33,9 +41,9 @@ export async function read({ client, scrubber }: WriteContext, ref: Ref): Promis
 }
 
 /** Removing what we created undoes whatever else we did to it. */
-export function isOurs({ journal, run }: WriteContext, ref: Ref, { metadata }: KubeObject): boolean {
+export function isOurs({ journal }: WriteContext, ref: Ref, object: KubeObject): boolean {
   const entry = journal.find(ref, 'remove');
-  return entry !== undefined && (entry.uid === metadata.uid || metadata.annotations?.[CREATED_BY] === run);
+  return entry !== undefined && isCreationOf(entry, object);
 }
 
 /** A dry run finds the original in its way, but only after validation and admission have let the copy pass. */
@@ -72,20 +80,41 @@ function withEarlier({ journal }: WriteContext, backup: Undo): Undo {
   return { ...backup, dependsOn, copy: { ...backup.copy, metadata: { ...backup.copy.metadata, ownerReferences } } };
 }
 
-/** Journals an object that is about to be deleted, and all that would go with it. Refuses if any has no undo. */
-export async function backUp(context: WriteContext, ref: Ref, current: KubeObject): Promise<void> {
+/** The owner's controller decides which of its ReplicaSets run, so none comes back with pods of its own. */
+function asHistory(backup: Undo): Undo {
+  const hasPods = backup.remedy === 'recreate' && backup.ref.resource.kind === 'ReplicaSet';
+  return hasPods ? { ...backup, copy: patched(backup.copy, { spec: { replicas: 0 } }) } : backup;
+}
+
+/**
+ * The journal entries for an object that is about to be deleted, and for all that would go with it. It refuses if any of
+ * them has no undo. `losses` names the finished Jobs of a CronJob, which nothing needs and whose copies would run again.
+ */
+export async function backupsOf(
+  context: WriteContext,
+  ref: Ref,
+  current: KubeObject,
+): Promise<{ backups: Undo[]; losses: string[] }> {
   const backups = await backupOf(context, ref, current);
-  for (const dependent of await context.dependents.of(ref, current.metadata.uid ?? '')) {
-    const object = await read(context, dependent);
+  const losses: string[] = [];
+  for (const dependent of await context.dependents.of(ref, current.metadata.uid ?? '', context.batch)) {
+    const isJob = dependent.ref.resource.kind === 'Job';
+    const isHistory = dependent.isDerived && isRolloutHistory(dependent.ref);
+    if (dependent.isDerived && !isHistory && !isJob) continue;
+    const object = await read(context, dependent.ref);
+    if (!object) continue;
+    const name = describeRef(dependent.ref);
+    if (dependent.isDerived && isJob) {
+      if (hasFinished(object)) losses.push(`The finished ${name} went with ${describeRef(ref)}, and was not run again`);
+      continue;
+    }
     try {
-      for (const backup of object ? await backupOf(context, dependent, object) : [])
-        backups.push({ ...backup, dependsOn: [pathOf(ref)] });
+      for (const backup of await backupOf(context, dependent.ref, object))
+        backups.push({ ...(isHistory ? asHistory(backup) : backup), dependsOn: [pathOf(ref)] });
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
-      throw new InputError(`Deleting ${describeRef(ref)} takes ${describeRef(dependent)} along. ${error.message}`, {
-        cause: error,
-      });
+      throw new InputError(`Deleting ${describeRef(ref)} takes ${name} along. ${error.message}`, { cause: error });
     }
   }
-  for (const backup of backups) await context.journal.record(withEarlier(context, backup));
+  return { backups: backups.map((backup) => withEarlier(context, backup)), losses };
 }

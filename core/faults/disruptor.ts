@@ -2,23 +2,31 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Entry, Purpose } from '../history/entries.js';
 import type { History } from '../history/live/history.js';
 import type { Client } from '../kube/client.js';
-import { hasStatus } from '../kube/errors.js';
+import { ConnectionError } from '../kube/errors.js';
 import { describeRef, pathOf, type Ref } from '../kube/resources.js';
 import type { KubeObject } from '../kube/types.js';
-import type { Action } from './action.js';
-import { backUp, isOurs, read, type WriteContext } from './backups.js';
-import { Dependents } from './dependents.js';
+import { isAction, type Action } from './action.js';
+import { isOurs, read, type WriteContext } from './backups.js';
+import { kindOf, type Fault } from './fault.js';
 import { changedContent, changedFields, patched } from './fields.js';
 import { Guard } from './guard.js';
 import { refuseDigests } from './harm.js';
 import { isHeld } from './hold.js';
-import { CREATED_BY, Journal } from './journal.js';
-import { Patcher } from './patcher.js';
-import { receiptFor, Vanished, type Receipt } from './receipt.js';
-import { startsKeyRotation } from './remedy.js';
+import { Journal } from './journal.js';
+import { Overtaken, type Outcome } from './kind.js';
+import { KnownPatches } from './known-patches.js';
+import { Vanished, type Receipt } from './receipt.js';
 import { ScenarioJournal } from './scenario-journal.js';
 import { completed } from './successor.js';
-import { undoEntries, withoutOurPatches, type UndoneObject } from './undo.js';
+import { undoEntries, withoutOurPatches, type Undone, type UndoneObject } from './undo.js';
+
+/** An operator that is repairing the object gets in between our reading and our writing, but not for ever. */
+const ATTEMPTS = 30;
+
+/** How one fault is sent. */
+export interface Delivery extends Pick<WriteContext, 'clientWrite' | 'batch'> {
+  purpose?: Purpose | undefined;
+}
 
 export { Vanished, type Receipt };
 
@@ -34,7 +42,7 @@ export interface WriteRights {
 /** Makes a scenario's writes. Each is journalled first, and each attempt at one needs leave from `mayWrite`. */
 export class Disruptor {
   private readonly context: WriteContext;
-  private readonly patcher: Patcher;
+  private readonly lastingByNote = new Map<string, Undone>();
   /** The last piece of work on each object. Work on one object goes in order, and on different ones side by side. */
   private readonly queues = new Map<string, Promise<unknown>>();
   /** What we have written to, by the names that a history's entry has for it. */
@@ -54,27 +62,41 @@ export class Disruptor {
       stopped?.throwIfAborted();
     };
     const options = { before };
+    const journal = new ScenarioJournal(new Journal(client, { before: mayWrite }));
+    const guard = new Guard(client, isLab);
     this.context = {
       client,
       options,
       run,
       scrubber: history.scrubber,
-      journal: new ScenarioJournal(new Journal(client, { before: mayWrite })),
-      guard: new Guard(client, isLab),
-      dependents: new Dependents(client),
-      announce: (verb, ref) => this.announce(verb, ref, this.sending.get(pathOf(ref))?.purpose ?? 'fault'),
+      journal,
+      guard,
+      dependents: guard.dependents,
+      patches: new KnownPatches(journal, history.view),
+      undo: (refs, limits) => this.undo(refs, limits),
     };
-    this.patcher = new Patcher(this.context, history.view);
     history.listen((_, real) => this.observe(real));
   }
 
-  perform(action: Action, purpose: Purpose = 'fault'): Promise<Receipt> {
-    const { ref } = action;
-    this.written.set(`${ref.resource.id} ${ref.namespace ?? ''} ${ref.name}`, ref);
-    return this.inTurn([ref], async () => {
-      refuseDigests(action);
-      this.sending.set(pathOf(ref), { purpose, sentAt: this.history.now() });
-      return this.noteOutcome(await this.send(action));
+  /** What the faults so far have done that no undo takes back. */
+  get lasting(): Undone[] {
+    return [...this.lastingByNote.values()];
+  }
+
+  /** Has the fault's kind work it out, journals its undo, and only then applies it. */
+  perform(fault: Fault, delivery: Delivery = {}): Promise<Outcome> {
+    const { ref } = fault;
+    if (ref) this.written.set(`${ref.resource.id} ${ref.namespace ?? ''} ${ref.name}`, ref);
+    return this.inTurn(ref ? [ref] : [], async () => {
+      if (isAction(fault)) refuseDigests(fault);
+      for (let attempt = 1; ; attempt++) {
+        try {
+          return await this.attempt(fault, delivery);
+        } catch (error) {
+          if (!(error instanceof Overtaken)) throw error;
+          if (attempt === ATTEMPTS) throw error.cause;
+        }
+      }
     });
   }
 
@@ -90,7 +112,7 @@ export class Disruptor {
     const announce = (verb: Action['verb'], ref: Ref) => this.announce(verb, ref, 'undo');
     return this.inTurn(refs, async () => {
       const entries = journal.about(refs);
-      for (const { ref } of entries) this.patcher.forget(ref);
+      for (const { ref } of entries) this.context.patches.forget(ref);
       const undone = await undoEntries(
         { client, scrubber, options: { ...options, signal }, deadline, announce },
         entries,
@@ -124,16 +146,34 @@ export class Disruptor {
     await Promise.allSettled(this.queues.values());
   }
 
-  private send(action: Action): Promise<Receipt> {
-    if (action.verb === 'delete') return this.delete(action);
-    return action.verb === 'patch' ? this.patcher.patch(action) : this.create(action);
+  private async attempt(fault: Fault, { purpose = 'fault', clientWrite, batch }: Delivery): Promise<Outcome> {
+    const { journal } = this.context;
+    const prepared = await kindOf(fault).prepare(fault, { ...this.context, clientWrite, batch });
+    for (const entry of prepared.entries ?? []) await journal.record(entry);
+    // A write asks for leave before each of its requests.
+    if (isAction(fault)) this.announce(fault.verb, fault.ref, purpose, clientWrite?.manager);
+    else await this.mayWrite();
+    const noteLasting = () => {
+      for (const note of prepared.lasting ?? [])
+        this.lastingByNote.set(note, { outcome: 'left', note, ref: fault.ref });
+    };
+    const outcome = await prepared.apply().catch((error: unknown) => {
+      // Without an answer, the fault may have landed all the same.
+      if (error instanceof ConnectionError) noteLasting();
+      throw error;
+    });
+    if (outcome.receipt?.changed !== false) noteLasting();
+    for (const entry of outcome.entries ?? []) await journal.record(entry);
+    if (outcome.receipt) this.noteOutcome(outcome.receipt);
+    return outcome;
   }
 
-  private announce(verb: Action['verb'], ref: Ref, purpose: Purpose): void {
+  private announce(verb: Action['verb'], ref: Ref, purpose: Purpose, manager?: string): void {
     const { resource, namespace, name } = ref;
     const t = this.history.now();
     this.sending.set(pathOf(ref), { purpose, sentAt: t });
-    this.history.append({ t, write: { verb, purpose, resource: resource.id, kind: resource.kind, namespace, name } });
+    const write = { verb, purpose, resource: resource.id, kind: resource.kind, namespace, name };
+    this.history.append({ t, write: manager === undefined ? write : { ...write, manager } });
   }
 
   private noteOutcome(receipt: Receipt): Receipt {
@@ -156,55 +196,6 @@ export class Disruptor {
     return turn;
   }
 
-  private async delete(action: Action & { verb: 'delete' }): Promise<Receipt> {
-    const { context } = this;
-    const { ref } = action;
-    const current = await read(context, ref);
-    if (!current) throw new Vanished(ref);
-    const { uid = '', deletionTimestamp } = current.metadata;
-    const isOwn = isOurs(context, ref, current);
-    const remedy = isOwn ? 'none' : await context.guard.admit(action, current);
-    if (startsKeyRotation(ref)) await context.journal.record({ ref, remedy: 'rotation', uid });
-    if (remedy !== 'none') await backUp(context, ref, current);
-    this.patcher.forget(ref);
-
-    context.announce('delete', ref);
-    const { client, options } = context;
-    const deleteOptions = { ...action.options, preconditions: { uid } };
-    const eviction = { apiVersion: 'policy/v1', kind: 'Eviction', metadata: { name: ref.name }, deleteOptions };
-    // A disruption budget answers 429, which is for the caller to wait out.
-    const sending = action.evicts
-      ? client.json<object>('POST', `${pathOf(ref)}/eviction`, eviction, { ...options, retryFor: 0 })
-      : client.json<object>('DELETE', pathOf(ref), deleteOptions, options);
-    const reply = await sending.catch((error: unknown) => {
-      if (!hasStatus(error, 404, 409)) throw error;
-      // After a lost reply, these mean that our first attempt landed.
-      if (!error.afterLostReply) throw new Vanished(ref);
-      return undefined;
-    });
-    return { ref, uid, changed: deletionTimestamp === undefined, before: current, reply };
-  }
-
-  private async create(action: Action & { verb: 'create' }): Promise<Receipt> {
-    const { client, options, journal, run, announce } = this.context;
-    const { ref, object } = action;
-    const isUndone = (await this.context.guard.admit(action, undefined)) === 'remove';
-    const known = journal.find(ref, 'remove');
-    const finalizers = [...new Set([...(known?.finalizers ?? []), ...(object.metadata.finalizers ?? [])])];
-    const removal = { ref, remedy: 'remove', run, uid: known?.uid, finalizers } as const;
-    if (isUndone) await journal.record(removal);
-    announce('create', ref);
-    const marked = patched(object, { metadata: { annotations: { [CREATED_BY]: run } } });
-    const created = await client.create(ref.resource, marked, options).catch(async (error: unknown) => {
-      const existing = hasStatus(error, 409) && error.afterLostReply ? await client.get(ref) : undefined;
-      if (existing?.metadata.annotations?.[CREATED_BY] !== run) throw error;
-      return existing;
-    });
-    // Whoever replaces the annotations takes our mark away.
-    if (isUndone) await journal.record({ ...removal, uid: created.metadata.uid });
-    return { ...receiptFor(ref, created), reply: created };
-  }
-
   /** Keeps the journal up to date with what others write. If that fails, undo finds out for itself. */
   private observe(seen: Entry): void {
     if (!('resource' in seen) || seen.type === 'DELETED' || seen.initial) return;
@@ -213,17 +204,17 @@ export class Disruptor {
     const ref = this.written.get(`${seen.resource} ${namespace} ${name}`);
     if (!ref) return;
     this.inTurn([ref], async () => {
-      await this.patcher.notice(ref, seen.object);
+      await this.context.patches.notice(ref, seen.object);
       await this.dropNeedlessBackup(ref, seen.object);
     }).catch(() => undefined);
   }
 
   /** A backup goes once its successor holds all that it held. */
   private async dropNeedlessBackup(ref: Ref, seen: KubeObject): Promise<void> {
-    const { journal, run } = this.context;
-    const { uid, annotations } = seen.metadata;
+    const { journal } = this.context;
+    const { uid } = seen.metadata;
     const backup = journal.find(ref, 'recreate');
-    if (!backup || backup.uid === uid || annotations?.[CREATED_BY] === run || isHeld(seen)) return;
+    if (!backup || backup.uid === uid || isOurs(this.context, ref, seen) || isHeld(seen)) return;
     // The history can be behind: what it shows may be an object that we have deleted since.
     const successor = await read(this.context, ref);
     const original = withoutOurPatches(backup, journal.of(ref));

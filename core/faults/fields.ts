@@ -186,13 +186,13 @@ export function withChanges(fields: Field[], changes: FieldChange[]): Field[] {
 
 /** Nobody may have been watching. But whoever has set a value since we did is its manager now. */
 export function withManagersHeeded(
-  { fields, managers }: { fields: Field[]; managers?: unknown },
+  { fields, managers, writers = [] }: { fields: Field[]; managers?: unknown; writers?: string[] | undefined },
   { metadata }: KubeObject,
 ): Field[] {
   return fields.map((field) => {
     const isPlain = field.wrote.every((value) => value !== null && typeof value !== 'object');
     const owners = managersOf(metadata.managedFields, field.path);
-    const isTaken = owners.length > 0 && !owners.includes(OUR_MANAGER);
+    const isTaken = owners.length > 0 && ![OUR_MANAGER, ...writers].some((ours) => owners.includes(ours));
     return managers && isPlain && isTaken ? { ...field, isTheirs: true } : field;
   });
 }

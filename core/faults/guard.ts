@@ -1,17 +1,21 @@
 import { quote } from '../base/text.js';
 import type { Client } from '../kube/client.js';
 import { groupOf, type Resource } from '../kube/resources.js';
-import { schemaOf, transitionRuleFor, type Schema } from '../kube/schema.js';
+import { schemaOf, type Schema } from '../kube/schema.js';
+import { transitionRuleFor } from '../kube/transition-rules.js';
 import type { KubeObject } from '../kube/types.js';
 import type { Action } from './action.js';
+import { Dependents } from './dependents.js';
 import { changedContent, patched } from './fields.js';
 import { breaksTrust, forbidden, refuseHarm } from './harm.js';
 import { withHold } from './hold.js';
 import { OwnAccess } from './own-access.js';
 import { NoUndo, remedyFor, type Remedy } from './remedy.js';
+import { whatElseGoes } from './side-effects.js';
 
 /** Decides whether a write may be sent, and how it is undone. A rehearsal and a live run ask the same questions. */
 export class Guard {
+  readonly dependents: Dependents;
   private readonly access: OwnAccess;
   private readonly schemas = new Map<string, Promise<Schema | undefined>>();
 
@@ -19,6 +23,7 @@ export class Guard {
     private readonly client: Client,
     private readonly isLab: boolean,
   ) {
+    this.dependents = new Dependents(client);
     this.access = new OwnAccess(client);
   }
 
@@ -37,15 +42,16 @@ export class Guard {
     if (cut) throw forbidden(action, cut);
 
     const remedy = remedyFor(action, current, after);
-    const content = remedy === 'revert' ? changes.filter((change) => change.path[0] !== 'metadata') : [];
-    for (const { path } of content) {
-      // A group's schemas are megabytes, so a nudge must not ask for them.
-      const schema = await this.customSchemaOf(ref.resource);
-      const rule = schema && transitionRuleFor(schema, path);
-      if (rule)
-        throw new NoUndo(action, `the server may refuse to set ${path.join('.')} back, by the rule ${quote(rule)}`);
-    }
-    return remedy;
+    // A group's schemas are megabytes, so a nudge must not ask for them.
+    const changesContent = changes.some(({ path }) => path[0] !== 'metadata');
+    if (remedy !== 'revert' || !current || !after || !changesContent) return remedy;
+    const loss = await whatElseGoes(this.client, this.dependents, ref, current, after);
+    if (loss) throw new NoUndo(action, loss);
+    const schema = await this.customSchemaOf(ref.resource);
+    const guarded = schema && transitionRuleFor(schema, current, after);
+    if (!guarded) return remedy;
+    const field = guarded.path.join('.') || 'it';
+    throw new NoUndo(action, `the server may refuse to set ${field} back, by the rule ${quote(guarded.rule)}`);
   }
 
   /** Only a custom resource has transition rules, and its group has a dot. */

@@ -12,11 +12,37 @@ export const OURS = { 'app.kubernetes.io/managed-by': 'ocp-recovery' };
 /** Marks an object that a run created, so that undo cannot remove someone else's of the same name. */
 export const CREATED_BY = 'ocp-recovery/created-by';
 
-/** Format 2 has no managers or rotations. Format 1 has no parts, holds or dependents either, and uses ConfigMaps too. */
-const FORMAT = 3;
+/**
+ * Format 3 has no `writers` or `sent`. Format 2 has no managers or rotations either. Format 1 also lacks parts, holds and
+ * dependents, and uses ConfigMaps too.
+ */
+const FORMAT = 4;
+/** No request is retried for longer than this many milliseconds. */
+const LONGEST_DELIVERY = 15 * 60_000;
 const KEY = 'entry.json';
 /** A Secret holds 1 MiB at most. */
 const PART_BYTES = 768 * 1024;
+
+/** What an entry holds, by the name of its remedy. A new kind of fault adds its own with `declare module`. */
+export interface Remedies {
+  recreate: { uid: string; copy: KubeObject };
+  revert: { uid: string; fields: Field[]; subresource?: 'status' | undefined };
+  remove: {
+    run: string;
+    /** Known once the object exists. */
+    uid?: string | undefined;
+    /** Those that we gave the object. */
+    finalizers?: string[] | undefined;
+    /** While a client's creation is on its way: its field manager, and the server's time at its dry run. */
+    sent?: { manager: string; at: string } | undefined;
+  };
+  /** `shell` is the Secret without its data. */
+  token: { uid: string; shell: Secret };
+  /** Only lifts the hold. An older entry puts the original back. */
+  hold: { uid: string };
+  /** A rotation of the token signing key, which is finished and not undone. */
+  rotation: { uid: string };
+}
 
 /** How to undo what was done to one object. It is stored before the change, which may therefore never have happened. */
 export type Undo = {
@@ -25,21 +51,22 @@ export type Undo = {
   dependsOn?: string[] | undefined;
   /** Who managed its fields before we wrote to it. */
   managers?: ManagedFields[] | undefined;
-} & (
-  | { remedy: 'recreate'; uid: string; copy: KubeObject }
-  | { remedy: 'revert'; uid: string; fields: Field[]; subresource?: 'status' | undefined }
-  /** `uid` is known once the object exists. `finalizers` are those that we gave it. */
-  | { remedy: 'remove'; run: string; uid?: string | undefined; finalizers?: string[] | undefined }
-  /** `shell` is the Secret without its data. */
-  | { remedy: 'token'; uid: string; shell: Secret }
-  /** Only lifts the hold. An older entry puts the original back. */
-  | { remedy: 'hold'; uid: string }
-  /** A rotation of the token signing key, which is finished and not undone. */
-  | { remedy: 'rotation'; uid: string }
-);
+  /** The field managers under which a client, such as `oc`, wrote for us. */
+  writers?: string[] | undefined;
+} & { [Name in keyof Remedies]: { remedy: Name } & Remedies[Name] }[keyof Remedies];
 
 export type JournalEntry = Undo & { name: string };
 export type EntryOf<Remedy> = JournalEntry & { remedy: Remedy };
+
+/** Whether this is the object that we created, and not someone else's of the same name. */
+export function isCreationOf({ run, uid, sent }: Remedies['remove'], { metadata }: KubeObject): boolean {
+  if (metadata.uid === uid || metadata.annotations?.[CREATED_BY] === run) return true;
+  if (!sent) return false;
+  const delay = Date.parse(metadata.creationTimestamp ?? '') - Date.parse(sent.at);
+  // An object with no content has no managers.
+  const isByClient = metadata.managedFields?.some(({ manager }) => manager === sent.manager) ?? true;
+  return isByClient && delay >= 0 && delay <= LONGEST_DELIVERY;
+}
 
 function contentOf({ kind, data }: Secret): Buffer {
   return Buffer.from(data?.[KEY] ?? '', kind === 'Secret' ? 'base64' : 'utf8');
@@ -118,11 +145,7 @@ export class Journal {
     }
     if (stored && stored.format > FORMAT)
       throw new InputError(`${where} has format ${stored.format}, which needs a newer ocp-recovery.`);
-    if (
-      !stored?.format ||
-      !stored.ref?.resource ||
-      !['recreate', 'revert', 'remove', 'token', 'hold', 'rotation'].includes(stored.remedy)
-    )
+    if (!stored?.format || !stored.ref?.resource || typeof stored.remedy !== 'string')
       throw new InputError(`${where} names no change. Mend it, or delete it if its change is undone.`);
     const own = placeOf(name, object.kind === 'Secret' ? secrets : configMaps);
     this.places.set(name, [own, ...parts.map((part) => placeOf(part))]);

@@ -16,7 +16,7 @@ export type Remedy = 'recreate' | 'revert' | 'remove' | 'token' | 'hold' | 'none
 type RemedyOrLack = Remedy | { lacking: string };
 
 /** Deleting one of these destroys more than the object, so a copy would not bring it back. */
-const CASCADING = [
+export const HOLDS_MORE_THAN_ITSELF = [
   'Namespace',
   'Project',
   'CustomResourceDefinition',
@@ -25,6 +25,12 @@ const CASCADING = [
   'Node',
   'Machine',
 ];
+/** Each of these keeps machines, and deletes some when it is deleted or told to keep another number. */
+const MACHINE_KEEPERS = ['MachineSet', 'ControlPlaneMachineSet', 'MachineDeployment', 'MachinePool', 'NodePool'];
+/** Its finalizer deletes only the token behind a pull Secret from before 4.16, and the cluster issues both anew. */
+const LEGACY_TOKEN_FINALIZER = 'openshift.io/legacy-token';
+/** No StatefulSet has more pods, and a mistyped number must not fill the memory. */
+const MOST_ORDINALS = 1000;
 /** The controllers that issue a service account's pull Secret mark it, and the token behind it, with one of these. */
 const ISSUED_BY_CLUSTER = [
   'openshift.io/internal-registry-auth-token.service-account',
@@ -44,7 +50,36 @@ export function startsKeyRotation({ resource, namespace, name }: Ref): boolean {
   );
 }
 
-function hasFinished(object: KubeObject): boolean {
+/** The ordinals of a StatefulSet's pods, if each has claims of its own. */
+export function claimOrdinals(object: KubeObject): number[] {
+  const templates = valueAt(object, ['spec', 'volumeClaimTemplates']);
+  if (!Array.isArray(templates) || templates.length === 0) return [];
+  const first = Number(valueAt(object, ['spec', 'ordinals', 'start']) ?? 0);
+  const length = Math.min(Number(valueAt(object, ['spec', 'replicas']) ?? 1), MOST_ORDINALS);
+  return Array.from({ length }, (_, index) => first + index);
+}
+
+function deletesClaims(current: KubeObject, after: KubeObject): boolean {
+  if (valueAt(after, ['spec', 'persistentVolumeClaimRetentionPolicy', 'whenScaled']) !== 'Delete') return false;
+  const kept = claimOrdinals(after);
+  return claimOrdinals(current).some((ordinal) => !kept.includes(ordinal));
+}
+
+/** A copy has a new UID and an empty status. This says what is lost with the old ones, where nobody writes it again. */
+function whatCopyLacks({ resource }: Ref, object: KubeObject): string | undefined {
+  const tags = (part: string) => (valueAt(object, [part, 'tags']) ?? []) as Record<string, unknown>[];
+  if (resource.id === 'imagestreams.image.openshift.io') {
+    const isImported = (tag: unknown) => tags('spec').some(({ name, from }) => name === tag && from);
+    const pushed = tags('status').find(({ tag }) => !isImported(tag));
+    return pushed && `only its status knows the image that was pushed as ${String(pushed.tag)}`;
+  }
+  if (resource.id === 'users.user.openshift.io') return 'its identities and tokens name it by its UID';
+  if (resource.kind === 'CertificateSigningRequest') return 'a copy would be a request of ours, and not approved';
+  return hasFinished(object) ? 'it has finished, and a copy would run again' : undefined;
+}
+
+export function hasFinished(object: KubeObject): boolean {
+  if (['completionTime', 'completionTimestamp'].some((key) => valueAt(object, ['status', key]))) return true;
   const { status } = object as { status?: { phase?: string; conditions?: { type: string; status: string }[] } };
   if (object.kind === 'Pod') return status?.phase === 'Succeeded' || status?.phase === 'Failed';
   const ends = status?.conditions?.filter(({ type }) => type === 'Complete' || type === 'Failed') ?? [];
@@ -64,17 +99,21 @@ function isLoadBalancer(object: KubeObject): boolean {
 
 function remedyForDelete(ref: Ref, current: Secret): RemedyOrLack {
   const annotations = current.metadata.annotations ?? {};
-  if (CASCADING.includes(ref.resource.kind)) return { lacking: `what a ${ref.resource.kind} holds goes with it` };
+  if (HOLDS_MORE_THAN_ITSELF.includes(ref.resource.kind))
+    return { lacking: `what a ${ref.resource.kind} holds goes with it` };
   if (startsKeyRotation(ref)) return { lacking: 'it starts a key rotation' };
   if (ref.resource.id === pods.id && isKept(current)) return 'none';
-  const finalizers = current.metadata.finalizers?.filter((each) => each !== HOLD_FINALIZER) ?? [];
+  if (MACHINE_KEEPERS.includes(ref.resource.kind)) return { lacking: 'its machines go with it' };
+  const isIssued = current.type === 'kubernetes.io/dockercfg' && ISSUED_BY_CLUSTER.some((key) => key in annotations);
+  const harmless = [HOLD_FINALIZER, ...(isIssued ? [LEGACY_TOKEN_FINALIZER] : [])];
+  const finalizers = current.metadata.finalizers?.filter((each) => !harmless.includes(each)) ?? [];
   if (finalizers.length > 0)
     return { lacking: `more than the object may go, since it has the finalizer ${finalizers.join(', ')}` };
   if (isLoadBalancer(current)) return { lacking: 'its load balancer may come back at another address' };
-  if (hasFinished(current)) return { lacking: 'it has finished, and a copy would run again' };
+  const lacking = whatCopyLacks(ref, current);
+  if (lacking) return { lacking };
   if (ref.resource.id === secrets.id) {
-    if (current.type === 'kubernetes.io/dockercfg' && ISSUED_BY_CLUSTER.some((key) => key in annotations))
-      return 'none';
+    if (isIssued) return 'none';
     if (current.type === TOKEN_TYPE) return annotations['kubernetes.io/created-by'] === TOKEN_ISSUER ? 'none' : 'token';
   }
   // A ConfigMap that holds nothing but a leader's record would only keep the next leader waiting.
@@ -101,6 +140,8 @@ function whyOneWay({ resource }: Ref, { path, before, after }: FieldChange): str
   if (resource.kind === 'FeatureGate') return 'a feature set cannot be turned off';
   if (resource.kind === 'CustomResourceDefinition') return 'what its new schema prunes or stops serving is lost';
   if (resource.kind === 'PersistentVolumeClaim') return 'a volume does not shrink or unbind';
+  if (MACHINE_KEEPERS.includes(resource.kind) && (field === 'replicas' || resource.kind !== 'MachineSet'))
+    return 'machines are deleted for this change or for its undo, and we cannot know which';
   if (field === 'managementState' && after === 'Removed') return 'the operator then deletes its operand';
   const isRaised = typeof before === 'number' && typeof after === 'number' && before > 0 && after > before;
   const retention = path.find((key) => RETENTION.test(key));
@@ -117,6 +158,11 @@ function remedyForPatch({ ref }: PatchAction, current: Secret, after: Secret): R
   if (oneWay) return { lacking: oneWay };
   if (isLoadBalancer(current) && !isLoadBalancer(after))
     return { lacking: 'its load balancer may come back at another address' };
+  if (deletesClaims(current, after))
+    return { lacking: 'it deletes the claims of the pods that go, by its policy whenScaled: Delete' };
+  const hasSelector = (service: KubeObject) => valueAt(service, ['spec', 'selector']) !== undefined;
+  if (ref.resource.id === 'services' && !hasSelector(current) && hasSelector(after))
+    return { lacking: 'with a selector, the endpoints controller overwrites its Endpoints' };
   if (startsKeyRotation(ref) && touches('data')) return { lacking: 'it starts a key rotation' };
   if (current.metadata.deletionTimestamp && touches('metadata', 'finalizers'))
     return { lacking: 'it is being deleted, and only its finalizers keep it' };

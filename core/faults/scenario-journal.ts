@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { pathOf, type Ref } from '../kube/resources.js';
+import type { PatchAction } from './action.js';
 import type { EntryOf, Journal, JournalEntry, Undo } from './journal.js';
 
 /** An object has one entry of each remedy, and each successor of its name has its own. */
@@ -26,6 +27,14 @@ export class ScenarioJournal {
   find<Remedy extends Undo['remedy']>(ref: Ref, remedy: Remedy, uid?: string): EntryOf<Remedy> | undefined {
     return this.of(ref).findLast(
       (entry): entry is EntryOf<Remedy> => entry.remedy === remedy && (uid === undefined || entry.uid === uid),
+    );
+  }
+
+  /** The entry that takes back our patches of one object, or of its status. */
+  revertOf({ ref, subresource }: PatchAction, uid: string): EntryOf<'revert'> | undefined {
+    return this.of(ref).find(
+      (entry): entry is EntryOf<'revert'> =>
+        entry.remedy === 'revert' && entry.uid === uid && entry.subresource === subresource,
     );
   }
 

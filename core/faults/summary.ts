@@ -8,7 +8,7 @@ const EXAMPLES = 3;
 const WORDS: Record<Undone['outcome'], (amount: number) => string> = {
   reset: (amount) => `Took back ${amount} changes of ours`,
   repaired: (amount) => `Put ${amount} objects back from their backups`,
-  left: (amount) => `Left fields of ${amount} objects alone, since someone else has changed them`,
+  left: (amount) => `${amount} changes stay`,
   failed: (amount) => `Could not finish with ${amount} more objects`,
 };
 

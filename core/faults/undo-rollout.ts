@@ -3,7 +3,7 @@ import { messageOf } from '../base/errors.js';
 import { pause } from '../base/pause.js';
 import { View } from '../history/view.js';
 import type { Client } from '../kube/client.js';
-import { deployments, pathOf, type Scope } from '../kube/resources.js';
+import { deployments, pathOf, type Ref, type Scope } from '../kube/resources.js';
 import type { Operator } from '../openshift/operators/operator.js';
 import { rolloutUnderWay } from '../openshift/settled.js';
 import type { Undone } from './undo.js';
@@ -57,8 +57,22 @@ async function awaitRollout(operator: Operator, config: Scope, wait: RolloutWait
     }
     return { title };
   } catch (error) {
-    return signal.aborted ? undefined : unfinished(`could not be followed: ${messageOf(error)}`);
+    return unfinished(signal.aborted ? 'may still be running' : `could not be followed: ${messageOf(error)}`);
   }
+}
+
+/** A nudge's annotation and the operator's own log level do not reach the operand. */
+function changesOperand({ ref, outcome, paths, receipt }: Undone, config: Ref): boolean {
+  if (!ref || outcome === 'failed' || !receipt || pathOf(ref) !== pathOf(config)) return false;
+  return paths?.some((path) => path.startsWith('spec.') && path !== 'spec.operatorLogLevel') ?? true;
+}
+
+/** A static pod's revision begins up to a minute later, if at all, and the next preflight waits for that. */
+function revisionToCome({ name }: Operator): UndoRollout {
+  return {
+    title: `Leave the rollout of ${name} to its operator`,
+    warning: `The undo changed the settings of ${name}, so a new revision may still be rolling out.`,
+  };
 }
 
 /** Taking back a setting can replace an operand's pods, as making it did. Whatever uses the cluster next needs those up. */
@@ -67,13 +81,11 @@ export async function awaitUndoRollouts(
   operators: Operator[],
   wait: RolloutWait,
 ): Promise<UndoRollout[]> {
-  const changed = undone.flatMap(({ ref, outcome }) => (ref && outcome !== 'failed' ? [pathOf(ref)] : []));
   const rollouts: UndoRollout[] = [];
   for (const operator of operators) {
     const { config, staticPods } = operator;
-    // A static pod's revision begins up to a minute later, if at all, and the next preflight waits for that.
-    if (!config || staticPods || !changed.includes(pathOf(config))) continue;
-    const rollout = await awaitRollout(operator, config, wait);
+    if (!config || !undone.some((each) => changesOperand(each, config))) continue;
+    const rollout = staticPods ? revisionToCome(operator) : await awaitRollout(operator, config, wait);
     if (rollout) rollouts.push(rollout);
   }
   return rollouts;

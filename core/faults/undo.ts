@@ -1,20 +1,17 @@
 import pLimit from 'p-limit';
 import pRetry from 'p-retry';
 import { messageOf } from '../base/errors.js';
+import { quote } from '../base/text.js';
 import { Stop } from '../base/verdict.js';
 import { ConnectionError, hasStatus } from '../kube/errors.js';
 import { OUR_MANAGER } from '../kube/managed-fields.js';
 import { describeRef, pathOf, type Ref } from '../kube/resources.js';
 import { copyOf, TOKEN_ACCOUNT } from './copy.js';
+import { REMEDIES } from './fault.js';
 import { reverted } from './fields.js';
 import { Journal, type JournalEntry } from './journal.js';
 import type { UndoContext, Undone } from './remedies/context.js';
-import { lift } from './remedies/lift.js';
-import { recreate } from './remedies/recreate.js';
-import { refill } from './remedies/refill.js';
-import { remove } from './remedies/remove.js';
-import { revert } from './remedies/revert.js';
-import { finishRotation } from './remedies/rotation.js';
+import { awaitRemoval } from './remedies/deletion.js';
 
 export type { Undone };
 export type UndoneObject = Undone & { ref: Ref };
@@ -32,7 +29,8 @@ interface Changes {
 export function withoutOurPatches<Stored extends JournalEntry>(entry: Stored, all: JournalEntry[]): Stored {
   const fields = all.flatMap((each) => (each.remedy === 'revert' && each.uid === entry.uid ? each.fields : []));
   const first = all.find((each) => each.remedy === 'revert' && each.uid === entry.uid);
-  const later = entry.managers?.filter(({ manager }) => manager !== OUR_MANAGER) ?? [];
+  const ours = [OUR_MANAGER, ...(first?.writers ?? [])];
+  const later = entry.managers?.filter(({ manager = '' }) => !ours.includes(manager)) ?? [];
   const managers = first?.managers && first !== entry ? [...first.managers, ...later] : entry.managers;
   if (entry.remedy === 'recreate') return { ...entry, managers, copy: copyOf(reverted(entry.copy, fields).object) };
   return entry.remedy === 'token' ? { ...entry, shell: reverted(entry.shell, fields).object } : entry;
@@ -57,7 +55,7 @@ function byObject(entries: JournalEntry[]): Changes[] {
 
 /** "Kind name" of each object that must be back before this one. */
 function ownersIn(entry: JournalEntry): string[] {
-  if (entry.remedy === 'remove' || entry.remedy === 'hold' || entry.remedy === 'rotation') return [];
+  if (entry.remedy !== 'revert' && entry.remedy !== 'token' && entry.remedy !== 'recreate') return [];
   const object = entry.remedy === 'revert' ? undefined : entry.remedy === 'token' ? entry.shell : entry.copy;
   const fields = entry.remedy === 'revert' ? entry.fields.filter(({ path }) => path[1] === 'ownerReferences') : [];
   const patchedAway = fields.flatMap(({ before }) => (before ?? []) as { kind: string; name: string }[]);
@@ -77,12 +75,11 @@ function ready(pending: Changes[], unfinished: Changes[]): Changes[] {
   );
 }
 
-function undoEntry(context: UndoContext, entry: JournalEntry): Promise<Undone | undefined> {
-  if (entry.remedy === 'recreate') return recreate(context, entry);
-  if (entry.remedy === 'revert') return revert(context, entry);
-  if (entry.remedy === 'hold') return lift(context, entry);
-  if (entry.remedy === 'rotation') return finishRotation(context, entry);
-  return entry.remedy === 'remove' ? remove(context, entry) : refill(context, entry);
+async function undoEntry(context: UndoContext, entry: JournalEntry): Promise<Undone | undefined> {
+  if (!Object.hasOwn(REMEDIES, entry.remedy))
+    throw new Error(`this version of ocp-recovery does not know the remedy ${quote(entry.remedy)}`);
+  const remedy = REMEDIES[entry.remedy] as typeof undoEntry;
+  return remedy(context, entry);
 }
 
 async function undoObject(context: UndoContext, { ref, entries }: Changes, done: UndoneObject[]): Promise<void> {
@@ -146,6 +143,10 @@ export async function undoEntries(
       for (const entry of changes.entries) await journal.remove(entry);
     }),
   );
+  await pLimit(AT_ONCE).map([...done], async ({ ref, removedUid }) => {
+    const lingering = removedUid === undefined || outage ? undefined : await awaitRemoval(context, ref, removedUid);
+    if (lingering) done.push({ ...lingering, ref });
+  });
   for (const [changes, error] of failures) {
     const { ref } = changes;
     const what = finished.includes(changes) ? 'remove the journal entry of' : 'undo the change to';

@@ -1,13 +1,15 @@
-// How what a client has sent, or what the server's dry run made of it, becomes one of the engine's actions.
+// Describes a client's request as one of the engine's actions, for the report and for a saved spec.
 import { createPatch } from 'rfc6902';
 import { isTree, valueAt, withValueAt } from '../base/tree.js';
 import { copyOf } from '../faults/copy.js';
 import { patched } from '../faults/fields.js';
 import { groupOf, type Ref } from '../kube/resources.js';
-import type { KubeObject, Pod } from '../kube/types.js';
+import type { KubeObject } from '../kube/types.js';
 import { isProtobuf, jsonOf } from './bodies.js';
-import { queryOf, type ApiRequest } from './request.js';
+import type { ApiRequest } from './request.js';
 
+/** A dry run draws its node ports from above this, which is the end of the default range. */
+const LAST_NODE_PORT = 32_767;
 const BOOKKEEPING = { metadata: { resourceVersion: null, generation: null, managedFields: null } };
 
 function hasListsOrDirectives(value: unknown): boolean {
@@ -15,13 +17,13 @@ function hasListsOrDirectives(value: unknown): boolean {
   return Object.entries(value).some(([key, each]) => key.startsWith('$') || hasListsOrDirectives(each));
 }
 
-/** The patch, if the engine can send it as it is. That saves two requests, and a repeat of it takes only one. */
+/** The patch, if it is a JSON patch or means the same as a merge patch. Repeating such a one takes a single request. */
 export function plainPatchOf(request: ApiRequest, { resource }: Ref): object | undefined {
   const patch = jsonOf(request);
   const [type] = request.headers['content-type']?.split(';') ?? [];
-  // The engine binds a patch to a version of its own choosing.
+  // Only a dry run tells whether a precondition of the client's holds.
   const isBound = /resourceVersion|"uid"/.test(Buffer.from(request.body).toString());
-  if (request.method !== 'PATCH' || isBound || queryOf(request).get('fieldValidation') === 'Strict') return undefined;
+  if (request.method !== 'PATCH' || isBound) return undefined;
   if (type === 'application/json-patch+json')
     return Array.isArray(patch) && patch.every((step) => typeof valueAt(step, ['path']) === 'string')
       ? patch
@@ -38,22 +40,26 @@ export function patchBetween(current: KubeObject, foreseen: KubeObject): object[
   return createPatch(patched(current, BOOKKEEPING), patched(foreseen, BOOKKEEPING));
 }
 
-/** What to create. A dry run gives the name of an object with `generateName`, and decodes protobuf. */
+/** The object without the addresses and node ports that a Service's dry run has made up. They are not the client's. */
+export function withoutMadeUpValues(request: ApiRequest, foreseen: KubeObject, current?: KubeObject): KubeObject {
+  if (foreseen.kind !== 'Service') return foreseen;
+  const known = `${Buffer.from(request.body).toString('latin1')} ${JSON.stringify(valueAt(current, ['spec']))}`;
+  const isMadeUp = (key: string, value: unknown) =>
+    /^clusterIPs?$/.test(key)
+      ? !known.includes(String([value].flat()[0]))
+      : /^(nodePort|healthCheckNodePort)$/.test(key) &&
+        Number(value) > LAST_NODE_PORT &&
+        !known.includes(String(value));
+  const spec = JSON.stringify(valueAt(foreseen, ['spec']), (key, value: unknown) =>
+    isMadeUp(key, value) ? undefined : value,
+  );
+  return withValueAt(foreseen, ['spec'], JSON.parse(spec));
+}
+
+/** What is being created. A dry run gives the name of an object with `generateName`, and decodes protobuf. */
 export function objectToCreate(request: ApiRequest, foreseen: KubeObject): KubeObject {
   const { name, namespace } = foreseen.metadata;
   const sent = isProtobuf(request) ? undefined : jsonOf(request);
   if (isTree(sent)) return patched(sent as unknown as KubeObject, { metadata: { name, namespace } });
-  const copy = copyOf(foreseen);
-  // The address that a dry run gives a Service is a made-up one.
-  const address = valueAt(copy, ['spec', 'clusterIP']);
-  if (typeof address !== 'string' || Buffer.from(request.body).includes(address)) return copy;
-  return ['clusterIP', 'clusterIPs'].reduce((object, key) => withValueAt(object, ['spec', key], undefined), copy);
-}
-
-/** `oc debug` runs its command by creating a pod. Deleting that pod takes back nothing of what the command did. */
-export function isDebugPod(object: Pod): boolean {
-  const { labels, annotations } = object.metadata;
-  const marks = [...Object.keys({ ...labels, ...annotations }), labels?.['app.kubernetes.io/managed-by'] ?? ''];
-  const reachesNode = object.spec?.hostPID === true || object.spec?.volumes?.some(({ hostPath }) => hostPath) === true;
-  return reachesNode || marks.some((mark) => mark.startsWith('debug.openshift.io/') || mark === 'kubectl-debug');
+  return copyOf(withoutMadeUpValues(request, foreseen));
 }

@@ -1,4 +1,5 @@
-import { JSONParse } from 'json-with-bigint';
+import { load } from 'js-yaml';
+import { JSONParse, JSONStringify } from 'json-with-bigint';
 import { InputError } from '../base/errors.js';
 import { isTree } from '../base/tree.js';
 import type { DeleteOptions } from '../faults/action.js';
@@ -71,6 +72,28 @@ export function metadataIn(body: Uint8Array): BodyMetadata {
   } catch {
     return {};
   }
+}
+
+function protobufField(number: number, content: Uint8Array): Buffer {
+  const head = [(number << 3) | 2];
+  let rest = content.length;
+  for (; rest >= 0x80; rest >>>= 7) head.push((rest & 0x7f) | 0x80);
+  return Buffer.concat([Buffer.from([...head, rest]), content]);
+}
+
+/** The request with this name in its object's metadata, unless it names the object already. */
+export function withName(request: ApiRequest, name: string): ApiRequest {
+  if (metadataIn(request.body).name) return request;
+  if (!isProtobuf(request)) {
+    // A body that is not JSON is YAML, or the dry run would have failed.
+    const object = (jsonOf(request) ?? load(Buffer.from(request.body).toString())) as { metadata?: object };
+    const body = Buffer.from(JSONStringify({ ...object, metadata: { ...object.metadata, name } }));
+    return { ...request, body, headers: { ...request.headers, 'content-type': 'application/json' } };
+  }
+  // Protobuf merges a message that comes twice, and of plain fields takes the last.
+  const object = fieldsOf(Buffer.from(request.body).subarray(4))[2] as Buffer;
+  const named = Buffer.concat([object, protobufField(1, protobufField(1, Buffer.from(name)))]);
+  return { ...request, body: Buffer.concat([request.body, protobufField(2, named)]) };
 }
 
 export function isProtobuf({ headers }: ApiRequest): boolean {

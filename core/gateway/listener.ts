@@ -12,7 +12,7 @@ import { Transport } from '../kube/transport.js';
 import { loopbackCertificate } from './certificate.js';
 import { claimFirst, type GatewayDecision, type FromListener, type Opening, type ToListener } from './messages.js';
 import { failure, isRead, refusal, type ApiRequest, type ApiReply } from './request.js';
-import { forward } from './upstream.js';
+import { forward, forwardRead } from './upstream.js';
 
 /** The API server takes 3 MB. */
 const MOST_BYTES = 16 << 20;
@@ -99,7 +99,7 @@ async function pass(session: Session, request: ApiRequest, response: ServerRespo
   const ended = new AbortController();
   response.on('close', () => ended.abort());
   const signal = AbortSignal.any([ended.signal, session.closed.signal]);
-  const reply = await forward(session.transport, request, signal);
+  const reply = await (isRead(request) ? forwardRead : forward)(session.transport, request, signal);
   const { statusCode = 502, headers, rawHeaders, socket } = reply;
   const client = response.socket;
   if (statusCode === 101 && client) {

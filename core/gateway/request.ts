@@ -23,7 +23,7 @@ export interface ApiPath {
 }
 
 const NAMESPACE_SUBRESOURCES = ['status', 'finalize'];
-const STREAMS = ['exec', 'attach', 'portforward'];
+export const STREAMS = ['exec', 'attach', 'portforward'];
 /** These are created to get an answer, and nothing is stored. */
 const QUESTIONS: [group: RegExp, plural: RegExp][] = [
   [/^(authentication|authorization)\.k8s\.io\/|^(authorization|security|oauth)\.openshift\.io\//, /reviews$/],
@@ -47,11 +47,19 @@ export function queryOf({ url }: ApiRequest): URLSearchParams {
   return new URLSearchParams(url.includes('?') ? url.slice(url.indexOf('?') + 1) : '');
 }
 
+export function withQuery(request: ApiRequest, parameters: Record<string, string>): ApiRequest {
+  const query = queryOf(request);
+  for (const [key, value] of Object.entries(parameters)) query.set(key, value);
+  return { ...request, url: `${request.url.split('?')[0]}?${query.toString()}` };
+}
+
 /** Whether it can change nothing. A stream into a container may begin with a GET, and so may a watch. */
 export function isRead({ method, url, headers }: ApiRequest): boolean {
   const { apiVersion = '', plural = '', subresource = '' } = parsePath(url) ?? {};
   if (headers.upgrade !== undefined || STREAMS.includes(subresource)) return false;
   if (method === 'GET' || method === 'HEAD') return true;
+  // The server signs a token, and keeps no record of it.
+  if (method === 'POST' && apiVersion === 'v1' && plural === 'serviceaccounts') return subresource === 'token';
   return method === 'POST' && QUESTIONS.some(([group, kind]) => group.test(apiVersion) && kind.test(plural));
 }
 

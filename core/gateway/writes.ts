@@ -1,31 +1,35 @@
-import { text } from 'node:stream/consumers';
-import { JSONParse, JSONStringify } from 'json-with-bigint';
+import { JSONStringify } from 'json-with-bigint';
+import { isDeepStrictEqual } from 'node:util';
 import { InputError, messageOf } from '../base/errors.js';
 import { valueAt, withValueAt } from '../base/tree.js';
 import { Stop } from '../base/verdict.js';
+import type { Driver } from '../engine/driver.js';
 import type { Action } from '../faults/action.js';
+import type { ClientWrite } from '../faults/client-write.js';
 import { refuseHarm } from '../faults/harm.js';
+import { nameRequest, type PassedRequest } from '../faults/kinds/request.js';
 import { Vanished, type Receipt } from '../faults/receipt.js';
 import { NoUndo } from '../faults/remedy.js';
-import type { Driver } from '../engine/driver.js';
 import { resourcesOf, type Served } from '../kube/discovery.js';
-import { ApiError, ConnectionError } from '../kube/errors.js';
-import { OUR_MANAGER } from '../kube/managed-fields.js';
-import { describeRef, groupOf, namespaces, pathOf, pods, type Ref, type Scope } from '../kube/resources.js';
-import { Transport } from '../kube/transport.js';
+import { ApiError, ConnectionError, ignoring } from '../kube/errors.js';
+import { describeRef, groupOf, namespaces, pathOf, type Ref, type Scope } from '../kube/resources.js';
 import type { KubeObject } from '../kube/types.js';
 import { resourceOf } from '../openshift/known-resources.js';
-import { isDebugPod, objectToCreate, patchBetween, plainPatchOf } from './actions.js';
+import { objectToCreate, patchBetween, plainPatchOf, withoutMadeUpValues } from './actions.js';
 import { deletionOf, type Deletion } from './bodies.js';
+import { asPatchOfObject, ClientRequest } from './client-request.js';
 import { learnFrom } from './learn.js';
 import type { GatewayDecision } from './messages.js';
-import { failure, jsonReply, parsePath, queryOf, refusal, type ApiRequest, type ApiReply } from './request.js';
-import { forward } from './upstream.js';
+import { failure, jsonReply, parsePath, queryOf, refusal, STREAMS, type ApiReply, type ApiRequest } from './request.js';
+import { Answered, Upstream } from './upstream.js';
 
 /** An operator that keeps writing may get in between our reading an object and the dry run. */
 const ATTEMPTS = 20;
 /** A project is a view of a namespace, and its API is not known to heed a dry run. */
 const WITHOUT_DRY_RUN = ['project.openshift.io'];
+
+/** `kubectl debug` adds an ephemeral container to a pod, and runs its command there. */
+const INTO_CONTAINERS = [...STREAMS, 'ephemeralcontainers'];
 
 export interface WriteListener {
   /** Called before the client hears of it. A dry run has no receipt. */
@@ -37,23 +41,16 @@ export interface WriteListener {
   howToAllow?: string;
 }
 
-/** The server's own answer, which ends the work on a request. */
-class Answered extends Error {
-  constructor(readonly reply: ApiReply) {
-    super(`The server answered ${reply.status}.`);
-  }
-}
-
-/** Turns each write of a client into the engine's actions, and their outcome into the server's reply. */
+/** Has the engine admit and journal each write of a client, and gives the client the server's reply. */
 export class WriteHandler {
-  private readonly transport: Transport;
+  private readonly upstream: Upstream;
   private readonly served = new Map<string, Served[]>();
 
   constructor(
     private readonly driver: Driver,
     private readonly listener: WriteListener,
   ) {
-    this.transport = new Transport(driver.relay.client.connection);
+    this.upstream = new Upstream(driver.relay.client, driver.relay.stopped);
   }
 
   /** Never throws. */
@@ -64,13 +61,14 @@ export class WriteHandler {
   }
 
   close(): void {
-    this.transport.close();
+    this.upstream.close();
   }
 
   private replyTo(error: unknown): ApiReply {
     if (error instanceof Answered) return error.reply;
     const message = messageOf(error);
     if (error instanceof Vanished) return failure(404, 'NotFound', message);
+    if (error instanceof ApiError && error.body.startsWith('{')) return jsonReply(error.status, error.body);
     if (error instanceof ApiError) return failure(error.status || 502, '', message.replace(/^.*? answered \d+: /, ''));
     if (error instanceof ConnectionError) return failure(503, 'ServiceUnavailable', message);
     const why = message.replace(/Pass \{ irreversible: true \}.*$/, this.howToAllow());
@@ -104,16 +102,17 @@ export class WriteHandler {
         return this.delete(ref, deletionOf(request, true), true);
       const isCreation = method === 'POST' && !ref;
       const isUpdate = ['PUT', 'PATCH'].includes(method) && ref && [undefined, 'status', 'scale'].includes(subresource);
-      if ((isCreation || isUpdate) && queryOf(request).has('dryRun')) return this.dryRun(request);
-      if (isCreation) return this.create(scope, request, await this.dryRun(request));
+      if ((isCreation || isUpdate) && queryOf(request).has('dryRun')) return this.upstream.dryRun(request);
+      if (isCreation) return this.create(scope, request);
       if (isUpdate)
         return subresource === 'scale' ? this.scale(ref, request) : this.update(ref, request, subresource === 'status');
     }
     // Deleting a project deletes its namespace.
     if (method === 'DELETE' && ref?.resource.kind === 'Project')
       return this.delete({ resource: namespaces, name: ref.name }, deletionOf(request, false), false);
-    const what = ref ? describeRef(ref) : served.resource.id;
-    return this.letPass(`${subresource ?? method} of ${what}`, ref);
+    const operation = subresource ?? method;
+    const irreversible = !INTO_CONTAINERS.includes(operation);
+    return this.letPass({ verb: 'request', operation, resource: served.resource.id, ref, irreversible });
   }
 
   /** A script may define a kind and use it at once, so one that is missing is asked for again. */
@@ -123,74 +122,46 @@ export class WriteHandler {
     return lookUp();
   }
 
-  private async letPass(what: string, ref: Ref | undefined): Promise<GatewayDecision> {
+  private async letPass(fault: PassedRequest): Promise<GatewayDecision> {
     const { relay } = this.driver;
+    const { ref } = fault;
+    const name = nameRequest(fault);
     if (ref) refuseHarm({ verb: 'patch', ref, patch: {} });
-    if (!relay.mayBeIrreversible) throw new InputError(`The ${what} has no undo. ${this.howToAllow()}`);
-    await relay.letPass(`The ${what}`, ref);
-    if (relay.isDryRun) return refusal(`The ${what} has no dry run.`);
-    this.listener.onPass?.(`The ${what}`, ref);
+    if (fault.irreversible && !relay.mayBeIrreversible)
+      throw new InputError(`${name} has no undo. ${this.howToAllow()}`);
+    await relay.letPass(fault);
+    if (relay.isDryRun) return refusal(`${name} has no dry run.`);
+    this.listener.onPass?.(name, ref);
     return 'forward';
   }
 
-  private async exchange(request: ApiRequest): Promise<ApiReply> {
-    const { relay, deadlines } = this.driver;
-    const signal = AbortSignal.any([relay.stopped, AbortSignal.timeout(deadlines.request)]);
-    const response = await forward(this.transport, request, signal);
-    const { 'content-type': type, warning, 'retry-after': retryAfter } = response.headers;
-    const headers = { 'content-type': type, warning, 'retry-after': retryAfter };
-    return { status: response.statusCode ?? 502, headers, body: await text(response) };
-  }
-
-  /** As `exchange`, in JSON. An error of the server's is the client's answer. */
-  private async ask(method: string, url: string, body?: object): Promise<ApiReply> {
-    const bytes = Buffer.from(body ? JSONStringify(body) : '');
-    return accepted(await this.exchange({ method, url, headers: {}, body: bytes }));
-  }
-
-  private async dryRun(request: ApiRequest): Promise<ApiReply> {
-    const query = queryOf(request);
-    query.set('dryRun', 'All');
-    const send = () => {
-      const url = `${request.url.split('?')[0]}?${query.toString()}`;
-      return this.exchange({ ...request, url, headers: { 'content-type': request.headers['content-type'] } });
-    };
-    const reply = await send();
-    // What the client has applied before is stored under our name, and is no conflict.
-    const rivals = [...reply.body.matchAll(/conflicts? with \\"(.*?)\\"/g)].map(([, manager]) => manager);
-    if (reply.status !== 409 || rivals.length === 0 || rivals.some((manager) => manager !== OUR_MANAGER))
-      return accepted(reply);
-    query.set('force', 'true');
-    return accepted(await send());
-  }
-
   /** Sends it as irreversible only if it has no undo, and that is allowed. */
-  private async send(action: Action): Promise<Receipt | undefined> {
+  private async send(action: Action, clientWrite?: ClientWrite): Promise<Receipt | undefined> {
     const { relay } = this.driver;
     try {
-      const receipt = await relay.send(action);
+      const receipt = await relay.send(action, clientWrite);
       this.listener.onWrite?.(action, receipt);
       return receipt;
     } catch (error) {
       const hasNoUndo = error instanceof NoUndo || (error instanceof InputError && error.cause instanceof NoUndo);
       if (!hasNoUndo || action.irreversible || !relay.mayBeIrreversible) throw error;
-      return this.send({ ...action, irreversible: true });
+      return this.send({ ...action, irreversible: true }, clientWrite);
     }
   }
 
-  private async create(scope: Scope, request: ApiRequest, dryRun: ApiReply): Promise<ApiReply> {
-    const foreseen = JSONParse(dryRun.body) as KubeObject;
+  private async create(scope: Scope, request: ApiRequest): Promise<ApiReply> {
+    const own = new ClientRequest(request, this.upstream);
+    const { reply: dryRun, object: foreseen } = await own.dryRun();
     if (foreseen.kind === 'Secret') this.driver.hidden.learn(foreseen);
     const ref = { ...scope, name: foreseen.metadata.name };
-    const action: Action = { verb: 'create', ref, object: objectToCreate(request, foreseen) };
-    if (scope.resource.id === pods.id && isDebugPod(foreseen) && !this.driver.relay.mayBeIrreversible)
-      throw new NoUndo(action, 'what a debug pod does stays done');
-    const receipt = await this.send(action);
-    return receipt?.reply ? { ...dryRun, body: JSONStringify(receipt.reply) } : dryRun;
+    own.fixName(ref.name);
+    const receipt = await this.send({ verb: 'create', ref, object: objectToCreate(request, foreseen) }, own);
+    return own.reply ?? withObject(dryRun, receipt?.reply);
   }
 
   private async update(ref: Ref, request: ApiRequest, isStatus: boolean): Promise<ApiReply> {
     const { relay, hidden } = this.driver;
+    const own = new ClientRequest(request, this.upstream);
     const actionOf = (patch: object): Action => ({
       verb: 'patch',
       ref,
@@ -199,35 +170,40 @@ export class WriteHandler {
     });
     const plain = relay.isDryRun ? undefined : plainPatchOf(request, ref);
     if (plain) {
-      const receipt = await this.send(actionOf(plain)).catch(async (error: unknown) => {
-        // The server says best what is wrong with a request.
-        if (error instanceof ApiError || error instanceof Vanished) await this.dryRun(request);
+      const receipt = await this.send(actionOf(plain), own).catch(async (error: unknown) => {
+        // The server says best that an object is missing.
+        if (error instanceof Vanished) await own.dryRun();
         throw error;
       });
-      return jsonReply(200, JSONStringify(receipt?.after));
+      return own.reply ?? jsonReply(200, JSONStringify(receipt?.after));
     }
 
     await relay.prepare(actionOf({}));
     for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
       const current = await relay.client.get(ref);
-      const dryRun = await this.dryRun(request);
-      if (dryRun.status === 201) return this.create(ref, request, dryRun);
-      const foreseen = JSONParse(dryRun.body) as KubeObject;
+      const { reply: dryRun, object: foreseen } = await own.dryRun();
+      if (dryRun.status === 201) {
+        // Someone else may be quicker to create it.
+        const created = await this.create(ref, request).catch(ignoring(409));
+        if (created) return created;
+      }
       if (!current || current.metadata.resourceVersion !== foreseen.metadata.resourceVersion) continue;
       hidden.learn(current);
       if (foreseen.kind === 'Secret') hidden.learn(foreseen);
-      const patch = patchBetween(current, foreseen);
-      const receipt = patch.length > 0 ? await this.send(actionOf(patch)) : undefined;
-      return receipt?.after ? { ...dryRun, body: JSONStringify(receipt.after) } : dryRun;
+      if (isDeepStrictEqual(current, foreseen)) return dryRun;
+      const patch = patchBetween(current, withoutMadeUpValues(request, foreseen, current));
+      const receipt = await this.send(actionOf(patch), own);
+      return own.reply ?? withObject(dryRun, receipt?.after);
     }
     return failure(409, 'Conflict', `${describeRef(ref)} keeps being changed by someone else`);
   }
 
   private async scale(ref: Ref, request: ApiRequest): Promise<ApiReply> {
-    const dryRun = await this.dryRun(request);
-    const replicas = valueAt(JSON.parse(dryRun.body), ['spec', 'replicas']) ?? 0;
-    const patch = withValueAt({}, await this.replicasPathOf(ref), replicas);
-    return (await this.send({ verb: 'patch', ref, patch })) ? this.ask('GET', `${pathOf(ref)}/scale`) : dryRun;
+    const own = new ClientRequest(request, this.upstream);
+    const { reply: dryRun, object: scale } = await own.dryRun();
+    const patch = withValueAt({}, await this.replicasPathOf(ref), valueAt(scale, ['spec', 'replicas']) ?? 0);
+    await this.send({ verb: 'patch', ref, patch }, asPatchOfObject(own, ref, patch, this.upstream));
+    return own.reply ?? dryRun;
   }
 
   /** A custom resource may keep its number of replicas anywhere. */
@@ -246,11 +222,15 @@ export class WriteHandler {
     const deleteOptions = { ...options, preconditions, dryRun: ['All'] };
     const eviction = { apiVersion: 'policy/v1', kind: 'Eviction', metadata: { name: ref.name }, deleteOptions };
     const dryRun = await (evicts
-      ? this.ask('POST', `${pathOf(ref)}/eviction`, eviction)
-      : this.ask('DELETE', pathOf(ref), deleteOptions));
+      ? this.upstream.ask('POST', `${pathOf(ref)}/eviction`, eviction)
+      : this.upstream.ask('DELETE', pathOf(ref), deleteOptions));
     if (isDryRun) return dryRun;
-    const receipt = await this.send({ verb: 'delete', ref, options, evicts });
-    if (receipt) return receipt.reply ? { ...dryRun, body: JSONStringify(receipt.reply) } : dryRun;
+    // Some kinds, such as Jobs, orphan their dependents unless the client says otherwise.
+    const finalizers = valueAt(JSON.parse(dryRun.body), ['metadata', 'finalizers']);
+    const byDefault = Array.isArray(finalizers) && finalizers.includes('orphan') ? 'Orphan' : undefined;
+    const propagationPolicy = options.propagationPolicy ?? byDefault;
+    const receipt = await this.send({ verb: 'delete', ref, options: { ...options, propagationPolicy }, evicts });
+    if (receipt) return withObject(dryRun, receipt.reply);
     // `oc delete` waits until the UID in this reply is gone, which in a dry run the true one never is.
     const status = { kind: 'Status', apiVersion: 'v1', status: 'Success', details: { name: ref.name, uid: 'dry-run' } };
     return jsonReply(dryRun.status, JSON.stringify(status));
@@ -258,7 +238,7 @@ export class WriteHandler {
 
   private async deleteAll(scope: Scope, request: ApiRequest, deletion: Deletion): Promise<ApiReply> {
     const query = [...queryOf(request)].filter(([key]) => key === 'labelSelector' || key === 'fieldSelector');
-    const list = await this.ask('GET', `${pathOf(scope)}?${new URLSearchParams(query).toString()}`);
+    const list = await this.upstream.ask('GET', `${pathOf(scope)}?${new URLSearchParams(query).toString()}`);
     for (const { metadata } of (JSON.parse(list.body) as { items: KubeObject[] | null }).items ?? []) {
       await this.delete({ ...scope, name: metadata.name }, deletion, false).catch((error: unknown) => {
         // One deletion may take another object with it.
@@ -269,7 +249,7 @@ export class WriteHandler {
   }
 }
 
-function accepted(reply: ApiReply): ApiReply {
-  if (reply.status >= 300) throw new Answered(reply);
-  return reply;
+/** For a write whose own reply was lost. In a dry run there is no object. */
+function withObject(dryRun: ApiReply, object: object | undefined): ApiReply {
+  return object ? { ...dryRun, body: JSONStringify(object) } : dryRun;
 }

@@ -72,6 +72,8 @@ export interface Write {
   kind: string;
   namespace?: string | undefined;
   name: string;
+  /** The field manager, if a client such as `oc` made the write through the gateway. */
+  manager?: string;
 }
 
 /** The server's answer to a write that changed something. */

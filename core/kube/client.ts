@@ -20,6 +20,10 @@ export interface RequestOptions extends Partial<RetryPolicy> {
   signal?: AbortSignal | undefined;
   /** The Accept header, where plain JSON will not do. */
   accept?: string;
+  /** That of a body that is given as bytes. */
+  contentType?: string | undefined;
+  /** Hears the status and headers of an answer that is no error. */
+  onReply?: (reply: Reply) => void;
   /** Awaited before every attempt. If it throws, the attempt is not made. */
   before?: (() => Promise<void>) | undefined;
 }
@@ -59,7 +63,7 @@ async function refusal({ method, path }: Exchange, response: Reply): Promise<Api
   }
   const status = response.statusCode ?? 0;
   const retryAfter = Math.min(Number(response.headers['retry-after']) || 0, 10) * 1000;
-  return new ApiError(status, `${method} ${path.split('?')[0]} answered ${status}: ${reason}`, retryAfter);
+  return new ApiError(status, `${method} ${path.split('?')[0]} answered ${status}: ${reason}`, retryAfter, body);
 }
 
 /** Requests to one API server: plain JSON, bounded in time, retried while the error is transient. */
@@ -164,8 +168,8 @@ export class Client {
     const request = {
       method,
       path: withQuery(path, options.query),
-      body: body && JSONStringify(body),
-      contentType: method === 'PATCH' ? patchType : undefined,
+      body: body instanceof Uint8Array ? body : body && JSONStringify(body),
+      contentType: options.contentType ?? (method === 'PATCH' ? patchType : undefined),
       accept: options.accept,
     };
     let replyLost = false;
@@ -230,6 +234,7 @@ export class Client {
       // The header is cut to whole seconds, and says little after a slow reply.
       const skew = Date.parse(response.headers.date ?? '') + 500 - Date.now();
       if (Date.now() - sent < 1000) this.skew = Math.abs(skew) > 2000 ? skew : 0;
+      options.onReply?.(response);
       return readBody(response);
     });
   }

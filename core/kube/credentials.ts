@@ -5,6 +5,7 @@ import { caching } from './caching.js';
 import { InputError, messageOf } from '../base/errors.js';
 import { selectFromKubeconfig, type KubeconfigOptions, type KubeconfigChoice, type UserEntry } from './kubeconfig.js';
 import { pause } from '../base/pause.js';
+import { withPrograms } from '../base/programs.js';
 import { proxyFor } from './proxy.js';
 import { systemAuthorities } from './system-trust.js';
 import type { Connection, Credentials } from './transport.js';
@@ -88,7 +89,7 @@ async function loadOrExplain(selection: KubeconfigChoice): Promise<Credentials> 
     Promise.reject(new Error(`${source} gave no answer within a minute`)),
   );
   try {
-    return await Promise.race([load(selection), tooSlow]);
+    return await Promise.race([withPrograms(() => load(selection)), tooSlow]);
   } catch (error) {
     // A parser's message would quote the plugin's output.
     const cause =

@@ -4,13 +4,21 @@ export class ApiError extends Error {
   afterLostReply = false;
   /** A 401 for credentials that worked a moment ago, and may well work again. */
   mayPass = false;
+  readonly #body: string;
 
   constructor(
     readonly status: number,
     message: string,
     readonly retryAfterMs = 0,
+    body = '',
   ) {
     super(message);
+    this.#body = body;
+  }
+
+  /** The answer as it came. It is no plain property, so that printing the error does not show it. */
+  get body(): string {
+    return this.#body;
   }
 }
 

@@ -50,11 +50,14 @@ function union(one: FieldSet = {}, other: FieldSet = {}): FieldSet {
 }
 
 /** `current`, with each field that our writes have taken over handed back to its manager in `original`. */
-export function handedBack(current: ManagedFields[], original: ManagedFields[]): ManagedFields[] {
-  const ours = current
-    .filter(({ manager }) => manager === OUR_MANAGER)
-    .reduce<FieldSet>((all, { fieldsV1 }) => union(all, fieldsV1), {});
-  const result = current.filter(({ manager }) => manager !== OUR_MANAGER);
+export function handedBack(
+  current: ManagedFields[],
+  original: ManagedFields[],
+  writers: string[] = [],
+): ManagedFields[] {
+  const isOurs = ({ manager = '' }: ManagedFields) => manager === OUR_MANAGER || writers.includes(manager);
+  const ours = current.filter(isOurs).reduce<FieldSet>((all, { fieldsV1 }) => union(all, fieldsV1), {});
+  const result = current.filter((entry) => !isOurs(entry));
   for (const entry of original) {
     const taken = intersection(entry.fieldsV1 ?? {}, ours);
     if (isEmpty(taken)) continue;

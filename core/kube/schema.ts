@@ -1,4 +1,3 @@
-import { isTree, valueAt } from '../base/tree.js';
 import type { Client } from './client.js';
 import { ifServed } from './discovery.js';
 import { apiRoot, groupOf, type Resource } from './resources.js';
@@ -12,7 +11,8 @@ export interface Schema {
   properties?: Record<string, Schema>;
   items?: Schema;
   additionalProperties?: Schema | boolean;
-  'x-kubernetes-validations'?: { rule: string }[];
+  'x-kubernetes-validations'?: { rule: string; optionalOldSelf?: boolean }[];
+  'x-kubernetes-list-map-keys'?: string[];
   'x-kubernetes-group-version-kind'?: { group: string; kind: string }[];
 }
 
@@ -33,22 +33,4 @@ export async function schemaOf(
   const spec = ofKind?.properties?.spec;
   const referred = schemas[(spec?.$ref ?? spec?.allOf?.[0]?.$ref)?.split('/').at(-1) ?? ''];
   return referred ? { ...ofKind, properties: { ...ofKind?.properties, spec: referred } } : ofKind;
-}
-
-function childrenOf({ properties = {}, items, additionalProperties }: Schema): Schema[] {
-  return [...Object.values(properties), items, additionalProperties].filter((each) => typeof each === 'object');
-}
-
-/**
- * A rule that holds a new value of this field against its old one. The server may then take a change, and refuse the way
- * back. A rule further up counts if it names the way to the field, or compares the whole.
- */
-export function transitionRuleFor(schema: Schema, [key, ...rest]: string[]): string | undefined {
-  const rules = (schema['x-kubernetes-validations'] ?? [])
-    .map(({ rule }) => rule)
-    .filter((rule) => rule.includes('oldSelf'));
-  const own = rules.find((rule) => key === undefined || rule.split(/\W+/).includes(key) || /oldSelf(?!\.)/.test(rule));
-  const named = key === undefined ? undefined : (valueAt(schema.properties, [key]) ?? schema.additionalProperties);
-  const below = key === undefined ? childrenOf(schema) : [named].filter((each) => isTree(each));
-  return own ?? below.map((each) => transitionRuleFor(each, rest)).find(Boolean);
 }

@@ -147,8 +147,8 @@ const scenario = z.object({
   verdict,
   /** Its first line is the cause. */
   reason: text,
-  /** `repaired`: we had to restore something that the cluster should have reconciled. */
-  cleanup: z.enum(['clean', 'repaired', 'failed']),
+  /** `partial`: something stays changed. `repaired`: we had to restore something that the cluster should have reconciled. */
+  cleanup: z.enum(['clean', 'partial', 'repaired', 'failed']),
   /** What was restored or is left over. */
   cleanupNotes: texts,
   findings: z.array(finding),

@@ -15,6 +15,7 @@ export function define(id: string, options: ScenarioOptions, perform: Definition
   if (unknown) throw refuse(`there is no option "${unknown}"; the options are ${OPTIONS.join(', ')}`);
   if (typeof options.title !== 'string' || !options.title) throw refuse('it needs a title');
   if (options.readOnly && options.irreversible) throw refuse('it cannot be both readOnly and irreversible');
+  if (options.readOnly && options.exec) throw refuse('it cannot be both readOnly and exec');
   const badTag = options.tags?.find((tag) => !/^[\w.-]+$/.test(tag) || /^(id-|(ir)?reversible$|read-only$)/.test(tag));
   if (badTag !== undefined)
     throw refuse(`"${badTag}" cannot be a tag; a tag is one word, and not one that ocp-recovery gives itself`);
@@ -29,6 +30,7 @@ const OPTIONS: string[] = [
   'tags',
   'readOnly',
   'irreversible',
+  'exec',
   'hazard',
   'disturbs',
   'allow',

@@ -41,7 +41,7 @@ async function take(disruptor, namespace, steps) {
     const object = { metadata: { name, namespace } };
     try {
       const action = { verb: verb === 'hold' ? 'patch' : verb, hold: verb === 'hold', ref, patch, object };
-      if ((await disruptor.perform(action)).changed) landed++;
+      if ((await disruptor.perform(action)).receipt.changed) landed++;
     } catch (error) {
       const isRefusal = error instanceof InputError || error instanceof Vanished || hasStatus(error, 409, 422);
       if (!isRefusal && !(error instanceof Died)) throw error;

@@ -132,7 +132,7 @@ describe('in mid-scenario', () => {
   test('a receipt says whether anything was stored, and status is undone like the rest', async () => {
     const ref = (await place('status', WORLD)).ref('Service', 'app');
     const { disruptor, writes } = disruptorOn(lab);
-    const pruned = await disruptor.perform({ verb: 'patch', ref, patch: { spec: { noSuchField: 1 } } });
+    const { receipt: pruned } = await disruptor.perform({ verb: 'patch', ref, patch: { spec: { noSuchField: 1 } } });
     assert.deepEqual([pruned.changed, pruned.before.spec.selector, await journalOf(lab)], [false, { app: 'app' }, []]);
 
     const condition = {
@@ -143,7 +143,7 @@ describe('in mid-scenario', () => {
       lastTransitionTime: '2026-01-01T00:00:00Z',
     };
     const patch = { status: { conditions: [condition] } };
-    assert.ok((await disruptor.perform({ verb: 'patch', ref, patch, subresource: 'status' })).changed);
+    assert.ok((await disruptor.perform({ verb: 'patch', ref, patch, subresource: 'status' })).receipt.changed);
     const [{ receipt, command }] = await disruptor.undo([ref]);
     const now = await lab.client.get(ref);
     assert.deepEqual([now.status.conditions, receipt.resourceVersion], [undefined, now.metadata.resourceVersion]);

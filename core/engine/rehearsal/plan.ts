@@ -22,6 +22,10 @@ export interface Plan {
   declined?: string;
   /** Why it cannot run on a cluster of this kind, whatever an earlier scenario does. */
   lacking?: string | undefined;
+  /** Why the guard refuses one of its steps on this cluster, though it might not on another. */
+  refused?: string;
+  /** A step runs a command in a container or on a node. */
+  needsExec?: boolean;
   /** Why the rehearsal ended early. */
   incomplete?: string;
   /** What is wrong with the spec itself, on any cluster, with its line. */

@@ -1,7 +1,11 @@
 import { formatDuration } from '../../base/durations.js';
+import { InputError } from '../../base/errors.js';
 import { Stop } from '../../base/verdict.js';
 import type { Action } from '../../faults/action.js';
 import { Vanished } from '../../faults/disruptor.js';
+import { kindOf } from '../../faults/fault.js';
+import { nameRequest } from '../../faults/kinds/request.js';
+import { remedyFor } from '../../faults/remedy.js';
 import type { Guard } from '../../faults/guard.js';
 import { commandFor, commandToDeleteAll, commandToRepeat } from '../../faults/oc.js';
 import { toPerform, toReadLogs } from '../../faults/permissions.js';
@@ -45,6 +49,9 @@ interface Reads {
   list(scope: Scope): Promise<void>;
 }
 
+/** The guard refuses a step because of what this cluster holds. */
+export class RefusedHere extends InputError {}
+
 /** The driver of one rehearsal: reads are real, writes are only noted, and assertions pass at once. */
 export class Rehearsal implements Driver {
   readonly cluster: ClusterIdentity;
@@ -72,9 +79,10 @@ export class Rehearsal implements Driver {
       mayBeIrreversible: mayBeIrreversible(definition),
       prepare: () => Promise.resolve(),
       send: (action) => this.relayed(action),
-      letPass: (title) => {
-        refuseIfReadOnly(definition, `send ${title}`);
-        this.plan.steps.push({ title, irreversible: true });
+      letPass: (fault) => {
+        refuseUndeclared(definition, fault);
+        if (!fault.irreversible) this.plan.needsExec = true;
+        this.plan.steps.push({ title: nameRequest(fault), irreversible: true });
         return Promise.resolve();
       },
     };
@@ -259,6 +267,15 @@ export class Rehearsal implements Driver {
     await this.look([ref]);
     const object = this.reads.view.get(ref);
     for (const operator of this.operators.disturbedBy(ref, object)) this.involve(operator);
-    this.plan.permissions.push(...toPerform(action, await this.reads.guard.admit(action, object)));
+    if (kindOf(action).needsExec?.(action, object)) this.plan.needsExec = true;
+    const { guard } = this.reads;
+    try {
+      this.plan.permissions.push(...toPerform(action, await guard.admit(action, object)));
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      // What is refused whatever the object holds is a mistake in the spec.
+      remedyFor(action, undefined);
+      throw new RefusedHere(error.message, { cause: error });
+    }
   }
 }

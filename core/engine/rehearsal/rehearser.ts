@@ -13,7 +13,7 @@ import { clusterOperators } from '../../openshift/resources.js';
 import type { Definition } from '../definition.js';
 import { resolveOperator, Resolver } from '../resolver.js';
 import type { Plan, ReachedCluster } from './plan.js';
-import { Rehearsal } from './rehearsal.js';
+import { RefusedHere, Rehearsal } from './rehearsal.js';
 
 /** Runs bodies against the cluster as it is, so that steps and permissions are known before the first write. */
 export class Rehearser {
@@ -38,10 +38,12 @@ export class Rehearser {
       reached.signal.throwIfAborted();
       const line = calls.lineOf(error);
       const where = line ? ` (${line})` : '';
-      if (error instanceof InputError) throw new InputError(`Scenario "${definition.id}"${where}: ${error.message}`);
+      if (error instanceof InputError && !(error instanceof RefusedHere))
+        throw new InputError(`Scenario "${definition.id}"${where}: ${error.message}`);
       if (error instanceof ConnectionError) throw error;
       const message = hidden.scrub(messageOf(error));
-      if (error instanceof Stop && error.verdict === 'not-applicable') {
+      if (error instanceof RefusedHere) plan.refused = `A step${where} was refused. ${message}`;
+      else if (error instanceof Stop && error.verdict === 'not-applicable') {
         rehearsal.decline(error.verdict, message);
         // Its own steps may bring what it lacks.
         const { foreign } = reached.cluster;

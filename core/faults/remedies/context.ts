@@ -6,17 +6,24 @@ import type { Secret } from '../../kube/types.js';
 import type { Action } from '../action.js';
 import type { Receipt } from '../receipt.js';
 
-/** What undoing came to. `reset` takes back a setting of ours; `repaired` does what the cluster should have. */
+/**
+ * What undoing came to. `reset` takes back a setting of ours, and `repaired` does what the cluster should have done.
+ * `left` names something that stays changed, and that another attempt would not mend. After `failed`, one might.
+ */
 export interface Undone {
   outcome: 'reset' | 'repaired' | 'left' | 'failed';
   note: string;
   command?: string | undefined;
   /** Absent in a line that sums up many objects, or is about the journal itself. */
-  ref?: Ref;
+  ref?: Ref | undefined;
   /** It failed because the cluster did not answer or we had to stop, so nothing says that it cannot be done. */
   isUntried?: boolean;
   /** For the last write that it took. */
   receipt?: Receipt | undefined;
+  /** The object that was told to go. It may take its time. */
+  removedUid?: string;
+  /** The fields that were set back, such as "spec.logLevel". */
+  paths?: string[];
 }
 
 export interface UndoContext {

@@ -14,10 +14,10 @@ export async function restoreManagers(
   entry: JournalEntry,
   object: KubeObject,
 ): Promise<KubeObject> {
-  const { ref, managers } = entry;
+  const { ref, managers, writers } = entry;
   const { managedFields = [], resourceVersion } = object.metadata;
-  const restored = handedBack(managedFields, managers ?? []);
-  if (!managers || isDeepStrictEqual(restored, managedFields)) return object;
+  const restored = handedBack(managedFields, managers ?? [], writers);
+  if (!(managers ?? writers) || isDeepStrictEqual(restored, managedFields)) return object;
   // The server ignores an empty list, and takes a list of one empty entry to mean none.
   const patch = { metadata: { resourceVersion, managedFields: restored.length > 0 ? restored : [{}] } };
   try {

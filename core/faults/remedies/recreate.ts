@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { learnSecret } from '../../history/redact.js';
 import { describeRef, secrets, type Ref } from '../../kube/resources.js';
 import type { KubeObject } from '../../kube/types.js';
+import { isRolloutHistory } from '../dependents.js';
 import { boundPatch, changedContent, patched } from '../fields.js';
 import type { EntryOf } from '../journal.js';
 import { receiptFor } from '../receipt.js';
@@ -10,6 +11,7 @@ import { readCurrent, type UndoContext, type Undone } from './context.js';
 import { awaitDeletion, deleteObject } from './deletion.js';
 import { restoreManagers } from './managers.js';
 import { currentOwners, type OwnerReference } from './owners.js';
+import { restoreStatus } from './status.js';
 
 /** A dependent that another owner has kept alive loses only its reference to the one that we deleted. */
 async function restoreOwners(
@@ -63,7 +65,9 @@ export async function recreate(context: UndoContext, entry: EntryOf<'recreate'>)
   if (ref.resource.id === secrets.id) learnSecret(copy, scrubber);
   const current = await readCurrent(context, ref);
   const isAlive = current !== undefined && !current.metadata.deletionTimestamp;
-  if (isAlive && current.metadata.uid !== uid) return complete(context, entry, current);
+  // No operator owes us a rollout's history, and the workload's controller decides what its current revision holds.
+  const isHistory = dependsOn !== undefined && isRolloutHistory(ref);
+  if (isAlive && current.metadata.uid !== uid) return isHistory ? undefined : complete(context, entry, current);
   if (isAlive && !dependsOn) return undefined;
   const named = copy.metadata.ownerReferences ?? [];
   const owners = await currentOwners(context, ref, named);
@@ -80,12 +84,13 @@ export async function recreate(context: UndoContext, entry: EntryOf<'recreate'>)
   const object = patched(copy, { metadata: { ownerReferences: owners.length > 0 ? owners : null } });
   context.announce?.('create', ref);
   // If someone else is quicker, the conflict brings us here again.
-  const created = await restoreManagers(context, entry, await client.create(ref.resource, object, options));
+  const withStatus = await restoreStatus(context, entry, await client.create(ref.resource, object, options));
+  const created = await restoreManagers(context, entry, withStatus);
   const lost = lostFields(object, created);
   const remarks = [
     ...(owners.length < named.length ? [', without an owner that no longer exists'] : []),
     ...(lost.length > 0 ? [`, but the server changed ${lost.join(', ')}`] : []),
   ];
   const note = `Put ${describeRef(ref)} back from its backup${remarks.join('')}`;
-  return { outcome: 'repaired', note, receipt: receiptFor(ref, created) };
+  return { outcome: isHistory ? 'reset' : 'repaired', note, receipt: receiptFor(ref, created) };
 }

@@ -44,6 +44,7 @@ export async function revert(context: UndoContext, entry: EntryOf<'revert'>): Pr
   return {
     outcome: kept.length > 0 ? 'left' : 'reset',
     note: `Set ${describeRef(ref)} back as it was${kept.length > 0 ? `, but left ${left}` : ''}`,
+    paths: changes.map(({ path }) => path.join('.')),
     command: commandForChange(ref, current, object, scrubber, subresource),
     receipt: receiptFor(ref, await restoreManagers(context, entry, reply)),
   };

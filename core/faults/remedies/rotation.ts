@@ -49,5 +49,6 @@ export async function finishRotation(context: UndoContext, { uid }: EntryOf<'rot
 
   context.announce?.('patch', config);
   const receipt = receiptFor(config, await client.patch(config, patch, options));
-  return { outcome: 'reset', note: 'Started a rollout of kube-apiserver, so that the new key signs', command, receipt };
+  const note = 'Started a rollout of kube-apiserver, so that the new key signs. It is still running';
+  return { outcome: 'left', note, command, receipt };
 }

@@ -1,0 +1,7 @@
+// The kinds of fault, each under its verb. docs/adding-a-fault.md says how to add one.
+export { creation as create } from './create.js';
+export { deletion as delete } from './delete.js';
+export { labFault as lab } from './lab.js';
+export { patching as patch } from './patch.js';
+export { passedRequest as request } from './request.js';
+export { undoing as undo } from './undo.js';
