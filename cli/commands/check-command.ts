@@ -8,6 +8,7 @@ import type { Terminal } from '../run/terminal.js';
 import { checkResultsOf, inReadingOrder, type CheckResults } from '../../core/report/check/results.js';
 import { omissionFacts, overviewFacts } from '../../core/report/check/wording.js';
 import { judgedBy } from './check-judged.js';
+import { portable } from './invocation.js';
 import { judgePath } from './check-path.js';
 import type { JunitNames } from '../../core/report/results.js';
 
@@ -26,7 +27,8 @@ async function checkPath(path: string, options: CheckOptions): Promise<CheckResu
   const scrubber = new Scrubber();
   const { judged, unreadable, skipped } = await judgePath(path, options, scrubber);
   const clean = (text: string) => plain(scrubber.scrub(text));
-  return checkResultsOf(judged, unreadable.map(clean), skipped.map(clean));
+  const input = path === '-' ? 'standard input' : portable(path);
+  return { ...checkResultsOf(judged, unreadable.map(clean), skipped.map(clean)), input: clean(input) };
 }
 
 async function checkCluster(options: CheckOptions, terminal: Terminal, signal: AbortSignal): Promise<CheckResults> {
@@ -41,7 +43,7 @@ async function checkCluster(options: CheckOptions, terminal: Terminal, signal: A
       terminal.log(`${id}  failed  ${scrubber.scrub(firstLine(message))}`);
     }
   });
-  return checkResultsOf([judgedBy(judge, overview, scrubber, unseen)], [], []);
+  return checkResultsOf([judgedBy(judge, overview, scrubber, { unseen })], [], []);
 }
 
 function print(results: CheckResults, terminal: Terminal): void {
@@ -55,6 +57,8 @@ function print(results: CheckResults, terminal: Terminal): void {
       id,
       message + (verdict === 'passed' && measured ? ` (${measured}; limit: ${limit})` : ''),
     );
+  for (const file of new Set(results.problems.flatMap((problem) => problem.file ?? [])))
+    terminal.say('Shown in'.padEnd(LABEL) + file.replaceAll('\n', ' '));
   for (const warning of results.warnings) terminal.say(`warning: ${warning}`);
   terminal.say('');
   terminal.verdict(results.verdict, '', results.reason);

@@ -3,7 +3,7 @@ import { Judge } from '../../core/checks/judge.js';
 import type { Header } from '../../core/history/entries.js';
 import type { Overview } from '../../core/history/overview.js';
 import { readPath } from '../../core/history/read-path.js';
-import type { Omissions } from '../../core/history/recording/reader.js';
+import type { FileFinder, Omissions } from '../../core/history/recording/reader.js';
 import type { Scrubber } from '../../core/history/scrubber.js';
 import type { TargetOptions } from '../run/target.js';
 import type { Judged } from '../../core/report/check/results.js';
@@ -19,16 +19,19 @@ export async function judgePath(
   { deadlines, operators }: Partial<Pick<TargetOptions, 'deadlines' | 'operators'>>,
   scrubber: Scrubber,
 ): Promise<Omissions & { judged: Judged[] }> {
-  const judges: { judge: Judge; overview: Overview }[] = [];
+  const judges: { judge: Judge; overview: Overview; findFile: FileFinder | undefined }[] = [];
   const omissions = await readPath(
     path,
-    (header) => {
+    (header, findFile) => {
       const judge = new Judge({ ...header, deadlines: { ...header.deadlines, ...deadlines } }, CHECKS);
-      judges.push({ judge, overview: overviewOf(header) });
+      judges.push({ judge, overview: overviewOf(header), findFile });
       return (entry) => judge.observe(entry);
     },
     scrubber,
     operators,
   );
-  return { ...omissions, judged: judges.map(({ judge, overview }) => judgedBy(judge, overview, scrubber)) };
+  return {
+    ...omissions,
+    judged: judges.map(({ judge, overview, findFile }) => judgedBy(judge, overview, scrubber, { findFile })),
+  };
 }

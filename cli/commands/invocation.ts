@@ -8,7 +8,7 @@ const SELECTING = ['only', 'exclude', 'tag', 'shard'];
 const PATHS = ['config', 'operator', 'real', 'inputs'];
 
 /** A report is published, and must not show where this machine keeps things. */
-function portable(value: string): string {
+export function portable(value: string): string {
   const shorten = (path: string) =>
     relative('.', path).startsWith('..') ? basename(path) : relative('.', path) || '.';
   return value

@@ -16,6 +16,7 @@ import { nodesOf } from '../openshift/revisions.js';
 import { notCollected, onsetOf, type Check, type Problem } from './check.js';
 import { ClusterConditions, isDefinite } from './cluster-conditions.js';
 import { Flapping } from './flapping.js';
+import { LoggedStatuses } from './logged-statuses.js';
 import { awaitsLastPod, isInRollout, RolloutTracker } from './rollouts.js';
 
 interface Episode {
@@ -48,7 +49,8 @@ export const operatorsHealthy: Check<'operators-healthy'> = {
     let rolledAt = -Infinity;
     let longest = 0;
     let baseline = -Infinity;
-    const others = [new ClusterConditions(context), new Flapping(context)];
+    const logged = new LoggedStatuses(context);
+    const others = [new ClusterConditions(context), new Flapping(context), logged];
     /** The statuses that say one way or the other. */
     const definite = new Set<string>();
     let isHosted = false;
@@ -205,6 +207,7 @@ export const operatorsHealthy: Check<'operators-healthy'> = {
       finish() {
         // A hosted control plane has none of these operators, and their ClusterOperators are written as healthy.
         if (isHosted) for (const { name } of KNOWN_OPERATORS) definite.delete(`ClusterOperator ${name}`);
+        if (logged.doubt) return { verdict: 'inconclusive', message: logged.doubt };
         if (definite.size === 0) return notCollected('the ClusterOperators and operator conditions');
         const message = `No operator is Degraded or unavailable, in ${count(definite.size, 'status', 'statuses')}.`;
         return {

@@ -1,5 +1,7 @@
 // A live `check` on a bare kube-apiserver, which each test takes one step further from plain Kubernetes.
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { createServer } from 'node:net';
 import { after, before, test } from 'node:test';
 import { Client } from '../../dist/core/kube/client.js';
 import { configMaps, namespaces, nodes, pods, resource } from '../../dist/core/kube/resources.js';
@@ -34,17 +36,17 @@ const passedIn = ({ report }) =>
 const problemsOf = ({ report }) => report.problems.map(({ check: id, object }) => `${id} ${object}`);
 
 /** Returns the function that sets the status of its one container. */
-async function podIn(namespace) {
+async function podIn(namespace, { name = 'a', nodeName } = {}) {
   await client.create(namespaces, { metadata: { name: namespace } });
   await client.create(resource('v1', 'ServiceAccount'), { metadata: { name: 'default', namespace } });
   await client.create(pods, {
-    metadata: { name: 'a', namespace },
-    spec: { containers: [{ name: 'main', image: 'a' }] },
+    metadata: { name, namespace },
+    spec: { nodeName, containers: [{ name: 'main', image: 'a' }] },
   });
   return (container) => {
     const containerStatuses = [{ name: 'main', image: 'a', imageID: '', ready: false, restartCount: 0, ...container }];
     const status = { phase: 'Running', containerStatuses };
-    return client.patch({ resource: pods, namespace, name: 'a' }, { status }, { subresource: 'status' });
+    return client.patch({ resource: pods, namespace, name }, { status }, { subresource: 'status' });
   };
 }
 const RUNNING = { ready: true, state: { running: { startedAt: dayAgo } } };
@@ -105,4 +107,28 @@ test('a dead control-plane node, a Degraded pool and an unavailable hosted clust
     (await check(flags)).report.problems.map(({ object }) => object),
     ['Node a', 'HostedCluster widgets/alpha', 'MachineConfigPool infra', 'ClusterOperator ingress'],
   );
+});
+
+test('a kubelet that never answers is waited for once, and not for each operator on its node', async (t) => {
+  const calls = [];
+  const kubelet = createServer((socket) => calls.push(socket.on('error', () => undefined)));
+  await once(kubelet.listen(0, '127.0.0.1'), 'listening');
+  t.after(() => {
+    for (const socket of calls) socket.destroy();
+    kubelet.close();
+  });
+  const status = {
+    addresses: [{ type: 'InternalIP', address: '127.0.0.1' }],
+    daemonEndpoints: { kubeletEndpoint: { Port: kubelet.address().port } },
+  };
+  await client.create(nodes, { metadata: { name: 'dead' }, status });
+  const names = ['one', 'two', 'three', 'four', 'five', 'six'];
+  for (const name of names) await (await podIn(name, { name: `${name}-operator-1-a`, nodeName: 'dead' }))(RUNNING);
+
+  const operators = names.map((name) => ({ name, namespaces: [name], deployment: `${name}-operator` }));
+  const began = Date.now();
+  const ended = await check([...flags, ...configWith({ operators })]);
+  assert.equal(ended.of['no-panic'].verdict, 'inconclusive');
+  // Waiting for each in turn, 30 s at least, takes three minutes. Waiting once takes 15 s.
+  assert.ok(calls.length > 0 && Date.now() - began < 150_000);
 });

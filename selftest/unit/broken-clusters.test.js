@@ -67,6 +67,7 @@ const updates = (times, every) =>
 /** Each is the outcome, and then the objects and the lines of the operator's log. */
 const CASES = {
   'a control-plane node is down for an hour': ['operators-healthy', node('a', 'master', HOUR), node('b', 'master')],
+  'an arbiter is down for an hour': ['operators-healthy', node('a', 'arbiter', HOUR), node('b', 'master')],
   'a control-plane node restarts': ['warning', node('a', 'control-plane', 10 * MINUTE), node('b', 'master')],
   'one worker is down for a day': ['warning', node('a', 'worker', DAY), node('b', 'worker')],
   'all workers of a hosted cluster are down': ['operators-healthy', node('a', 'worker', DAY), node('b', 'worker', DAY)],

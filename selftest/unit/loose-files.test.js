@@ -68,12 +68,28 @@ describe('the table of oc get co is read', () => {
     'with a wrapped message': TABLE.replace('Upgrading', 'Upgrading\nslowly\nto 4.21 now'),
     'with the names of several resources': TABLE.replaceAll(/^(?=[a-z])/gm, 'clusteroperator.config.openshift.io/'),
     'before the table of nodes': `${TABLE}NAME   STATUS   ROLES    AGE   VERSION\na      Ready    master   9d    v1.33.1\n`,
+    'with a row in bold': TABLE.replace(/etcd.*/, '**$&**'),
+    'with one status in bold': TABLE.replace('True       3h2m', '**True**   3h2m'),
+    'with an arrow at a row': TABLE.replace('etcd', '==> etcd'),
+    'with a row in HTML': TABLE.replace(/etcd.*/, '<b>$&</b>'),
+    'as a table of Markdown': TABLE.replaceAll(/  +/g, ' | ').replaceAll(/.+/g, '| $& |'),
+    'below the lines of a log': `${klog(MINUTE, 'Caches are synced')}\n${TABLE}`,
+    'with a message that quotes a log': TABLE.replace(
+      'one member',
+      'I0310 11:00:00.000000 1 controller.go:1] one member',
+    ),
     'with no version yet': `${HEAD}etcd                False       True          False      3h\n`,
     'with a blank status': `${HEAD}etcd                            False         True       3h\n`,
     'with an operator that has never reported': `${HEAD}${DNS}etcd${' '.repeat(60)}\n`,
   };
   for (const [name, table] of Object.entries(FORMS)) test(name, () => assertFinds(table, DEGRADED));
   test('with nothing wrong in it', () => assertFinds(`${HEAD}${DNS}`, ''));
+  for (const [name, [from, to]] of Object.entries({
+    'a label before it': ['etcd', 'BROKEN: etcd'],
+    'a mistyped last status': ['True       3h2m', 'Ture       3h2m'],
+    'a mistyped first status': ['etcd      4.20.4    True', 'etcd      4.20.4    Ture'],
+  }))
+    test(`and named if a row has ${name}`, () => assertFinds(TABLE.replace(from, to), 'unreadable'));
   test('and named if it is cut in a row', () =>
     assertFinds(TABLE.slice(0, TABLE.lastIndexOf('True')).trim(), 'unreadable'));
 });
@@ -92,6 +108,16 @@ describe('a panic is found in a log', () => {
     'from a node': prefixed(`${at} stderr F `),
     'with --prefix and --timestamps': prefixed(`[pod/a-1/b] ${at} `),
     'from stern': prefixed('\x1b[96metcd-operator-1\x1b[0m operator '),
+    'that is indented': prefixed('    '),
+    'quoted in a mail': prefixed('> '),
+    'from grep -n': prefixed('').map((line, index) => `operator.log:${index + 8}:${line}`),
+    "behind a viewer's date": prefixed('2025-03-10 11:59:00.123 | '),
+    'with only its stack behind a prefix': PANIC.map((line) => `[12] web | ${line}`),
+    'of zap, indented': [`{"level":"info","ts":"${at}","msg":"started"}`, ...PANIC].map((line) => `\t${line}`),
+    'exported as JSON lines': ['started', 'Observed a panic: a'].map((text) =>
+      JSON.stringify({ log: klog(MINUTE, text) }),
+    ),
+    'quoted in a bug report': ['The operator crashes at once.', ...prefixed('  '), 'It should not do that.'],
     'from the journal': prefixed('Mar 10 11:59:00 host microshift[7]: '),
   };
   for (const [name, lines] of Object.entries(LOGS)) test(name, () => assertFinds(lines.join('\n'), 'no-panic'));
@@ -109,6 +135,30 @@ describe('a panic is found in a log', () => {
     assert.equal(await inNamespace('openshift-etcd-operator'), 'no-panic Pod openshift-etcd-operator/a');
     assert.equal(await inNamespace('shop'), '');
   });
+});
+
+test('a bug report that quotes some log lines passes no check, and the word "panic" in it fails none', async () => {
+  const lines = ['Caches are synced', 'Starting workers'].map((text) => klog(MINUTE, text));
+  const report = ['Description of problem:', 'There is no panic: it is only slow.', ...lines, 'It should be quick.'];
+  const verdictsIn = async (text) => {
+    const [{ findings }] = (await judgePath(scratchFile('bug.txt', text), {}, new Scrubber())).judged;
+    return [...new Set(findings.map(({ verdict }) => verdict))].sort();
+  };
+  for (const between of ['\n', '\n  ', ` ${'and so on '.repeat(30)}`])
+    assert.deepEqual(await verdictsIn(report.join(between)), ['not-applicable']);
+  assert.deepEqual(await verdictsIn(lines.map((line) => `  ${line}`).join('\n')), ['not-applicable', 'passed']);
+});
+
+test('each problem names the file that shows it', async () => {
+  const files = {
+    'a.yaml': HEALTHY,
+    'b.yaml': dump(BROKEN),
+    'c.log': `${klog(MINUTE, 'Observed a panic: a')}\n`,
+    timestamp: TIMESTAMP,
+  };
+  const { judged } = await judgePath(scratch(files), {}, new Scrubber());
+  const named = judged.flatMap(({ problems }) => problems).map(({ check, file }) => `${check} ${file}`);
+  assert.deepEqual(named.sort(), ['no-panic c.log', 'operators-healthy b.yaml']);
 });
 
 test("a script or a test's output that quotes an object is no list", async () => {

@@ -15,7 +15,8 @@ import { keptOf } from './keep.js';
 import { folderOf, layoutRootOf, roleOf, type LogPlace, type Role } from './layout.js';
 import { withoutFormatting } from './log-lines.js';
 import { LogExcerpt } from './logs.js';
-import { readObjectFile } from './object-file.js';
+import { readObjectFile, readOperatorTable, type ObjectFile } from './object-file.js';
+import { PastedLog } from './pasted-log.js';
 import {
   formatOf,
   isNamedAsDocument,
@@ -158,11 +159,7 @@ export class Collector {
       );
     if (format === 'table')
       return skip(`a table, of which only that of oc get co can be judged. ${ADVICE}`, path === '');
-    if (format === 'log') {
-      const reading = this.readLog(file, content, role.root, { run: path });
-      // Nobody knows whose log it is, and it may be of no concern, so a flaw in it is none.
-      return path === '' ? reading : reading.catch(rethrowLimit);
-    }
+    if (format === 'log') return this.readPastedLog(file, content, role);
     if (format || path === '') return this.readObjects(file, content, role, format);
     if (isNamedAsArchive(path)) throw failure ?? new Error('it is no archive');
     // It broke before it could show what it is.
@@ -189,27 +186,52 @@ export class Collector {
   }
 
   private async readLog(file: DumpFile, content: UnpackedContent, root: string, place: LogPlace): Promise<void> {
-    const log = new LogExcerpt(place);
+    const log = new LogExcerpt(place, file.path);
     try {
       await eachLine(file.name, content.chunks, (line) => log.add(line));
     } finally {
       log.finish();
-      this.sawCluster ||= log.lines > 0 && (log.isOfController || file.path === '');
-      if (log.isOfController) {
-        const part = place.namespace ? this.partAt('logs', root, file) : this.loosePart('logs', root, file);
-        part.addLog(log);
-      } else if (file.path === '') {
-        const message = `${file.name}: a log, but nothing in it shows it to be an operator's.`;
-        this.problems.push({ path: '', message, needed: false });
-      }
+      this.sawCluster ||= log.lines > 0;
+      this.partAt('logs', root, file).addLog(log);
     }
-    if (log.isOfController) this.budget.keep(log.size);
+    this.budget.keep(log.size);
+  }
+
+  private async readPastedLog(file: DumpFile, content: UnpackedContent, role: Role): Promise<void> {
+    const { path, name } = file;
+    const log = new LogExcerpt({ run: path }, path);
+    const pasted = new PastedLog(log);
+    const failure = await eachLine(name, content.chunks, (line, number) => pasted.add(line, number)).then(
+      () => undefined,
+      (error: unknown) => ({ error }),
+    );
+    log.finish();
+    const { table } = pasted;
+    const partsBefore = this.parts.length;
+    if (table !== undefined) this.keepFile(readOperatorTable(name, table), file, role);
+    this.sawCluster ||= log.lines > 0 && (log.isOfController || path === '');
+    if (log.isOfController) {
+      this.loosePart('logs', role.root, file).addLog(log);
+      this.budget.keep(log.size);
+    } else if (path === '' && table === undefined) {
+      this.problems.push({
+        path,
+        message: `${name}: a log, but nothing in it shows it to be an operator's.`,
+        needed: false,
+      });
+    }
+    for (const part of this.parts.slice(partsBefore)) part.isQuoted = pasted.isQuoted;
+    // A flaw in the log of some other program is of no concern.
+    if (failure && (log.isOfController || path === '')) throw failure.error;
+    rethrowLimit(failure?.error);
   }
 
   private async readObjects(file: DumpFile, content: UnpackedContent, role: Role, format?: Format): Promise<void> {
-    const { lists, fault } = await readObjectFile(file, content, role, format);
+    this.keepFile(await readObjectFile(file, content, role, format), file, role);
+  }
 
-    const [malformed] = lists.flatMap((list) => this.keepAll(list, this.partFor(file, role)));
+  private keepFile({ lists, fault }: ObjectFile, file: DumpFile, role: Role): void {
+    const [malformed] = lists.flatMap((list) => this.keepAll(list, this.partFor(file, role), file.path));
     const namespace = 'namespace' in role ? role.namespace : undefined;
     if (fault) this.problems.push({ path: file.path, namespace, isLoose: role.is === 'loose', ...fault });
     else if (malformed) throw new InputError(`${file.name}: ${malformed}.`);
@@ -229,13 +251,13 @@ export class Collector {
   }
 
   /** Returns what was wrong with those that could not be kept. */
-  private keepAll(objects: KubeObject[], part: Gather): string[] {
+  private keepAll(objects: KubeObject[], part: Gather, path: string): string[] {
     this.sawCluster ||= objects.length > 0 || part.layout === 'must-gather';
     const malformed: string[] = [];
     for (const object of withoutIdleEvents(objects)) {
       try {
         const kept = keptOf(object, this.moreGroups, this.scrubber, this.budget);
-        if (kept) part.addObject(kept);
+        if (kept) part.addObject(kept, path);
       } catch (error) {
         rethrowLimit(error);
         malformed.push(`${object.kind} ${object.metadata.name} is malformed (${messageOf(error)})`);

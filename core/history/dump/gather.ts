@@ -52,11 +52,15 @@ export type DumpLayout = 'must-gather' | 'Insights archive' | 'lists' | 'logs';
 /** What was collected of one cluster at one time, or a part of that. */
 export class Gather {
   readonly objects = new Map<string, KubeObject>();
+  /** The path in the dump of the file that each object is from. */
+  readonly files = new WeakMap<KubeObject, string>();
   readonly logs = new Map<string, LogExcerpt>();
   /** From the nearest `timestamp` file. */
   startedAt: number | undefined;
   /** It is one file, which no layout names. */
   isLoose = false;
+  /** All of it is quoted in a text, such as a bug report. That can show trouble, but not its absence. */
+  isQuoted = false;
 
   constructor(
     readonly layout: DumpLayout,
@@ -68,7 +72,8 @@ export class Gather {
     readonly archives: string[],
   ) {}
 
-  addObject(object: KubeObject): void {
+  addObject(object: KubeObject, file = ''): void {
+    this.files.set(object, file);
     const { apiVersion, kind, metadata } = object;
     const key = `${apiVersion} ${kind} ${metadata.namespace ?? ''}/${metadata.name}`;
     const kept = this.objects.get(key);
@@ -83,9 +88,10 @@ export class Gather {
   }
 
   absorb(other: Gather): void {
-    for (const object of other.objects.values()) this.addObject(object);
+    for (const object of other.objects.values()) this.addObject(object, other.files.get(object));
     for (const log of other.logs.values()) this.addLog(log);
     this.startedAt ??= other.startedAt;
+    this.isQuoted &&= other.isQuoted;
   }
 
   ofKind<T extends KubeObject>(kind: string): T[] {

@@ -47,6 +47,8 @@ const LOGS = [
 
 const INSIGHTS = Object.entries({
   ClusterOperator: 'config/clusteroperator/[^/]+',
+  // An operator's own resource, under GROUP/KIND, which names its kind itself.
+  '': 'config/clusteroperator/[^/]+\\.[a-z]+/[^/]+/.+\\.json',
   ClusterVersion: 'config/version(?:\\.json)?',
   Infrastructure: 'config/infrastructure(?:\\.json)?',
   Node: 'config/node/[^/]+',

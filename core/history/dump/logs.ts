@@ -1,19 +1,11 @@
 import type { LogEntry } from '../entries.js';
 
 import type { LogPlace } from './layout.js';
-import {
-  fullTimeOf,
-  isControllerLine,
-  isDated,
-  klogTimeOf,
-  STAMP_LENGTH,
-  withoutFormatting,
-  withoutKubeletStamp,
-  withoutPrefix,
-} from './log-lines.js';
+import { fullTimeOf, isControllerLine, isDated, klogTimeOf, STAMP_LENGTH, withoutKubeletStamp } from './log-lines.js';
 
-/** The lines that a check may read: announced Events, updates by the cluster-version operator, and last words. */
-const RELEVANT = /[Uu]pdat(ed|ing)|OperatorStatusChanged|new revision|panic|Error: |fatal error: |F\d{4} \d\d:/;
+/** The lines that a check may read: announced Events and statuses, updates by the cluster-version operator, and last words. */
+const RELEVANT =
+  /[Uu]pdat(ed|ing)|OperatorStatusChanged|clusteroperator\/\S+ diff |new revision|panic|Error: |fatal error: |F\d{4} \d\d:/;
 /** The stack that follows says where it happened. */
 const PANIC = /panic|fatal error: /;
 const LINES_AFTER_PANIC = 30;
@@ -35,12 +27,17 @@ export class LogExcerpt {
   lines = 0;
   /** A log that lies by itself has to show that it is an operator's. */
   isOfController: boolean;
+  private panickedAt = -Infinity;
   private kept: KeptLine[] = [];
   private dated = '';
   private last = '';
   private owed = 0;
 
-  constructor(readonly place: LogPlace) {
+  constructor(
+    readonly place: LogPlace,
+    /** Its path in the dump. */
+    readonly file: string,
+  ) {
     this.isOfController = place.namespace !== undefined;
   }
 
@@ -53,14 +50,28 @@ export class LogExcerpt {
     return fullTimeOf(this.dated);
   }
 
-  add(raw: string): void {
-    const line = this.place.namespace === undefined ? withoutPrefix(withoutFormatting(raw)) : raw;
+  /** Whether the lines that come now are likely to be a panic's stack. */
+  get isInPanic(): boolean {
+    return this.lines - this.panickedAt <= LINES_AFTER_PANIC;
+  }
+
+  get hasPanic(): boolean {
+    return this.panickedAt > 0;
+  }
+
+  holds(text: string): boolean {
+    return this.kept.some(({ line }) => line.includes(text));
+  }
+
+  add(line: string): void {
     if (line.trim() === '') return;
     this.lines++;
     this.isOfController ||= isControllerLine(line);
     if (isDated(line)) this.dated = line;
     const isRelevant = RELEVANT.test(line);
     if (isRelevant && PANIC.test(line)) this.owed = LINES_AFTER_PANIC + 1;
+    if (isRelevant && /Observed a panic|^(panic|fatal error): /.test(withoutKubeletStamp(line)))
+      this.panickedAt = this.lines;
     if (isRelevant || this.owed > 0) this.keep(line);
     else this.last = line;
   }

@@ -10,7 +10,7 @@ import { fromInsights } from './insights.js';
 import type { Role } from './layout.js';
 import { withoutFormatting } from './log-lines.js';
 import { parseOperatorTable } from './operator-table.js';
-import { parseDocuments, type Parsed } from './parse.js';
+import { parseDocuments, type Flaw, type Parsed } from './parse.js';
 import { isBareBeginning, isNamedForOperators, seemsNeeded, withoutNoise, type Format } from './sniff.js';
 
 /** What a YAML or JSON file gave, and what is wrong with it if it is of concern. */
@@ -24,6 +24,15 @@ function parseNeeded(text: string, role: Role): Parsed {
   const parsed = parseDocuments(needed);
   // A flaw is reported with its line in the whole file.
   return parsed.flaw && needed !== text ? parseDocuments(text) : parsed;
+}
+
+const unreadable = (reason: string, flaw?: Flaw) =>
+  `${flaw ? `, line ${flaw.line}` : ''}: truncated or unreadable (${reason})`;
+
+/** For a table that stands among the lines of a log. */
+export function readOperatorTable(name: string, text: string): ObjectFile {
+  const { lists, flaw } = objectsIn(text, parseOperatorTable(text), false);
+  return { lists, fault: flaw && { message: `${name}${unreadable(flaw.reason, flaw)}.`, needed: true } };
 }
 
 export async function readObjectFile(
@@ -53,7 +62,7 @@ export async function readObjectFile(
       isStrict || (parsed.isYaml && (isNamedForOperators(path) || isBareBeginning(text))),
     );
     const reason = error ? messageOf(error) : flaw?.reason;
-    if (reason) return faulty(lists, `${flaw ? `, line ${flaw.line}` : ''}: truncated or unreadable (${reason})`);
+    if (reason) return faulty(lists, unreadable(reason, flaw));
     // CI leaves an empty file wherever a request timed out.
     return text.trim() === '' && !isGivenAlone ? faulty(lists, ': empty', role.is !== 'loose') : { lists };
   } catch (error) {

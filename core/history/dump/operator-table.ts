@@ -1,5 +1,6 @@
+import { quote } from '../../base/text.js';
 import type { KubeObject } from '../../kube/types.js';
-import type { Parsed } from './parse.js';
+import type { Flaw, Parsed } from './parse.js';
 
 // The table of `oc get clusteroperators`, as people paste it: indented or quoted, with or without its head, its columns
 // aligned or run together.
@@ -17,7 +18,30 @@ const ROW = new RegExp(
 );
 const WHOLE_ROW = new RegExp(`${NAME}${VERSION}(?:${GAP}${STATUS}){3}\\b`, 'm');
 
-export const isOperatorTable = (text: string) => HEAD.test(text) || WHOLE_ROW.test(text);
+/** What is surely a row, however it is marked up: under a head two statuses side by side, and elsewhere a version and three. */
+const LIKE_ROW = {
+  underHead: /\b(true|false|unknown)[^\w,/]+(true|false|unknown)\b|^\W*[\w-]+\W+\d+\.\d+\.\d\S*\s.*\b(True|False)\s/i,
+  alone: /\s\d+\.\d+\.\d\S*([^\w\n]+(true|false|unknown)\b){3}/i,
+};
+
+/** Without the emphasis of Markdown, HTML or Jira, a table's bars, and a bullet or an arrow at the start. */
+function withoutMarks(text: string): string {
+  return text.replace(/<\/?[a-z]+>|\{color[^}\n]*\}|[*_`~|]/g, ' ').replace(/^[^\w\n]+/gm, '');
+}
+
+export const isOperatorTable = (text: string) =>
+  HEAD.test(withoutMarks(text)) || LIKE_ROW.alone.test(text) || WHOLE_ROW.test(text);
+
+function splitRow(line: string) {
+  const { name, version, statuses = '', message } = ROW.exec(line)?.groups ?? {};
+  return { name, version, given: statuses.split(/\s+/).filter(Boolean), message };
+}
+
+/** A row is read as it stands, which keeps its message and its columns, unless it is whole only without its marks. */
+function readRow(line: string) {
+  const forms = [line, withoutMarks(line)].map(splitRow);
+  return forms.find(({ given }) => given.length === TYPES.length) ?? splitRow(line);
+}
 
 function clusterOperatorOf(
   name: string,
@@ -38,30 +62,35 @@ function clusterOperatorOf(
 function statusesUnder(head: string, row: string, expected: number): string[] | undefined {
   const columns = [...head.matchAll(/AVAILABLE|PROGRESSING|DEGRADED|FAILING/g)].map(({ index }) => index);
   const statuses = columns.map((column) => new RegExp(`^${STATUS}`).exec(row.slice(column))?.[0] ?? '');
-  return statuses.filter(Boolean).length === expected ? statuses : undefined;
+  const isBlankOrStatus = columns.every((column, index) => statuses[index] || row.charAt(column).trim() === '');
+  return isBlankOrStatus && statuses.filter(Boolean).length === expected ? statuses : undefined;
 }
 
-/** A ClusterOperator for each row. What stands around the table, and the rest of a wrapped message, are passed over. */
+/**
+ * A ClusterOperator for each row. What stands around the table, and the rest of a wrapped message, are passed over.
+ * A line that looks like a row and cannot be read is a flaw: it may be the one that shows the trouble.
+ */
 export function parseOperatorTable(text: string): Parsed {
   const items: KubeObject[] = [];
-  const documents = [{ apiVersion: 'v1', kind: 'List', items }];
+  let flaw: Flaw | undefined;
   let head: string | undefined;
   let mayBeWrapped = false;
   for (const [index, line] of text.split(/\r\n?|\n/).entries()) {
-    if (HEAD.test(line)) head = line;
+    if (HEAD.test(withoutMarks(line))) head = line;
     else if (/^[\s>]*(NAME(SPACE)?\s|$)/.test(line)) head = undefined;
-    const { name, version, statuses: words = '', message } = ROW.exec(line)?.groups ?? {};
-    const given = words.split(/\s+/).filter(Boolean);
+    const { name, version, given, message } = readRow(line);
     // An operator that has never reported has only its name, which `oc` pads.
     const isSilent = !message && (!mayBeWrapped || /\s\s$/.test(line));
-    const isRow = head ? given.length > 0 || isSilent : version && given.length === TYPES.length;
-    if (!name || !isRow) continue;
+    const isRow =
+      name !== undefined && (head ? given.length > 0 || isSilent : version && given.length === TYPES.length);
+    if (!isRow && !LIKE_ROW[head ? 'underHead' : 'alone'].test(line)) continue;
     const statuses = given.length === TYPES.length ? given : statusesUnder(head ?? '', line, given.length);
     // A table that was cut lacks the padding of the columns that follow.
-    if (!statuses || (given.length < TYPES.length && text.endsWith(line) && !/\s\s$/.test(line)))
-      return { documents, isYaml: false, flaw: { line: index + 1, reason: 'a row of the table lacks a status' } };
-    items.push(clusterOperatorOf(name, version, statuses, message?.trim() || undefined));
+    const isCut = given.length < TYPES.length && text.endsWith(line) && !/\s\s$/.test(line);
+    if (isRow && statuses && !isCut)
+      items.push(clusterOperatorOf(name, version, statuses, message?.trim() || undefined));
+    else flaw ??= { line: index + 1, reason: `this row of the table is not understood: ${quote(line, 100)}` };
     mayBeWrapped = Boolean(message);
   }
-  return { documents, isYaml: false };
+  return { documents: [{ apiVersion: 'v1', kind: 'List', items }], isYaml: false, flaw };
 }

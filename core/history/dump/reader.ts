@@ -62,14 +62,19 @@ export async function readDump(
   for (const part of parts) part.startedAt = startOf(part, collector);
   const gathers = grouped(parts.filter(isCurrent));
   if (gathers.length === 0) gathers.push(new Gather('lists', '', '', []));
-  const indexes = gathers.map((gather) => replay(gather, descriptions, consumer));
+  const replayed = gathers.map((gather) => replay(gather, descriptions, consumer));
   const ofConcern = problems.filter(({ namespace, log }) =>
-    indexes.some((index) => (log ? isJudgedLog(log, index) : isJudged(namespace, index))),
+    replayed.some(({ index }) => (log ? isJudgedLog(log, index) : isJudged(namespace, index))),
   );
   return {
     unreadable: ofConcern.filter(({ needed }) => needed).map(({ message }) => message),
     skipped: [
       ...ofConcern.filter(({ needed }) => !needed).map(({ message }) => message),
+      ...replayed.flatMap(({ strayPanics }) =>
+        strayPanics.map(
+          (file) => `${file}: a log with a panic, but of no pod in the dump. To judge it, give it by itself.`,
+        ),
+      ),
       ...(older > 0
         ? [`${count(older, 'older Insights archive')} in insights-data, since the must-gather is newer.`]
         : []),

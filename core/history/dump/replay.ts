@@ -1,11 +1,13 @@
+import { describeObject } from '../../kube/resources.js';
 import type { KubeEvent } from '../../kube/types.js';
 import { resourceOf } from '../../openshift/known-resources.js';
 import { OperatorIndex } from '../../openshift/operators/operator-index.js';
 import type { OperatorDescription } from '../../openshift/operators/operator.js';
 import { SHARED_NAMESPACES } from '../../openshift/operators/overrides.js';
+import { announcedWrite } from '../announcements.js';
 import { RECORDING_FORMAT } from '../entries.js';
 import { overviewOf } from '../overview.js';
-import type { Consumer } from '../recording/reader.js';
+import type { Consumer, FileFinder } from '../recording/reader.js';
 import { operatorsOf } from './dump-operators.js';
 import type { Gather } from './gather.js';
 import type { LogPlace } from './layout.js';
@@ -29,8 +31,29 @@ export function isJudgedLog({ namespace, container, run }: LogPlace, index: Oper
   );
 }
 
+export interface Replayed {
+  index: OperatorIndex;
+  /** The files with a panic that were not judged, since nothing says whose logs they are. */
+  strayPanics: string[];
+}
+
+/** The log that has the line, or else the file of the Event that announces the object's updates, or of the object. */
+function fileHolding(
+  gather: Gather,
+  { check, object, proof: [line] = [] }: Parameters<FileFinder>[0],
+): string | undefined {
+  const log = line === undefined ? undefined : [...gather.logs.values()].find((one) => one.holds(line));
+  if (log || object === undefined) return log?.file;
+  const isHolder = (one: KubeEvent) =>
+    check === 'no-hot-loop'
+      ? announcedWrite(one.message ?? '')?.object === object
+      : describeObject({ kind: one.kind ?? '', ...one.metadata }) === object;
+  const holder = [...gather.objects.values()].find(isHolder);
+  return holder && gather.files.get(holder);
+}
+
 /** Turns a gather into a history: each object as found, the log lines that were kept, and one tick at its time. */
-export function replay(gather: Gather, descriptions: OperatorDescription[], consumer: Consumer): OperatorIndex {
+export function replay(gather: Gather, descriptions: OperatorDescription[], consumer: Consumer): Replayed {
   const operators = operatorsOf(gather, descriptions);
   const index = new OperatorIndex(operators);
   const objects = [...gather.objects.values()].filter(
@@ -53,21 +76,25 @@ export function replay(gather: Gather, descriptions: OperatorDescription[], cons
       ? []
       : `${config.kind} ${config.name}`,
   );
-  const observe = consumer({
-    t: 0,
-    startedAt: new Date(0).toISOString(),
-    format: RECORDING_FORMAT,
-    snapshot: true,
-    operators,
-    overview: {
-      layout: gather.layout,
-      path: gather.path,
-      ...overview,
-      missing: [...missing, ...unfound],
-      time: tick === 0 ? undefined : new Date(tick).toISOString().replace(/\.\d+/, ''),
-      timeIsGuessed: gather.startedAt === undefined,
+  const observe = consumer(
+    {
+      t: 0,
+      startedAt: new Date(0).toISOString(),
+      format: RECORDING_FORMAT,
+      snapshot: true,
+      operators,
+      overview: {
+        layout: gather.layout,
+        path: gather.path,
+        ...overview,
+        missing: [...missing, ...unfound],
+        time: tick === 0 ? undefined : new Date(tick).toISOString().replace(/\.\d+/, ''),
+        timeIsGuessed: gather.startedAt === undefined,
+        ...(gather.isQuoted && { isExcerpt: true }),
+      },
     },
-  });
+    (problem) => fileHolding(gather, problem),
+  );
   // The checks count an object's updates as they come, so its Events come in order.
   const lastSeen = (object: KubeEvent) => Date.parse(object.lastTimestamp ?? '') || 0;
   const dated = objects.map((object) => ({ object, at: lastSeen(object) })).sort((a, b) => a.at - b.at);
@@ -77,5 +104,5 @@ export function replay(gather: Gather, descriptions: OperatorDescription[], cons
   }
   for (const line of lines) observe(line);
   observe({ t: tick, tick });
-  return index;
+  return { index, strayPanics: allLogs.filter((log) => log.hasPanic && !logs.includes(log)).map(({ file }) => file) };
 }

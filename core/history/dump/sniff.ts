@@ -1,3 +1,4 @@
+import { holdsLogLine } from './line-finder.js';
 import { isControllerLine, isDated, withoutPrefix } from './log-lines.js';
 import { isOperatorTable } from './operator-table.js';
 import { NEEDED_KINDS } from './shapes.js';
@@ -47,6 +48,13 @@ function startOfDocument(text: string): number {
   return /^(<|#!)/.test(preamble) || words.length > LONGEST_PREAMBLE ? -1 : start;
 }
 
+/** Wherever in their lines they start. Another tool's document, page or script counts only if it is little else. */
+function hasLogLines(path: string, lines: string[], documentStart: number): boolean {
+  const found = lines.filter((line) => holdsLogLine(line) || /Observed a panic|\bgoroutine \d+ \[running/.test(line));
+  const isOfTool = documentStart === 0 || isNamedAsDocument(path) || /^(<|#!)/.test(lines[0] ?? '');
+  return found.length > (isOfTool ? lines.filter(Boolean).length / 2 : 0);
+}
+
 /** A `description` is what `oc describe` prints, and a `table` is that of any other resource. Neither can be judged. */
 export type Format = 'objects' | 'operator table' | 'log' | 'description' | 'table';
 
@@ -58,8 +66,10 @@ export function formatOf(path: string, text: string): Format | undefined {
   const isList = start !== -1 && /^\W*items\W/m.test(text);
   if (!isList && lines.some((line) => isDated(line) && isControllerLine(line))) return 'log';
   if (start !== -1 && API_FIELD.test(text) && FROM_SERVER.test(text)) return 'objects';
+  const isDescription = /^Name: +\S+\r?\n(.*\r?\n)*?(Namespace|Labels):/m.test(text);
+  if (!isDescription && !NEEDED_NAME.test(path) && hasLogLines(path, lines, start)) return 'log';
   if (isOperatorTable(text)) return 'operator table';
-  if (/^Name: +\S+\r?\n(.*\r?\n)*?(Namespace|Labels):/m.test(text)) return 'description';
+  if (isDescription) return 'description';
   if (NEEDED_NAME.test(path)) return 'objects';
   if (start !== 0 && lines.some((line) => isDated(line) || STACK.test(line))) return 'log';
   if (/^(NAMESPACE +)?NAME {2,}[A-Z]/m.test(text)) return 'table';

@@ -5,7 +5,7 @@ import { eachLine } from '../lines.js';
 import { migrationFromFormat1 } from './format-1.js';
 
 /** Whoever wants a history: it is opened with the header, and then gets each entry. */
-export type Consumer = (header: Header) => (entry: Entry) => void;
+export type Consumer = (header: Header, findFile?: FileFinder) => (entry: Entry) => void;
 
 /** What a reader left out, as a sentence for each file. */
 export interface Omissions {
@@ -90,3 +90,10 @@ export async function readRecording(
     unreadable.push(`${name}: it ends before its scenario did. The file is truncated, or the run was killed.`);
   return { unreadable, skipped: [] };
 }
+
+/** For a dump: the path in it of the file that shows a problem. */
+export type FileFinder = (problem: {
+  check: string;
+  object?: string | undefined;
+  proof?: string[] | undefined;
+}) => string | undefined;

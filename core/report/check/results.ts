@@ -13,6 +13,8 @@ export interface CheckProblem {
   message: string;
   /** The log lines that prove it. */
   proof?: string[] | undefined;
+  /** In a folder or an archive: the file that shows it. */
+  file?: string | undefined;
   /** Where several clusters were read: the `path` of the one that has it. */
   path?: string | undefined;
 }
@@ -32,6 +34,8 @@ export interface CheckResults {
   format: typeof CHECK_FORMAT;
   verdict: Verdict;
   reason: string;
+  /** The path that was given. Absent for a live cluster. */
+  input?: string;
   read: Overview[];
   unreadable: string[];
   skipped: string[];
@@ -111,10 +115,13 @@ export function checkResultsOf(all: Judged[], unreadable: string[], skipped: str
   const findings = [...checks].map((check) => combined(check, all));
   const [problems, warnings] = [merged(all, 'problems'), merged(all, 'warnings')];
   const verdicts = findings.map(({ verdict }) => verdict);
+  const isExcerpt = all.length > 0 && all.every(({ overview }) => overview.isExcerpt);
   return {
     format: CHECK_FORMAT,
     verdict: worstOf(unreadable.length > 0 ? [...verdicts, 'inconclusive'] : verdicts),
-    reason: reasonOf(findings, problems, warnings, unreadable),
+    reason:
+      (isExcerpt && problems.length === 0 ? 'Nothing to judge: the input only quotes some lines of a log. ' : '') +
+      reasonOf(findings, problems, warnings, unreadable),
     read: all.map(({ overview }) => overview),
     unreadable,
     skipped,

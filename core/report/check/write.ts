@@ -11,15 +11,15 @@ import type { JunitNames } from '../results.js';
 import { pageOf } from '../summary/frame.js';
 import { factList, list, message, proof, table } from '../summary/parts.js';
 import { findingRow } from '../summary/scenario.js';
-import { measurementOf, VERDICT_WORDS } from '../wording.js';
+import { knownFacts, measurementOf, VERDICT_WORDS } from '../wording.js';
 import { inReadingOrder, type CheckProblem, type CheckResults } from './results.js';
 import { omissionFacts, overviewFacts } from './wording.js';
 
 const FILES = [OUTPUT.junit, OUTPUT.summary];
 
-function problemRow({ check, operator, message: text, proof: lines, path }: CheckProblem) {
+function problemRow({ check, operator, message: text, proof: lines, path, file }: CheckProblem) {
   return markup`<td class="name"><b>${operator ?? '–'}</b></td><td class="name"><code>${check}</code></td>
-<td class="wide">${path && markup`<p class="dim">In ${path}</p>`}${message(text)}${proof(lines)}</td>`;
+<td class="wide">${message(text)}${(file ?? path) && markup`<p class="dim">In <code>${file ?? path}</code></p>`}${proof(lines)}</td>`;
 }
 
 function checkPage(results: CheckResults): string {
@@ -45,6 +45,7 @@ function checkPage(results: CheckResults): string {
       reason,
       meaning: verdict !== 'failed' && verdict !== 'passed' && VERDICT_WORDS[verdict].meaning,
       facts: [
+        ...knownFacts([['Input', results.input]]),
         ...(only ? overviewFacts(only) : []),
         ...(read.length > 1 ? [['Read', `${count(read.length, 'cluster')}, each judged apart`]] : []),
         ['Suite', `ocp-recovery ${VERSION}`],
