@@ -1,5 +1,6 @@
 import { count, quote } from '../base/text.js';
 import { isObject, type LogEntry, type ObjectEntry } from '../history/entries.js';
+import { isPanicLine, PANIC } from '../history/panics.js';
 import { pods } from '../kube/resources.js';
 import type { Pod } from '../kube/types.js';
 import { logCommandOf } from '../openshift/operators/operator.js';
@@ -7,13 +8,10 @@ import { containersOf, isOperatorPod, type ContainerStatus } from '../openshift/
 import { notCollected, type Check } from './check.js';
 import { ReleaseChanges } from './release-changes.js';
 
-const PANIC = /Observed a panic|^panic: |^fatal error: |http2?: panic serving /;
 /** The kubelet keeps only a log's end, which a long stack fills. Go exits with 2 on a panic. */
 const STACK = /^goroutine \d+ \[|^\t\S+\.go:\d+ \+0x/m;
 /** As klog writes it with fields, whose quotes would clash with ours. */
 const STRUCTURED = /^(Observed a panic)" .*?\bpanic="((?:[^"\\]|\\.)*)".*/;
-/** Go's HTTP server panics on purpose, to end a request that has timed out. */
-const DELIBERATE = /abort Handler|killing connection\/stream/;
 /** Some healthy builds panic once while their controllers start, and never again. */
 const START_UP = 15_000;
 /** Of the past, only recent panics count. In an install or an upgrade, only those that are repeated as well. */
@@ -78,7 +76,7 @@ export const noPanic: Check<'no-panic'> = {
 
     function observeLine(entry: LogEntry): void {
       lines++;
-      const isPanic = PANIC.test(entry.log) && !DELIBERATE.test(entry.log);
+      const isPanic = isPanicLine(entry.log);
       if (!isPanic && panics.size === 0) return;
       const at = entry.at === undefined || Number.isNaN(entry.at) ? entry.t : entry.at;
       const container = `${entry.namespace}/${entry.pod} ${entry.from}`;
@@ -108,7 +106,7 @@ export const noPanic: Check<'no-panic'> = {
       // In a scenario, an operand may rightly die of what we gave it.
       if (at === undefined || !operator || !(context.judgesPast || isOperatorPod(pod, operator))) return;
       const said = message.split('\n');
-      const start = said.findIndex((line) => PANIC.test(line) && !DELIBERATE.test(line));
+      const start = said.findIndex(isPanicLine);
       if (start === -1 && !(exitCode === 2 && STACK.test(message))) return;
 
       const { namespace, name } = pod.metadata;

@@ -21,7 +21,7 @@ export function escapeText(text: string): string {
 function render(content: Content): string {
   if (content instanceof Markup) return content.source;
   if (Array.isArray(content)) return content.map(render).join('');
-  if (typeof content === 'number') return String(Math.round(content * 10) / 10);
+  if (typeof content === 'number') return String(Math.round(content * 100) / 100);
   return content ? escapeText(content) : '';
 }
 

@@ -6,6 +6,9 @@ import type { Results } from './results.js';
 
 const NOTICE = '// Saved by ocp-recovery. Each run of the script replaces this file, so copy it before you edit it.\n';
 
+/** From the output folder. */
+export const specPath = (id: string): string => `${OUTPUT.steps}/${id}.spec.ts`;
+
 /** Writes the steps of each script as a spec, and those of `record` as a script too. No later run removes them. */
 export async function saveSteps({ scenarios }: Results, out: string): Promise<string[]> {
   const folder = join(out, OUTPUT.steps);

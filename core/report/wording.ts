@@ -47,13 +47,18 @@ export function describeCluster({ name, version, platform, topology }: ClusterSu
   return `${name} (${version}, ${platform}, ${topology})`;
 }
 
-export function labNotice({ lab, standIns = [], realOperators = [] }: ClusterSummary): string | undefined {
-  if (!lab) return undefined;
+export const LAB_CAUTION = 'This ran against the lab, so it is no verdict on OpenShift itself.';
+
+/** Which parts of a lab were stand-ins, and which were real. */
+export function labParts({ standIns = [], realOperators = [] }: ClusterSummary): string {
   return [
-    'This ran against the lab, so it is no verdict on OpenShift itself.',
     ...(standIns.length > 0 ? [`Stand-ins played: ${standIns.join(', ')}.`] : []),
     ...(realOperators.length > 0 ? [`Real operator builds: ${realOperators.join(', ')}.`] : []),
   ].join(' ');
+}
+
+export function labNotice(cluster: ClusterSummary): string | undefined {
+  return cluster.lab ? `${LAB_CAUTION} ${labParts(cluster)}`.trim() : undefined;
 }
 
 /** Leaves out the facts that have no value. */

@@ -125,7 +125,7 @@ test('a kubelet that never answers is waited for once, and not for each operator
   const names = ['one', 'two', 'three', 'four', 'five', 'six'];
   for (const name of names) await (await podIn(name, { name: `${name}-operator-1-a`, nodeName: 'dead' }))(RUNNING);
 
-  const operators = names.map((name) => ({ name, namespaces: [name], deployment: `${name}-operator` }));
+  const operators = names.map((name) => ({ name, deployment: { namespace: name, name: `${name}-operator` } }));
   const began = Date.now();
   const ended = await check([...flags, ...configWith({ operators })]);
   assert.equal(ended.of['no-panic'].verdict, 'inconclusive');

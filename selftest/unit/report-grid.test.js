@@ -98,7 +98,7 @@ describe("a sweep's page", needsChromium, () => {
         { ...FAILURE, ...hostile },
       ]),
     );
-    assert.equal(await frame.locator('#planted, [onmouseover], script').count(), 0);
+    assert.equal(await frame.locator('#planted, [onmouseover], main script').count(), 0);
     assert.match(await frame.locator('.mark a').getAttribute('title'), /onmouseover.*planted\.png/);
   });
 });

@@ -110,7 +110,7 @@ describe('the pages', needsChromium, () => {
   test('fold what passed, and show the proof, the pause and the rate of what failed', async () => {
     await open(PAGES[0]);
     assert.equal(await page.locator('#fine').isVisible(), false);
-    assert.match(await page.locator('.overview tbody tr').first().innerText(), /failed in 1 of 2 rounds \(50%\)/);
+    assert.match(await page.locator('.scenario summary').first().textContent(), /failed in 1 of 2 rounds \(50%\)/);
     assert.equal(await page.locator('.scenario.v-failed .cause .proof pre').innerText(), PROOF);
     const recovery = page.locator('tr', { hasText: '112 s: 15 s plus a pause of 97 s' });
     assert.deepEqual([await recovery.count(), await recovery.locator('.over').count()], [1, 0]);

@@ -167,7 +167,7 @@ test("a cluster's text stays text, in the terminal and in Prow", needsChromium, 
   assert.ok(!output.includes('\u001b'));
   await withPage([], async (page) => {
     const frame = await embedAsProw(page, readFileSync(join(out, 'trend-summary.html'), 'utf8'));
-    assert.equal(await frame.locator('#planted, script').count(), 0);
+    assert.equal(await frame.locator('#planted, main script').count(), 0);
     assert.match(await frame.locator('.grid thead').innerText(), /<img src=x/);
   });
 });

@@ -1,5 +1,5 @@
 import type { LogEntry } from '../entries.js';
-
+import { isPanicLine } from '../panics.js';
 import type { LogPlace } from './layout.js';
 import { fullTimeOf, isControllerLine, isDated, klogTimeOf, STAMP_LENGTH, withoutKubeletStamp } from './log-lines.js';
 
@@ -70,8 +70,7 @@ export class LogExcerpt {
     if (isDated(line)) this.dated = line;
     const isRelevant = RELEVANT.test(line);
     if (isRelevant && PANIC.test(line)) this.owed = LINES_AFTER_PANIC + 1;
-    if (isRelevant && /Observed a panic|^(panic|fatal error): /.test(withoutKubeletStamp(line)))
-      this.panickedAt = this.lines;
+    if (isRelevant && isPanicLine(withoutKubeletStamp(line))) this.panickedAt = this.lines;
     if (isRelevant || this.owed > 0) this.keep(line);
     else this.last = line;
   }

@@ -49,14 +49,14 @@ function allureStep(name: string, verdict: Verdict, details: Details, more: Part
 }
 
 function describeStep(step: Step, start: number): StepResult {
-  const { kind, title, outcome, command, departure, observed } = step;
+  const { kind, title, outcome, command, departure, observed, exitCode, output } = step;
   return allureStep(
     withMeasurement(
       `${kind === 'cleanup' ? 'Cleanup: ' : ''}${title}${outcome === 'stopped' ? ', stopped' : ''}`,
       step,
     ),
     STEP_VERDICTS[outcome],
-    { command, 'departs from the bug report': departure, observed },
+    { command, 'departs from the bug report': departure, observed, 'exit code': exitCode?.toString(), output },
     { start: start + Math.round(step.start), stop: start + Math.round(step.end) },
   );
 }

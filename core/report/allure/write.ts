@@ -27,7 +27,14 @@ function configOf(results: Results, scenarios: ScenarioResult[]): object {
     groupByMessage: false,
     expand: true,
   }));
-  const options = { singleFile: true, reportName: name, reportLanguage: 'en', groupBy: [], sections: ['charts'] };
+  const options = {
+    singleFile: true,
+    reportName: name,
+    reportLanguage: 'en',
+    groupBy: [],
+    defaultSortBy: 'status,asc',
+    sections: ['charts'],
+  };
   return {
     name,
     output: 'page',

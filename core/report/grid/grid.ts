@@ -5,13 +5,14 @@ import { markup, tooltip, type Content, type Markup } from '../markup.js';
 import { worstFirst } from '../outcome.js';
 import type { ScenarioResult } from '../results.js';
 import { anchorOf } from '../summary/links.js';
-import { folded, list, SIGNS } from '../summary/parts.js';
+import { cleanupChip, folded, list, SIGNS } from '../summary/parts.js';
+import { filtered } from '../summary/toolbar.js';
 import { LAW_MEANINGS, LAW_NAMES, LAWS } from './laws.js';
 import { gridTable } from './table.js';
 
 const LEGEND =
   'A time is how long the object took to heal. ↻ It healed only after a nudge. ! The operator turned Degraded instead. ' +
-  '✓ It did not have to heal, and the other laws held. △ There is a warning. ✕ A law was broken. (✕) A known failure. ' +
+  '✓ It did not have to heal, and the other laws held. △ There is a warning, or something stays changed. ✕ A law was broken. (✕) A known failure. ' +
   '? Inconclusive. ■ Blocked. – The server refused it. ×3 Three cases, of which the worst or slowest is shown. ' +
   'An empty cell was not tried: the disturbance does not suit the object, or the case was left out. Each other cell is a link.';
 
@@ -41,7 +42,7 @@ function cell(cases: ScenarioResult[]): Markup {
   if (!worst) return markup`<td title="Not tried"></td>`;
   const known = cases.find(({ knownFailure }) => knownFailure !== undefined);
   const shown = worst.verdict === 'passed' ? (known ?? worst) : worst;
-  const isWarned = shown.verdict === 'passed' && cases.some(({ warnings }) => warnings.length > 0);
+  const isWarned = shown.verdict === 'passed' && cases.some((one) => one.warnings.length > 0 || cleanupChip(one));
   const style = `v-${shown.verdict}${shown.knownFailure === undefined ? '' : ' known'}`;
   const stories = ordered.map(({ title, reason }) => `${title}. ${firstLine(reason)}`);
   return markup`<td class="mark ${style}"><a href="#${anchorOf(shown.id)}"${tooltip(stories.join('\n'))}>${signOf(shown)}${isWarned && ' △'}${cases.length > 1 && markup` <small>×${cases.length}</small>`}</a></td>`;
@@ -74,7 +75,7 @@ export function grid(cases: ScenarioResult[]): Content {
   const row = ([, ofObject]: [string, ScenarioResult[]]) => {
     const [{ kind, name } = { kind: '', name: '' }] = ofObject.map(partsOf);
     const cells = columns.map(([column]) => cell(ofObject.filter((each) => columnOf(each) === column)));
-    return markup`<tr><td class="object${ofObject.some(isFailed) && ' over'}"><span class="dim">${kind}</span> ${name}</td>${cells}</tr>\n`;
+    return markup`<tr${filtered(ofObject)}><td class="object${ofObject.some(isFailed) && ' over'}"><span class="dim">${kind}</span> ${name}</td>${cells}</tr>\n`;
   };
   const sections = failuresFirst([...groupBy(cases, sectionOf)].sort(([a], [b]) => a.localeCompare(b, 'en'))).map(
     ([heading, within]) => {

@@ -8,6 +8,7 @@ import { OUTPUT, replaceFile } from '../output.js';
 import { readResults } from '../read.js';
 import type { Results } from '../results.js';
 import { refuseForeignFiles } from '../own-files.js';
+import { saveSteps } from '../saved-steps.js';
 import { REPORT_FILES, writeReports } from '../write.js';
 
 /** Results may come from anywhere, so neither an id nor a recording's path may lead out of its folder. */
@@ -47,6 +48,11 @@ export async function mergeInto(dirs: string[], out: string): Promise<Results> {
         round.recording = await copyRecording(`${id}.round-${index + 1}`, round.recording, dir, out);
       scenario.recording = shown ? shown.recording : await copyRecording(id, recording, dir, out);
     }
+    // The summary links to each script's spec.
+    const saved = results.scenarios
+      .filter(({ id }) => /^\w[\w.-]*$/.test(id))
+      .map((one) => ({ ...one, script: undefined }));
+    await saveSteps({ ...results, scenarios: saved }, out);
     await writeReports(results, { out, allureResults: dirs.map((dir) => join(dir, OUTPUT.allureResults)), scratch });
   } finally {
     await rm(scratch, { recursive: true, force: true });

@@ -13,12 +13,15 @@ export function anchorOf(id: string): string {
   return isPlain ? id : `scenario-${createHash('sha1').update(id).digest('hex').slice(0, 12)}`;
 }
 
+export const stepAnchor = (id: string, number: number): string => `${anchorOf(id)}:step-${number}`;
+export const timelineAnchor = (id: string): string => `${anchorOf(id)}:timeline`;
+
 export function fileLink([label, path]: FileLink, anchor?: string): Content {
   return markup`<a class="file" href="${path.split('/').map(encodeURIComponent).join('/')}${anchor && `#${anchor}`}">${label}</a>`;
 }
 
 /** The path is from results.json, so it becomes a link only if it is plain and inside the output folder. */
-export function recordingLink(label: string, path: string): Content {
+export function outputLink(label: string, path: string): Content {
   return path.split('/').every((part) => /^[\w%-][\w%.-]*$/.test(part)) ? fileLink([label, path]) : label;
 }
 
@@ -29,5 +32,5 @@ export function summaryPathFrom(out: string, dir: string): string | undefined {
 }
 
 export function fileLinks(files: FileLink[]): Content {
-  return files.length > 0 && markup`<nav class="notice files">${files.map((file) => fileLink(file))}</nav>`;
+  return files.length > 0 && markup`<nav class="files">${files.map((file) => fileLink(file))}</nav>`;
 }

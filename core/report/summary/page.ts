@@ -2,26 +2,16 @@ import { firstLine } from '../../base/text.js';
 import { formatDuration } from '../../base/durations.js';
 import { GRID_STYLE } from '../grid/table.js';
 import { isCase, sweepSections } from '../grid/sweep-sections.js';
-import { markup, type Content, type Markup } from '../markup.js';
+import { markup, type Content } from '../markup.js';
 import { worstFirst } from '../outcome.js';
 import { commandToRepeat } from '../repeat.js';
 import type { Results, ScenarioResult } from '../results.js';
-import { pageOf } from './frame.js';
+import { elapsedMs, factsOf, LAB_CAUTION, labParts, partsOf, utc, VERDICT_WORDS } from '../wording.js';
+import { pageOf, type Banner } from './frame.js';
 import { anchorOf, type FileLink } from './links.js';
-import { bugLinks, cell, chip, list, table } from './parts.js';
+import { folded, list } from './parts.js';
 import { scenarioSection } from './scenario.js';
-import { factsOf, labNotice, partsOf, rateOf, recoveryTime, tally, VERDICT_WORDS } from '../wording.js';
-
-function overviewRow(scenario: ScenarioResult): Markup {
-  const { id, title, bugs, verdict, reason, cleanup, startedAt, durationMs } = scenario;
-  const remarks = [rateOf(scenario), verdict !== 'passed' && firstLine(reason)];
-  return markup`<td class="tight">${chip(verdict)}</td><td class="name"><a href="#${anchorOf(id)}"><code>${id}</code></a></td>
-<td class="wide"><b>${title}</b> ${cleanup === 'failed' && chip('failed', 'Cleanup failed')}${remarks.map(
-    (remark) => remark && markup`<p class="dim">${remark}</p>`,
-  )}</td>
-<td class="value">${bugLinks(bugs)}</td>${cell('tight', 'Recovery', recoveryTime(scenario))}
-${cell('tight', 'Took', startedAt && formatDuration(durationMs))}`;
-}
+import { toolbar, TOOLBAR_STYLE } from './toolbar.js';
 
 /** The run's reason quotes its worst scenario, which becomes a link. A case's id is too long to read, so it is put in words. */
 function linkedReason({ reason, scenarios }: Results): Content {
@@ -36,36 +26,58 @@ function linkedReason({ reason, scenarios }: Results): Content {
   return [reason.slice(0, start), words, reason.slice(start + quoteOf(worst).length)];
 }
 
-/** recovery-summary.html, for a run. `files` are those that it links to. */
-export function summaryPage(results: Results, files: FileLink[] = []): string {
-  const { verdict, leftOut } = results;
-  const { meaning } = VERDICT_WORDS[verdict];
-  const scenarios = worstFirst(results.scenarios.filter((scenario) => !isCase(scenario)));
-  const lab = labNotice(results.cluster);
-  const notices = [...(lab ? [['Lab', lab]] : []), ...partsOf(results)];
-  const overview = table(
-    '',
-    ['Verdict', 'Scenario', 'Expected', 'Bugs', 'Recovery', 'Took'],
-    scenarios.map(overviewRow),
-  );
-  const omissions = list(leftOut.map(({ id, reason }) => markup`<code>${id}</code>: ${reason}`));
+function bannerOf(results: Results): Omit<Banner, 'kind'> {
+  const { verdict, cluster, job } = results;
+  const lab = labParts(cluster);
+  const gist = [
+    cluster.name,
+    cluster.version,
+    !cluster.lab && cluster.platform,
+    job,
+    utc(results.startedAt),
+    formatDuration(elapsedMs(results)),
+  ];
+  return {
+    verdict,
+    ...(verdict === 'passed' ? { tally: results.reason } : { reason: linkedReason(results) }),
+    meaning: verdict !== 'failed' && verdict !== 'passed' && VERDICT_WORDS[verdict].meaning,
+    gist: gist.filter(Boolean).join(' · '),
+    facts: [...factsOf(results), ...partsOf(results), ...(lab ? [['In the lab', lab]] : [])],
+    notices: cluster.lab ? [['Lab', LAB_CAUTION]] : [],
+    command: commandToRepeat(results),
+  };
+}
 
-  const isSweep = results.scenarios.some(isCase);
+/** One line for each scenario, the worst first. Only a scenario that is the reader's one concern is unfolded. */
+function scenarioList(scenarios: ScenarioResult[], results: Results): Content {
+  const troubled = scenarios.filter(
+    ({ verdict, startedAt, cleanup }) =>
+      cleanup === 'failed' || (startedAt && verdict !== 'passed' && verdict !== 'not-applicable'),
+  );
+  const concerns = scenarios.length === 1 ? scenarios : troubled;
+  const sections = worstFirst(scenarios).map((scenario) =>
+    scenarioSection(scenario, results, { isOpen: concerns.length === 1 && concerns[0] === scenario }),
+  );
+  const columns = markup`<p class="columns"><span>Scenario</span><span class="time">Recovery</span><span class="time">Took</span></p>`;
+  return sections.length > 0 && markup`<section class="card overview list">${columns}${sections}</section>`;
+}
+
+/** recovery-summary.html, for a run or a sweep. `files` are those that it links to. */
+export function summaryPage(results: Results, files: FileLink[] = []): string {
+  const { leftOut, scenarios } = results;
+  const omissions = list(leftOut.map(({ id, reason }) => markup`<code>${id}</code>: ${reason}`));
+  const isSweep = scenarios.some(isCase);
   return pageOf(
-    {
-      kind: isSweep ? 'Sweep' : 'Run',
-      verdict,
-      tally: tally(results),
-      reason: linkedReason(results),
-      meaning: verdict !== 'failed' && meaning,
-      facts: factsOf(results),
-      notices,
-      command: commandToRepeat(results),
-      files,
-    },
-    markup`${overview && markup`<section class="card overview">${overview}</section>`}
-${sweepSections(results)}${scenarios.map((scenario) => scenarioSection(scenario, results))}
-${omissions && markup`<section class="card"><h3>Left out</h3>${omissions}</section>`}`,
-    isSweep ? GRID_STYLE : undefined,
+    { ...bannerOf(results), kind: isSweep ? 'Sweep' : 'Run', files },
+    [
+      toolbar(scenarios),
+      scenarioList(
+        scenarios.filter((scenario) => !isCase(scenario)),
+        results,
+      ),
+      sweepSections(results),
+      omissions && markup`<section class="card">${folded(`Left out (${leftOut.length})`, omissions)}</section>`,
+    ],
+    markup`${TOOLBAR_STYLE}${isSweep && GRID_STYLE}`,
   );
 }

@@ -32,12 +32,15 @@ export function message(text: string): Markup {
   return markup`<p>${firstLine(text)}</p>${rest && markup`<pre>${rest}</pre>`}`;
 }
 
+/** A row's cells, alone or with the attributes of the row. */
+export type TableRow = Markup | { attributes: Markup; cells: Markup };
+
 /** Nothing at all when there are no rows. */
-export function table(heading: string, columns: string[], rows: Markup[]): Content {
+export function table(heading: string, columns: string[], rows: TableRow[]): Content {
   if (rows.length === 0) return undefined;
   return markup`${heading && markup`<h3>${heading}</h3>`}<table>
 <thead><tr>${columns.map((name) => markup`<th>${name}</th>`)}</tr></thead>
-<tbody>${rows.map((row) => markup`<tr>${row}</tr>\n`)}</tbody></table>`;
+<tbody>${rows.map((row) => ('cells' in row ? markup`<tr${row.attributes}>${row.cells}</tr>\n` : markup`<tr>${row}</tr>\n`))}</tbody></table>`;
 }
 
 export function list(items: Content[]): Content {
@@ -51,6 +54,10 @@ export function folded(summary: Content, body: Content): Markup {
 /** On a phone a table has no head, so the cell says what it is. `label` must be words of our own. */
 export function cell(classes: string, label: string, content: Content): Markup {
   return markup`<td class="${classes}" data-label="${label}">${content}</td>`;
+}
+
+export function measureCells(measured: Content, limit: Content, isOver: boolean): Markup {
+  return markup`${cell(isOver ? 'value over' : 'value', 'Measured', measured)}${cell('value', 'Limit', limit)}`;
 }
 
 export function factList(pairs: string[][]): Content {
@@ -67,7 +74,13 @@ export function proof(lines: string[] = [], isFolded = false): Content {
 
 /** Why a scenario has its verdict, with the log lines that prove a failure. */
 export function cause(scenario: ScenarioResult, { isProofFolded = false } = {}): Markup {
-  return markup`<div class="cause v-${scenario.verdict}">${message(scenario.reason)}${proof(proofOf(scenario), isProofFolded)}</div>`;
+  return markup`<div class="cause sought v-${scenario.verdict}${scenario.verdict !== 'passed' && ' copyable'}">${message(scenario.reason)}${proof(proofOf(scenario), isProofFolded)}</div>`;
+}
+
+/** Nothing if the cluster was left as it was found. */
+export function cleanupChip({ cleanup }: ScenarioResult): Content {
+  if (cleanup === 'clean' || cleanup === 'repaired') return undefined;
+  return cleanup === 'failed' ? chip('failed', 'Cleanup failed') : chip('inconclusive', 'Something stays changed');
 }
 
 export function stepChip({ outcome }: Step): Markup {
@@ -77,7 +90,7 @@ export function stepChip({ outcome }: Step): Markup {
 
 export function stepDetails({ command, departure }: Step): Content {
   return [
-    command && markup`<pre class="command">${command}</pre>`,
+    command && markup`<pre class="command copyable">${command}</pre>`,
     departure && markup`<p class="departure"><b>Departs from the bug report:</b> ${departure}</p>`,
   ];
 }

@@ -10,6 +10,8 @@ export interface Axis {
   ticks: { x: number; label: string }[];
   /** Stretches that are drawn to a smaller scale than the rest. */
   squeezed: { from: number; to: number }[];
+  /** For the script that zooms: both ends in pixels, those of the part that is to scale, its first time, and its scale. */
+  geometry: string;
 }
 
 function clock(ms: number, step: number, end: number): string {
@@ -41,5 +43,5 @@ export function axisOf(phases: Timeline['phases'], end: number, left: number, wi
     ticks.push({ x: x(index * step), label: clock(index * step, step, end) });
   }
   const squeezed = [...(from > 0 ? [{ from: 0, to: from }] : []), ...(to < end ? [{ from: to, to: end }] : [])];
-  return { x, ticks, squeezed };
+  return { x, ticks, squeezed, geometry: [left, left + width, x(from), x(to), from, scale].join(' ') };
 }

@@ -1,5 +1,6 @@
 import { firstLine } from '../../base/text.js';
 import type { ScenarioResult } from '../results.js';
+import { PANICS } from './events.js';
 import { revisionsSubject } from './operators.js';
 
 const MOST_FLAGS = 4;
@@ -30,6 +31,7 @@ export function blamedIn({ verdict, reason, findings }: ScenarioResult): Set<str
   const names = [...failed.map(({ message }) => message), ...(verdict === 'failed' ? [reason] : [])].flatMap(namesIn);
   const blamed = names.flatMap((name) => [name, `${name.replace(/-\d+$/, '')}-N`]);
   const storms = failed.flatMap(({ check, message }) => (check === 'no-revision-storm' ? namesIn(message) : []));
+  if (failed.some(({ check }) => check === 'no-panic')) blamed.push(PANICS);
   // Every singleton is called this, and it is also an everyday word.
   return new Set([...blamed.filter((name) => name !== 'cluster'), ...storms.map(revisionsSubject)]);
 }

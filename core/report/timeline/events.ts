@@ -1,9 +1,12 @@
 import { announcementIn, type Announcement } from '../../history/announcements.js';
 import type { LogEntry, ObjectEntry } from '../../history/entries.js';
+import { isPanicLine } from '../../history/panics.js';
 import type { KubeEvent } from '../../kube/types.js';
 import { foldRows, Track, type Row } from './track.js';
 
 const SECTION = 'Events, from the API and from operator logs';
+/** The subject of the row of panics. */
+export const PANICS = 'logged panics';
 const MOST_COUNTS = 20_000;
 const MOST_TRACKED = 300;
 const MOST_SHOWN = 6;
@@ -17,6 +20,7 @@ export class EventRows {
   readonly #counts = new Map<string, number>();
   readonly #tracks = new Map<string, Track>();
   readonly #warnings = new Set<Track>();
+  readonly #panics = new Track(SECTION, 'a panic in the log', PANICS);
   readonly #rest = new Track('', '');
 
   observe({ t, type, object }: ObjectEntry<KubeEvent>, initial: boolean): void {
@@ -33,6 +37,7 @@ export class EventRows {
   }
 
   log({ t, at = t, log }: LogEntry): void {
+    if (at >= 0 && isPanicLine(log)) this.#panics.mark('fault', Math.min(at, t));
     const announcement = at >= 0 ? announcementIn(log) : undefined;
     if (announcement) this.#track(announcement).mark('logged', Math.min(at, t));
   }
@@ -47,7 +52,7 @@ export class EventRows {
       .sort((a, b) => rank(b) - rank(a) || times(b) - times(a))
       .map((track) => track.row(end));
     const others = foldRows(SECTION, 'all others', [...rows.splice(MOST_SHOWN), this.#rest.row(end)], (kind) => kind);
-    return Object.keys(others.marks).length > 0 ? [...rows, others] : rows;
+    return [this.#panics.row(end), ...rows, others].filter(({ marks }) => Object.keys(marks).length > 0);
   }
 
   #track({ reason, message }: Announcement): Track {

@@ -22,15 +22,15 @@ export function drawPhases(phases: Timeline['phases'], end: number, { x }: Axis,
 /** Takes two lines below `bottom` if a stretch is squeezed, and else one. */
 export function drawAxis({ x, ticks, squeezed }: Axis, top: number, bottom: number): Content {
   return [
-    ticks.map(
+    markup`<g class="ticks">${ticks.map(
       (tick) => markup`<path class="grid" d="M${tick.x} ${top + 18}V${bottom + 4}"/>
 <text class="dim" x="${tick.x}" y="${bottom + 16}" text-anchor="${tick.x > x(Infinity) - 8 ? 'end' : 'middle'}">${tick.label}</text>`,
-    ),
+    )}</g>`,
     squeezed.map(({ from, to }) => {
       const zigzag = 'l3 4l-3 4'.repeat(Math.floor((bottom - top) / 8));
       const [edge, anchor] = from === 0 ? [x(from), 'start'] : [x(to), 'end'];
-      return markup`<path class="rule" d="M${x(from === 0 ? to : from) - 1.5} ${top}${zigzag}"/>
-<text class="dim" x="${edge}" y="${bottom + 30}" text-anchor="${anchor}" font-style="italic">${formatDuration(to - from)}, not to scale</text>`;
+      return markup`<g class="plot"><path class="rule" d="M${x(from === 0 ? to : from) - 1.5} ${top}${zigzag}"/>
+<text class="dim" x="${edge}" y="${bottom + 30}" text-anchor="${anchor}" font-style="italic">${formatDuration(to - from)}, not to scale</text></g>`;
     }),
   ];
 }
@@ -39,7 +39,7 @@ export function drawFlag({ at, label }: Failure, { x }: Axis, room: number, y: n
   const text = `${shapes.fit(label, 200)} at ${formatDuration(at)}`;
   const width = text.length * 7 + 12;
   const left = Math.max(0, x(at) + width > room ? x(at) - width : x(at));
-  return markup`<path class="moment" d="M${x(at)} ${y}V${bottom}"/>
+  return markup`<g class="plot"><path class="moment" d="M${x(at)} ${y}V${bottom}"/></g>
 <rect class="red" x="${left}" y="${y}" width="${width}" height="17" rx="2"/>
 <text class="flag" x="${left + width / 2}" y="${y + 12.5}" text-anchor="middle">${text}</text>`;
 }

@@ -12,7 +12,7 @@ export const MARK_SHAPES: Record<Mark, { legend: string; path: string; width: nu
   created: { legend: 'created', path: 'm-4 0a4 4 0 1 0 8 0a4 4 0 1 0 -8 0', width: 5 },
   changed: { legend: 'changed', path: 'm0 -5v10', width: 3 },
   deleted: { legend: 'deleted', path: 'm-3.5 -3.5l7 7m0 -7l-7 7', width: 6 },
-  fault: { legend: 'restart or empty', path: 'm0 -6l6 11h-12z', width: 6 },
+  fault: { legend: 'panic, restart or empty', path: 'm0 -6l6 11h-12z', width: 6 },
   event: { legend: 'Event', path: 'm0 -4l4 4l-4 4l-4 -4z', width: 4 },
   logged: { legend: 'in the log', path: 'm0 -8v16', width: 4 },
 };
@@ -62,15 +62,26 @@ export function drawBursts(kind: Mark, bursts: Burst[], { x }: Axis, y: number):
     const teeth = Math.min(count, 1 + Math.floor((x(to) - x(from)) / MARK_SHAPES[kind].width));
     return Array.from({ length: teeth }, (_, index) => x(from + ((to - from) * index) / Math.max(1, teeth - 1)));
   });
-  return drawMark(kind, [...new Set(xs.map(Math.round))], y);
+  return drawMark(kind, [...new Set(xs.map((at) => Math.round(at * 100) / 100))], y);
 }
 
 export function drawBar(state: State, x: number, width: number, y: number, title = ''): Markup {
   const tip = title && markup`<title>${title}</title>`;
-  return markup`<rect class="${state}" x="${x}" y="${y - 6}" width="${Math.max(width, 2)}" height="12" rx="2">${tip}</rect>`;
+  return markup`<rect class="${state}" x="${x}" y="${y - 6}" width="${Math.max(width, 2)}"${width < 2 && markup` data-width="${width}"`} height="12" rx="2">${tip}</rect>`;
 }
 
-export function drawSpan([from, to, state, text]: Span, { x }: Axis, y: number): Markup {
+/** Spans overlap where several watches had a gap at once. They become one, so that their captions do not overprint. */
+export function drawSpans(spans: Span[], axis: Axis, y: number): Markup[] {
+  const apart: Span[] = [];
+  for (const span of spans.toSorted((a, b) => a[0] - b[0])) {
+    const last = apart.at(-1);
+    if (!last || span[0] >= last[1] || span[2] !== last[2]) apart.push(span);
+    else apart[apart.length - 1] = [last[0], Math.max(last[1], span[1]), last[2], last[3] === span[3] ? last[3] : ''];
+  }
+  return apart.map((span) => drawSpan(span, axis, y));
+}
+
+function drawSpan([from, to, state, text]: Span, { x }: Axis, y: number): Markup {
   const width = x(to) - x(from);
   const timed = [text, formatDuration(to - from)].filter(Boolean).join(' for ');
   const choices = state === 'steady' ? [text] : [timed, text, text.split(',', 1)[0] ?? ''];

@@ -13,6 +13,8 @@ interface Line {
   label: string;
   total: string;
   isBlamed: boolean;
+  /** The id in the page that its label leads to. */
+  anchor?: string | undefined;
   /** Draws its bars and marks around this height. */
   draw: (y: number) => Content;
 }
@@ -28,7 +30,7 @@ export class Sheet {
     public y: number,
   ) {}
 
-  add({ section, label, total, isBlamed, draw }: Line): void {
+  add({ section, label, total, isBlamed, anchor: target, draw }: Line): void {
     const { width, left, plot, isStacked } = this.layout;
     if (section !== this.section) this.begin(section);
     const top = this.y;
@@ -42,9 +44,11 @@ export class Sheet {
       index === 0 ? line : markup` <tspan x="14" dy="${TEXT_LINE}">${line}</tspan>`,
     );
     const [totalX, totalY, anchor] = isStacked ? [width - 4, top + 13, 'end'] : [left + plot + 8, middle + 4, 'start'];
+    const text = markup`<text class="${isBlamed && 'blamed'}${above}" x="14" y="${top + (isStacked ? 13 : 14)}">${words}<title>${label}</title></text>`;
+    const light = target && markup`<rect class="light" y="${top}" width="${width}" height="${height}" fill="none"/>`;
     this.body
-      .push(markup`<g class="${isBlamed && 'hot'}">${isBlamed && band}<path class="guide" d="M${left} ${middle}h${plot}"/>
-<text class="${isBlamed && 'blamed'}${above}" x="14" y="${top + (isStacked ? 13 : 14)}">${words}<title>${label}</title></text>${draw(middle)}
+      .push(markup`<g class="row${isBlamed && ' hot'}">${light}${isBlamed && band}<path class="guide" d="M${left} ${middle}h${plot}"/>
+${target ? markup`<a href="#${target}">${text}</a>` : text}<g class="plot">${draw(middle)}</g>
 <text class="${isBlamed ? 'blamed' : 'dim'}${above}" x="${totalX}" y="${totalY}" text-anchor="${anchor}">${total}</text></g>`);
     this.y += height;
   }

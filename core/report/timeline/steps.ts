@@ -7,6 +7,8 @@ const MOST_APART = 8;
 export interface StepRow {
   label: string;
   steps: Step[];
+  /** The number of its first step, counted from 1. */
+  first: number;
 }
 
 /** What went wrong tells most, and then what took longest. */
@@ -18,7 +20,7 @@ function weightOf({ outcome, start, end }: Step): number {
 export function stepRows(steps: Step[]): StepRow[] {
   const byWeight = steps.toSorted((a, b) => weightOf(b) - weightOf(a));
   const apart = new Set(steps.length > MOST_ROWS ? byWeight.slice(0, MOST_APART) : steps);
-  const rows: (StepRow & { first: number })[] = [];
+  const rows: StepRow[] = [];
   for (const [index, step] of steps.entries()) {
     const last = rows.at(-1);
     if (last && !apart.has(step) && !last.steps.some((each) => apart.has(each))) {

@@ -32,6 +32,7 @@ export const DEFINITIONS = new Markup(`<style>
 .tl .created,.tl .event,.tl .fault{stroke:${CARD};stroke-width:.6}
 .tl .created{fill:var(--green,#17703c)}.tl .event{fill:${PURPLE}}.tl .fault{fill:${RED}}
 .tl .changed,.tl .logged{stroke:${TEXT};stroke-width:1.5}.tl .deleted{stroke:${TEXT};stroke-width:2}
+.tl .band{fill:${BLUE};opacity:.15}.tl .lit .light{fill:${BLUE};opacity:.14}.tl a:hover text{fill:${BLUE};text-decoration:underline}
 .tl .hot .logged,.tl .hot .changed{stroke:${RED};stroke-width:2.5}
 </style><defs>
 ${texture('busy', 6, 'var(--amber-wash,#fdf3d8)', AMBER, 'M0 6L6 0')}

@@ -2,10 +2,12 @@ import { count } from '../../base/text.js';
 import { formatDuration } from '../../base/durations.js';
 import { markup, type Content, type Markup } from '../markup.js';
 import type { ScenarioResult, Step } from '../results.js';
+import { stepAnchor } from '../summary/links.js';
 import { axisOf, type Axis } from './axis.js';
 import { blamedIn, failuresOf } from './blame.js';
 import type { Timeline } from './builder.js';
 import { captionsOf } from './captions.js';
+import { PANICS } from './events.js';
 import { drawAxis, drawFlag, drawLegend, drawPhases } from './frame.js';
 import { FULL, PHONE, type PictureLayout } from './layout.js';
 import { REVISIONS } from './operators.js';
@@ -18,8 +20,9 @@ import { MARKS, totalOf, type Row } from './track.js';
 /** In pixels. */
 const LONGEST_FIGURE = 130;
 
-function tallyOf({ section, marks }: Row): string {
+function tallyOf({ section, subject, marks }: Row): string {
   const total = (kind: keyof Row['marks']) => totalOf(marks[kind]);
+  if (subject === PANICS) return count(total('fault'), 'panic');
   if (marks.logged) return `${total('logged')} in log, ${count(total('event'), 'Event')}`;
   if (marks.event) return count(total('event'), 'Event');
   if (section.startsWith(REVISIONS)) return marks.created ? count(total('created'), 'new revision') : '';
@@ -29,11 +32,13 @@ function tallyOf({ section, marks }: Row): string {
 }
 
 function drawStep({ kind, outcome, start, end }: Step, { x }: Axis, y: number): Markup {
-  const width = Math.max(3, x(end) - x(start));
-  if (outcome === 'failed') return shapes.drawBar('bad', x(start), width, y);
-  if (outcome === 'stopped') return markup`<path class="wait stopped" d="M${x(start)} ${y - 4}v8m0 -4h${width}"/>`;
-  if (kind === 'wait') return markup`<path class="wait" d="M${x(start)} ${y - 4}v8m0 -4h${width}m0 -4v8"/>`;
-  return markup`<rect class="write" x="${x(start)}" y="${y - 4}" width="${width}" height="8" rx="1.5"/>`;
+  const length = x(end) - x(start);
+  if (outcome === 'failed') return shapes.drawBar('bad', x(start), length, y);
+  const [width, exact] = [Math.max(3, length), markup`data-width="${length}"`];
+  if (outcome === 'stopped')
+    return markup`<path class="wait stopped" ${exact} d="M${x(start)} ${y - 4}v8m0 -4h${width}"/>`;
+  if (kind === 'wait') return markup`<path class="wait" ${exact} d="M${x(start)} ${y - 4}v8m0 -4h${width}m0 -4v8"/>`;
+  return markup`<rect class="write" ${exact} x="${x(start)}" y="${y - 4}" width="${width}" height="8" rx="1.5"/>`;
 }
 
 /** A step's own row repeats the figure of the table of steps, which for a recovery runs from the fault. */
@@ -44,19 +49,37 @@ function figureBeside(group: Step[]): string {
   return group.some(({ outcome }) => outcome === 'stopped') ? `stopped after ${took}` : took;
 }
 
-function addSteps(sheet: Sheet, steps: Step[], axis: Axis): void {
-  for (const { label, steps: group } of stepRows(steps)) {
+function addSteps(sheet: Sheet, steps: Step[], axis: Axis, linkedId: string | undefined): void {
+  const { x } = axis;
+  for (const { label, steps: group, first } of stepRows(steps)) {
     sheet.add({
       section: 'Our steps',
       label,
       total: figureBeside(group),
       isBlamed: group.some(({ outcome }) => outcome === 'failed'),
-      draw: (y) => group.map((step) => drawStep(step, axis, y)),
+      anchor: linkedId && stepAnchor(linkedId, first),
+      draw: (y) =>
+        group.map(
+          (step, index) =>
+            markup`<g data-step="${first + index}" data-extent="${x(step.start)} ${x(step.end) - x(step.start)}">${drawStep(step, axis, y)}</g>`,
+        ),
     });
   }
 }
 
-function draw(scenario: ScenarioResult, timeline: Timeline, layout: PictureLayout, definitions?: Markup): Markup {
+interface PictureOptions {
+  /** It is a file of its own, which needs its own style. */
+  standsAlone?: boolean;
+  /** The page has the scenario's table of steps, to which each step's label then leads. */
+  linksToSteps?: boolean;
+}
+
+function draw(
+  scenario: ScenarioResult,
+  timeline: Timeline,
+  layout: PictureLayout,
+  { standsAlone, linksToSteps }: PictureOptions,
+): Markup {
   const { steps } = scenario;
   const { name, width } = layout;
   const failures = failuresOf(scenario);
@@ -66,7 +89,7 @@ function draw(scenario: ScenarioResult, timeline: Timeline, layout: PictureLayou
 
   const top = 4 + failures.length * 19;
   const sheet = new Sheet(layout, top + 20);
-  addSteps(sheet, steps, axis);
+  addSteps(sheet, steps, axis, linksToSteps ? scenario.id : undefined);
   for (const row of timeline.rows) {
     sheet.add({
       section: row.section,
@@ -74,7 +97,7 @@ function draw(scenario: ScenarioResult, timeline: Timeline, layout: PictureLayou
       total: tallyOf(row),
       isBlamed: blamed.has(row.subject ?? ''),
       draw: (y) => [
-        row.spans.map((span) => shapes.drawSpan(span, axis, y)),
+        shapes.drawSpans(row.spans, axis, y),
         MARKS.map((kind) => row.marks[kind] && shapes.drawBursts(kind, row.marks[kind], axis, y)),
       ],
     });
@@ -82,9 +105,9 @@ function draw(scenario: ScenarioResult, timeline: Timeline, layout: PictureLayou
 
   const bottom = sheet.y + 4;
   const { legend, bottom: height } = drawLegend(timeline.rows, width, bottom + (axis.squeezed.length > 0 ? 48 : 34));
-  return markup`<svg xmlns="http://www.w3.org/2000/svg" class="tl ${name}" role="img" aria-label="Timeline" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}">
-${definitions}<rect class="paper" width="${width}" height="${height}"/>
-${drawPhases(timeline.phases, end, axis, top, bottom)}${drawAxis(axis, top, bottom)}
+  return markup`<svg xmlns="http://www.w3.org/2000/svg" class="tl ${name}" role="${linksToSteps ? 'group' : 'img'}" aria-label="Timeline" data-axis="${axis.geometry}" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}">
+${standsAlone && DEFINITIONS}<rect class="paper" width="${width}" height="${height}"/>
+<g class="plot">${drawPhases(timeline.phases, end, axis, top, bottom)}</g>${drawAxis(axis, top, bottom)}
 ${failures.map((failure, index) => drawFlag(failure, axis, width, 2 + index * 19, bottom))}
 ${sheet.body}<path class="rule" d="M0 ${bottom}H${width}"/>${legend}
 </svg>`;
@@ -92,12 +115,19 @@ ${sheet.body}<path class="rule" d="M0 ${bottom}H${width}"/>${legend}
 
 /** The scenario as an SVG file. Undefined if nothing was recorded. */
 export function drawTimeline(scenario: ScenarioResult): Markup | undefined {
-  return scenario.timeline && draw(scenario, scenario.timeline, FULL, DEFINITIONS);
+  return scenario.timeline && draw(scenario, scenario.timeline, FULL, { standsAlone: true });
 }
 
 /** For a page, which has the definitions once: the picture, and the same for a phone. */
-export function timelinePictures(scenario: ScenarioResult, layout = FULL): Content {
+export function timelinePictures(
+  scenario: ScenarioResult,
+  layout: PictureLayout,
+  options: PictureOptions = {},
+): Content {
   const { timeline } = scenario;
   const captions = captionsOf(scenario).map((caption) => markup`<p class="dim caption">${caption}</p>`);
-  return timeline && [[layout, PHONE].map((each) => draw(scenario, timeline, each)), captions];
+  return (
+    timeline &&
+    markup`<div class="timeline">${[layout, PHONE].map((size) => draw(scenario, timeline, size, options))}${captions}</div>`
+  );
 }

@@ -18,7 +18,6 @@ const MOST_OPEN_CHARTS = 24;
 const MOST_DATES = 8;
 
 const STYLE = new Markup(`${GRID_STYLE.source}
-.card>h2{margin-bottom:8px}
 .strip{display:inline-flex;align-items:flex-end;gap:1px;height:16px}
 .strip i{width:4px;height:9px;background:var(--ink);color:var(--card)}
 .strip .v-failed{height:16px}.strip .v-inconclusive,.strip .v-blocked,.strip .v-not-applicable{height:4px}
