@@ -63,18 +63,66 @@ export async function resourcesOfGroup(client: Client, group: string, signal?: A
         client.json<{ versions: { groupVersion: string }[] }>('GET', path, undefined, { signal, retryFor }),
       )
     : { versions: [{ groupVersion: 'v1' }] };
-  const byName = new Map<string, Served>();
-  for (const { groupVersion } of about?.versions ?? []) {
-    for (const each of (await ifServed((retryFor) => resourcesOf(client, groupVersion, { signal, retryFor }))) ?? []) {
-      if (each.verbs.includes('watch') && !byName.has(each.resource.id)) byName.set(each.resource.id, each);
-    }
-  }
-  return [...byName.values()];
+  const all: Served[] = [];
+  for (const { groupVersion } of about?.versions ?? [])
+    all.push(...((await ifServed((retryFor) => resourcesOf(client, groupVersion, { signal, retryFor }))) ?? []));
+  return watchableAmong(all);
+}
+
+/** Of a resource that several versions serve, the first is kept. */
+function watchableAmong(all: Served[]): Served[] {
+  const watchable = all.filter(({ verbs }) => verbs.includes('watch'));
+  return watchable.filter((served) => watchable.find((other) => other.resource.id === served.resource.id) === served);
+}
+
+/** Kubernetes 1.30 and later describe every group in one answer. An older server names only the groups. */
+const AGGREGATED = 'application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList, application/json';
+
+interface GroupDiscovery {
+  metadata: { name: string };
+  /** In the server's order of preference. */
+  versions: {
+    version: string;
+    freshness?: string;
+    resources?: {
+      resource: string;
+      responseKind?: { kind: string };
+      scope: string;
+      verbs?: string[] | null;
+      subresources?: { subresource: string }[];
+    }[];
+  }[];
+}
+
+/** What `resourcesOfGroup` would find. A stale version is one that the server has failed to reach, so it is asked for anew. */
+async function resourcesIn(
+  client: Client,
+  { metadata: { name: group }, versions }: GroupDiscovery,
+  signal?: AbortSignal,
+): Promise<Served[]> {
+  if (versions.some(({ freshness }) => freshness === 'Stale')) return resourcesOfGroup(client, group, signal);
+  return watchableAmong(
+    versions.flatMap(({ version, resources = [] }) =>
+      resources.map(({ resource: plural, responseKind, scope, verbs, subresources = [] }) => ({
+        resource: resource(`${group}/${version}`, responseKind?.kind ?? '', plural, `${plural}.${group}`),
+        namespaced: scope === 'Namespaced',
+        verbs: verbs ?? [],
+        hasStatus: subresources.some(({ subresource }) => subresource === 'status'),
+      })),
+    ),
+  );
 }
 
 /** The resources of all groups that can be watched. */
 export async function allResources(client: Client, signal?: AbortSignal): Promise<Served[]> {
-  const { groups } = await client.json<{ groups: { name: string }[] }>('GET', '/apis', undefined, { signal });
+  type Answer = { groups?: { name: string }[]; items?: GroupDiscovery[] };
+  const { groups = [], items = [] } = await client.json<Answer>('GET', '/apis', undefined, {
+    signal,
+    accept: AGGREGATED,
+  });
   const names = ['', ...groups.map(({ name }) => name)];
-  return (await pLimit(AT_ONCE).map(names, (group) => resourcesOfGroup(client, group, signal))).flat();
+  const inTurn = pLimit(AT_ONCE);
+  const asked = await inTurn.map(names, (group) => resourcesOfGroup(client, group, signal));
+  const described = await inTurn.map(items, (group) => resourcesIn(client, group, signal));
+  return [...asked, ...described].flat();
 }

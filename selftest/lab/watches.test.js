@@ -6,6 +6,7 @@ import { Recorder } from '../../core/history/live/recorder.js';
 import { WarmFeeds } from '../../core/history/live/warm-feeds.js';
 import { Scrubber } from '../../core/history/scrubber.js';
 import { Client } from '../../core/kube/client.js';
+import { allResources, resourcesOfGroup } from '../../core/kube/discovery.js';
 import { configMaps, namespaces, secrets } from '../../core/kube/resources.js';
 import { deadlinesFor } from '../../core/openshift/deadlines.js';
 import { OperatorIndex } from '../../core/openshift/operators/operator-index.js';
@@ -54,7 +55,7 @@ async function setUp(t, staleAfter = NEVER) {
     return { ref, receipt: metadata };
   }
   const lists = () => answered.filter((url) => !url.includes('watch=true')).length;
-  return { namespace, proxy, requests, lists, feeds, record, write };
+  return { namespace, client, proxy, requests, lists, feeds, record, write };
 }
 
 test('catching up takes one request for each watch, and delivers no change twice', async (t) => {
@@ -122,3 +123,15 @@ for (const [doubt, { lists: expected, ending, staleAfter }] of Object.entries(DO
     assert.equal(lists() - from, expected);
   });
 }
+
+test('one request for all groups finds the resources that a request for each group finds', async (t) => {
+  const { groups } = await lab.client.json('GET', '/apis');
+  const oneByOne = await Promise.all(
+    ['', ...groups.map(({ name }) => name)].map((name) => resourcesOfGroup(lab.client, name)),
+  );
+  const byId = (all) =>
+    Object.fromEntries(all.map((each) => [each.resource.id, { ...each, verbs: new Set(each.verbs) }]));
+  const { client, requests } = await setUp(t);
+  assert.deepEqual(byId(await allResources(client)), byId(oneByOne.flat()));
+  assert.deepEqual(requests, ['/apis', '/api/v1']);
+});
