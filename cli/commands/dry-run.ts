@@ -14,13 +14,13 @@ import type { RunOptions } from '../run/run.js';
 import { openTarget, type Target } from '../run/target.js';
 import type { Terminal } from '../run/terminal.js';
 
-function describePlan({ definition, plan, refusal }: Admission, { deadlines }: Target): string[] {
+function describePlan({ definition, plan, refusal }: Admission, { deadlines, pace }: Target): string[] {
   const time = (name: 'expected' | 'limit') => formatDuration(resolveDuration(definition[name], deadlines));
   const exception = plan?.steps.some(({ irreversible }) => irreversible) ? ', except where it says otherwise' : '';
   const undo = definition.readOnly ? 'It writes nothing.' : `Every write is undone afterwards${exception}.`;
   return [
     `${definition.id}: ${definition.title}`,
-    `  Expected time on a cluster: ${time('expected')}. It is stopped after ${time('limit')}.`,
+    `  Expected time on a cluster: ${time('expected')}. ${pace === 'lab' ? 'The lab is quicker, and stops it' : 'It is stopped'} after ${time('limit')}.`,
     `  ${definition.irreversible ? `Cannot be undone: ${definition.irreversible}` : undo}`,
     ...(refusal ? [`  It would not start (${refusal.verdict}): ${refusal.message}`] : []),
     ...(plan?.declined ? [`  As things stand, it would end as ${plan.declined}`] : []),

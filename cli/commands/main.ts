@@ -1,8 +1,8 @@
 import { Command, CommanderError } from 'commander';
-import { plain } from '../../core/base/text.js';
 import { Scrubber } from '../../core/history/scrubber.js';
 import { InputError, messageOf } from '../../core/base/errors.js';
 import * as commands from './commands.js';
+import { addHelp } from './help.js';
 import { recordInvocation } from './invocation.js';
 import { FLAGS, type Flags } from './options.js';
 import { INTERRUPTED, wasInterrupted } from '../run/signals.js';
@@ -34,13 +34,11 @@ const TARGET_FLAGS = [
   'job',
 ] as const;
 
-function createProgram(terminal: Terminal, finish: (code: number) => void): Command {
+export function createProgram(terminal: Terminal, finish: (code: number) => void): Command {
   const program = new Command('ocp-recovery')
     .description('Performs the QA steps of OpenShift control-plane bugs, and asserts recovery.')
     .version(VERSION)
     .addHelpText('after', EXIT_CODES)
-    .configureOutput({ outputError: (text, write) => write(plain(text)) })
-    .showHelpAfterError()
     .exitOverride();
   const add = (parent: Command, usage: string, description: string, flags: (keyof typeof FLAGS)[]) =>
     recordInvocation(
@@ -117,7 +115,7 @@ function createProgram(terminal: Terminal, finish: (code: number) => void): Comm
     'topology',
     'auditLog',
   ]).action(async (flags: Flags) => finish(await commands.labUp(flags, terminal)));
-  return program;
+  return addHelp(program);
 }
 
 /** Runs the command line, and returns its exit code. An error is one message, with no stack trace. */

@@ -5,6 +5,8 @@ import type { Assignment, Progress } from '../../core/engine/assignment.js';
 import type { Credentials } from '../../core/kube/transport.js';
 import { firstLine } from '../../core/base/text.js';
 import { tagsOf } from '../../core/engine/definition.js';
+import { resolveDuration } from '../../core/openshift/deadlines.js';
+import { describeProgress } from './run-progress.js';
 import { describeRate, ofRounds } from './rounds.js';
 import { unstarted } from '../../core/report/outcome.js';
 import type { ScenarioResult } from '../../core/report/results.js';
@@ -22,6 +24,8 @@ export class Coordinator implements Owner {
   private readonly stopped: AbortSignal;
   /** Under `--repeat`, the results so far of the scenario that is being repeated. */
   private readonly rounds = new Map<string, ScenarioResult[]>();
+  private readonly beganAt = new Map<string, number>();
+  private lastReason: string | undefined;
   private current: Admission | undefined;
   private blocksRest: string | undefined;
   private blocksAfterRounds: string | undefined;
@@ -35,6 +39,7 @@ export class Coordinator implements Owner {
     private readonly admissions: Admission[],
     private readonly settings: Pick<Assignment, 'out' | 'ignoredOperators' | 'keepGoing' | 'mayExec'> & {
       repeat?: number | undefined;
+      mayRunFewer?: boolean | undefined;
     },
     private readonly terminal: Terminal,
   ) {
@@ -50,11 +55,12 @@ export class Coordinator implements Owner {
       return { declined: { verdict, reason } };
     }
     this.current = admission;
-    const { repeat = 1, ...settings } = this.settings;
+    const { repeat = 1, mayRunFewer: _mayRunFewer, ...settings } = this.settings;
     const done = this.rounds.get(id) ?? [];
-    this.terminal.log(
-      `${id}  begins  ${repeat > 1 ? `round ${done.length + 1} of ${repeat}` : admission.definition.title}`,
-    );
+    if (done.length === 0) this.beganAt.set(id, Date.now());
+    const what = repeat > 1 ? `round ${done.length + 1} of ${repeat}` : admission.definition.title;
+    const ofRun = this.describeRun();
+    this.terminal.beginScenario(`${id}  begins  ${ofRun && `[${ofRun}] `}${what}`);
 
     const { operators: expectedOperators, scopes, incomplete } = admission.plan;
     return {
@@ -84,7 +90,7 @@ export class Coordinator implements Owner {
   }
 
   progress(progress: Progress): Promise<void> {
-    this.terminal.progress(this.current?.definition.id ?? '', progress);
+    this.terminal.progress(this.current?.definition.id ?? '', progress, this.describeRun());
     return Promise.resolve();
   }
 
@@ -102,6 +108,7 @@ export class Coordinator implements Owner {
     if (!this.current?.definition.readOnly && result.verdict !== 'not-applicable')
       this.wasQuiet = result.verdict === 'passed';
     this.current = undefined;
+    if (['passed', 'not-applicable'].includes(result.verdict) && result.cleanup !== 'failed') this.terminal.dropSteps();
     if (isRepeated) {
       this.rounds.set(result.id, done);
       this.terminal.log(`${result.id}  ${result.verdict}  ${firstLine(result.reason)}`);
@@ -130,6 +137,23 @@ export class Coordinator implements Owner {
     }
 
     return this.admissions.flatMap(({ definition }) => this.results.get(definition.id) ?? []);
+  }
+
+  /** How far the run has come. It is empty if Playwright's own filters choose the scenarios. */
+  private describeRun(): string {
+    const { mayRunFewer, repeat = 1 } = this.settings;
+    if (mayRunFewer) return '';
+    const estimates = this.admissions.map(({ definition: { id, expected } }) => {
+      const [began, result] = [this.beganAt.get(id), this.results.get(id)];
+      const rounds = result && (result.rounds ?? [result]);
+      const spent = rounds?.reduce((sum, { durationMs }) => sum + durationMs, 0) ?? Date.now() - (began ?? 0);
+      return {
+        expected: repeat * resolveDuration(expected, this.target.deadlines),
+        spent: began === undefined ? undefined : spent,
+        isOver: result !== undefined,
+      };
+    });
+    return describeProgress(estimates, this.target.pace === 'lab');
   }
 
   private whyBlockRest({ id, verdict, cleanup }: ScenarioResult): string | undefined {
@@ -170,7 +194,9 @@ export class Coordinator implements Owner {
     const result = isRepeated ? ofRounds(rounds, last) : last;
     result.tags ??= definition && tagsOf(definition, plan?.operators, plan);
     this.results.set(result.id, result);
-    this.terminal.verdict(result.verdict, result.id, result.reason);
+    const isEcho = result.startedAt === undefined && result.reason === this.lastReason;
+    this.lastReason = result.reason;
+    this.terminal.verdict(result.verdict, result.id, isEcho ? 'For the same reason.' : result.reason);
     if (result.rounds) this.terminal.say(`  ${describeRate(result.rounds)}`);
     for (const warning of result.warnings) this.terminal.say(`  warning: ${warning}`);
     if (result.cleanup === 'failed') this.terminal.failedCleanup(result.cleanupNotes);

@@ -52,7 +52,18 @@ async function openRun(options: ProjectOptions, ownFolder: string | undefined) {
   const lab = kubeconfig ? undefined : { progress: (line: string) => terminal.log(line) };
   const out = options.out ?? defaultOut();
   const run = new Run(
-    { kubeconfig, confirm, lab, irreversible, deadlines, operators, ignoredOperators: ignoreOperators, junit, out },
+    {
+      kubeconfig,
+      confirm,
+      lab,
+      irreversible,
+      deadlines,
+      operators,
+      ignoredOperators: ignoreOperators,
+      junit,
+      mayRunFewer: true,
+      out,
+    },
     terminal,
     interrupted.signal,
   );

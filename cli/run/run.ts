@@ -17,6 +17,7 @@ import { admit, mayExec } from './admission.js';
 import { buildsOf } from './builds.js';
 import { Coordinator } from './coordinator.js';
 import { ClusterLock } from './cluster-lock.js';
+import { describeTally } from './run-progress.js';
 import { createScratch } from './scratch.js';
 import { openTarget, type Target, type TargetOptions } from './target.js';
 import type { Terminal } from './terminal.js';
@@ -31,6 +32,8 @@ export interface RunOptions extends TargetOptions, Pick<Results, 'invocation' | 
   /** How many rounds of each scenario. */
   repeat?: number | undefined;
   keepGoing?: boolean | undefined;
+  /** Playwright's own filters choose among the scenarios, and do not tell us. */
+  mayRunFewer?: boolean;
   /** Absolute. */
   out: string;
 }
@@ -95,12 +98,12 @@ export class Run {
     const consent = target.lab !== undefined || hasConsent(target.cluster, options.confirm);
     const admissions = await admit(target, lock.lease, definitions, { ...options, consent });
 
-    const { out, ignoredOperators, repeat, keepGoing } = options;
+    const { out, ignoredOperators, repeat, keepGoing, mayRunFewer } = options;
     this.coordinator = new Coordinator(
       target,
       lock,
       admissions,
-      { out, ignoredOperators, repeat, keepGoing, mayExec: mayExec(options) },
+      { out, ignoredOperators, repeat, keepGoing, mayRunFewer, mayExec: mayExec(options) },
       terminal,
     );
     return this.coordinator;
@@ -154,13 +157,26 @@ export class Run {
     if (badCall !== undefined) throw new InputError(badCall);
     for (const { id, reason: why } of results.leftOut) terminal.say(`Left out: ${id}. ${why}`);
     terminal.say('');
-    terminal.verdict(results.verdict, '', firstLine(results.reason));
+    this.printOverallVerdict(results);
     terminal.say(
       unwritten ??
         `Reports: ${['recovery-summary.html', 'index.html'].map((file) => shortest(join(out, file))).join(', ')}`,
     );
     for (const line of saved) terminal.say(line);
     return exitCode(results) || (unwritten ? 3 : 0);
+  }
+
+  /** A reason is printed once, so the last line only counts the scenarios that have had a line of their own. */
+  private printOverallVerdict({ verdict, reason, scenarios, interrupted }: Results): void {
+    // A sweep prints only the cases that went wrong.
+    const hadOwnLines = this.coordinator ? scenarios.length > 0 : verdict === 'failed';
+    if (!hadOwnLines) return this.terminal.verdict(verdict, '', firstLine(reason));
+    if (scenarios.length === 1 && scenarios[0]?.verdict === verdict) return;
+    const remarks = [
+      scenarios.some(({ cleanup }) => cleanup === 'failed') && 'A cleanup failed: run "ocp-recovery restore".',
+      interrupted && 'The run was interrupted.',
+    ];
+    this.terminal.verdict(verdict, '', [describeTally(scenarios), ...remarks].filter(Boolean).join(' '));
   }
 
   private resultsOf(scenarios: ScenarioResult[], about: Pick<Results, 'leftOut' | 'shard'>): Results {

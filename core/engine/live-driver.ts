@@ -151,7 +151,11 @@ export class LiveDriver implements Driver {
     await this.watchOperator(operator);
     // After a write of ours, it may be unsettled with good reason.
     const isUnchecked = !assignment.expectedOperators.includes(operator.name) && this.writes.landed === 0;
-    if (isUnchecked && !definition.readOnly) await this.wait(preflight({ ...assignment, wasQuiet: true }, [operator]));
+    if (isUnchecked && !definition.readOnly)
+      await this.wait({
+        ...preflight({ ...assignment, wasQuiet: true }, [operator]),
+        subject: `the ${operator.name} operator`,
+      });
     await monitor.involve(operator);
   }
 

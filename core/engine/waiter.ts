@@ -84,8 +84,10 @@ export class Waiter {
     const repairedAt = this.repairedAt(wait);
     const reached = repairedAt ?? waited;
     this.stirredAt = Math.max(this.stirredAt, reached ?? heldSince ?? 0);
-    const watched = steadyFor > 0 ? `, watched for ${formatDuration(history.now() - start)}` : '';
-    if (reached === undefined) return void (step.measured = `already so${watched}`);
+    if (reached === undefined) {
+      step.measured = 'no wait, as it was true from the start';
+      return;
+    }
     const disturbedAt = wait.otherwise ? start : (write?.sentAt ?? Math.min(start, state.lastWriteAt ?? start));
     step.measured = formatDuration(Math.max(0, reached - disturbedAt));
     const pausedMs = notePause(Math.max(start, reached));

@@ -88,5 +88,5 @@ export function whyAbsent({ foreign, absentOperators: absent }: ClusterIdentity,
 }
 
 export function describeCluster({ name, version, platform }: ClusterIdentity): string {
-  return `${name} (${version}, ${platform})`;
+  return `${name} (${version}, ${platform === 'None' ? 'no cloud platform' : platform})`;
 }

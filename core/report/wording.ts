@@ -13,7 +13,7 @@ export const VERDICT_WORDS: Record<Verdict, { name: string; meaning: string }> =
 };
 
 export const CLEANUP_WORDS: Record<ScenarioResult['cleanup'], string> = {
-  clean: 'Clean: nothing had to be repaired.',
+  clean: 'Clean: at most our own settings had to be taken back, and no damage was left to repair.',
   partial: 'Partial: all that has an undo was undone, but something stays changed.',
   repaired: 'Repaired: we had to restore something that the cluster should have reconciled.',
   failed: 'Failed: the cluster is not as we found it. Run "ocp-recovery restore".',

@@ -5,7 +5,6 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { select } from '../../cli/run/selection.js';
-import { Terminal } from '../../cli/run/terminal.js';
 import { assertExit, cli, configWith, isolated, resultsIn } from '../support/cli.js';
 import { kubeconfigOf } from '../support/proxy.js';
 import { scratch, scratchFile } from '../support/scratch.js';
@@ -13,9 +12,12 @@ import { scratch, scratchFile } from '../support/scratch.js';
 const BAD_CALLS = {
   'an unknown id': [['run', 'csr', '--lab'], /no scenario or bug "csr"[^]*csr-signer-delete \(1821690, 1821689\)/],
   'an unknown id to exclude': [['run', '--lab', '--exclude', 'csr'], /no scenario or bug "csr"/],
-  'an unknown flag': [['run', '--lab', '--fast'], /unknown option '--fast'[^]*--confirm/],
+  'an unknown flag': [
+    ['run', '--lab', '--fast'],
+    /^error: unknown option '--fast'.*--fault.* See: ocp-recovery run --help\n$/,
+  ],
   'an unknown fault': [['run', '--lab', '--fault', 'fire'], /token-snapshot-race.*operator-unauthorized/],
-  'an unknown command': [['walk'], /unknown command 'walk'[^]*restore/],
+  'an unknown command': [['walk'], /^error: unknown command 'walk'.*restore.*\n$/],
   'an unknown operator': [['run', '--lab', '--operator', 'etcd=/bin/true'], /kube-controller-manager=BINARY/],
   'a fault without the lab': [['run', '--fault', 'revision-storm'], /needs --lab/],
   'the lab and a kubeconfig': [['run', '--lab', '--kubeconfig', 'x'], /cannot be used with/],
@@ -95,19 +97,4 @@ test('any bug number selects its scenarios; what is irreversible only on request
     'signing-key-held-empty',
   ]);
   assert.deepEqual(ids(['rhba-2020:0062']), ['encryption-under-debug']);
-});
-
-test('a long wait is a live line on a terminal, and a periodic one elsewhere', (t) => {
-  t.mock.timers.enable({ apis: ['Date'] });
-  const shown = (isTTY) => {
-    let text = '';
-    const terminal = new Terminal({ isTTY, columns: 120, write: (more) => (text += more) }, {});
-    for (let second = 0; second < 40; second++) {
-      terminal.progress('demo', { awaiting: 'Expect it to settle', seen: 'node 1\u001b[2J lags', left: 90_000 });
-      t.mock.timers.tick(1000);
-    }
-    return text;
-  };
-  assert.ok(shown(true).endsWith('\r\u001b[K90 s left: Expect it to settle; last seen: node 1\\u001b[2J lags'));
-  assert.equal(shown(false).match(/demo {2}waiting Expect it to settle; last seen: .* \(90 s left\)\n/g).length, 2);
 });
