@@ -20,7 +20,7 @@ function copyExamples() {
   mkdirSync('dist/examples');
   const specs = within('tests')
     .filter((path) => path.endsWith('.spec.ts'))
-    .sort()
+    .sort((a, b) => a.localeCompare(b))
     .map((path) => ({ name: basename(path), source: readFileSync(path, 'utf8') }));
   const isIrreversible = ({ source }) => /^\s+irreversible[:,]/m.test(source);
   specs.sort((a, b) => isIrreversible(a) - isIrreversible(b));

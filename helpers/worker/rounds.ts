@@ -4,7 +4,7 @@ import { Runner, type RunnerHost, type RunOutcome } from '../../core/engine/runn
 import type { Declined, Owner } from './owner.js';
 
 export interface RoundOptions extends Partial<Pick<RunnerHost, 'step' | 'progress'>> {
-  started?(run: Runner): void;
+  started?: (run: Runner) => void;
 }
 
 export interface Rounds {

@@ -18,7 +18,7 @@ for (const [rule, guarded, free] of [
   ['oldSelf.spec.disks.all(disk, disk in self.spec.disks)', { spec: { disks: [] } }, LEVEL],
   ['self.spec == oldSelf.spec', LEVEL, { status: { seen: true } }],
 ]) {
-  test(`the rule ${rule} guards only what it names`, () =>
+  test(`the rule ${JSON.stringify(rule)} guards only what it names`, () =>
     assert.deepEqual([isGuarded(ruled(rule), guarded), isGuarded(ruled(rule), free)], [true, false]));
 }
 
