@@ -75,14 +75,15 @@ export class ProgressClock {
     else this.begin(name, t, t + this.takeover);
   }
 
-  private begin(operator: string | undefined, from: number, to: number): void {
+  /** Stops the time for whoever names `operator` to `elapsed`, until `end` or the time `to`. */
+  begin(operator: string | undefined, from: number, to: number): void {
     if (this.open.has(operator)) return;
     const pause = { from, to, operator };
     this.pauses.push(pause);
     this.open.set(operator, pause);
   }
 
-  private end(operator: string | undefined, t: number): void {
+  end(operator: string | undefined, t: number): void {
     const pause = this.open.get(operator);
     if (pause) pause.to = Math.min(pause.to, t);
     this.open.delete(operator);

@@ -1,3 +1,4 @@
+import type { Finding, Verdict } from '../base/verdict.js';
 import type { Resource } from '../kube/resources.js';
 import type { KubeObject } from '../kube/types.js';
 import type { Change } from '../kube/watch.js';
@@ -5,7 +6,7 @@ import type { Deadlines } from '../openshift/deadlines.js';
 import type { Operator } from '../openshift/operators/operator.js';
 import type { Overview } from './overview.js';
 
-export const RECORDING_FORMAT = 2;
+export const RECORDING_FORMAT = 3;
 
 /** Symptoms that a scenario's disturbance is known to cause on a healthy cluster. */
 export interface Allowances {
@@ -31,7 +32,7 @@ export interface Header {
   /** The operators that were discovered. Without it, the built-in ones are assumed. */
   operators?: Operator[];
   /** Its `operators` are those that it was expected to disturb. If the header has an index, `involve` entries decide. */
-  scenario?: { id: string; operators: string[]; readOnly: boolean; allow: Allowances };
+  scenario?: { id: string; operators: string[]; readOnly: boolean; allow: Allowances; isScript?: boolean };
 }
 
 export interface ObjectEntry<T extends KubeObject = KubeObject> {
@@ -98,6 +99,8 @@ export interface DriftedField {
   managers?: string[] | undefined;
   /** Someone has put another text in the place of the old. Only a second repair can show that it is generated. */
   mayBeGenerated?: boolean | undefined;
+  /** The field still has the value that we gave it. */
+  isOurs?: boolean | undefined;
 }
 
 /** How one version of an object that we have disturbed differs from the original. */
@@ -105,6 +108,63 @@ export interface Drift {
   object: string;
   isMissing: boolean;
   fields: DriftedField[];
+  /** This version is the one that our own write made. */
+  isOurs?: boolean | undefined;
+  /** Someone else has taken back a part of our latest write, be it only a label. */
+  isReverted?: boolean | undefined;
+  /** The earliest time at which the server can have stored this version. A slow watch may show it much later. */
+  storedAt?: number | undefined;
+}
+
+/**
+ * A fault that has landed, and so opens an account in the ledger.
+ * - `damage` deletes or changes what an operator keeps, such as its ConfigMap. Someone has to put it right.
+ * - `stimulus` changes a setting, an input, or an object of a person's. It may stay, and should cause a reaction.
+ * - `opaque` is a step whose effect we cannot see, such as `oc exec`. Only a symptom shows that it did anything.
+ */
+export interface LandedFault {
+  kind: 'damage' | 'stimulus' | 'opaque';
+  /** "Kind namespace/name". For an opaque fault, what was run. */
+  object: string;
+  verb?: Write['verb'] | undefined;
+  sentAt: number;
+  /** Its place in the spec or script. */
+  line?: string | undefined;
+  /** The operator that has to put the damage right. */
+  operator?: string | undefined;
+  /** The field managers whose fields have to come back. */
+  managers?: string[] | undefined;
+  /** An operator manages the field or made the object, so damage that stays is a failure, and not only a doubt. */
+  isOwed?: boolean | undefined;
+  /** Milliseconds for the repair, where that is not the deadline `heal`. */
+  within?: number | undefined;
+  /** We keep everyone from repairing it. */
+  isHeld?: boolean | undefined;
+  /** The object also has fields of others, which only our cleanup can bring back. */
+  isShared?: boolean | undefined;
+  /** The generation to which our write raised the object. */
+  generation?: number | undefined;
+}
+
+/** What an assertion that was met shows of the cluster, or why it shows nothing. `at` is when it became true. */
+export type Proof = { shows: 'reaction' | 'held'; at?: number | undefined } | { shows: 'nothing'; why: string };
+
+/** An assertion that was met after the first write. */
+export interface Assertion {
+  title: string;
+  /** Its place in the spec or script. */
+  line?: string | undefined;
+  proof: Proof;
+  /** The objects that it looked at, where they are known. */
+  about?: string[] | undefined;
+}
+
+/** How a scenario's steps came to their end. */
+export interface Ending {
+  /** What cut them short, such as an assertion that failed. */
+  stop?: { verdict: Exclude<Verdict, 'passed'>; reason: string } | undefined;
+  /** What the scenario's own checks found. A recording does not hold their code. */
+  ownFindings?: Finding[] | undefined;
 }
 
 /** The scenario expects an object to heal. */
@@ -128,7 +188,21 @@ export type Entry =
   | { t: number; write: Write }
   | { t: number; wrote: WriteOutcome }
   | { t: number; drift: Drift }
+  | { t: number; landed: LandedFault }
   | { t: number; heal: HealClaim }
+  /** The scenario says that its write to this object is no damage. With `mustStay`, nobody may take it back. */
+  | { t: number; intended: { object: string; mustStay: boolean } }
+  /** An assertion about these objects begins. It gives them `within` ms, from now or else from our write. */
+  | { t: number; awaits: { about: string[]; within: number; sinceWrite?: boolean | undefined } }
+  | { t: number; asserted: Assertion }
+  /** The assertion with this number, counted from 0, is false again in the end. With `mustLast`, that is a failure. */
+  | { t: number; lapsed: { assertion: number; seen: string; mustLast?: boolean | undefined } }
+  /** The author's steps are over, so no later one can give a fault more time or declare it. */
+  | { t: number; stepsEnded: true }
+  /** Nothing after this is judged. */
+  | { t: number; ended: Ending }
+  /** Our cleanup had to repair these objects. */
+  | { t: number; repaired: string[] }
   /** A lab's audit log shows that this operator made a request at `at`. */
   | { t: number; request: { operator: string; at: number } }
   /** Everything that happened up to `tick` has been recorded. Only a tick can show that a deadline was missed. */

@@ -9,7 +9,7 @@ type Entry1 =
   | { t: number; nudge: string }
   | { t: number; fault: { object: string; operator: string; what: string; state: 'made' | 'healed' | 'undone' } };
 
-/** Returns the function that gives today's entries for each entry of a recording of format 1, in order. */
+/** Returns the function that gives the entries of format 2 for each entry of a recording of format 1, in order. */
 export function migrationFromFormat1({ deadlines }: Pick<Header, 'deadlines'>): (entry: Entry1) => Entry[] {
   const { heal } = deadlinesFor('cluster', deadlines);
   const nudged = new Set<string>();

@@ -3,6 +3,7 @@ import { InputError, messageOf } from '../../base/errors.js';
 import { RECORDING_FORMAT, type Entry, type Header } from '../entries.js';
 import { eachLine } from '../lines.js';
 import { migrationFromFormat1 } from './format-1.js';
+import { migrationFromFormat2 } from './format-2.js';
 
 /** Whoever wants a history: it is opened with the header, and then gets each entry. */
 export type Consumer = (header: Header, findFile?: FileFinder) => (entry: Entry) => void;
@@ -27,6 +28,15 @@ function parseHeader(value: Partial<Header>): Header {
     throw new Error('a recording begins with {"t": 0, "startedAt": …}');
   if ((value.format ?? 0) > RECORDING_FORMAT) throw new Error(`format ${value.format} needs a newer ocp-recovery`);
   return value as Header;
+}
+
+/** The function that gives today's entries for each entry of a scenario's recording, if that is of an older format. */
+export function migrationOf(header: Header): ((entry: Entry) => Entry[]) | undefined {
+  if (!header.scenario || (header.format ?? RECORDING_FORMAT) === RECORDING_FORMAT) return undefined;
+  const fromFormat2 = migrationFromFormat2(header);
+  if (header.format === 2) return fromFormat2;
+  const fromFormat1 = migrationFromFormat1(header);
+  return (entry) => fromFormat1(entry).flatMap(fromFormat2);
 }
 
 function parse(line: string): unknown {
@@ -54,7 +64,7 @@ export async function readRecording(
       isPlain = header.format === undefined;
       awaitsEnd = header.scenario !== undefined;
       const consume = consumer(header);
-      const migrate = header.format === 1 && header.scenario ? migrationFromFormat1(header) : undefined;
+      const migrate = migrationOf(header);
       observe = migrate ? (entry) => migrate(entry).forEach(consume) : consume;
       return;
     }
