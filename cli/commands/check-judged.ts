@@ -5,6 +5,7 @@ import type { Overview } from '../../core/history/overview.js';
 import type { FileFinder } from '../../core/history/recording/reader.js';
 import type { Scrubber } from '../../core/history/scrubber.js';
 import type { CheckProblem, Judged } from '../../core/report/check/results.js';
+import { decide } from '../../core/checks/ledger/verdict.js';
 
 const ONLY_QUOTED =
   'The input only quotes some lines of a log, which cannot show that all is well. Give the whole log.';
@@ -39,7 +40,10 @@ export function judgedBy(
     file: clean(findFile?.({ check, object, proof }) ?? '') || undefined,
   });
   const all = judge.problems();
+  // A recording from before format 3 does not say how its scenario ended.
+  const decision = judge.ledger.ending && decide(judge);
   return {
+    scenario: decision && { ...decision, reason: clean(decision.reason) },
     overview,
     findings,
     problems: all.filter(({ counts }) => counts).map(shown),

@@ -6,11 +6,13 @@ import type { Driver } from '../../core/engine/driver.js';
 import type { LiveDriver } from '../../core/engine/live-driver.js';
 import { openGateway } from '../../core/gateway/gateway.js';
 import type { Duration } from '../../core/openshift/deadlines.js';
-import { expectationsOf, meet } from './expectations.js';
+import { encryptingOperators, expectationsOf } from './expectations.js';
 import { lastLinesOf, ScriptOutput } from './output.js';
 import { runShell, type Script } from './shell.js';
 import { specOf } from './spec.js';
 import { Transcript } from './transcript.js';
+import { toolsFor } from '../../helpers/run-body.js';
+import { EXPECTATIONS } from '../../helpers/subject.js';
 
 export const HOW_TO_ALLOW = 'To go ahead, add: --irreversible';
 /** In a dry run nothing happens, so a script that waits for something would wait for ever. */
@@ -39,18 +41,16 @@ export async function planScript(driver: Driver, script: Script, stopAfter: Dura
   if (code) throw new Error(`exit code ${code}, after: ${output.finish().split('\n').at(-1)}`);
 }
 
-/** Waits for whatever the writes call for, and holds the operators to the checks. */
+/** What follows a script's end, before the runner accounts for its faults. */
 export async function judge(driver: LiveDriver, transcript: Transcript, { options }: About): Promise<void> {
+  const { ledger } = driver.monitor.judge;
   await driver.caughtUp();
-  // The runner says that nothing was disturbed.
-  if (driver.writes.landed === 0) return;
-  const expectations = expectationsOf(driver, transcript, options.disturbs);
-  if (expectations.length === 0)
-    throw new Stop(
-      'inconclusive',
-      'Nothing that was written belongs to an operator, so there is no recovery to judge. To name one, begin the script with: # disturbs: NAME',
-    );
-  for (const expectation of expectations) await meet(driver, expectation);
+  // A script that names an operator and sends nothing may have gone past the API server, as with ssh.
+  if (options.disturbs && !driver.hasFault && ledger.assertions.length === 0)
+    driver.noteOpaque('The script', driver.monitor.judge.baseline);
+  const { cluster } = toolsFor(driver);
+  for (const { name } of encryptingOperators(driver, transcript))
+    await cluster.operator(name)[EXPECTATIONS]().toFinishEncrypting();
 }
 
 export function attachSpec(driver: LiveDriver, transcript: Transcript, { id, options }: About): void {
@@ -101,7 +101,7 @@ export async function runScript(driver: LiveDriver, script: Script, about: About
         `A command of ${name} was not found. ${output.scrub(output.notFound ?? '')}${last}`,
       );
     if (!code) return;
-    if (driver.writes.landed > 0) throw new Stop('failed', `${name} exited with code ${code}.${last}`);
+    if (driver.hasFault) throw new Stop('failed', `${name} exited with code ${code}.${last}`);
     throw new Stop('inconclusive', `${name} exited with code ${code}, before any write had landed.${last}`);
   });
   await judge(driver, transcript, about);

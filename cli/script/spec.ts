@@ -58,11 +58,9 @@ class Body {
   }
 
   private assertion(expectation: ImpliedAssertion): string {
-    if (expectation.to === 'toKeep') return 'expect(cluster).toKeep()';
-    if ('operator' in expectation)
-      return `expect(${this.operator(expectation.operator)}).${expectation.to}(${expectation.to === 'toGoQuiet' ? '{ for: "quiet" }' : ''})`;
+    if (expectation.to === 'provokeSyncs') return `disrupt.provokeSyncs(${this.operator(expectation.operator)})`;
+    if (expectation.to !== 'toHeal') return `expect(${this.operator(expectation.operator)}).${expectation.to}()`;
     const object = this.object(expectation.object);
-    if (expectation.to === 'toBeRecreated') return `expect(${object}).toBeRecreated({ within: "leaderLock" })`;
     const by = expectation.by === undefined ? '' : `by: ${this.operator(expectation.by)}, `;
     return `expect(${object}).toHeal({ ${by}fieldManagers: ${literal(expectation.fieldManagers)} })`;
   }

@@ -4,6 +4,7 @@ import type { Deadlines } from '../openshift/deadlines.js';
 import type { OperatorIndex } from '../openshift/operators/operator-index.js';
 import type { Operator } from '../openshift/operators/operator.js';
 import type { OperatorConfig } from '../openshift/resources.js';
+import type { Ledger } from './ledger/ledger.js';
 
 /** Something wrong with the cluster. */
 export interface Problem {
@@ -35,8 +36,12 @@ export interface CheckContext {
   readonly judgesPast: boolean;
   /** An Insights archive holds only the pods that are in trouble. */
   readonly seesAllPods: boolean;
+  /** The steps are those of a shell script or a recorded shell. */
+  readonly isScript: boolean;
   readonly allow: Allowances;
   readonly operators: OperatorIndex;
+  /** The scenario's faults, and what has come of each. It has seen each entry before a check does. */
+  readonly ledger: Ledger;
   fail(problem: Problem): void;
   /**
    * Fails with what `judge` returns, once a tick shows that `limit` ms of progress time have passed since `since`.

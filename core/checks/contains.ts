@@ -8,7 +8,6 @@ import { latestRevision } from '../openshift/revisions.js';
 import { notCollected, type Check, type Problem } from './check.js';
 import { nameOf } from './content-changes.js';
 import { lostKeysIn } from './healed.js';
-import { Repairs } from './repairs.js';
 
 /**
  * A bad value does not stay in what the operand runs on. On a healthy operator one often passes through a revision,
@@ -17,7 +16,7 @@ import { Repairs } from './repairs.js';
 export const contains: Check<'contains'> = {
   id: 'contains',
   start(context) {
-    const repairs = new Repairs(context.operators);
+    const { repairs } = context.ledger;
     /** The keys whose values each object last lost. */
     const losses = new Map<string, string[]>();
     /** When we undid a fault over which its operator was Degraded, and so took that excuse away. */
@@ -70,7 +69,6 @@ export const contains: Check<'contains'> = {
     return {
       observe(entry) {
         if (context.snapshot || context.judgesPast) return;
-        repairs.observe(entry);
         if ('exposure' in entry) {
           const { object, operator, what, isInput, isRelayed } = entry.exposure;
           const problem = inUse(object, operator, entry.t, what);

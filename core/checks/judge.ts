@@ -7,6 +7,7 @@ import { deadlinesFor } from '../openshift/deadlines.js';
 import { OperatorIndex } from '../openshift/operators/operator-index.js';
 import type { OperatorConfig } from '../openshift/resources.js';
 import type { Check, CheckContext, Problem } from './check.js';
+import { Ledger } from './ledger/ledger.js';
 import { likelyCauseFirst } from './likely-cause.js';
 
 interface Timer {
@@ -38,6 +39,7 @@ const MOST_PROBLEMS = { inScenario: 50, inCluster: 1000 };
 export class Judge {
   readonly operators: OperatorIndex;
   readonly clock: ProgressClock;
+  readonly ledger: Ledger;
   /** The checks on which a scenario's verdict rests. */
   readonly kept = new Set<string>();
   /** The operators that a scenario answers for. */
@@ -47,13 +49,14 @@ export class Judge {
   private readonly running: Running[];
   private readonly configs = new Map<string, OperatorConfig>();
   private readonly watchUntil = new Map<string | undefined, number>();
-  private baseline = Infinity;
+  /** When the scenario's own steps began. */
+  baseline = Infinity;
   private now = 0;
   private isOver = false;
   private hasFault = false;
 
   constructor(
-    private readonly header: Header,
+    readonly header: Header,
     checks: Check[],
   ) {
     const startedAt = Date.parse(header.startedAt);
@@ -66,6 +69,8 @@ export class Judge {
     this.operators = new OperatorIndex(header.operators);
     this.involved = new Set(header.operators ? [] : header.scenario?.operators);
     this.clock = new ProgressClock(this.operators, deadlines.leaderTakeover);
+    const { operators, clock, involved } = this;
+    this.ledger = new Ledger({ operators, clock, involved, deadlines, allow: header.scenario?.allow ?? {} });
     this.running = checks.map((check) => {
       const problems: Running['problems'] = new Map();
       const timers: Running['timers'] = new Map();
@@ -74,8 +79,10 @@ export class Judge {
         snapshot,
         judgesPast: header.format !== undefined && !header.scenario,
         seesAllPods: header.overview?.layout !== 'Insights archive',
+        isScript: header.scenario?.isScript ?? false,
         allow: header.scenario?.allow ?? {},
-        operators: this.operators,
+        operators,
+        ledger: this.ledger,
         fail: (problem) => this.record(check.id, problems, problem),
         failAfter: (key, since, limit, judge, operator) =>
           void timers.set(key, { since: timers.get(key)?.since ?? since, limit, judge, operator }),
@@ -99,7 +106,8 @@ export class Judge {
   /** `real` is the entry before it was redacted, where we have that. */
   observe(entry: Entry, real: Entry = entry): void {
     // The verdict is fixed before cleanup, so our own repair counts neither for nor against the cluster.
-    this.isOver ||= 'phase' in entry && entry.phase === 'evidence';
+    this.isOver ||= 'ended' in entry || ('phase' in entry && entry.phase === 'evidence');
+    if (this.header.scenario && ('ended' in entry || 'repaired' in entry)) this.ledger.observe(entry);
     if (this.isOver) return;
     this.now = entry.t;
     this.clock.observe(entry);
@@ -112,6 +120,7 @@ export class Judge {
     else if ('keep' in entry) for (const id of entry.keep) this.kept.add(id);
     else if ('involve' in entry) this.involved.add(entry.involve);
 
+    if (this.header.scenario) this.ledger.observe(entry);
     for (const { reducer } of this.running) reducer.observe(entry, real);
     if ('tick' in entry) this.expire(entry.tick);
     if ('involve' in entry) this.onProblem();
@@ -119,13 +128,14 @@ export class Judge {
 
   /** Whether a tick at `now` would settle a pending question. */
   wantsTick(now: number): boolean {
+    if (this.ledger.wantsTick(now)) return true;
     return this.running.some(({ timers }) => [...timers.values()].some((timer) => this.isDue(timer, now)));
   }
 
   /** Until when a check needs to go on watching, to tell a burst from a loop. */
   undecidedUntil(): number {
     const ours = [...this.watchUntil].filter(([operator]) => operator === undefined || this.involved.has(operator));
-    return Math.max(0, ...ours.map(([, until]) => until));
+    return Math.max(this.ledger.undecidedUntil(), ...ours.map(([, until]) => until));
   }
 
   /** Every problem so far. */

@@ -23,6 +23,8 @@ export interface Repair {
   /** As the fault left it, and as it is now. */
   first?: Drift;
   drift?: Drift;
+  /** When `drift` was seen. */
+  driftAt?: number;
   /** What the repair of the fault before it had regenerated. */
   earlier: DriftedField[];
   isUndone: boolean;
@@ -62,7 +64,7 @@ export class Repairs {
     } else if ('wrote' in entry) this.observeWrite(entry.wrote);
     else if ('drift' in entry) {
       const repair = this.of(entry.drift.object);
-      if (repair) Object.assign(repair, { first: repair.first ?? entry.drift, drift: entry.drift });
+      if (repair) Object.assign(repair, { first: repair.first ?? entry.drift, drift: entry.drift, driftAt: entry.t });
     }
   }
 
@@ -75,11 +77,6 @@ export class Repairs {
     return this.created.has(object);
   }
 
-  /** How many objects we have disturbed. */
-  get size(): number {
-    return this.repairs.size;
-  }
-
   /** Whether the operator has logged, made a request or changed its status after this time. */
   hasSynced(operator: string, since: number): boolean {
     return (this.activeAt.get(operator) ?? -Infinity) > since;
@@ -87,10 +84,18 @@ export class Repairs {
 
   /** The conditions that have turned bad since our fault in `object`, and still are. Those of that object are our own doing. */
   saidSince(operator: string | undefined, object: string): BadCondition[] {
-    const since = this.of(object)?.since ?? Infinity;
+    return this.badSince(operator, this.of(object)?.since ?? Infinity, object);
+  }
+
+  /** The operator's conditions that are bad, and have turned so at `since` or later, but for those of `object`. */
+  badSince(operator: string | undefined, since: number, object: string): BadCondition[] {
     return [...(this.bad.get(operator ?? '')?.values() ?? [])].filter(
       (each) => each.since >= since && each.object !== object,
     );
+  }
+
+  isStillBad({ object, condition }: BadCondition): boolean {
+    return [...this.bad.values()].some((conditions) => conditions.has(`${object} ${condition.type}`));
   }
 
   private hear(message = ''): void {

@@ -1,14 +1,14 @@
 import { ContentChanges, nameOf } from '../checks/content-changes.js';
 import { Repairs } from '../checks/repairs.js';
 import { announcedWrite, announcementIn } from '../history/announcements.js';
-import type { Entry, Purpose, WriteOutcome } from '../history/entries.js';
-import { OUR_MANAGER } from '../kube/managed-fields.js';
+import type { Entry, ObjectEntry, Purpose, WriteOutcome } from '../history/entries.js';
+import { isAtLeast } from '../kube/resources.js';
 import type { Deadlines } from '../openshift/deadlines.js';
 import { isLeaderLock, PROBE } from '../openshift/names.js';
 import type { Operator } from '../openshift/operators/operator.js';
 import { belongsToRevision } from '../openshift/revisions.js';
 
-/** What tells of work, or is touched to provoke some, and is none itself. */
+/** Changes to these kinds do not count as the operator's writes: they are status, or our nudges cause them. */
 const NO_WORK = /^(Event|Lease|Pod|Endpoints|EndpointSlice) /;
 /** An object that changes this often is a status report or in a loop, and the checks tell which. */
 const RESTLESS_FROM = 6;
@@ -34,15 +34,17 @@ export class Activity {
   private writes: { object: string; namespace: string | undefined; at: number }[] = [];
   private readonly counts = new Map<string, number>();
   private readonly ours = new Map<string, Purpose>();
-  private readonly ourManagers = new Set([OUR_MANAGER]);
+  /** The resourceVersion that our last write gave each object. */
+  private readonly versions = new Map<string, string | undefined>();
   private wroteAt = 0;
-  nudgedAt = -Infinity;
+  /** When each operator was last nudged, since our last write. */
+  private readonly nudgedAt = new Map<string, number>();
+  private lastNudged: string | undefined;
 
   constructor(private readonly repairs: Repairs) {}
 
   observe(entry: Entry): void {
-    if ('write' in entry) this.ourManagers.add(entry.write.manager ?? OUR_MANAGER);
-    else if ('wrote' in entry) this.observeOurs(entry.wrote, entry.t);
+    if ('wrote' in entry) this.observeOurs(entry.wrote, entry.t);
     else if ('labFault' in entry || ('phase' in entry && entry.phase === 'baseline')) this.restart(entry.t);
     else if ('log' in entry && (entry.at ?? entry.t) >= this.wroteAt) {
       const write = announcedWrite(announcementIn(entry.log)?.message ?? '');
@@ -51,14 +53,15 @@ export class Activity {
       const isChange = this.changes.observe(entry) || entry.type !== 'MODIFIED';
       // Old revisions are pruned long after the work that made them old.
       const isPruning = entry.type === 'DELETED' && belongsToRevision(entry.object);
-      const isOurs =
-        entry.type === 'DELETED'
-          ? this.ours.has(nameOf(entry))
-          : this.ourManagers.has(entry.object.metadata.managedFields?.[0]?.manager ?? '') &&
-            entry.t - this.wroteAt < 1000;
+      const isOurs = entry.type === 'DELETED' ? this.ours.has(nameOf(entry)) : this.isOurVersion(entry);
       if (isChange && !entry.initial && !isPruning && !isOurs)
         this.add(nameOf(entry), entry.object.metadata.namespace, entry.t);
     }
+  }
+
+  noteNudge(operator: string, t: number): void {
+    this.nudgedAt.set(operator, t);
+    this.lastNudged = operator;
   }
 
   pulseOf({ name, namespaces }: Operator, now: number): Pulse {
@@ -67,23 +70,30 @@ export class Activity {
     );
     return {
       sinceWrite: now - this.wroteAt,
-      sinceNudge: now - this.nudgedAt,
+      sinceNudge: now - (this.nudgedAt.get(name) ?? -Infinity),
       stillFor: now - (last?.at ?? -Infinity),
       lastWritten: last?.object ?? 'nothing',
       hasSynced: last !== undefined || this.repairs.hasSynced(name, this.wroteAt),
     };
   }
 
-  private observeOurs({ object, purpose }: WriteOutcome, t: number): void {
+  /** A version that the watch shows before the server's reply is counted, and forgotten again at that reply. */
+  private isOurVersion(entry: ObjectEntry): boolean {
+    return isAtLeast(this.versions.get(nameOf(entry)), entry.object.metadata.resourceVersion);
+  }
+
+  private observeOurs({ object, purpose, resourceVersion }: WriteOutcome, t: number): void {
+    this.versions.set(object, resourceVersion);
     if (this.ours.get(object) !== 'fault') this.ours.set(object, purpose);
     if (purpose !== 'nudge') this.restart(t);
     // On a busy machine a nudge takes seconds to land, and wakes nobody until then.
-    else if (this.nudgedAt > -Infinity) this.nudgedAt = t;
+    else if (this.lastNudged !== undefined) this.nudgedAt.set(this.lastNudged, t);
   }
 
   private restart(t: number): void {
     this.wroteAt = t;
-    this.nudgedAt = -Infinity;
+    this.nudgedAt.clear();
+    this.lastNudged = undefined;
     this.writes = [];
     this.counts.clear();
   }

@@ -10,7 +10,7 @@ import type { Condition, FieldSet, KubeObject } from '../kube/types.js';
 
 /** The server hands these out, or counts in them. */
 const ALLOCATED =
-  /^spec\.(clusterIPs?|healthCheckNodePort)(\[\d\])?$|\.nodePort$|^metadata\.annotations\.(deployment\.kubernetes\.io\/revision|deprecated\.daemonset\.template\.generation)$/;
+  /^spec\.(clusterIPs?|healthCheckNodePort)(\[\d\]|\.\d)?$|\.nodePort$|^metadata\.annotations\.(deployment\.kubernetes\.io\/revision|deprecated\.daemonset\.template\.generation)$/;
 export const isAllocated = (path: string) => ALLOCATED.test(path);
 
 export const TIME = /^(\d{4}-\d\d-\d\d[T ]\d\d:\d\d.*|1\d{9}(\d{3})?)$/;
@@ -31,7 +31,7 @@ function rolloutMarkersIn(object: KubeObject): unknown[] {
 
 /** These words are Kubernetes' own, so they need no digest. */
 const STATES = /^status\.(conditions\..*=(True|False|Unknown)|phase=(Pending|Running|Succeeded|Failed))$/;
-/** In these, only what the operator manages has to come back. */
+/** In these, others may have fields beside the operator's, and those need not come back. */
 const SHARED_PARTS = ['metadata', 'data', 'binaryData'];
 
 interface ComparedField {
@@ -113,6 +113,14 @@ function differsOnlyInText(was: unknown, now: unknown): boolean {
   return Object.keys({ ...was, ...now }).every((key) => differsOnlyInText(valueAt(was, [key]), valueAt(now, [key])));
 }
 
+/** Whether a field that we changed has to go back whoever manages it. A new label or annotation harms nobody. */
+function mustGoBack(path: string[], original: KubeObject): boolean {
+  const [part = ''] = path;
+  const isNew = valueAt(comparable(original), path) === undefined;
+  if (isNew && path.some((key) => key === 'labels' || key === 'annotations')) return false;
+  return !SHARED_PARTS.includes(part) || (isNew && part !== 'metadata');
+}
+
 /** One of our patches, as the server stored it. */
 export interface Patching {
   before: KubeObject;
@@ -132,7 +140,7 @@ export function driftedFields(
 ): DriftedField[] {
   const ours = patches
     .flatMap(({ before, after }) => changedContent(comparable(before), comparable(after)))
-    .filter(({ path: [part = ''] }) => !SHARED_PARTS.includes(part))
+    .filter(({ path }) => mustGoBack(path, original))
     .map(({ path }): ComparedField => ({ path: path.join('.'), read: (object) => valueAt(object, path) }));
   const all = [...managedFieldsOf(original), ...untrackedFieldsOf(original), ...ours];
   const fields = new Map(all.map((field) => [field.path, field]));
@@ -158,6 +166,6 @@ export function driftedFields(
     const mayBeGenerated = !isOurs && !wasValid.includes(key) && differsOnlyInText(was, is);
     // A new certificate brings its dates and issuer along.
     if (mayBeGenerated && isRenewed && path.startsWith('metadata.annotations.')) return [];
-    return { path, was: show(was, path), now: show(is, path), managers, mayBeGenerated };
+    return { path, was: show(was, path), now: show(is, path), managers, mayBeGenerated, isOurs };
   });
 }

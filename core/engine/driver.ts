@@ -14,6 +14,7 @@ import type { Calls } from './calls.js';
 import type { HiddenValues } from './hidden-values.js';
 import type { OwnWrite } from './own-writes.js';
 import type { Relay } from './relay.js';
+import type { Damage } from '../checks/ledger/damage.js';
 
 /** What an assertion can go by. Its objects are the real ones, so their text must be scrubbed before it is shown. */
 export interface ScenarioState {
@@ -30,6 +31,8 @@ export interface ScenarioState {
   lastWriteTo(ref: Ref): OwnWrite | undefined;
   disturbed(): Ref[];
   repairOf: (ref: Ref) => Repair | undefined;
+  /** The ledger's account of our latest fault in this object, if that was damage. */
+  damageIn(ref: Ref): Damage | undefined;
   /** The operator's conditions that have turned bad since our fault in this object. `lasted` is in ms. */
   saidSince(operator: Operator, ref: Ref): { condition: Condition; lasted: number }[];
   pulseOf(operator: Operator): Pulse;
@@ -80,9 +83,9 @@ export interface Wait extends Expectation {
   /** It says that something has recovered, so the scenario fails if it is false again at the end. */
   mustLast?: boolean;
   /** What it shows, if it goes by more than the objects, whose past states would tell. */
-  proves?: 'reaction' | 'held' | undefined;
-  /** Whether `operator` is to be nudged now. */
-  needsNudge?: ((state: ScenarioState) => boolean) | undefined;
+  proves?: 'reaction' | 'held' | 'nothing' | undefined;
+  /** The operators that are to be nudged now. */
+  nudges?: ((state: ScenarioState) => Operator[]) | undefined;
 }
 
 /** Something that has to stay true. A gap in the watch matters if `only` changed in it; without one, any gap does. */
@@ -94,6 +97,9 @@ export interface Invariant extends Expectation {
   during?: (() => Promise<unknown>) | undefined;
   limit?: string | undefined;
 }
+
+/** `is quiet` means that the caller has just seen the operator quiet, and `now` that no quiet period is needed. */
+export type KeepWhen = 'after quiet' | 'is quiet' | 'now';
 
 export interface StepOptions {
   /** For the report, in place of "Delete Secret …". */
@@ -153,8 +159,8 @@ export interface Driver {
   repeat(round: () => Promise<unknown>, options: RepeatOptions): Promise<void>;
   wait(wait: Wait): Promise<void>;
   invariant(invariant: Invariant): Promise<void>;
-  /** Rests the verdict on these checks: after a quiet period, now that the caller has seen one, or now in any case. */
-  keep(checks: string[], when?: 'after quiet' | 'is quiet' | 'now'): Promise<void>;
+  /** Requires these checks to pass. `when` says whether to wait for a quiet period first. */
+  keep(checks: string[], when?: KeepWhen): Promise<void>;
   /** From now on the operator is expected to show these symptoms, and no others. */
   expectSymptoms(operator: Operator, symptoms: Symptom[]): void;
   /** Carries out one of Playwright's assertions on a plain value. A `soft` one fails the scenario only at its

@@ -5,16 +5,16 @@ import { Stop } from '../base/verdict.js';
 import type { Disruptor } from '../faults/disruptor.js';
 import { kindOf, type Fault } from '../faults/fault.js';
 import { signingKeyId } from '../faults/token-probe.js';
-import type { Symptom } from '../history/entries.js';
+import type { Assertion, Symptom } from '../history/entries.js';
 import type { Client } from '../kube/client.js';
-import { pods, type Ref, type Scope } from '../kube/resources.js';
+import { pods, resource, type Ref, type Scope } from '../kube/resources.js';
 import { type Deadlines, type Duration, resolveDuration } from '../openshift/deadlines.js';
 import { type ClusterIdentity, whyAbsent } from '../openshift/identify.js';
 import { isFromRelease } from '../openshift/operators/find-deployment.js';
 import type { OperatorIndex } from '../openshift/operators/operator-index.js';
 import type { Operator } from '../openshift/operators/operator.js';
 import { clusterVersionOperator } from '../openshift/operators/overrides.js';
-import type { ScenarioResult } from '../report/results.js';
+import type { ScenarioResult, Step } from '../report/results.js';
 import { AssertionLog } from './assertion-log.js';
 import type { Assignment } from './assignment.js';
 import { Calls } from './calls.js';
@@ -22,6 +22,7 @@ import type { Definition } from './definition.js';
 import {
   type Driver,
   type Invariant,
+  type KeepWhen,
   type ScenarioState,
   type StepOptions,
   titleOfExpectation,
@@ -29,6 +30,7 @@ import {
   type Wait,
 } from './driver.js';
 import { HELD, nothing, type Proof, proofOfWait } from './evidence.js';
+import type { Failure } from './failure-details.js';
 import type { HiddenValues } from './hidden-values.js';
 import { LiveRelay } from './relay.js';
 import { Resolver } from './resolver.js';
@@ -36,10 +38,15 @@ import { specLineOf } from './spec-line.js';
 import { askForExec, refuseUndeclared, refuseUnknownChecks, refuseIfReadOnly } from './undeclared.js';
 import { LiveState } from './live-state.js';
 import { LiveWrites } from './live-writes.js';
-import type { Monitor } from './monitor.js';
+import { POLL, type Monitor } from './monitor.js';
+import type { Account } from '../checks/ledger/account.js';
+import { Damage } from '../checks/ledger/damage.js';
 import { preflight } from './preflight.js';
 import { CheckFailed, type StepLog } from './step-log.js';
 import { Waiter } from './waiter.js';
+import { Settling } from './settling.js';
+
+const identityOf = ({ subject, expected }: Wait | Invariant) => `${subject} ${expected}`;
 
 /** Carries out a scenario's steps on the cluster. */
 export class LiveDriver implements Driver {
@@ -53,15 +60,19 @@ export class LiveDriver implements Driver {
   readonly asserted: AssertionLog;
   readonly relay: LiveRelay;
   /** What the source of the steps adds to the result. */
-  readonly attached: Pick<ScenarioResult, 'evidence' | 'spec' | 'script'> = { evidence: [] };
+  readonly attached: Pick<ScenarioResult, 'evidence' | 'spec' | 'script'> & Pick<Failure, 'source'> = { evidence: [] };
   /** The errors of soft assertions on plain values. */
   readonly softFailures: unknown[] = [];
   /** How far the steps have gone, for the result's tags. */
   readonly reach = { needsExec: false, isIrreversible: false };
+  readonly settling: Settling;
+  /** When the checks were last held through a quiet period, and whether that was by `toGoQuiet()`. */
+  quietEndedAt = 0;
+  hasGoneQuiet = false;
   private readonly resolver: Resolver;
   private readonly live: LiveState;
   /** Holds another state while a poll is asked whether it would have held then. */
-  private readonly pretence = new AsyncLocalStorage<ScenarioState>();
+  private readonly stateOverride = new AsyncLocalStorage<ScenarioState>();
 
   constructor(
     private readonly definition: Definition,
@@ -74,9 +85,15 @@ export class LiveDriver implements Driver {
   ) {
     ({ cluster: this.cluster, runId: this.runId, deadlines: this.deadlines } = assignment);
     this.operators = monitor.judge.operators;
-    const state = (this.live = new LiveState(monitor.history, this.operators, () => monitor.judge.undecidedUntil()));
+    const state = (this.live = new LiveState(monitor.history, monitor.judge));
+    state.writes.currentLine = () => this.calls.currentLine();
+    this.settling = new Settling(monitor.history, monitor.judge.ledger);
     const waiter = (this.waiter = new Waiter(monitor, state, steps, (operator) => this.nudgeInWait(operator)));
-    this.asserted = new AssertionLog(monitor.history, state);
+    this.asserted = new AssertionLog(monitor.history, state, hidden);
+    // A node that stops being Ready is one of the symptoms by which an opaque fault shows.
+    monitor.history.listen((entry) => {
+      if ('landed' in entry && entry.landed.kind === 'opaque') this.watchNodes();
+    });
     const prepare = (fault: Fault) => this.prepare(fault);
     const tools = {
       client,
@@ -105,7 +122,16 @@ export class LiveDriver implements Driver {
   readonly note: Driver['note'] = (entry) => this.monitor.history.note(entry);
 
   get state(): ScenarioState {
-    return this.pretence.getStore() ?? this.live;
+    return this.stateOverride.getStore() ?? this.live;
+  }
+
+  /** Whether a fault or a nudge has reached the cluster. */
+  get hasLanded(): boolean {
+    return this.hasFault || this.monitor.judge.ledger.hasNudged;
+  }
+
+  get hasFault(): boolean {
+    return this.monitor.judge.ledger.accounts.length > 0;
   }
 
   async nudge(operator: Operator, times: number, options: StepOptions): Promise<void> {
@@ -150,9 +176,9 @@ export class LiveDriver implements Driver {
       throw new Stop('blocked', `The ${operator.name} operator cannot be ignored: this scenario disturbs it.`);
     await this.watchOperator(operator);
     // After a write of ours, it may be unsettled with good reason.
-    const isUnchecked = !assignment.expectedOperators.includes(operator.name) && this.writes.landed === 0;
+    const isUnchecked = !assignment.expectedOperators.includes(operator.name) && !this.hasLanded;
     if (isUnchecked && !definition.readOnly)
-      await this.wait({
+      await this.expectOwn({
         ...preflight({ ...assignment, wasQuiet: true }, [operator]),
         subject: `the ${operator.name} operator`,
       });
@@ -170,22 +196,52 @@ export class LiveDriver implements Driver {
 
   async wait(wait: Wait): Promise<void> {
     const line = this.calls.currentLine();
-    if (wait.operator) await this.involve(wait.operator);
-    await this.expectation(titleOfExpectation(wait), wait.scopes, (step) => this.waiter.wait(wait, step));
+    const about = this.asserted.disturbedIn(wait);
+    // The author's deadline for an object takes the place of the ledger's, where it is longer.
+    if (!wait.proves && this.hasFault && about.length > 0)
+      this.note({ awaits: { about, within: this.ms(wait.within), sinceWrite: wait.sinceWrite } });
+    await this.expectOwn(wait, wait.otherwise ? undefined : identityOf(wait));
     // A precondition says nothing of recovery.
     if (!wait.otherwise && this.isUnderWay()) this.asserted.addWait(wait, line);
+  }
+
+  /** As `wait`, but it is the suite's own and no assertion of the author's, so it resolves nothing. */
+  async expectOwn(wait: Wait, assertion?: string): Promise<void> {
+    if (wait.operator) await this.involve(wait.operator);
+    await this.expectation({ title: titleOfExpectation(wait), assertion }, wait.scopes, (step) =>
+      this.waiter.wait(wait, step),
+    );
   }
 
   async invariant(invariant: Invariant): Promise<void> {
     const line = this.calls.currentLine();
     if (invariant.operator) await this.involve(invariant.operator);
-    await this.expectation(titleOfExpectation(invariant), invariant.scopes, (step) =>
-      this.waiter.invariant(invariant, step),
-    );
+    const about = { title: titleOfExpectation(invariant), assertion: identityOf(invariant) };
+    await this.expectation(about, invariant.scopes, (step) => this.waiter.invariant(invariant, step));
     if (this.isUnderWay()) this.asserted.addWindow(invariant, line);
   }
 
-  async keep(checks: string[], when = 'after quiet'): Promise<void> {
+  /** Records an assertion of a script's own, such as `oc wait`, that has held. */
+  noteAssertion(assertion: Assertion): void {
+    this.asserted.add(assertion);
+    if (assertion.proof.shows === 'reaction') this.waiter.noteActivity(this.monitor.history.now());
+  }
+
+  /** Opens an account for a command that goes past the API server, such as `ssh`. */
+  noteOpaque(title: string, sentAt?: number): void {
+    this.live.writes.noteOpaque(title, sentAt);
+  }
+
+  /** Resolves once no fault so far has time left: each is resolved, overdue, or owed by nobody. */
+  async untilAccounted(): Promise<void> {
+    const { judge, history, stopping } = this.monitor;
+    await this.caughtUp();
+    const isAwaited = (account: Account) => !(account instanceof Damage) || account.healing === 'drifted';
+    while (!stopping.signal.aborted && judge.ledger.pending().some(isAwaited))
+      await history.clock.pause(POLL, stopping.signal);
+  }
+
+  async keep(checks: string[], when: KeepWhen = 'after quiet'): Promise<void> {
     const line = this.calls.currentLine();
     refuseUnknownChecks(this.definition, checks);
     await this.holdChecks(checks, when);
@@ -194,15 +250,16 @@ export class LiveDriver implements Driver {
       isOwn || this.monitor.judge.involved.size > 0
         ? HELD
         : nothing('the scenario involves no operator for a check to hold of');
-    if (this.isUnderWay()) this.asserted.add(titleOfKeep(checks), line, proof);
+    if (this.isUnderWay()) this.asserted.add({ title: titleOfKeep(checks), line, proof });
   }
 
   /** As `keep`, but it is no assertion of the scenario's. */
-  async holdChecks(checks: string[], when = 'after quiet'): Promise<void> {
+  async holdChecks(checks: string[], when: KeepWhen = 'after quiet'): Promise<void> {
     const { monitor, waiter } = this;
-    await this.expectation(titleOfKeep(checks), [], async (step) => {
-      const quiet = this.writes.landed > 0 && when === 'after quiet' ? this.ms('quiet') : 0;
-      if (quiet > 0 || when === 'is quiet') monitor.enter('quiet');
+    await this.expectation({ title: titleOfKeep(checks) }, [], async (step) => {
+      const quiet = this.hasLanded && when === 'after quiet' ? this.ms('quiet') : 0;
+      const isQuietPeriod = this.hasLanded && when !== 'now';
+      if (isQuietPeriod) monitor.enter('quiet');
       try {
         await waiter.keepQuiet(step.title, quiet);
       } catch (error) {
@@ -210,6 +267,7 @@ export class LiveDriver implements Driver {
         throw error instanceof CheckFailed ? new Stop('failed', error.message) : error;
       }
       monitor.history.note({ keep: checks });
+      if (isQuietPeriod) [this.quietEndedAt, this.hasGoneQuiet] = [monitor.history.now(), when === 'is quiet'];
       const failure = monitor.judge.failure();
       if (failure) throw new Stop('failed', failure.message);
       step.observed =
@@ -224,7 +282,7 @@ export class LiveDriver implements Driver {
   assertValue(assertion: () => unknown, soft: boolean, tryOnce?: () => Promise<boolean>): unknown {
     const line = specLineOf(new Error());
     const count = (proof: Proof) => {
-      if (this.isUnderWay()) this.asserted.add('expect() on a value', line, proof);
+      if (this.isUnderWay()) this.asserted.add({ title: 'expect() on a value', line, proof });
     };
     const oneLook = nothing(
       'one look at a value does not show who made it so. Use expect.poll(), or an assertion on the object',
@@ -237,12 +295,12 @@ export class LiveDriver implements Driver {
       return this.calls.track('expect', async () => {
         await this.caughtUp();
         const wasTrue = await this.monitor.unlessStopped(
-          this.pretence.run(this.asserted.stateAfterLastWrite(), tryOnce),
+          this.stateOverride.run(this.asserted.stateAfterLastWrite(), tryOnce),
         );
         const proof = proofOfWait([{ holds: wasTrue, isOurs: true }]);
         await this.monitor.unlessStopped(Promise.resolve(assertion())).then(() => count(proof), fail);
         // What it waited for may be the end of a recovery, and the quiet period begins only then.
-        this.waiter.stirredAt = this.monitor.history.now();
+        this.waiter.noteActivity(this.monitor.history.now());
       });
     try {
       const result = assertion();
@@ -255,7 +313,7 @@ export class LiveDriver implements Driver {
 
   /** What is asserted before the first write is a precondition. */
   private isUnderWay(): boolean {
-    return this.writes.landed > 0 || this.definition.readOnly === true;
+    return this.hasLanded || this.definition.readOnly === true;
   }
 
   /** The first nudge after a write is a step, as a repair may owe itself to that. The later ones would be noise. */
@@ -265,10 +323,19 @@ export class LiveDriver implements Driver {
     else await this.writes.nudgeOnce(operator);
   }
 
-  private expectation(title: string, scopes: Scope[], work: Parameters<StepLog['run']>[1]): Promise<void> {
-    return this.steps.run({ kind: 'wait', title }, async (step) => {
+  private watchNodes(): void {
+    this.monitor.recorder.watchIfAllowed([{ resource: resource('v1', 'Node') }]).catch(() => undefined);
+  }
+
+  private expectation(
+    about: Pick<Step, 'title' | 'assertion'>,
+    scopes: Scope[],
+    work: Parameters<StepLog['run']>[1],
+  ): Promise<void> {
+    return this.steps.run({ kind: 'wait', ...about }, async (step) => {
+      this.hasGoneQuiet = false;
       await this.look(scopes);
-      if (this.writes.landed > 0) this.monitor.enter('recovery');
+      if (this.hasLanded) this.monitor.enter('recovery');
       await work(step);
     });
   }

@@ -1,16 +1,17 @@
-import { type Repair, Repairs } from '../checks/repairs.js';
+import type { Repair, Repairs } from '../checks/repairs.js';
 import { announcementIn } from '../history/announcements.js';
 import { isObject, type Entry, type LogEntry, type Symptom } from '../history/entries.js';
 import type { History } from '../history/live/history.js';
 import { scopeKey, type View } from '../history/view.js';
 import { describeRef, events, pathOf, type Ref, type Scope } from '../kube/resources.js';
 import type { Condition, KubeObject } from '../kube/types.js';
-import { OperatorIndex } from '../openshift/operators/operator-index.js';
 import type { Operator } from '../openshift/operators/operator.js';
 import type { ClusterState } from '../openshift/state.js';
 import { Activity, type Pulse } from './activity.js';
 import type { ScenarioState } from './driver.js';
 import { type OwnWrite, OwnWrites } from './own-writes.js';
+import type { Judge } from '../checks/judge.js';
+import type { Damage } from '../checks/ledger/damage.js';
 
 const ANNOUNCEMENTS_KEPT = 500;
 
@@ -44,15 +45,13 @@ export class LiveState implements ScenarioState {
 
   constructor(
     private readonly history: History,
-    private readonly operators: OperatorIndex,
-    private readonly undecidedUntil: () => number,
+    private readonly judge: Judge,
   ) {
     this.now = this.before = this.beforeDisturbance = history.view;
-    this.writes = new OwnWrites(history);
-    this.repairs = new Repairs(operators);
+    this.writes = new OwnWrites(history, judge.ledger, () => this.before);
+    this.repairs = judge.ledger.repairs;
     this.activity = new Activity(this.repairs);
     history.listen((entry, real) => {
-      this.repairs.observe(entry);
       this.activity.observe(entry);
       this.observe(real);
     });
@@ -63,7 +62,7 @@ export class LiveState implements ScenarioState {
   }
 
   get isUndecided(): boolean {
-    return this.undecidedUntil() > this.history.now();
+    return this.judge.undecidedUntil() > this.history.now();
   }
 
   get logsSince(): number {
@@ -72,15 +71,19 @@ export class LiveState implements ScenarioState {
 
   readonly repairOf = (ref: Ref): Repair | undefined => this.repairs.of(describeRef(ref));
 
+  damageIn(ref: Ref): Damage | undefined {
+    return this.judge.ledger.damageIn(describeRef(ref));
+  }
+
   saidSince(operator: Operator, ref: Ref): { condition: Condition; lasted: number }[] {
     return this.repairs
       .saidSince(operator.name, describeRef(ref))
       .map(({ condition, since }) => ({ condition, lasted: this.history.now() - since }));
   }
 
-  /** Also where there was nothing to write to, or we were not let. */
-  noteNudge(): void {
-    this.activity.nudgedAt = this.history.now();
+  /** Records the time of a nudge, even if none of its writes succeeded. */
+  noteNudge(operator: Operator): void {
+    this.activity.noteNudge(operator.name, this.history.now());
   }
 
   pulseOf(operator: Operator): Pulse {
@@ -181,7 +184,7 @@ export class LiveState implements ScenarioState {
 
   private observeLine({ t, at = t, log: line, namespace, pod = '' }: LogEntry): void {
     this.announce(t, namespace, announcementIn(line)?.message);
-    const operator = this.operators.all.find(
+    const operator = this.judge.operators.all.find(
       ({ home, deployment }) => home === namespace && pod.startsWith(`${deployment}-`),
     );
     if (!operator || at < this.disturbanceAt - SKEW) return;

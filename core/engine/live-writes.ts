@@ -58,7 +58,6 @@ export class ChangedNothing extends Stop {
 
 /** Carries out a scenario's writes, as steps. */
 export class LiveWrites {
-  landed = 0;
   private nudges = 0;
   private loop: Loop | undefined;
   private readonly underWay = new Set<Promise<unknown>>();
@@ -124,7 +123,7 @@ export class LiveWrites {
   }
 
   undo(finding: Promise<Ref[]>, options: StepOptions): Promise<void> {
-    const { monitor, disruptor, steps, state, waiter } = this.tools;
+    const { monitor, disruptor, steps, state } = this.tools;
     return this.begin(async () => {
       const refs = await finding;
       await steps.run(
@@ -137,7 +136,6 @@ export class LiveWrites {
           const undone = await monitor.unlessStopped(disruptor.undo(refs, { deadline: monitor.deadlines.recreate }));
           const failed = undone.find(({ outcome }) => outcome === 'failed');
           if (failed) throw new Stop('inconclusive', failed.note);
-          if (undone.length > 0) waiter.stirredAt = monitor.history.now();
           step.command = undone.flatMap(({ command }) => command ?? []).join('; ') || undefined;
           step.observed = undone.map(({ note }) => note).join('; ') || 'the cluster had reconciled it already';
           for (const { receipt } of undone) if (receipt) state.writes.note(receipt);
@@ -199,28 +197,25 @@ export class LiveWrites {
   }
 
   askLab(title: string, work: () => Promise<unknown>): Promise<void> {
-    const { monitor, disruptor, steps, waiter } = this.tools;
+    const { monitor, disruptor, steps } = this.tools;
     return steps.run({ kind: 'action', title }, async () => {
       await disruptor.mayWrite();
       monitor.enter('disturbance');
       monitor.history.note({ labFault: title });
-      this.landed++;
       await monitor.unlessStopped(work());
-      waiter.stirredAt = monitor.history.now();
     });
   }
 
   /** Returns the commands of the writes that landed. */
   async nudgeOnce(operator: Operator): Promise<string[]> {
-    const { monitor, disruptor, state, waiter, isLab } = this.tools;
+    const { monitor, disruptor, state, isLab } = this.tools;
     // Each change of overrides cancels the pass that is running, and over a real release that takes minutes.
     if (worksInPasses(operator) && !isLab && state.pulseOf(operator).sinceNudge !== Infinity) return [];
     const actions = nudgesFor(state, operator, String(++this.nudges), isLab);
-    state.noteNudge();
+    state.noteNudge(operator);
     const send = async (action: Action, isNeeded: boolean) => {
       try {
         await monitor.unlessStopped(disruptor.perform(action, { purpose: 'nudge' }));
-        this.landed++;
         return [this.commandFor(action)];
       } catch (error) {
         // A pod may be replaced at any time, the watch may not show our ConfigMap yet, and a namespace may be terminating.
@@ -234,7 +229,6 @@ export class LiveWrites {
       }
     };
     const commands = await Promise.all(actions.map((action, index) => send(action, index === 0)));
-    waiter.stirredAt = monitor.history.now();
     return commands.flat();
   }
 
@@ -270,11 +264,9 @@ export class LiveWrites {
   }
 
   async write(action: Action, delivery?: Delivery): Promise<Receipt> {
-    const { monitor, disruptor, state, waiter } = this.tools;
+    const { monitor, disruptor, state } = this.tools;
     monitor.enter('disturbance');
     const receipt = (await monitor.unlessStopped(disruptor.perform(action, delivery))).receipt as Receipt;
-    if (receipt.changed) this.landed++;
-    waiter.stirredAt = monitor.history.now();
     state.writes.note(receipt, action);
     this.unseen.set(pathOf(receipt.ref), receipt);
     return receipt;

@@ -4,6 +4,7 @@ import { View } from '../history/view.js';
 import type { History } from '../history/live/history.js';
 import { events, isAtLeast, type Scope } from '../kube/resources.js';
 import type { ClusterState } from '../openshift/state.js';
+import type { WithConditions } from '../openshift/resources.js';
 
 const MOST_ENTRIES = 5000;
 
@@ -11,9 +12,23 @@ const MOST_ENTRIES = 5000;
 export interface PastState {
   state: ClusterState;
   isOurs: boolean;
+  t?: number;
 }
 
-/** Every state since our first write. A quick repair is over before its assertion begins, and only these can show it. */
+/**
+ * The entry as if the object's controller had seen its latest generation at once. A test that only waits for
+ * `observedGeneration` is then true all along, as it should be: a controller that has seen a change has not answered it.
+ */
+function caughtUp(entry: ObjectEntry<WithConditions>): ObjectEntry {
+  const { metadata, status } = entry.object;
+  if (!status || metadata.generation === undefined) return entry;
+  const seen = <T extends object>(part: T): T =>
+    'observedGeneration' in part ? { ...part, observedGeneration: metadata.generation } : part;
+  const conditions = Array.isArray(status.conditions) && { conditions: status.conditions.map(seen) };
+  return { ...entry, object: { ...entry.object, status: { ...seen(status), ...conditions } } as WithConditions };
+}
+
+/** Every state since our first fault. A quick repair is over before its assertion begins, and only these can show it. */
 export class PastStates {
   /** The state before the first of `entries`. */
   private base: View | undefined;
@@ -23,10 +38,10 @@ export class PastStates {
 
   constructor(history: History) {
     history.listen((_, real) => {
-      if ('write' in real) this.base ??= history.view.copy();
+      if ('write' in real && real.write.purpose !== 'nudge') this.base ??= history.view.copy();
       else if ('wrote' in real)
         this.outcomes.set(real.wrote.object, [...(this.outcomes.get(real.wrote.object) ?? []), real.wrote]);
-      else if ('resource' in real && real.resource !== events.id) this.add(real);
+      else if ('resource' in real && real.resource !== events.id) this.add(caughtUp(real));
     });
   }
 
@@ -39,7 +54,7 @@ export class PastStates {
       state.observe(entry);
       const isOurs = this.writeOf(entry) !== undefined;
       const isInScope = scopes?.some(({ resource }) => resource.id === entry.resource) ?? true;
-      if (isOurs || (hasBegun && isInScope)) yield { state, isOurs };
+      if (isOurs || (hasBegun && isInScope)) yield { state, isOurs, t: entry.t };
       hasBegun ||= isOurs;
     }
   }

@@ -66,13 +66,12 @@ export class LiveRelay implements Relay {
   }
 
   async letPass(fault: PassedRequest): Promise<void> {
-    const { monitor, disruptor, waiter } = this.tools;
+    const { monitor, disruptor, state } = this.tools;
     const title = nameRequest(fault);
     await this.tools.prepare(fault);
     await disruptor.perform(fault);
     monitor.enter('disturbance');
-    this.writes.landed++;
-    waiter.stirredAt = monitor.history.now();
+    state.writes.noteOpaque(title);
     this.addStep(`${title} (cannot be undone)`, '', monitor.history.now());
   }
 

@@ -24,7 +24,14 @@ import { summarizeCleanup } from './cleanup.js';
 import { tagsOf, type Definition } from './definition.js';
 import { HiddenValues } from './hidden-values.js';
 import { resolveOperator } from './resolver.js';
-import { decide } from './decision.js';
+import { decide } from '../checks/ledger/verdict.js';
+import { describeFailure } from '../checks/ledger/wording.js';
+import { describeRef } from '../kube/resources.js';
+import { closeAccounts } from './closing.js';
+import { earlyEndBy } from './ending.js';
+import { type Failure, objectBeforeAndAfter, sourceAround, unresolvedFault } from './failure-details.js';
+import { specFileOf } from './spec-line.js';
+import { faultResults, recoveryTime } from './fault-results.js';
 import { withOwnChecks } from './own-checks.js';
 import { gatherEvidence } from './diagnostics.js';
 import { LiveDriver } from './live-driver.js';
@@ -107,7 +114,7 @@ export class Runner {
       clock: host.clock,
       auditLog: assignment.auditLog,
       feeds: host.feeds,
-      scenario: { id, operators: assignment.expectedOperators, readOnly, allow },
+      scenario: { id, operators: assignment.expectedOperators, readOnly, allow, isScript: definition.script && true },
     });
     const { history, stopping } = this.monitor;
     this.disruptor = new Disruptor(this.client, history, {
@@ -147,18 +154,23 @@ export class Runner {
       timeline.observe(entry);
     });
     this.stopAtFailure();
+    if (definition.script && definition.file) this.stopScriptInDoubt();
 
     const ending = await monitor.unlessStopped(this.perform()).then(
       () => undefined,
       (error: unknown) => ({ error }),
     );
+    this.noteEnd(ending);
     const { findings, warnings } = judge.finish();
     const failure = judge.failure();
     const problem = judge.problems().find(({ check, counts }) => counts && check === failure?.check);
     stopping.abort(new Stop('inconclusive', 'The scenario is over.'));
     await steps.drain();
-    const { driver, hasWritten } = this;
-    const outcome = decide({ definition, driver, ending, failure, findings, kept: judge.kept, hasWritten });
+    const { driver } = this;
+    const outcome = decide(judge);
+    const recoveryMs = recoveryTime(judge.ledger, driver.settling.since);
+    const isInDoubt = outcome.verdict === 'failed' || outcome.verdict === 'inconclusive';
+    const details = isInDoubt ? this.describeFailure(ending?.error, outcome.reason) : undefined;
     const wasRefused = monitor.phase === 'preflight' && outcome.verdict === 'blocked';
 
     monitor.enter('evidence');
@@ -168,6 +180,10 @@ export class Runner {
     const isBrief = assignment.isBrief && outcome.verdict !== 'failed';
     const evidence = isBrief ? [] : await gatherEvidence(this.client, history, ofInterest, forLogs);
     const undone = await this.cleanUp(outcome.verdict);
+    const repaired = undone.flatMap(({ outcome: how, ref }) => (how === 'repaired' && ref ? describeRef(ref) : []));
+    if (repaired.length > 0) history.note({ repaired });
+    // What the cleanup had to repair can only take a pass away.
+    const { verdict, reason } = outcome.verdict === 'passed' ? decide(judge) : outcome;
     const stillRolling = await this.awaitRollouts(undone);
     monitor.close();
     unlisten();
@@ -185,8 +201,8 @@ export class Runner {
         ofInterest.map(({ name }) => name),
         driver.reach,
       ),
-      verdict: outcome.verdict,
-      reason: clean(outcome.reason),
+      verdict,
+      reason: clean(reason),
       ...summarizeCleanup([...undone, ...summarized(this.disruptor.lasting), ...stillRolling]),
       // Checks that saw no disturbance have not passed anything.
       findings: ['blocked', 'not-applicable'].includes(outcome.verdict)
@@ -199,6 +215,9 @@ export class Runner {
       warnings: [...warnings, ...rehearsalWarning(assignment), ...(writer.failure ? [writer.failure] : [])].map(clean),
       steps: steps.steps,
       recoveries: this.driver.waiter.recoveries,
+      faults: faultResults(judge.ledger, clean),
+      recoveryMs: verdict === 'passed' ? recoveryMs : undefined,
+      failure: details,
       evidence: [...driver.attached.evidence, ...evidence],
       spec: driver.attached.spec,
       script: driver.attached.script,
@@ -206,7 +225,43 @@ export class Runner {
       durationMs: history.now(),
       ...(!isBrief && { timeline: timeline.finish(), recording: writer.failure ? undefined : recording }),
     };
-    return { result, problem, error: ending?.error, hasLanded: driver.writes.landed > 0, wasRefused };
+    return { result, problem, error: ending?.error, hasLanded: driver.hasLanded, wasRefused };
+  }
+
+  /** To be called before the cleanup changes the object. */
+  private describeFailure(error: unknown, reason: string): Failure | undefined {
+    const { driver, definition, monitor, steps } = this;
+    const fault = unresolvedFault(monitor.judge.ledger);
+    const file = definition.script ? undefined : specFileOf(definition.origin);
+    const published = [definition.title, reason, ...steps.steps.flatMap(({ title, command }) => [title, command])];
+    const place = driver.calls.lineOf(error) ?? fault?.line;
+    const source = file ? sourceAround(file, place, published.join('\n')) : driver.attached.source;
+    const object = fault && objectBeforeAndAfter(fault.object, driver.state, monitor.history.scrubber);
+    return source || object ? { source, object } : undefined;
+  }
+
+  /** Completes the history, from which alone the verdict then follows. */
+  private noteEnd(ending: { error: unknown } | undefined): void {
+    const { driver, definition, monitor } = this;
+    const errors = [...driver.softFailures, ...(ending ? [ending.error] : [])];
+    if (errors.length === 0) driver.asserted.noteLapses();
+    const own = definition.checks?.map(({ id }) => id) ?? [];
+    const ownFindings =
+      own.length > 0 ? monitor.judge.finish().findings.filter(({ check }) => own.includes(check)) : undefined;
+    monitor.history.note({ ended: { stop: earlyEndBy(errors, driver, this.hasWritten), ownFindings } });
+  }
+
+  /** A script may be waiting without end for an object that nobody owes. A person at a recorded shell is left to go on. */
+  private stopScriptInDoubt(): void {
+    const { history, judge, stopping } = this.monitor;
+    const { ledger, operators } = judge;
+    history.listen((entry) => {
+      if (!('tick' in entry) || ledger.pending().some(({ fault }) => fault.isOwed)) return;
+      const doubtful = ledger.accounts.find(
+        (account) => account.fault.kind === 'damage' && account.standing().outcome === 'open',
+      );
+      if (doubtful) stopping.abort(new Stop('inconclusive', describeFailure(doubtful, operators)));
+    });
   }
 
   /** The first failure ends the scenario. One of an operator's health waits a little, as it may be about to be expected. */
@@ -233,7 +288,7 @@ export class Runner {
     monitor.enter('preflight');
     await driver.look(assignment.scopes);
     for (const operator of expected) await driver.watchOperator(operator);
-    if (!definition.readOnly && !assignment.skipsPreflight) await driver.wait(preflight(assignment, expected));
+    if (!definition.readOnly && !assignment.skipsPreflight) await driver.expectOwn(preflight(assignment, expected));
     // The checks judge a list at the next tick, and what they find then must not count as new.
     monitor.history.note({ tick: 0 });
     monitor.enter('baseline');
@@ -251,9 +306,6 @@ export class Runner {
     const forgotten = driver.calls.forgotten();
     if (forgotten) throw new Stop('inconclusive', forgotten);
     const own = definition.checks?.map(({ id }) => id) ?? [];
-    if (!definition.readOnly && driver.writes.landed === 0)
-      throw new Stop('inconclusive', 'The scenario disturbed nothing, so it proves nothing.');
-
     const uncleared = driver.operators.all.find((operator) => driver.state.expected(operator).length > 0);
     // What cannot be undone may leave the operator with good reason to stay so.
     if (uncleared && !definition.irreversible)
@@ -261,9 +313,8 @@ export class Runner {
         'inconclusive',
         `The scenario let the ${uncleared.name} operator turn Degraded, and did not see it recover. End it with toClearDegraded() or toGoQuiet().`,
       );
-    const owesQuiet = !definition.readOnly && monitor.phase !== 'quiet';
-    if (own.length > 0) await driver.keep(own);
-    else if (owesQuiet) await driver.holdChecks([]);
+    if (driver.hasLanded) await closeAccounts(driver, { isScript: definition.script !== undefined });
+    if (own.length > 0) await driver.keep(own, 'now');
   }
 
   private async cleanUp(verdict: Verdict): Promise<Undone[]> {

@@ -29,10 +29,19 @@ export function specFrameOf(error: unknown): string | undefined {
   return placeInSpec(error)?.frame;
 }
 
-/** "file:line" of the place in a spec from which an error's stack comes. A report is no place for a home folder. */
+/** A report is no place for a home folder. */
+export function shortPathOf(file: string): string {
+  const fromHere = relative('.', file);
+  return fromHere.startsWith('..') ? basename(file) : fromHere;
+}
+
+/** "file:line" of the place in a spec from which an error's stack comes. */
 export function specLineOf(error: unknown): string | undefined {
   const place = placeInSpec(error);
-  if (!place) return undefined;
-  const fromHere = relative('.', place.file);
-  return `${fromHere.startsWith('..') ? basename(place.file) : fromHere}:${place.line}`;
+  return place && `${shortPathOf(place.file)}:${place.line}`;
+}
+
+/** The absolute path of the spec from which an error's stack comes. */
+export function specFileOf(error: unknown): string | undefined {
+  return placeInSpec(error)?.file;
 }

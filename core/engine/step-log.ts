@@ -96,6 +96,7 @@ export class StepLog {
   private clean(step: Step): Step {
     const { scrubber } = this.history;
     step.title = scrubber.scrub(step.title);
+    step.assertion &&= scrubber.scrub(step.assertion);
     step.observed &&= scrubber.scrub(step.observed);
     step.command &&= scrubber.scrubCommand(step.command);
     return step;

@@ -16,8 +16,8 @@ import type { StepLog } from './step-log.js';
 /** Waits on the history. No deadline is declared missed, and no quiet period kept, until the watches have caught up. */
 export class Waiter {
   readonly recoveries: ScenarioResult['recoveries'] = [];
-  /** When we last wrote, or saw the last of a recovery. */
-  stirredAt = 0;
+  /** When we last wrote, or saw the last of a recovery. A quiet period counts from then. */
+  lastActivityAt = 0;
   private readonly recovered = new WeakSet<OwnWrite>();
 
   constructor(
@@ -25,7 +25,15 @@ export class Waiter {
     private readonly state: LiveState,
     private readonly steps: Pick<StepLog, 'awaiting'>,
     private readonly nudge: (operator: Operator) => Promise<unknown>,
-  ) {}
+  ) {
+    monitor.history.listen((entry) => {
+      if ('wrote' in entry || 'landed' in entry || 'labFault' in entry) this.noteActivity(entry.t);
+    });
+  }
+
+  noteActivity(t: number): void {
+    this.lastActivityAt = Math.max(this.lastActivityAt, t);
+  }
 
   async wait(wait: Wait, step: Step): Promise<void> {
     const { monitor, state } = this;
@@ -38,7 +46,8 @@ export class Waiter {
     const concerned = this.concernedBy(wait);
     const elapsed = (to = history.now()) => (wait.otherwise ? to - start : judge.clock.elapsed(start, to, concerned));
     const notePause = (to: number) => (step.pausedMs = Math.max(0, to - start - elapsed(to)) || undefined);
-    step.limit = within > 0 ? formatDuration(within) : undefined;
+    const setLimit = (ms: number | undefined) => Object.assign(step, { limitMs: ms, limit: ms && formatDuration(ms) });
+    setLimit(within || undefined);
 
     let last = wait.test(state);
     let heldSince = last.holds ? history.now() : undefined;
@@ -70,7 +79,7 @@ export class Waiter {
         } else {
           if (held === undefined) this.steps.awaiting(step.title, last.seen, within - elapsed());
           else this.steps.awaiting('Wait for steady state', last.seen, quietLeft);
-          if (wait.operator && wait.needsNudge?.(state)) await this.nudge(wait.operator);
+          for (const operator of wait.nudges?.(state) ?? []) await this.nudge(operator);
           await changed();
           look();
         }
@@ -83,17 +92,23 @@ export class Waiter {
     const waited = heldSince === heldAtFirst ? undefined : heldSince;
     const repairedAt = this.repairedAt(wait);
     const reached = repairedAt ?? waited;
-    this.stirredAt = Math.max(this.stirredAt, reached ?? heldSince ?? 0);
+    this.noteActivity(reached ?? heldSince ?? 0);
     if (reached === undefined) {
-      step.measured = 'no wait, as it was true from the start';
+      // Nothing was awaited, so no figure is held to the limit.
+      setLimit(undefined);
+      step.measured = `no wait, as it was true from the start${steadyFor > 0 ? `, and stayed so for ${formatDuration(steadyFor)}` : ''}`;
       return;
     }
+
     const disturbedAt = wait.otherwise ? start : (write?.sentAt ?? Math.min(start, state.lastWriteAt ?? start));
-    step.measured = formatDuration(Math.max(0, reached - disturbedAt));
+    step.measuredMs = Math.max(0, reached - disturbedAt);
+    step.measured = formatDuration(step.measuredMs);
     const pausedMs = notePause(Math.max(start, reached));
     // The time is from the disturbance, and so must be the limit that stands beside it.
     const limitMs = within + start - disturbedAt;
-    if (start - disturbedAt >= 1000) step.limit = formatDuration(limitMs);
+    if (start - disturbedAt >= 1000) setLimit(limitMs);
+    // The ledger has given it longer, as it does an operator that shows no sign of a sync.
+    if (step.measuredMs > limitMs + (pausedMs ?? 0) && wait.overtime) setLimit(undefined);
     if (!wait.only || !write || repairedAt === undefined) return;
     if (
       wait.sinceWrite &&
@@ -130,7 +145,7 @@ export class Waiter {
     await this.listening(look, async () => {
       await invariant.during?.();
       const since = history.now();
-      await this.sit(
+      await this.waitOut(
         step.title,
         () => lasting - monitor.judge.clock.elapsed(since, history.now(), this.concernedBy(invariant)),
       );
@@ -146,13 +161,13 @@ export class Waiter {
     step.measured ??= `held for ${formatDuration(history.now() - start)}`;
   }
 
-  /** Lets `lasting` ms pass since anything last stirred, and longer while a check cannot tell a burst from a loop. */
+  /** Lets `lasting` ms pass since the last activity, and longer while a check cannot tell a burst from a loop. */
   async keepQuiet(title: string, lasting: number): Promise<void> {
     const { history, judge, deadlines } = this.monitor;
     const latest = history.now() + lasting + deadlines.degraded;
     const undecidedFor = () => Math.min(judge.undecidedUntil(), latest) - history.now();
-    const left = () => lasting - judge.clock.elapsed(this.stirredAt, history.now(), [...judge.involved]);
-    do await this.sit(title, () => Math.max(left(), undecidedFor()));
+    const left = () => lasting - judge.clock.elapsed(this.lastActivityAt, history.now(), [...judge.involved]);
+    do await this.waitOut(title, () => Math.max(left(), undecidedFor()));
     while (undecidedFor() > 0);
   }
 
@@ -170,7 +185,7 @@ export class Waiter {
   }
 
   /** Lets time pass until none is left, with the checks looking on. */
-  private async sit(title: string, timeLeft: () => number): Promise<void> {
+  private async waitOut(title: string, timeLeft: () => number): Promise<void> {
     const { stopping, history } = this.monitor;
     for (let left = timeLeft(); left > 0; left = timeLeft()) {
       this.steps.awaiting(title, 'nothing amiss so far', left);
@@ -181,8 +196,11 @@ export class Waiter {
   }
 
   /** The operators whose change of leader stops this deadline. */
-  private concernedBy({ operator, only, scopes }: Wait | Invariant): string[] {
+  private concernedBy(wait: Pick<Wait, 'operator' | 'only' | 'scopes' | 'proves'>): string[] {
+    const { operator, only, scopes } = wait;
     const { operators } = this.monitor.judge;
+    const damage = only && wait.proves === 'reaction' ? this.state.damageIn(only) : undefined;
+    if (damage) return this.monitor.judge.ledger.pausesFor(damage.fault);
     if (operator) return [operator.name];
     const all = only
       ? operators.disturbedBy(only, this.state.original(only))
@@ -194,10 +212,10 @@ export class Waiter {
   private repairedAt(wait: Wait): number | undefined {
     const { only, otherwise } = wait;
     const write = only && this.state.lastWriteTo(only);
-    if (!only || !write || otherwise || wait.proves === 'held') return undefined;
+    if (!only || !write || otherwise || (wait.proves && wait.proves !== 'reaction')) return undefined;
     // It may have been right for a while, and have changed in other ways since.
     const versions = this.state.writes.versionsAfter(only);
-    if (wait.proves) return versions.at(-1)?.t;
+    if (wait.proves) return this.state.damageIn(only)?.standing().resolvedAt ?? versions.at(-1)?.t;
     const isRight = (object: KubeObject) => wait.test(this.state.with(only, object)).holds;
     const lastWrong = versions.findLastIndex(({ object }) => !isRight(object));
     return versions[lastWrong + 1]?.t ?? versions.at(-1)?.t;

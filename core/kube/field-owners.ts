@@ -45,6 +45,11 @@ export class FieldOwners {
     return this.ours.some((set) => Object.keys(set).some((key) => key !== 'f:metadata'));
   }
 
+  /** Whether the operator made the object. A ConfigMap that another is meant to fill has nothing but a label at first. */
+  hasMade(kind: string): boolean {
+    return this.isCreator() || (kind === 'ConfigMap' && this.isSoleWriter());
+  }
+
   /** Whoever creates a Secret gets its type. Of other kinds, a creator leaves content, or the first label or annotation. */
   isCreator(): boolean {
     const mayHaveCreated = (set: FieldSet) =>

@@ -44,6 +44,11 @@ const step = z.object({
   /** A time here is wall time. For a recovery it runs from the disturbance. */
   measured: text.optional(),
   limit: text.optional(),
+  /** `measured` and `limit` in milliseconds, where they are times. */
+  measuredMs: ms.optional(),
+  limitMs: ms.optional(),
+  /** What the author asserted in this step, in words that are the same in each run. `compare` pairs assertions by it. */
+  assertion: text.optional(),
   /** For how long its deadline stood still, which stretched `limit` by as much. */
   pausedMs: ms.optional(),
   /** The line of a script that it comes from. A write has the line of the command that sent it. */
@@ -119,8 +124,13 @@ const fault = z.object({
   kind: z.enum(['damage', 'stimulus', 'opaque']),
   /** "Kind namespace/name". For an opaque fault, what was run. */
   object: text,
+  verb: z.enum(['create', 'patch', 'delete']).optional(),
   /** `set-up` is damage that the scenario itself held or took back. `open` means that nothing was seen to answer it. */
   outcome: z.enum(['resolved', 'set-up', 'open', 'failed']),
+  /** Of damage: how the object ended. `relapsed` was repaired and went wrong again, and `different` has wrong values. */
+  state: z.enum(['repaired', 'reported', 'missing', 'different', 'relapsed']).optional(),
+  /** When we first nudged an operator while the damage was open. */
+  nudgedAt: ms.optional(),
   /** What was seen, as a sentence. */
   shown: text,
   /** When it was sent, in milliseconds since the scenario began. */

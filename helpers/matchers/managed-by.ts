@@ -1,6 +1,5 @@
 import type { Driver } from '../../core/engine/driver.js';
-import { exposuresOf } from '../../core/engine/exposure.js';
-import { describeRef, type Ref } from '../../core/kube/resources.js';
+import type { Ref } from '../../core/kube/resources.js';
 import type { Operator } from '../../core/openshift/operators/operator.js';
 
 export interface ManagedBy {
@@ -23,11 +22,4 @@ export function operatorOf(
     operator,
     managers: fieldManagers ?? all.filter((each) => operator && operators.isManagerOf(operator, each)),
   };
-}
-
-/** Tells the `contains` check where the object's bad values are in use. */
-export function noteExposures(driver: Driver, operator: Operator, ref: Ref, isInput: boolean): void {
-  const original = driver.state.original(ref);
-  for (const exposure of original ? exposuresOf(driver.state, operator, ref, original, isInput) : [])
-    driver.note({ exposure: { object: describeRef(ref), operator: operator.name, isInput, ...exposure } });
 }

@@ -7,4 +7,5 @@ export { toBeRestored } from './to-be-restored.js';
 export { toHaveCondition } from './to-have-condition.js';
 export { toHaveValue } from './to-have-value.js';
 export { toHeal } from './to-heal.js';
+export { toStay } from './to-stay.js';
 export { toHoldValidCertificate } from './to-hold-valid-certificate.js';

@@ -3,7 +3,8 @@ import { isAtRest, needsNudgeToRest } from '../../core/engine/activity.js';
 import { dataOf } from '../../core/kube/data.js';
 import { FieldOwners } from '../../core/kube/field-owners.js';
 import type { OnObject } from '../subject.js';
-import { type ManagedBy, noteExposures, operatorOf } from './managed-by.js';
+import { type ManagedBy, operatorOf } from './managed-by.js';
+import { noteExposures } from '../../core/engine/quiet.js';
 
 /**
  * The operator syncs and comes to rest with the fault in place, and no bad value from the object is in what its operand
@@ -17,6 +18,7 @@ export async function toBeContained(this: OnObject, options: ManagedBy = {}): Pr
   if (!operator)
     throw new Stop('inconclusive', `No operator is known to read ${subject}. Name one with { by: operator }.`);
 
+  driver.note({ intended: { object: subject, mustStay: false } });
   driver.expectSymptoms(operator, ['Degraded', 'unavailable']);
   await driver.wait({
     subject,
@@ -28,7 +30,7 @@ export async function toBeContained(this: OnObject, options: ManagedBy = {}): Pr
     overtime: `${deadlines.resync + deadlines.stillness}ms`,
     proves: 'held',
     doubt: (state) => (state.repairOf(ref)?.isUndone === false ? undefined : 'The scenario has left no fault in it.'),
-    needsNudge: (state) => needsNudgeToRest(state.pulseOf(operator), deadlines),
+    nudges: (state) => (needsNudgeToRest(state.pulseOf(operator), deadlines) ? [operator] : []),
     test(state) {
       const pulse = state.pulseOf(operator);
       if (!pulse.hasSynced && pulse.sinceWrite < deadlines.resync)

@@ -66,10 +66,7 @@ function weigh(found: Found, { operator, operators, announced, requests }: Clues
     (operator.source === 'ClusterVersion' && isFromRelease(object));
   const isManaged = trustsManager && fields.ownsAnything();
   const written = [...phrases({ "has fields of the operator's field manager": isManaged }), ...related, ...updated];
-  // A ConfigMap that is meant to be filled by another has nothing but a label at first.
-  const isMade =
-    made.length > 0 ||
-    (isManaged && (fields.isCreator() || (ref.resource.kind === 'ConfigMap' && fields.isSoleWriter())));
+  const isMade = made.length > 0 || (isManaged && fields.hasMade(ref.resource.kind));
   const isOwned = isMade || (isManaged && (fields.ownsContent() || (isAtHome && ref.resource.kind === 'Namespace')));
   const isCopy = (copy: Found) =>
     copy.ref.resource.id === ref.resource.id &&

@@ -96,6 +96,7 @@ export class Rehearsal implements Driver {
       lastWriteTo: () => undefined,
       disturbed: () => [],
       repairOf: () => undefined,
+      damageIn: () => undefined,
       saidSince: () => [],
       isUndecided: false,
       pulseOf: () => ({
@@ -211,7 +212,7 @@ export class Rehearsal implements Driver {
 
   async wait(wait: Wait): Promise<void> {
     this.noteSubject(wait);
-    if (wait.operator && wait.needsNudge && !this.definition.readOnly) await this.admitNudge(wait.operator);
+    if (wait.operator && wait.nudges && !this.definition.readOnly) await this.admitNudge(wait.operator);
     this.plan.steps.push({ title: titleOfExpectation(wait), limit: formatDuration(this.ms(wait.within)) });
   }
 

@@ -27,6 +27,8 @@ export interface Judged {
   problems: CheckProblem[];
   /** Problems that fail nothing. */
   warnings: CheckProblem[];
+  /** For the recording of a scenario: the verdict of its run, which goes by its faults and assertions as well as the checks. */
+  scenario?: { verdict: Verdict; reason: string } | undefined;
 }
 
 /** What `check --json` prints. Its text and its reports are made from this alone. */
@@ -114,14 +116,16 @@ export function checkResultsOf(all: Judged[], unreadable: string[], skipped: str
   const checks = new Set(all.flatMap(({ findings }) => findings.map(({ check }) => check)));
   const findings = [...checks].map((check) => combined(check, all));
   const [problems, warnings] = [merged(all, 'problems'), merged(all, 'warnings')];
-  const verdicts = findings.map(({ verdict }) => verdict);
+  const scenario = all[0]?.scenario;
+  const verdicts = scenario ? [scenario.verdict] : findings.map(({ verdict }) => verdict);
   const isExcerpt = all.length > 0 && all.every(({ overview }) => overview.isExcerpt);
   return {
     format: CHECK_FORMAT,
     verdict: worstOf(unreadable.length > 0 ? [...verdicts, 'inconclusive'] : verdicts),
     reason:
+      scenario?.reason ??
       (isExcerpt && problems.length === 0 ? 'Nothing to judge: the input only quotes some lines of a log. ' : '') +
-      reasonOf(findings, problems, warnings, unreadable),
+        reasonOf(findings, problems, warnings, unreadable),
     read: all.map(({ overview }) => overview),
     unreadable,
     skipped,
