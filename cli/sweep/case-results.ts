@@ -51,21 +51,18 @@ export function unjudged(operator: Operator, each: Case, verdict: Verdict, reaso
 
 /** How a case that has passed kept the first law. */
 function healingIn(
-  { steps, recoveries }: ScenarioResult,
+  { faults }: ScenarioResult,
   operator: Operator,
   { stillness }: Deadlines,
 ): Pick<ScenarioResult, 'healing' | 'reason'> {
-  const wait = steps.findLast(({ title }) => / to heal\b/.test(title));
-  const [recovery] = recoveries;
-  if (!wait) return { healing: 'not needed', reason: 'It did not have to heal, and the other laws held.' };
-  if (steps.some(({ title }) => / to clear /.test(title)) || !recovery)
-    return { healing: 'said so', reason: `It did not heal, but ${wait.observed?.replace(/, and stayed so .*/, '')}.` };
-  const healedAt = (steps.find(({ kind }) => kind === 'action')?.start ?? 0) + recovery.ms;
-  const nudge = steps.find(({ title, start }) => title.startsWith('Nudge') && start < healedAt);
+  const damage = faults?.find(({ kind, outcome }) => kind === 'damage' && outcome === 'resolved');
+  if (!damage) return { healing: 'not needed', reason: 'It did not have to heal, and the other laws held.' };
+  const { state, at, ms = 0, nudgedAt = -Infinity, shown } = damage;
+  if (state === 'reported')
+    return { healing: 'said so', reason: `It did not heal, but the operator said so: ${shown}` };
   // A repair that comes long after the nudge is the operator's own period at work.
-  const healing =
-    nudge && healedAt - nudge.start < stillness && !worksInPasses(operator) ? 'after a nudge' : 'by itself';
-  return { healing, reason: `It healed ${healing} in ${formatDuration(recovery.ms)}, and the other laws held.` };
+  const healing = at + ms - nudgedAt < stillness && !worksInPasses(operator) ? 'after a nudge' : 'by itself';
+  return { healing, reason: `It healed ${healing} in ${formatDuration(ms)}, and the other laws held.` };
 }
 
 /** Adds to the runner's result what the report of a sweep needs. Without a case, the operator was left alone. */

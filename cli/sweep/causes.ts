@@ -5,11 +5,12 @@ import { lawOf } from './laws.js';
 import { isFaultCase, type AnyCase } from './operator-faults/fault-cases.js';
 
 /** Operators have one piece of code for each kind of object, with a branch for each of these parts. */
-function partOf(each: Case, message: string): string {
+function partOf(each: Case, { result }: RunOutcome): string {
+  const state = result.faults?.find(({ object }) => object === each.target.name)?.state;
   const family = familyOf(each);
-  if (message.includes('did not stay so')) return 'undoes its own repair of a';
+  if (state === 'relapsed') return 'undoes its own repair of a';
   if (family === 'delete')
-    return message.includes('it is missing') ? 'does not recreate a deleted' : 'puts other values into a recreated';
+    return state === 'missing' ? 'does not recreate a deleted' : 'puts other values into a recreated';
   if (each.subresource) return 'does not act on the status of a';
   if (family.startsWith('strip-')) return 'does not put back the labels or annotations of a';
   if (each.hold) return 'says nothing when it cannot repair a';
@@ -45,7 +46,7 @@ export function causeOf(operator: string, outcome: RunOutcome, each: AnyCase | u
     return law === 'same-end-state'
       ? `${who} gets a ${object?.split(' ')[0]} wrong after ${familyOf(each)}`
       : `${who} does not get over ${familyOf(each)}`;
-  if (law === 'heals-or-says-so') return `${who} ${partOf(each, message)} ${each.target.ref.resource.kind}`;
+  if (law === 'heals-or-says-so') return `${who} ${partOf(each, outcome)} ${each.target.ref.resource.kind}`;
   return law === 'contains'
     ? `${who} rolls out a bad value from ${each.target.name}`
     : `${who} does not get over a fault in ${each.target.name}`;

@@ -15,9 +15,11 @@ const LAW_OF_CHECK: Partial<Record<CheckId, Law>> = {
   'same-end-state': 'same-end-state',
 };
 
-/** The law that a failed scenario has broken: that of its check, or else that of the step that failed. */
+/** The law that a failed scenario has broken: that of its check, or else the first law if its damage is unresolved. */
 export function lawOf({ problem, result }: RunOutcome): Law {
   if (problem) return LAW_OF_CHECK[problem.check as CheckId] ?? 'goes-quiet';
-  const last = result.steps.findLast(({ kind }) => kind === 'wait');
-  return / to heal\b/.test(last?.title ?? '') ? 'heals-or-says-so' : 'goes-quiet';
+  const isUnhealed = result.faults?.some(
+    ({ kind, outcome }) => kind === 'damage' && ['open', 'failed'].includes(outcome),
+  );
+  return isUnhealed ? 'heals-or-says-so' : 'goes-quiet';
 }

@@ -11,7 +11,7 @@ export interface Paired<T> {
 }
 
 /** Keeps the order of both lists. An item that only one of them has stays in its place. */
-function pairUp<T>(before: T[], after: T[], keyOf: (item: T) => string): Paired<T>[] {
+export function pairUp<T>(before: T[], after: T[], keyOf: (item: T) => string): Paired<T>[] {
   const paired: Paired<T>[] = [];
   const rest = [...after];
   const takeAlone = (amount: number) =>
@@ -26,11 +26,16 @@ function pairUp<T>(before: T[], after: T[], keyOf: (item: T) => string): Paired<
   return paired;
 }
 
-/** Cleanup is left out, as it depends on what went wrong. The number that ends an object's name, such as a revision's, may differ. */
+/** The number that ends an object's name, such as a revision's, may differ from run to run. */
+export function withoutNumbers(text: string): string {
+  return text.replace(/-\d+\b/g, '-N');
+}
+
+/** For showing two runs side by side. Cleanup is left out, as it depends on what went wrong. */
 export function pairSteps({ before, after }: Sides): Paired<Step>[] {
   const stepsOf = (scenario: ScenarioResult | undefined) =>
     scenario?.steps.filter(({ kind }) => kind !== 'cleanup') ?? [];
-  return pairUp(stepsOf(before), stepsOf(after), ({ title }) => title.replace(/-\d+\b/g, '-N'));
+  return pairUp(stepsOf(before), stepsOf(after), ({ title }) => withoutNumbers(title));
 }
 
 /** The checks that failed in either run. */
