@@ -1,6 +1,6 @@
 import { CHECKS } from '../../core/checks/all.js';
 import { Judge } from '../../core/checks/judge.js';
-import { migrationFromFormat1 } from '../../core/history/recording/format-1.js';
+import { migrationOf } from '../../core/history/recording/reader.js';
 
 export const STARTED_AT = Date.parse('2026-01-01T00:00:00Z');
 export const KCM = 'openshift-kube-controller-manager';
@@ -33,11 +33,9 @@ export function updateLine(name = 'csr-signer', namespace = KCM) {
 
 /** The findings by check, and the warnings. */
 export function judge(entries, header = {}) {
-  const running = new Judge({ t: 0, startedAt: new Date(STARTED_AT).toISOString(), format: 1, ...header }, CHECKS);
-  for (const entry of (header.format ?? 1) === 1 && header.scenario
-    ? entries.flatMap(migrationFromFormat1(header))
-    : entries)
-    running.observe(entry);
+  const whole = { t: 0, startedAt: new Date(STARTED_AT).toISOString(), format: 1, ...header };
+  const running = new Judge(whole, CHECKS);
+  for (const entry of entries.flatMap(migrationOf(whole) ?? ((entry) => entry))) running.observe(entry);
   const { findings, warnings } = running.finish();
   return { ...Object.fromEntries(findings.map((finding) => [finding.check, finding])), warnings };
 }
