@@ -70,6 +70,11 @@ const HISTORIES = {
     'passed',
     /^1 no longer running$/,
   ],
+  'a failure, and one lab run a month later': [
+    [...nights(P(9) + F(1)), ...nights('P', { cluster: { ...nights('P')[0].cluster, lab: true } }, 40)],
+    'failed',
+    /^1 newly failing$/,
+  ],
   'a weekly variant that failed nine days ago': [
     [...nights(P(24)), ...nights('P      P      F', GCP)],
     'failed',

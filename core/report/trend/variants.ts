@@ -71,9 +71,16 @@ function toVariant(kind: string, runs: PastRun[], newest: number): Variant {
   };
 }
 
+/** When the latest run began. A lab run that someone made once does not show that the jobs on clusters were given up. */
+function newestStart(runs: PastRun[]): number {
+  const labDays = new Set(runs.filter(({ cluster }) => cluster.lab).map(dayOf));
+  const newest = runs.findLast(({ cluster }) => !cluster.lab || labDays.size >= LASTING) ?? runs.at(-1);
+  return Date.parse(newest?.startedAt ?? '');
+}
+
 /** `runs` are in the order of time. */
 export function groupIntoVariants(runs: PastRun[]): Variant[] {
-  const newest = Date.parse(runs.at(-1)?.startedAt ?? '');
+  const newest = newestStart(runs);
   const placed = [...groupBy(runs, ({ job = '' }) => job).values()].flatMap(withKinds);
   placed.sort((a, b) => a.run.startedAt.localeCompare(b.run.startedAt));
   return [...groupBy(placed, ({ kind }) => kind)]
