@@ -68,6 +68,9 @@ describe('the table of oc get co is read', () => {
     'with a wrapped message': TABLE.replace('Upgrading', 'Upgrading\nslowly\nto 4.21 now'),
     'with the names of several resources': TABLE.replaceAll(/^(?=[a-z])/gm, 'clusteroperator.config.openshift.io/'),
     'before the table of nodes': `${TABLE}NAME   STATUS   ROLES    AGE   VERSION\na      Ready    master   9d    v1.33.1\n`,
+    "behind a CI job's times": TABLE.replaceAll(/^(?=.)/gm, '[2026-03-02T10:00:00.123Z] '),
+    'with line numbers': TABLE.replaceAll(/^(?=.)/gm, '12 '),
+    'before pools without a head': `${TABLE}$ oc get mcp --no-headers\nmaster   rendered-1   True   False   False   3\n`,
     'with a row in bold': TABLE.replace(/etcd.*/, '**$&**'),
     'with one status in bold': TABLE.replace('True       3h2m', '**True**   3h2m'),
     'with an arrow at a row': TABLE.replace('etcd', '==> etcd'),
@@ -118,6 +121,10 @@ describe('a panic is found in a log', () => {
       JSON.stringify({ log: klog(MINUTE, text) }),
     ),
     'quoted in a bug report': ['The operator crashes at once.', ...prefixed('  '), 'It should not do that.'],
+    'in bold, with no stack': [
+      klog(MINUTE, 'Caches are synced'),
+      `**${PANIC.find((line) => line.startsWith('panic: '))}**`,
+    ],
     'from the journal': prefixed('Mar 10 11:59:00 host microshift[7]: '),
   };
   for (const [name, lines] of Object.entries(LOGS)) test(name, () => assertFinds(lines.join('\n'), 'no-panic'));
@@ -146,6 +153,7 @@ test('a bug report that quotes some log lines passes no check, and the word "pan
   };
   for (const between of ['\n', '\n  ', ` ${'and so on '.repeat(30)}`])
     assert.deepEqual(await verdictsIn(report.join(between)), ['not-applicable']);
+  assert.deepEqual(await verdictsIn(`Actual results:\n${`${lines[0]}\n`.repeat(40)}`), ['not-applicable']);
   assert.deepEqual(await verdictsIn(lines.map((line) => `  ${line}`).join('\n')), ['not-applicable', 'passed']);
 });
 

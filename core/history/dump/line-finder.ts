@@ -16,7 +16,7 @@ const LONGEST_PREFIX = 250;
 export const holdsLogLine = (text: string) => LOG_START.test(text);
 
 /** Matches the prefixes of the same viewer: "Tue, May 12 | " gives a pattern that also fits "Wed, May 13 | ". */
-function patternLike(prefix: string): RegExp {
+export function patternLike(prefix: string): RegExp {
   const pieces = prefix.match(/[a-z\d]+|\s+(?=\S)|[^]/gi) ?? [];
   const patterns = pieces.map((piece, index) => {
     if (/^[a-z\d]/i.test(piece)) return '[a-zA-Z\\d]+';

@@ -1,5 +1,6 @@
 import { quote } from '../../base/text.js';
 import type { KubeObject } from '../../kube/types.js';
+import { patternLike } from './line-finder.js';
 import type { Flaw, Parsed } from './parse.js';
 
 // The table of `oc get clusteroperators`, as people paste it: indented or quoted, with or without its head, its columns
@@ -13,6 +14,10 @@ const STATUS = '(?:True|False|Unknown)';
 const TYPES = ['Available', 'Progressing', 'Degraded'];
 
 const HEAD = new RegExp(`${MARGIN}NAME${GAP}VERSION${GAP}AVAILABLE${GAP}PROGRESSING${GAP}(DEGRADED|FAILING)`, 'm');
+/** A time or a line number before the head, as in a CI job's log. The rows then have one too. */
+const STAMP_BEFORE_HEAD = /^(?=\W*\d).{1,80}?(?=NAME\s+VERSION\s+AVAILABLE)/;
+/** An empty line, another table's head, or the command that prints another table. */
+const END_OF_TABLE = /^[\s>]*(NAME(SPACE)?\s|$)|[$#+] (oc|kubectl) get (?!(co|clusteroperator\S*)\b)/;
 const ROW = new RegExp(
   `${NAME}(?:${VERSION})?(?<statuses>(?:${GAP}${STATUS}){0,3})(?:${GAP}(?:\\d+[smhdy])+)?(?:${GAP}(?<message>.*))?$`,
 );
@@ -75,9 +80,14 @@ export function parseOperatorTable(text: string): Parsed {
   let flaw: Flaw | undefined;
   let head: string | undefined;
   let mayBeWrapped = false;
-  for (const [index, line] of text.split(/\r\n?|\n/).entries()) {
+  let stampPattern: RegExp | undefined;
+  for (const [index, raw] of text.split(/\r\n?|\n/).entries()) {
+    const [stamp] = STAMP_BEFORE_HEAD.exec(raw) ?? [];
+    if (stamp) stampPattern = patternLike(stamp);
+    else if (HEAD.test(withoutMarks(raw))) stampPattern = undefined;
+    const line = stampPattern ? raw.replace(stampPattern, '') : raw;
     if (HEAD.test(withoutMarks(line))) head = line;
-    else if (/^[\s>]*(NAME(SPACE)?\s|$)/.test(line)) head = undefined;
+    else if (END_OF_TABLE.test(line)) head = undefined;
     const { name, version, given, message } = readRow(line);
     // An operator that has never reported has only its name, which `oc` pads.
     const isSilent = !message && (!mayBeWrapped || /\s\s$/.test(line));
