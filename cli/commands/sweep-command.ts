@@ -10,12 +10,13 @@ import type { Terminal } from '../run/terminal.js';
 import { worstSeverityFirst } from '../../core/report/grid/sweep-sections.js';
 import type { Results, ScenarioResult } from '../../core/report/results.js';
 import { titleOf } from '../sweep/cases.js';
-import { excusingKnown } from '../sweep/known-failures.js';
+import { excusingKnown, type KnownFailure } from '../sweep/known-failures.js';
 
 export async function sweep(options: SweepOptions, terminal: Terminal, signal: AbortSignal): Promise<number> {
   const run = new Run(options, terminal, signal);
   let about: Pick<Results, 'leftOut' | 'shard'> = { leftOut: [] };
   let results: ScenarioResult[];
+  let fixed: KnownFailure[];
   try {
     const target = await run.reach([]);
     const lock = run.lockOf(target);
@@ -34,6 +35,7 @@ export async function sweep(options: SweepOptions, terminal: Terminal, signal: A
     const coordinator = new SweepCoordinator(target, lock, options, terminal);
     results = await coordinator.run(plans, refusal);
     leftOut.push(...coordinator.leftOut);
+    fixed = coordinator.fixed;
   } catch (error) {
     return run.close([], about, error);
   }
@@ -41,7 +43,7 @@ export async function sweep(options: SweepOptions, terminal: Terminal, signal: A
   for (const [cause, same] of groupBy(failures, ({ cause: words = '' }) => words))
     terminal.say(`Cause (${same[0]?.severity}): ${cause}, in ${count(same.length, 'case')}.`);
   if (options.updateBaseline && options.config !== undefined && !signal.aborted) {
-    const fresh = updateBaseline(options.config, options.knownFailures, results);
+    const fresh = updateBaseline(options.config, { known: options.knownFailures, fixed }, results);
     terminal.say(`Added ${count(fresh.length, 'known failure')} to ${options.config}.`);
     results = results.map((result) => (result.verdict === 'failed' ? excusingKnown(result, fresh) : result));
   }

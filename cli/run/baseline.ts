@@ -2,11 +2,14 @@ import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { parseDocument, isSeq } from 'yaml';
 import { decodeText } from '../../core/base/decode.js';
 import type { ScenarioResult } from '../../core/report/results.js';
-import { fixedAmong, type KnownFailure } from '../sweep/known-failures.js';
+import type { KnownFailure } from '../sweep/known-failures.js';
 
 /** Writes today's failures into the config's `knownFailures`, and takes out the entries that are fixed. Comments stay. */
-export function updateBaseline(file: string, known: KnownFailure[], results: ScenarioResult[]): KnownFailure[] {
-  const fixed = fixedAmong(results, known).map(([entry]) => entry);
+export function updateBaseline(
+  file: string,
+  { known, fixed }: Record<'known' | 'fixed', KnownFailure[]>,
+  results: ScenarioResult[],
+): KnownFailure[] {
   const fresh = results
     .filter(({ verdict }) => verdict === 'failed')
     .map(({ object = '', disturbance = '', law, cause = '' }) => ({ object, disturbance, law, reason: cause }));

@@ -9,7 +9,14 @@ import { resolveOperator } from '../../core/engine/resolver.js';
 import type { Case } from '../sweep/cases.js';
 import type { KnownFailure } from '../sweep/known-failures.js';
 import type { Level } from '../sweep/levels.js';
-import { permissionsFor, planSweep, refuseEmptySelection, type CaseFilter, type SweepPlan } from '../sweep/plan.js';
+import {
+  permissionsFor,
+  plansOfShard,
+  planSweep,
+  refuseEmptySelection,
+  type CaseFilter,
+  type SweepPlan,
+} from '../sweep/plan.js';
 import { liveSource, type PlanSource } from '../sweep/targets/source.js';
 import { otherRun, whyBlocked } from './admission.js';
 import type { RunLease } from './lease.js';
@@ -90,14 +97,7 @@ export async function admitSweep(
   const whole = await planAll(sources, options, filter);
 
   const selected = whole.flatMap(({ cases }) => cases);
-  const { index = 1, total = 1 } = options.shard ?? {};
-  const ours = new Set(selected.filter((_, place) => place % total === index - 1));
-  const plans = whole.map((plan) => ({
-    ...plan,
-    cases: plan.cases.filter((each) => ours.has(each)),
-    // A repair goes with its case, and the others with the first shard.
-    triggers: plan.triggers.filter(({ base }) => (base && selected.includes(base) ? ours.has(base) : index === 1)),
-  }));
+  const plans = options.shard ? plansOfShard(whole, options.shard) : whole;
 
   const blocked = await whyBlocked(target, new AccessReviews(client, signal), {}, plans.flatMap(permissionsFor), {
     ...options,

@@ -9,10 +9,10 @@ import type { ScenarioResult, Results } from '../../core/report/results.js';
 import { resultOf, unjudged } from '../sweep/case-results.js';
 import type { Case } from '../sweep/cases.js';
 import { timeFor, workersFor } from '../sweep/estimate.js';
-import { covers, excusingKnown, fixedAmong } from '../sweep/known-failures.js';
+import { covers, excusingKnown, fixedAmong, type KnownFailure } from '../sweep/known-failures.js';
 import { isFaultCase, OPERATOR_FAULTS, type AnyCase, isLearning } from '../sweep/operator-faults/fault-cases.js';
 import { FaultQueue, faultBudget } from '../sweep/operator-faults/fault-queue.js';
-import type { SweepPlan } from '../sweep/plan.js';
+import { faultCasesOf, type SweepPlan } from '../sweep/plan.js';
 import { type SweepState, SweepWorker } from '../sweep/worker.js';
 import { ClusterLock } from './cluster-lock.js';
 import type { SweepOptions } from './sweep-admission.js';
@@ -28,6 +28,8 @@ const USUAL_FAULT_CASES = 30;
 export class SweepCoordinator {
   /** What could not be tried of the operators' own faults. */
   readonly leftOut: Results['leftOut'] = [];
+  /** The config's known failures whose cases have all run and passed. */
+  readonly fixed: KnownFailure[] = [];
   private readonly results = new Map<string, ScenarioResult>();
   private readonly rounds = new Map<string, number>();
   private image: LabImage | undefined;
@@ -62,7 +64,10 @@ export class SweepCoordinator {
       this.terminal.failedCleanup(cleanup.cleanupNotes);
     }
 
-    for (const [{ object, disturbance, reason }, result] of fixedAmong(all, this.options.knownFailures)) {
+    const omitted = plans.flatMap((plan) => plan.omitted);
+    for (const [known, result] of fixedAmong(all, this.options.knownFailures, omitted)) {
+      const { object, disturbance, reason } = known;
+      this.fixed.push(known);
       const news = `Fixed: the known failure of ${object}, ${disturbance} (${reason}) no longer occurs. Take it out of the config.`;
       result.warnings.push(news);
       this.terminal.say(news);
@@ -128,11 +133,13 @@ export class SweepCoordinator {
       }),
     );
     const { repairs, cases: untried } = faults.untried;
-    if (repairs + untried > 0)
+    if (repairs + untried > 0) {
+      plan.omitted.push(...plan.triggers.map(faultCasesOf));
       this.leftOut.push({
         id: `${operator.name} ${OPERATOR_FAULTS}`,
         reason: `There was no time for ${count(untried, 'case')}, and for ${count(repairs, 'further repair')}. To try those of one object, name it with --only.`,
       });
+    }
     // A worker that has ended early has left its cases to the others.
     const failure = ended.find((each) => each.status === 'rejected');
     if (failure && (target.signal.aborted || cases.some(({ id }) => !this.results.has(id)))) throw failure.reason;

@@ -24,9 +24,29 @@ export function excusingKnown(result: ScenarioResult, all: KnownFailure[]): Scen
   return { ...result, verdict: 'not-applicable', knownFailure: known.reason, reason };
 }
 
-/** The entries whose cases have all passed, each with the first of them. */
-export function fixedAmong(results: ScenarioResult[], all: KnownFailure[]): [KnownFailure, ScenarioResult][] {
+/** The cases of one object that exist, and that a sweep does not run. */
+export interface OmittedCases {
+  object: string;
+  disturbances: string[];
+}
+
+function coversAny(known: KnownFailure, { object, disturbances }: OmittedCases): boolean {
+  return (
+    matchesWhole(known.object, object) && disturbances.some((disturbance) => covers(known, { object, disturbance }))
+  );
+}
+
+/**
+ * The entries whose cases have all run and passed, each with the first of those cases. An entry for `*config` is not
+ * fixed by a sweep of `config` alone, since `recycler-config` may still fail.
+ */
+export function fixedAmong(
+  results: ScenarioResult[],
+  all: KnownFailure[],
+  omitted: OmittedCases[],
+): [KnownFailure, ScenarioResult][] {
   return all.flatMap((known): [KnownFailure, ScenarioResult][] => {
+    if (omitted.some((cases) => coversAny(known, cases))) return [];
     const judged = results.filter((each) => covers(known, each) && (each.law || each.verdict !== 'not-applicable'));
     const [first] = judged;
     return first && judged.every(({ verdict }) => verdict === 'passed') ? [[known, first]] : [];

@@ -10,6 +10,7 @@ import { scopesOf } from '../../core/openshift/operators/scopes.js';
 import { READINESS_SCOPES } from '../../core/openshift/readiness.js';
 import { belongsToRevision } from '../../core/openshift/revisions.js';
 import { casesFor, familyOf, type Case } from './cases.js';
+import type { OmittedCases } from './known-failures.js';
 import { locksPodsOut, whySpared, type Level, type Surroundings } from './levels.js';
 import { type AnyCase, faultCaseId, FAULT_NAMES, OPERATOR_FAULTS } from './operator-faults/fault-cases.js';
 import { type Trigger, triggersFor } from './operator-faults/triggers.js';
@@ -38,6 +39,8 @@ export interface SweepPlan {
   triggers: Trigger[];
   selects: (trigger: Trigger, fault: string, id: string) => boolean;
   spared: Spared[];
+  /** The cases that a filter, the level or another shard keeps out of this sweep. */
+  omitted: OmittedCases[];
 }
 
 const matchesAny = (patterns: string[]) => {
@@ -126,13 +129,12 @@ export async function planSweep(source: PlanSource, operator: Operator, filter: 
     triggers: [],
     selects: faultSelector(filter),
     spared: spared.filter(isOfInterest),
+    omitted: [],
   };
   const suitable: Case[] = [];
 
   const schemas = new Map<string, Schema | undefined>();
   const hasGateway = filter.gateways?.includes(operator.name) ?? false;
-  const isWanted = (trigger: Trigger) =>
-    FAULT_NAMES.some((fault) => plan.selects(trigger, fault, faultCaseId(operator, trigger, fault)));
   const [isAsked, isExcluded] = [matchesAny(filter.only), matchesAny(filter.exclude)];
   for (const target of targets) {
     const {
@@ -157,10 +159,47 @@ export async function planSweep(source: PlanSource, operator: Operator, filter: 
     }
     for (const [reason, families] of byReason)
       plan.spared.push({ object, reason: `${[...new Set(families)].join(', ')}: ${reason}` });
+    plan.omitted.push({
+      object,
+      disturbances: all.filter((each) => !plan.cases.includes(each)).map(({ name }) => name),
+    });
   }
 
-  if (hasGateway) plan.triggers = triggersFor(operator, survey, suitable).filter(isWanted);
+  for (const trigger of hasGateway ? triggersFor(operator, survey, suitable) : []) {
+    const unselected = FAULT_NAMES.filter(
+      (fault) => !plan.selects(trigger, fault, faultCaseId(operator, trigger, fault)),
+    );
+    if (unselected.length < FAULT_NAMES.length) plan.triggers.push(trigger);
+    plan.omitted.push({ object: trigger.target.name, disturbances: unselected });
+  }
   return plan;
+}
+
+/** Every case that a repair could have. Which of them it does have is known only once it has been watched. */
+export function faultCasesOf({ target }: Trigger): OmittedCases {
+  return { object: target.name, disturbances: FAULT_NAMES };
+}
+
+/** The plans of one shard. The cases of all plans are dealt out in turn. */
+export function plansOfShard(plans: SweepPlan[], { index, total }: { index: number; total: number }): SweepPlan[] {
+  const selected = plans.flatMap(({ cases }) => cases);
+  const ours = new Set(selected.filter((_, place) => place % total === index - 1));
+  // A repair goes with its case, and the others with the first shard.
+  const isOurs = ({ base }: Trigger) => (base && selected.includes(base) ? ours.has(base) : index === 1);
+  return plans.map((plan) => {
+    const otherCases = plan.cases.filter((each) => !ours.has(each));
+    const otherTriggers = plan.triggers.filter((trigger) => !isOurs(trigger));
+    return {
+      ...plan,
+      cases: plan.cases.filter((each) => ours.has(each)),
+      triggers: plan.triggers.filter(isOurs),
+      omitted: [
+        ...plan.omitted,
+        ...otherCases.map(({ target, name }) => ({ object: target.name, disturbances: [name] })),
+        ...otherTriggers.map(faultCasesOf),
+      ],
+    };
+  });
 }
 
 export function refuseEmptySelection(plans: SweepPlan[], { only }: CaseFilter): void {

@@ -1,6 +1,13 @@
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { before, describe, test } from 'node:test';
+import { updateBaseline } from '../../cli/run/baseline.js';
+import { planAll } from '../../cli/run/sweep-admission.js';
+import { fixedAmong } from '../../cli/sweep/known-failures.js';
+import { plansOfShard } from '../../cli/sweep/plan.js';
+import { dumpSource } from '../../cli/sweep/targets/source.js';
+import { Scrubber } from '../../core/history/scrubber.js';
 import { assertExit, cli } from '../support/cli.js';
 import { needsShared, SHARED } from '../support/needs.js';
 import { scratchFile } from '../support/scratch.js';
@@ -135,6 +142,36 @@ describe('the plan for an operator whose field manager is called manager', () =>
     own('ClusterRole', '--all', { apiVersion: 'rbac.authorization.k8s.io/v1', rules: [] }, { namespace: undefined }),
   ];
   const dump = () => scratchFile('objects.json', JSON.stringify({ apiVersion: 'v1', kind: 'List', items }));
+
+  test('--update-baseline takes an entry out only if every case that it covers has run and passed', async () => {
+    const source = dumpSource([...items, own('ConfigMap', 'other-plain', data)], [], new Scrubber());
+    const known = [
+      { object: `ConfigMap ${namespace}/*plain`, disturbance: 'delete', reason: 'both' },
+      { object: `ConfigMap ${namespace}/plain`, disturbance: 'delete', reason: 'one' },
+      { object: `ConfigMap ${namespace}/plain`, disturbance: '*', reason: 'also those that need --irreversible' },
+    ];
+    async function keptAfter(filter, shard = { index: 1, total: 1 }) {
+      const whole = await planAll(
+        source,
+        { names: ['emu'], ignoredOperators: [] },
+        { level: 'default', only: [], exclude: [], ...filter },
+      );
+      const [{ cases, omitted }] = plansOfShard(whole, shard);
+      const results = cases.map(({ target, name }) => ({ object: target.name, disturbance: name, verdict: 'passed' }));
+      const fixed = fixedAmong(results, known, omitted).map(([entry]) => entry);
+      const file = scratchFile('config.json', JSON.stringify({ knownFailures: known }));
+      updateBaseline(file, { known, fixed }, results);
+      return JSON.parse(readFileSync(file, 'utf8')).knownFailures.map((entry) =>
+        known.findIndex(({ reason }) => reason === entry.reason),
+      );
+    }
+    assert.deepEqual(await keptAfter({}), [2]);
+    assert.deepEqual(await keptAfter({ level: 'irreversible', only: ['plain'] }), []);
+    assert.deepEqual(await keptAfter({ only: ['/plain'] }), [0, 2]);
+    assert.deepEqual(await keptAfter({ exclude: ['other-plain'] }), [0, 2]);
+    assert.deepEqual(await keptAfter({ only: ['plain'] }, { index: 1, total: 2 }), [0, 1, 2]);
+    assert.deepEqual(await keptAfter({ only: ['plain'] }, { index: 2, total: 2 }), [0, 2]);
+  });
 
   test("by default spares a balancer, binary data, an owner, and what has another's fields", async () => {
     const { cases, spared } = await planOf(['emu'], dump());
