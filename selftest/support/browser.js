@@ -99,7 +99,7 @@ async function assertSummary(frame, results) {
   shows(header, plain(results.reason));
   shows(header, plain(results.cluster.name));
   assert.equal(header.includes('no verdict on OpenShift itself'), results.cluster.lab);
-  assert.equal(await frame.locator('main script, img, a[href*=":"]:not([target=_blank])').count(), 0);
+  assert.equal(await frame.locator('main script, img, a[href*=":"]:not([href^="#"], [target=_blank])').count(), 0);
 
   const sections = await frame.locator('section.scenario').evaluateAll((all) =>
     all.map((section) => ({

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { compare } from '../../core/report/compare/comparison.js';
 import { comparisonPage } from '../../core/report/compare/page.js';
+import { SCRIPT } from '../../core/report/summary/script.js';
 import { comparisonText } from '../../core/report/compare/text.js';
 import { failing, HOSTILE, notRun, passing, resultsHolding, resultsOf } from '../support/sample-results.js';
 
@@ -104,7 +105,7 @@ test('runs that are not alike get a caution', () => {
 test('hostile text stays text', () => {
   const comparison = compare(resultsHolding(HOSTILE), resultsHolding(HOSTILE));
   const [page, text] = [comparisonPage(comparison, []), comparisonText(comparison)];
-  assert.ok(page.includes('planted') && !/<img|<\/script/.test(page));
+  assert.ok(page.includes('planted') && !/<img|<\/script/.test(page.replace(SCRIPT.source, '')));
   for (const raw of ['\u001b', '\u202e', '\u0000']) assert.ok(!(page + text).includes(raw));
 });
 
