@@ -3,7 +3,7 @@ import { stripVTControlCharacters } from 'node:util';
 import type { Action } from '../faults/action.js';
 import { redact } from '../history/redact.js';
 import type { Scrubber } from '../history/scrubber.js';
-import { namesCredential } from '../history/secret-patterns.js';
+import { HIDDEN, isPlainSetting, mayNameCredential, namesCredential } from '../history/secret-patterns.js';
 import type { KubeObject } from '../kube/types.js';
 
 /** Anything shorter would match ordinary words. Where a credential is likely, that is the lesser evil. */
@@ -14,11 +14,45 @@ const MOST_VALUES = 20_000;
 const VOCABULARY =
   /^(([A-Z][a-z]+){2,}[A-Z]*|[A-Z][a-z]+[A-Z]{2,}|Recreate|namespace|\/dev\/termination-log|default-scheduler)$/;
 
-function eachString(value: unknown, path: string[], visit: (text: string, path: string[]) => void): void {
-  if (typeof value === 'string') visit(value, path);
-  else if (typeof value === 'object' && value !== null)
-    for (const [key, item] of Object.entries(value))
-      if (key !== 'managedFields') eachString(item, [...path, key], visit);
+/** A word of a name such as ip-10-0-1-2.ec2.internal, system:admin, stable-4.20 or /var/log. */
+const WORD_OF_NAME = /^(?:[a-z]{1,24}\d{0,2}|[a-z\d]{0,5})$/;
+const TIME = /^\d{4}-\d\d-\d\dT[\d:.]+Z$/;
+/** Here people put values of their own, so only a plain setting or a DNS name counts as harmless. */
+const FREE_FORM = ['data', 'binaryData', 'stringData', 'env', 'args', 'command', 'annotations'];
+
+/** `name` is the string's key. For a container's variable it is the variable's name, and in a list, the item before. */
+function eachString(value: unknown, path: string[], visit: (text: string, path: string[], name: string) => void): void {
+  if (typeof value !== 'object' || value === null) return;
+  let name = path.at(-1) ?? '';
+  for (const [key, item] of Object.entries(value)) {
+    if (!Array.isArray(value)) name = key === 'value' && 'name' in value ? String(value.name) : key;
+    if (typeof item === 'string') visit(item, [...path, key], name);
+    else if (key !== 'managedFields') eachString(item, [...path, key], visit);
+    if (typeof item === 'string' && item.startsWith('-')) name = item;
+  }
+}
+
+function isHarmless(text: string, path: string[], name: string): boolean {
+  if (mayNameCredential(name)) return false;
+  if (isPlainSetting(name, text) || VOCABULARY.test(text) || TIME.test(text)) return true;
+  const isName = text.length <= 253 && text.split(/[./:_-]/).every((word) => WORD_OF_NAME.test(word));
+  return isName && (text.includes('.') || !path.some((key) => FREE_FORM.includes(key)));
+}
+
+/** The values that a write puts into a ConfigMap, but for plain settings. */
+function dataWrittenBy(action: Action): Set<string> {
+  const values = new Set<string>();
+  if (action.verb === 'delete' || action.ref.resource.kind !== 'ConfigMap') return values;
+  const content = action.verb === 'patch' ? action.patch : action.object;
+  const operations = (Array.isArray(content) ? content : [{ path: '', value: content }]) as {
+    path: string;
+    value?: unknown;
+  }[];
+  for (const { path, value } of operations)
+    eachString({ [path]: value }, [], (text, inner, name) => {
+      if (/^\/(data|binaryData)\//.test(inner.join('/')) && text && !isPlainSetting(name, text)) values.add(text);
+    });
+  return values;
 }
 
 function withoutValue(text: string, value: string): string {
@@ -35,6 +69,10 @@ export class HiddenValues {
   hasForgotten = false;
   /** Lets the gateway hand over what its clients have read by now. */
   beforeScrub: (() => void) | undefined;
+  /** A script's values may come from anywhere, so what it writes into a ConfigMap is hidden, but for plain settings. */
+  hidesWrittenData = false;
+  /** A script's commands as reports show them. A value that stands there is no secret. */
+  publicText = '';
   private readonly values = new Set<string>();
   private readonly learnt = new WeakSet<KubeObject>();
 
@@ -46,12 +84,12 @@ export class HiddenValues {
     this.learnt.add(object);
     const shown = new Set<string>();
     eachString(published ?? redact(object, this.scrubber), [], (text) => shown.add(text));
-    eachString(object, [], (text, path) => {
+    eachString(object, [], (text, path, name) => {
       const isSecretData = object.kind === 'Secret' && path[0] === 'data';
-      if (shown.has(text) && !isSecretData) return;
+      const isTyped = !mayNameCredential(name) && this.publicText.includes(text);
+      if (!isSecretData && (shown.has(text) || isTyped || isHarmless(text, path, name))) return;
       const key = path.at(-1) ?? '';
       const isCredential = isSecretData || namesCredential(key) || (key === 'value' && path.includes('env'));
-      if (!isCredential && VOCABULARY.test(text)) return;
       const forms = isSecretData ? [text, Buffer.from(text, 'base64').toString()] : [text];
       for (const form of forms) if (!shown.has(form)) this.remember(form, isCredential);
     });
@@ -64,10 +102,13 @@ export class HiddenValues {
 
   /** The same write, to be shown. One that edits a long value, or copies one, holds what the scenario has read. */
   scrubAction(action: Action): Action {
+    const written = this.hidesWrittenData ? dataWrittenBy(action) : new Set<string>();
+    for (const value of written) this.remember(value, true);
     const scrubbed = <T>(value: T) =>
-      JSON.parse(JSONStringify(value), (key, item: unknown) =>
-        typeof item === 'string' && key !== 'path' ? this.withoutValues(item) : item,
-      ) as T;
+      JSON.parse(JSONStringify(value), (key, item: unknown) => {
+        if (typeof item !== 'string' || key === 'path') return item;
+        return written.has(item) ? HIDDEN : this.withoutValues(item);
+      }) as T;
     // A command shows a Secret's values as digests.
     if (action.verb === 'delete' || action.ref.resource.kind === 'Secret') return action;
     return action.verb === 'patch'
@@ -81,7 +122,7 @@ export class HiddenValues {
   }
 
   /** A diff shows a long value line by line, and with its quotes escaped. */
-  private remember(text: string, isCredential: boolean): void {
+  remember(text: string, isCredential: boolean): void {
     const lines = text.includes('\n') ? text.split('\n').map((line) => line.trim()) : [];
     const whole = text.length >= (isCredential ? SHORTEST.credential : SHORTEST.anywhere) ? [text] : [];
     for (const value of [...whole, ...lines.filter((line) => line.length >= SHORTEST.anywhere)]) {

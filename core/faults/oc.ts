@@ -4,7 +4,7 @@ import { createPatch, Pointer } from 'rfc6902';
 import { shellWord as word } from '../base/shell.js';
 import { redact } from '../history/redact.js';
 import type { Scrubber } from '../history/scrubber.js';
-import { namesCredential } from '../history/secret-patterns.js';
+import { isPlainSetting, namesCredential } from '../history/secret-patterns.js';
 import type { KubeObject } from '../kube/types.js';
 import { secrets, type Ref, type Scope } from '../kube/resources.js';
 import type { Action } from './action.js';
@@ -33,6 +33,8 @@ function withoutSecrets(ref: Ref, value: unknown, path: string[], scrubber: Scru
   if (typeof value === 'string')
     return value && isSecretPlace(ref, path) ? scrubber.digest(value) : scrubber.scrubCommand(value);
   if (typeof value !== 'object' || value === null) return value;
+  const isVariable = path.at(-2) === 'env' && 'name' in value && 'value' in value;
+  if (isVariable && isPlainSetting(String(value.name), String(value.value))) return value;
   const entries = Object.entries(value).map(
     ([key, each]) => [key, withoutSecrets(ref, each, [...path, key], scrubber)] as const,
   );

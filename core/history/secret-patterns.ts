@@ -18,6 +18,19 @@ export function namesCredential(name: string): boolean {
   return CREDENTIAL_NAME.test(name);
 }
 
+/** Wider than `namesCredential`, for where a wrong guess only hides too much: DB_PASS, auth, tls.key. */
+export function mayNameCredential(name: string): boolean {
+  return (
+    namesCredential(name) ||
+    /pass|pwd|secret|token|cred|auth(?!ori[sz]ation\.)|(?:^|[_.-])(?:pw|pin)$|[_.-]key$/i.test(name)
+  );
+}
+
+/** A short word, a small number or an absolute path, under a name that suggests no credential: mode=tcp, HOST=/host. */
+export function isPlainSetting(name: string, value: string): boolean {
+  return !mayNameCredential(name) && /^(?:[A-Za-z][a-z]{0,6}|\d{1,5}[a-z]{0,2}|(?:\/[a-z._-]+)+)$/.test(value);
+}
+
 /** "secret=openshift-config/pull-secret" and "token=/var/run/token" say where a credential is, not what it is. */
 export function isNameOrPath(value: string): boolean {
   return /^(?:[a-z./-]+\d{0,4}|\/[\w./-]+|true|false)$/.test(value);
@@ -73,7 +86,7 @@ function looksRandom(run: string): boolean {
 export function withoutPatterns(text: string, patterns: SecretPattern[]): string {
   let clean = text;
   for (const { hint, secret, unless } of ANY_HINT.test(text) ? patterns : []) {
-    const isShown = (match: string) => match.startsWith('redacted:') || unless?.(match);
+    const isShown = (match: string) => match.startsWith('redacted:') || `${match}]` === HIDDEN || unless?.(match);
     if (hint.test(clean)) clean = clean.replace(secret, (match) => (isShown(match) ? match : HIDDEN));
   }
   return clean.length < 40 ? clean : clean.replace(LONG_BASE64, (run) => (looksRandom(run) ? HIDDEN : run));
