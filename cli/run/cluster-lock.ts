@@ -6,7 +6,8 @@ import { summarized } from '../../core/faults/summary.js';
 import { undoJournal, type Undone } from '../../core/faults/undo.js';
 import { messageOf } from '../../core/base/errors.js';
 import { refuseUnfinishedJournal, restoreCommand } from './admission.js';
-import { after, TRAP_GRACE } from './signals.js';
+import { TRAP_GRACE } from '../../core/engine/stopping.js';
+import { after } from './signals.js';
 import type { Target } from './target.js';
 
 /** Of Prow's 15 s of grace, undo may use this much. The rest is for the reports. */

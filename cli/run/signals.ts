@@ -2,8 +2,6 @@ import { Stop } from '../../core/base/verdict.js';
 import { sharedAbort } from '../../core/base/pause.js';
 
 export const INTERRUPTED = 130;
-/** After a signal, a script's `trap` may run for this long. It comes out of the time for undo. */
-export const TRAP_GRACE = 3000;
 
 const signalled = sharedAbort();
 

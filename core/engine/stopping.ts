@@ -1,5 +1,8 @@
 import { setMaxListeners } from 'node:events';
 
+/** After a signal, a script's `trap` may run for this long. It comes out of the time for undo. */
+export const TRAP_GRACE = 3000;
+
 /** Lets a scenario's programs clean up. `hurry` aborts when the whole run has been told to stop, so time is short. */
 export type WindDown = (hurry: AbortSignal) => Promise<void>;
 
