@@ -1,14 +1,21 @@
 import { valueAt } from '../../core/base/tree.js';
+import type { ScenarioOptions } from '../../core/engine/definition.js';
 import type { Driver } from '../../core/engine/driver.js';
-import type { Ref } from '../../core/kube/resources.js';
+import type { LiveDriver } from '../../core/engine/live-driver.js';
 import type { Operator } from '../../core/openshift/operators/operator.js';
 import { apiServers } from '../../core/openshift/resources.js';
+import { toolsFor } from '../../helpers/run-body.js';
+import { EXPECTATIONS } from '../../helpers/subject.js';
+import { specOf, type ImpliedAssertion } from './spec.js';
 import type { Transcript, Written } from './transcript.js';
 
-/** What the runner does by itself after a script, as calls of the public API, so that a saved spec says it in words. */
-export type ImpliedAssertion =
-  | { to: 'toHeal'; object: Ref; by: string | undefined; fieldManagers: string[] }
-  | { to: 'toFinishEncrypting' | 'provokeSyncs'; operator: string };
+export const HOW_TO_ALLOW = 'To go ahead, add: --irreversible';
+
+/** What a saved spec says of itself. */
+export interface About {
+  id: string;
+  options: ScenarioOptions;
+}
 
 function turnsEncryptionOn({ action }: Written, { state }: Driver): boolean {
   if (action.ref.resource.id !== apiServers.id) return false;
@@ -18,13 +25,13 @@ function turnsEncryptionOn({ action }: Written, { state }: Driver): boolean {
 }
 
 /** The operators that have to finish encrypting, if the script has turned that on. */
-export function encryptingOperators(driver: Driver, { writes }: Transcript): Operator[] {
+function encryptingOperators(driver: Driver, { writes }: Transcript): Operator[] {
   if (!writes.some((written) => turnsEncryptionOn(written, driver))) return [];
   return driver.operators.found.filter(({ encrypts }) => encrypts.length > 0);
 }
 
 /** An assertion that the operators go quiet would be the author's, and resolve what the script has left open. Nudges do not. */
-export function expectationsOf(driver: Driver, transcript: Transcript, declared: string[] = []): ImpliedAssertion[] {
+function expectationsOf(driver: Driver, transcript: Transcript, declared: string[] = []): ImpliedAssertion[] {
   const { operators, state } = driver;
   const healing = state.disturbed().flatMap((object): ImpliedAssertion | [] => {
     const { fault, isClosed } = state.damageIn(object) ?? {};
@@ -45,4 +52,16 @@ export function expectationsOf(driver: Driver, transcript: Transcript, declared:
       deployment ? ({ to: 'provokeSyncs', operator: name } as const) : [],
     ),
   ];
+}
+
+export async function awaitEncryption(driver: LiveDriver, transcript: Transcript): Promise<void> {
+  await driver.caughtUp();
+  const { cluster } = toolsFor(driver);
+  for (const { name } of encryptingOperators(driver, transcript))
+    await cluster.operator(name)[EXPECTATIONS]().toFinishEncrypting();
+}
+
+export function attachSpec(driver: LiveDriver, transcript: Transcript, { id, options }: About): void {
+  if (transcript.entries.length > 0)
+    driver.attached.spec = specOf(id, options, transcript, expectationsOf(driver, transcript, options.disturbs));
 }

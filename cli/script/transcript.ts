@@ -40,8 +40,14 @@ export interface Written {
   times: number;
 }
 
-/** A write that changed something, or the title of a request that no action stands for. */
-export type TranscriptEntry = Written | { passed: string; ref: Ref | undefined };
+/** A script's `heals` or `stays`. */
+export interface Declared {
+  matcher: 'toHeal' | 'toStay';
+  ref: Ref;
+}
+
+/** A write that changed something, a declaration, or the title of a request that no action stands for. */
+export type TranscriptEntry = Written | Declared | { passed: string; ref: Ref | undefined };
 
 function labelsToPick({ resource }: Ref, pod: KubeObject | undefined): Written['labels'] {
   const { generateName, labels = {} } = (pod?.metadata ?? {}) as { generateName?: string; labels?: Written['labels'] };
@@ -54,6 +60,8 @@ export class Transcript {
   readonly entries: TranscriptEntry[] = [];
   /** Those that the placeholders name. */
   readonly variables: string[] = [];
+  /** The script's own assertions by line, which no saved step stands for. */
+  readonly assertions = new Map<number, string>();
 
   constructor(private readonly driver: Driver) {}
 

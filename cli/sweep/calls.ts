@@ -6,6 +6,7 @@ import { LearnedRepair, type Learned } from '../../helpers/repair.js';
 import { toolsFor } from '../../helpers/run-body.js';
 import { EXPECTATIONS } from '../../helpers/subject.js';
 import type * as verbs from '../../helpers/verbs/all.js';
+import { awaited, call, callback, Code, expectation, SpecPrinter, unlessEmpty } from '../spec-printer.js';
 
 /** A call of the public API, as data, so that the one list can be both run and saved as a spec. */
 export type ApiCall =
@@ -43,58 +44,56 @@ export function definitionOf(generated: Generated): Definition {
     const object = ref ? cluster.object(locatorOf(ref)) : operator;
     let repair: LearnedRepair | undefined;
 
-    async function make(call: ApiCall): Promise<unknown> {
-      if ('expect' in call) {
-        const expectations = { object, operator }[call.on][EXPECTATIONS]() as unknown as Callable;
-        const by = call.on === 'object' && { by: operator };
-        return expectations[call.expect]?.(call.expect === 'toEndLike' ? repair : { ...by, ...call.options });
+    async function make(apiCall: ApiCall): Promise<unknown> {
+      if ('expect' in apiCall) {
+        const expectations = { object, operator }[apiCall.on][EXPECTATIONS]() as unknown as Callable;
+        const by = apiCall.on === 'object' && { by: operator };
+        return expectations[apiCall.expect]?.(apiCall.expect === 'toEndLike' ? repair : { ...by, ...apiCall.options });
       }
-      const steps = call.steps?.map((step) => () => make(step)) ?? [];
+      const steps = apiCall.steps?.map((step) => () => make(step)) ?? [];
       const args = [
-        { object, operator, repair }[call.on],
-        ...(call.disrupt === 'recreate' ? [{ by: operator }] : call.args),
+        { object, operator, repair }[apiCall.on],
+        ...(apiCall.disrupt === 'recreate' ? [{ by: operator }] : apiCall.args),
         ...steps,
       ];
-      const run = () => (disrupt as unknown as Callable)[call.disrupt]?.(...args);
-      if (call.disrupt !== 'learnRepair') return run();
+      const run = () => (disrupt as unknown as Callable)[apiCall.disrupt]?.(...args);
+      if (apiCall.disrupt !== 'learnRepair') return run();
       const { learned } = generated;
       repair = learned
         ? new LearnedRepair(await GatewayHandle.of(driver, operator.discovered), steps, learned)
         : ((await run()) as LearnedRepair);
       return (generated.learned = repair.learned);
     }
-    for (const call of calls) await make(call);
+    for (const apiCall of calls) await make(apiCall);
   }
   return { ...options, id, bugs: [], expected: 'heal', limit: 'scenario', perform };
 }
 
-function sourceOfCall(call: ApiCall): string {
-  if ('disrupt' in call) {
-    const args = call.disrupt === 'recreate' ? ['{ by: operator }'] : call.args.map((each) => JSON.stringify(each));
-    const steps = call.steps?.map((step) => `() => ${sourceOfCall(step)}`) ?? [];
-    return `disrupt.${call.disrupt}(${[call.on, ...args, ...steps].join(', ')})`;
+function codeFor(apiCall: ApiCall): Code {
+  const [subject, by] = [new Code(apiCall.on), new Code('operator')];
+  if ('disrupt' in apiCall) {
+    const args = apiCall.disrupt === 'recreate' ? [{ by }] : apiCall.args;
+    const steps = apiCall.steps?.map((step) => callback(codeFor(step))) ?? [];
+    return call(`disrupt.${apiCall.disrupt}`, subject, ...args, ...steps);
   }
-  const fields = Object.entries(call.options).map(([key, value]) => `${key}: ${JSON.stringify(value)}`);
-  if (call.on === 'object') fields.unshift('by: operator');
-  const options = fields.length > 0 ? `{ ${fields.join(', ')} }` : '';
-  return `expect(${call.on}).${call.expect}(${call.expect === 'toEndLike' ? 'repair' : options})`;
+  if (apiCall.expect === 'toEndLike') return expectation(subject, 'toEndLike', new Code('repair'));
+  return expectation(
+    subject,
+    apiCall.expect,
+    ...unlessEmpty({ ...(apiCall.on === 'object' && { by }), ...apiCall.options }),
+  );
 }
 
 export function specOf({ id, options, operator, object, calls }: Generated): string {
-  const isKept = (call: ApiCall) => 'disrupt' in call && call.disrupt === 'learnRepair';
-  const body = [
-    `const operator = cluster.operator(${JSON.stringify(operator)});`,
-    ...(object ? [`const object = cluster.object(${JSON.stringify(locatorOf(object))});`] : []),
-    '',
-    ...calls.map((call) => `${isKept(call) ? 'const repair = ' : ''}await ${sourceOfCall(call)};`),
-  ];
-  const name = id.replace(/[^a-z0-9]+/g, '-').replace(/^-|-$/g, '');
-  return [
-    'import { expect, scenario } from "ocp-recovery";',
-    '',
-    `scenario(${JSON.stringify(name)}, ${JSON.stringify(options)}, async ({ cluster, disrupt }) => {`,
-    ...body.map((line) => line && `  ${line}`),
-    '});',
-    '',
-  ].join('\n');
+  const spec = new SpecPrinter();
+  const declare = (name: string, value: Code) => spec.constant(name, name, value);
+  declare('operator', call('cluster.operator', operator));
+  if (object) declare('object', call('cluster.object', locatorOf(object)));
+  spec.addBlankLine();
+  for (const apiCall of calls) {
+    const step = awaited(codeFor(apiCall));
+    if ('disrupt' in apiCall && apiCall.disrupt === 'learnRepair') declare('repair', step);
+    else spec.add(step);
+  }
+  return spec.print(id.replace(/[^a-z0-9]+/g, '-').replace(/^-|-$/g, ''), options);
 }
