@@ -2,6 +2,7 @@ import { InputError } from '../../core/base/errors.js';
 import { hasConsent } from '../../core/faults/consent.js';
 import { JOURNAL_NAMESPACE } from '../../core/faults/journal.js';
 import { describePermissions } from '../../core/faults/permissions.js';
+import type { Definition } from '../../core/engine/definition.js';
 import { Scrubber } from '../../core/history/scrubber.js';
 import { resolveDuration } from '../../core/openshift/deadlines.js';
 import { formatDuration } from '../../core/base/durations.js';
@@ -14,6 +15,15 @@ import type { RunOptions } from '../run/run.js';
 import { openTarget, type Target } from '../run/target.js';
 import type { Terminal } from '../run/terminal.js';
 
+function describeScript({ script }: Definition): string[] {
+  if (!script?.listCommands || script.isExecuted) return [];
+  return [
+    '  The script was not started, so its writes and their permissions are not known. These are its commands:',
+    ...script.listCommands(),
+    "  To run it with its writes as the server's dry runs, add: --execute. All else that it does then really happens.",
+  ];
+}
+
 function describePlan({ definition, plan, refusal }: Admission, { deadlines, pace }: Target): string[] {
   const time = (name: 'expected' | 'limit') => formatDuration(resolveDuration(definition[name], deadlines));
   const exception = plan?.steps.some(({ irreversible }) => irreversible) ? ', except where it says otherwise' : '';
@@ -24,6 +34,7 @@ function describePlan({ definition, plan, refusal }: Admission, { deadlines, pac
     `  ${definition.irreversible ? `Cannot be undone: ${definition.irreversible}` : undo}`,
     ...(refusal ? [`  It would not start (${refusal.verdict}): ${refusal.message}`] : []),
     ...(plan?.declined ? [`  As things stand, it would end as ${plan.declined}`] : []),
+    ...describeScript(definition),
     ...(plan?.steps ?? []).flatMap(({ title, command, limit, irreversible, departure }, index) => [
       `  ${String(index + 1).padStart(2)}. ${title}${limit ? `, within ${limit}` : ''}${irreversible ? ' (cannot be undone)' : ''}`,
       ...(command ? [`        ${command}`] : []),
@@ -57,6 +68,7 @@ export async function dryRun(
   terminal: Terminal,
   signal: AbortSignal,
 ): Promise<number> {
+  for (const { script } of initial.chosen) script?.listCommands?.();
   const target = await openTarget(options, new Scrubber(), signal);
   try {
     const { chosen, leftOut } = narrow ? await narrow(target) : initial;
@@ -66,7 +78,7 @@ export async function dryRun(
     const mistaken = admissions.find(({ plan }) => plan?.mistake);
     if (mistaken) throw new InputError(`Scenario "${mistaken.definition.id}": ${mistaken.plan?.mistake}`);
     const lines = [
-      `Dry run on cluster ${describeCluster(target.cluster)}. Nothing is written.`,
+      `Dry run on cluster ${describeCluster(target.cluster)}. ${ours.some(({ script }) => script?.isExecuted) ? 'The scripts have run, and their writes through the gateway were not stored.' : 'Nothing is written.'}`,
       '',
       ...admissions.flatMap((admission) => describePlan(admission, target)),
       ...leftOut.map(({ id, reason }) => `Left out: ${id}. ${reason}`),

@@ -39,7 +39,13 @@ export interface Definition extends ScenarioOptions {
   /** Takes its steps. */
   perform(driver: Driver): Promise<void>;
   /** Its steps are those of a shell script, and are not known beforehand. Any may be irreversible, if that is allowed. */
-  script?: { mayBeIrreversible: boolean };
+  script?: {
+    mayBeIrreversible: boolean;
+    /** For a dry run: its commands as they may be shown. Throws if their syntax is wrong. */
+    listCommands?: () => string[];
+    /** Its rehearsal runs it, with its writes as the server's dry runs. */
+    isExecuted?: boolean | undefined;
+  };
   /** The spec file that declares it, or its script. */
   file?: string;
   /** Its stack leads to the line that declares it. */

@@ -60,7 +60,8 @@ export class LiveDriver implements Driver {
   readonly asserted: AssertionLog;
   readonly relay: LiveRelay;
   /** What the source of the steps adds to the result. */
-  readonly attached: Pick<ScenarioResult, 'evidence' | 'spec' | 'script'> & Pick<Failure, 'source'> = { evidence: [] };
+  readonly attached: Pick<ScenarioResult, 'evidence' | 'spec' | 'script' | 'outputWithheld'> & Pick<Failure, 'source'> =
+    { evidence: [] };
   /** The errors of soft assertions on plain values. */
   readonly softFailures: unknown[] = [];
   /** How far the steps have gone, for the result's tags. */

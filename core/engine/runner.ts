@@ -221,6 +221,7 @@ export class Runner {
       evidence: [...driver.attached.evidence, ...evidence],
       spec: driver.attached.spec,
       script: driver.attached.script,
+      outputWithheld: driver.attached.outputWithheld,
       startedAt: monitor.header.startedAt,
       durationMs: history.now(),
       ...(!isBrief && { timeline: timeline.finish(), recording: writer.failure ? undefined : recording }),

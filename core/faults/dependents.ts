@@ -6,7 +6,7 @@ import { resource as resourceFor, type Ref } from '../kube/resources.js';
 import type { KubeObject, Metadata } from '../kube/types.js';
 import { TOKEN_ACCOUNT_UID } from './copy.js';
 
-const METADATA_ONLY = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1, application/json';
+export const METADATA_ONLY = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1, application/json';
 /** The deletions of one step share a search for this many milliseconds, or a hundred would list a namespace a hundred times. */
 const SHARED_FOR = 2000;
 const AT_ONCE = 8;
