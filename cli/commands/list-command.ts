@@ -7,7 +7,7 @@ import type { Terminal } from '../run/terminal.js';
 
 export async function list(config: Config, asJson: boolean, terminal: Terminal): Promise<number> {
   const deadlines = deadlinesFor('cluster', config.deadlines);
-  const rows = (await loadCatalog(config.scenarios)).map((definition) => {
+  const rows = (await loadCatalog(config.scenarios, true, { files: [], flags: {} })).map((definition) => {
     const { id, title, bugs, readOnly = false, irreversible, expected, limit } = definition;
     return {
       id,

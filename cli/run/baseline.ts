@@ -1,5 +1,5 @@
 import { readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { parseDocument, isSeq } from 'yaml';
+import { parseDocument, isMap, isSeq } from 'yaml';
 import { decodeText } from '../../core/base/decode.js';
 import type { ScenarioResult } from '../../core/report/results.js';
 import type { KnownFailure } from '../sweep/known-failures.js';
@@ -16,7 +16,9 @@ export function updateBaseline(
 
   const document = parseDocument(decodeText(readFileSync(file)));
   const listed = document.get('knownFailures');
-  const kept = isSeq(listed) ? listed.items.filter((_, index) => fixed.every((entry) => entry !== known[index])) : [];
+  const entries = isSeq(listed) ? listed.items : [];
+  const ofSweeps = entries.filter((item) => !(isMap(item) && item.has('id')));
+  const kept = entries.filter((item) => fixed.every((entry) => entry !== known[ofSweeps.indexOf(item)]));
   document.set('knownFailures', document.createNode([...kept, ...fresh]));
   const text = file.endsWith('.json') ? `${JSON.stringify(document.toJS(), undefined, 2)}\n` : document.toString();
   writeFileSync(`${file}.new`, text);

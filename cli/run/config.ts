@@ -68,11 +68,34 @@ const operator = mapping({
   'needs a deployment, namespaces, a config or a lock',
 );
 
-const knownFailure = mapping({
+const knownCase = mapping({
   object: text,
   disturbance: text.default('*'),
   law: z.enum(LAW_NAMES, `must be one of ${LAW_NAMES.join(', ')}`).optional(),
   reason: text,
+});
+
+/** YAML reads 4.20 as the number 4.2, so a number with one decimal is ambiguous. */
+const release = z
+  .union([z.string(), z.number()])
+  .refine(
+    (value) => typeof value === 'string' || /^\d+\.\d\d$/.test(String(value)),
+    'must be in quotes, such as "4.20"',
+  )
+  .transform(String);
+
+const knownScenario = mapping({
+  id: name,
+  release: z.preprocess((value) => [value].flat(), z.array(release)).optional(),
+  reason: text,
+});
+
+/** An entry with an `object` is about a sweep's cases, and any other about a scenario. */
+const knownFailure = z.unknown().transform((entry, context) => {
+  const isScenario = typeof entry === 'object' && entry !== null && !('object' in entry);
+  const { data, error } = (isScenario ? knownScenario : knownCase).safeParse(entry);
+  for (const issue of error?.issues ?? []) context.addIssue({ ...issue });
+  return data ?? z.NEVER;
 });
 
 const schema = mapping({
@@ -95,8 +118,12 @@ const schema = mapping({
     suite: text.optional(),
     jiraComponent: text.regex(/^[^"\]]*$/, 'must hold no " or ]').optional(),
   }).optional(),
-  knownFailures: z.array(knownFailure, 'must be a list, each entry with an object and a reason').default([]),
-});
+  knownFailures: z.array(knownFailure, 'must be a list, each entry with an id or an object, and a reason').default([]),
+}).transform(({ knownFailures, ...others }) => ({
+  ...others,
+  knownFailures: knownFailures.filter((known) => 'object' in known),
+  knownScenarios: knownFailures.filter((known) => 'id' in known),
+}));
 
 export type Config = z.infer<typeof schema>;
 

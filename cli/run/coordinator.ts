@@ -14,6 +14,7 @@ import { summarizeCleanup } from '../../core/engine/cleanup.js';
 import type { Declined, Owner } from '../../helpers/worker/owner.js';
 import { type Admission } from './admission.js';
 import type { ClusterLock } from './cluster-lock.js';
+import { knownFailureOf, markKnown, type KnownScenario } from './known-scenarios.js';
 import { aborted } from './signals.js';
 import { aboutCluster, type Target } from './target.js';
 import type { Terminal } from './terminal.js';
@@ -42,6 +43,7 @@ export class Coordinator implements Owner {
       mayRunFewer?: boolean | undefined;
     },
     private readonly terminal: Terminal,
+    private readonly knownScenarios: KnownScenario[] = [],
   ) {
     this.stopped = lock.stopped;
   }
@@ -159,7 +161,11 @@ export class Coordinator implements Owner {
   private whyBlockRest({ id, verdict, cleanup }: ScenarioResult): string | undefined {
     if (cleanup === 'failed') return `The cleanup of ${id} failed, so nothing more is disturbed.`;
     const isFatal = verdict === 'failed' && !this.current?.definition.readOnly && !this.settings.keepGoing;
-    return isFatal ? `${id} failed, so nothing more is disturbed.` : undefined;
+    return isFatal && !this.knownFailureOf(id) ? `${id} failed, so nothing more is disturbed.` : undefined;
+  }
+
+  private knownFailureOf(id: string): KnownScenario | undefined {
+    return knownFailureOf(this.knownScenarios, id, this.target.cluster.version);
   }
 
   private refusalOf({ definition, refusal }: Admission): Stop | undefined {
@@ -191,7 +197,7 @@ export class Coordinator implements Owner {
     const { definition, plan } = this.admissions.find((each) => each.definition.id === last.id) ?? {};
     const rounds = [...(this.rounds.get(last.id) ?? []), last];
     const isRepeated = this.settings.repeat !== undefined && rounds[0]?.startedAt !== undefined;
-    const result = isRepeated ? ofRounds(rounds, last) : last;
+    const result = markKnown(isRepeated ? ofRounds(rounds, last) : last, this.knownFailureOf(last.id));
     result.tags ??= definition && tagsOf(definition, plan?.operators, plan);
     this.results.set(result.id, result);
     const isEcho = result.startedAt === undefined && result.reason === this.lastReason;

@@ -1,9 +1,12 @@
+import { statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { LAYOUT_VARIABLE } from '../../helpers/worker/channel.js';
 import { readConfig } from './config.js';
 
 export const BUILT_IN = fileURLToPath(new URL('../../tests', import.meta.url));
+/** What a spec gets for "ocp-recovery", even where that is installed globally and Node would not find it. */
+export const PUBLIC_API = fileURLToPath(new URL('../../helpers/index.js', import.meta.url));
 export const SPEC_FILE = /\.spec\.[cm]?[jt]s$/;
 export const SCRIPT_FILE = /\.sh$/i;
 
@@ -28,6 +31,10 @@ export interface Layout {
   scratch: string;
   /** The user's own scenario folders, and single spec files. */
   folders: string[];
+}
+
+export function isFolder(path: string): boolean {
+  return statSync(path, { throwIfNoEntry: false })?.isDirectory() === true;
 }
 
 export function defaultOut(env = process.env): string {

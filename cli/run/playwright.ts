@@ -1,9 +1,11 @@
 import { spawn } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { LAYOUT_VARIABLE, OWNER_VARIABLE } from '../../helpers/worker/channel.js';
 import type { Definition } from '../../core/engine/definition.js';
-import type { Layout } from './layout.js';
+import { PUBLIC_API, type Layout } from './layout.js';
 
 export interface Shard {
   index: number;
@@ -20,10 +22,27 @@ const CLI = createRequire(import.meta.url).resolve('@playwright/test/cli');
 const CONFIG = fileURLToPath(new URL('../../playwright.config.js', import.meta.url));
 const OUTPUT_KEPT = 1_000_000;
 
+function findsPackage(from: string): boolean {
+  try {
+    createRequire(join(from, 'spec.js')).resolve('ocp-recovery');
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** After a global install, a spec's import needs a path. This would replace a project's own tsconfig, so it is given only then. */
+function pathFlags({ folders, scratch }: Layout): string[] {
+  if (folders.every(findsPackage)) return [];
+  const file = join(scratch, 'tsconfig.json');
+  writeFileSync(file, JSON.stringify({ compilerOptions: { allowJs: true, paths: { 'ocp-recovery': [PUBLIC_API] } } }));
+  return ['--tsconfig', file];
+}
+
 /** In a process group of its own: Playwright dies on SIGTERM and SIGHUP without undoing anything, so signals are ours. */
 export function runScenarios(layout: Layout, definitions: Definition[], address: string): PlaywrightProcess {
   const grep = `@id-(${definitions.map(({ id }) => id).join('|')})( |$)`;
-  const args = [CLI, 'test', '--config', CONFIG, '--grep', grep, '--pass-with-no-tests'];
+  const args = [CLI, 'test', '--config', CONFIG, '--grep', grep, '--pass-with-no-tests', ...pathFlags(layout)];
   const env = {
     ...process.env,
     [LAYOUT_VARIABLE]: JSON.stringify(layout),

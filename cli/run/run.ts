@@ -16,6 +16,7 @@ import type { Definition } from '../../core/engine/definition.js';
 import { admit, mayExec } from './admission.js';
 import { buildsOf } from './builds.js';
 import { Coordinator } from './coordinator.js';
+import type { KnownScenario } from './known-scenarios.js';
 import { ClusterLock } from './cluster-lock.js';
 import { describeTally } from './run-progress.js';
 import { createScratch } from './scratch.js';
@@ -29,6 +30,7 @@ export interface RunOptions extends TargetOptions, Pick<Results, 'invocation' | 
   allowExec?: boolean | undefined;
   allowManaged?: boolean | undefined;
   ignoredOperators: string[];
+  knownScenarios?: KnownScenario[] | undefined;
   /** How many rounds of each scenario. */
   repeat?: number | undefined;
   keepGoing?: boolean | undefined;
@@ -105,6 +107,7 @@ export class Run {
       admissions,
       { out, ignoredOperators, repeat, keepGoing, mayRunFewer, mayExec: mayExec(options) },
       terminal,
+      options.knownScenarios,
     );
     return this.coordinator;
   }

@@ -1,12 +1,12 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { basename, resolve } from 'node:path';
+import { basename, join } from 'node:path';
 import { InputError } from '../../core/base/errors.js';
 import type { Results } from '../../core/report/results.js';
 import { tagsOf, type Definition } from '../../core/engine/definition.js';
 import type { ReachedCluster } from '../../core/engine/rehearsal/plan.js';
 import { Rehearser } from '../../core/engine/rehearsal/rehearser.js';
 import { configFilesIn } from './config.js';
-import { BUILT_IN, SCRIPT_FILE, SPEC_FILE } from './layout.js';
+import { BUILT_IN, isFolder, SCRIPT_FILE, SPEC_FILE } from './layout.js';
 
 export interface Selection {
   chosen: Definition[];
@@ -35,7 +35,10 @@ function declaredIn(all: Definition[], path: string): Definition[] {
 }
 
 function named(all: Definition[], name: string): Definition[] {
-  if (SCRIPT_FILE.test(name)) return all.filter(({ file }) => file === resolve(name));
+  if (SCRIPT_FILE.test(name) && existsSync(name))
+    return all.filter(({ script, file = '' }) => script && realpathSync(file) === realpathSync(name));
+  const within = isFolder(name) ? all.filter(({ file }) => file?.startsWith(join(realpathSync(name), '/'))) : [];
+  if (within.length > 0) return within;
   const found = SPEC_FILE.test(name)
     ? declaredIn(all, name)
     : all.filter(({ id, bugs }) => [id, ...bugs].map(normal).includes(normal(name)));

@@ -24,8 +24,14 @@ function causeOf(scenarios: ScenarioResult[], worst: Verdict): string {
   const [first, ...others] = scenarios.filter(({ verdict }) => verdict === worst);
   if (!first) return 'No scenario ran.';
   if (worst === 'passed') {
-    const skipped = scenarios.length - others.length - 1;
-    return `${count(others.length + 1, 'scenario')} passed${skipped > 0 ? `; ${skipped} did not apply` : ''}.`;
+    const known = scenarios.filter(({ knownFailure }) => knownFailure !== undefined).length;
+    const skipped = scenarios.length - others.length - 1 - known;
+    const parts = [
+      `${count(others.length + 1, 'scenario')} passed`,
+      known > 0 && count(known, 'known failure'),
+      skipped > 0 && `${skipped} did not apply`,
+    ];
+    return `${parts.filter(Boolean).join('; ')}.`;
   }
   const cause = `${first.id}: ${firstLine(first.reason)}`;
   if (worst === 'not-applicable') return `No scenario applies to this cluster. ${cause}`;

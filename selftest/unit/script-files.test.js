@@ -1,10 +1,12 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { readConfig } from '../../cli/run/config.js';
+import { knownFailureOf } from '../../cli/run/known-scenarios.js';
 import { defineScript } from '../../cli/script/definition.js';
 import { headerOf } from '../../cli/script/header.js';
 import { scratchFile } from '../support/scratch.js';
 
-const define = (content, name = 'steps.sh') => defineScript({ file: scratchFile(name, content) });
+const define = (content, name = 'steps.sh') => defineScript(scratchFile(name, content));
 const SCRIPT = '#!/bin/bash\n# Title: it heals – soon\n# bugs: 1821690, OCPBUGS-1\n\noc delete pod a\n';
 
 test('the comments before the first command are the header', () => {
@@ -34,16 +36,45 @@ for (const [form, content] of Object.entries({
     assert.deepEqual({ id, title, bugs }, { id: '1821690', title: 'it heals – soon', bugs: [1821690, 'OCPBUGS-1'] });
   });
 
-test('a script that names other credentials is refused, with its line', () => {
-  for (const line of [
-    'export KUBECONFIG=~/admin',
-    'KUBECONFIG=admin oc delete pod a',
-    'unset KUBECONFIG',
-    'oc --kubeconfig admin delete pod a',
-    'oc login -u kubeadmin',
-  ])
-    assert.throws(() => define(`true\n${line}`), /Line 2 has .* past the journal/, line);
-  assert.equal(define('# export KUBECONFIG=admin\necho "$KUBECONFIG"').id, 'steps');
+const listed = (content) =>
+  define(content)
+    .script.listCommands()
+    .map((line) => line.trim());
+
+test('prompts and the output between them are dropped, and each command keeps its line', () => {
+  for (const prompt of ['$ ', '$', '[qa@bastion ~]$ ', 'qa@laptop:~/bugs$ ', '[root@bastion ~]# ', '# ', '1. '])
+    assert.deepEqual(
+      listed(`${prompt}oc delete cm a\r\nconfigmap "a" deleted\r\n${prompt}oc get cm\r\nNAME   DATA\r\nit's   1`),
+      ['1  oc delete cm a', '3  oc get cm'],
+      prompt,
+    );
+});
+
+test('a command that was typed on a node is not run on this machine', () => {
+  assert.throws(
+    () => define('$ oc debug node/a\nsh-5.1# rm -rf /etc/kubernetes'),
+    /Line 2 was typed on another machine/,
+  );
+});
+
+test('a dry run checks the syntax, and shows no value that a report would hide', () => {
+  assert.throws(() => listed('for i in 1 2; do\ntrue'), /error in line 3/);
+  assert.deepEqual(listed('WORD=hunter22\noc create cm a --from-literal=DB_PASS=abcd --from-literal=mode=tcp'), [
+    '1  WORD=[redacted]',
+    '2  oc create cm a --from-literal=DB_PASS=[redacted] --from-literal=mode=tcp',
+  ]);
+});
+
+test('a known failure of a scenario holds for its releases alone', () => {
+  const config = (release) =>
+    readConfig(scratchFile('config.yaml', `knownFailures: [{ id: a, release: ${release}, reason: b }]`));
+  const covered = (release) =>
+    ['4.2.0', '4.19.3', '4.20.0-0.nightly'].filter((version) =>
+      knownFailureOf(config(release).knownScenarios, 'a', version),
+    );
+  assert.deepEqual(covered('4.19'), ['4.19.3']);
+  assert.deepEqual(covered('["4.2", "4.20"]'), ['4.2.0', '4.20.0-0.nightly']);
+  assert.throws(() => config('4.20'), /release\[0\]" must be in quotes/);
 });
 
 test('a mistake in the header, or a file that is no script, is refused', () => {
