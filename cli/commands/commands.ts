@@ -12,7 +12,7 @@ import type { Flags } from './options.js';
 
 async function configOf(flags: Flags): Promise<Config> {
   if (flags.config === undefined)
-    return { scenarios: [], deadlines: {}, ignoreOperators: [], operators: [], knownFailures: [] };
+    return { scenarios: [], deadlines: {}, ignoreOperators: [], operators: [], knownFailures: [], knownScenarios: [] };
   return (await import('../run/config.js')).readConfig(flags.config);
 }
 
@@ -42,14 +42,16 @@ function refuseStrayLabFlags(flags: Flags): void {
 export async function run(names: string[], flags: Flags, terminal: Terminal): Promise<number> {
   const signal = interruption();
   refuseStrayLabFlags(flags);
+  if (flags.execute && !flags.dryRun)
+    throw new InputError('--execute runs a script for the plan, so it needs --dry-run.');
   const config = await configOf(flags);
-  const [{ loadCatalog, ownSpecsAmong, scriptsAmong }, { select, selectByTag }] = await Promise.all([
+  const [{ foldersAmong, loadCatalog, ownSpecsAmong, scriptsAmong }, { select, selectByTag }] = await Promise.all([
     import('../run/catalog.js'),
     import('../run/selection.js'),
   ]);
   const irreversible = Boolean(flags.lab ?? flags.irreversible);
-  const folders = [...new Set([...config.scenarios, ...ownSpecsAmong(names)])];
-  const scripts = scriptsAmong(names).map((file) => ({ file, irreversible, isDryRun: flags.dryRun === true }));
+  const folders = [...new Set([...config.scenarios, ...foldersAmong(names), ...ownSpecsAmong(names)])];
+  const scripts = { files: scriptsAmong(names), flags: { ...flags, irreversible } };
   const all = await loadCatalog(folders, true, scripts);
   const initial = select(all, names, flags.exclude ?? [], irreversible);
   const { tag } = flags;
@@ -62,6 +64,7 @@ export async function run(names: string[], flags: Flags, terminal: Terminal): Pr
     deadlines: config.deadlines,
     operators: config.operators,
     junit: config.junit,
+    knownScenarios: config.knownScenarios,
     folders,
     ignoredOperators: [...config.ignoreOperators, ...(flags.ignoreOperator ?? [])],
     out: await outOf(flags),
@@ -85,6 +88,10 @@ export async function record(flags: Flags, terminal: Terminal): Promise<number> 
     out: await outOf(flags),
   };
   return (await import('./record-command.js')).record(options, terminal, signal);
+}
+
+export async function draft(file: string, terminal: Terminal): Promise<number> {
+  return (await import('./draft-command.js')).draft(file, terminal);
 }
 
 export async function sweep(names: string[], flags: Flags, terminal: Terminal): Promise<number> {

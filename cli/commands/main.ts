@@ -45,7 +45,7 @@ export function createProgram(terminal: Terminal, finish: (code: number) => void
       flags.reduce((command, flag) => command.addOption(FLAGS[flag]()), parent.command(usage).description(description)),
     );
 
-  add(program, 'run [id-bug-spec-or-script...]', 'run scenarios or shell scripts on a cluster, or on the lab', [
+  add(program, 'run [id-bug-file-or-folder...]', 'run scenarios or shell scripts on a cluster, or on the lab', [
     ...TARGET_FLAGS,
     'allowExec',
     'execute',
@@ -66,6 +66,9 @@ export function createProgram(terminal: Terminal, finish: (code: number) => void
     'pace',
     'config',
   ]).action(async (flags: Flags) => finish(await commands.record(flags, terminal)));
+  add(program, 'draft <file>', 'print a script made from the text of a bug report ("-" is standard input)', []).action(
+    async (file: string) => finish(await commands.draft(file, terminal)),
+  );
   add(
     program,
     'sweep <operator...>',
