@@ -187,13 +187,16 @@ export class LiveWrites {
 
   nudge(operator: Operator, times: number, { departure }: StepOptions): Promise<void> {
     const { monitor, steps } = this.tools;
-    return steps.run({ kind: 'action', title: titleOfNudge(operator, times), departure }, async (step) => {
-      for (let round = 0; round < times; round++) {
-        if (round > 0) await monitor.history.clock.pause(monitor.deadlines.syncInterval, monitor.stopping.signal);
-        const commands = await this.nudgeOnce(operator);
-        step.command ??= commands.join('; ') || undefined;
-      }
-    });
+    return steps.run(
+      { kind: 'action', title: titleOfNudge(operator, times), departure, isNudge: true },
+      async (step) => {
+        for (let round = 0; round < times; round++) {
+          if (round > 0) await monitor.history.clock.pause(monitor.deadlines.syncInterval, monitor.stopping.signal);
+          const commands = await this.nudgeOnce(operator);
+          step.command ??= commands.join('; ') || undefined;
+        }
+      },
+    );
   }
 
   askLab(title: string, work: () => Promise<unknown>): Promise<void> {

@@ -51,6 +51,8 @@ const step = z.object({
   assertion: text.optional(),
   /** For how long its deadline stood still, which stretched `limit` by as much. */
   pausedMs: ms.optional(),
+  /** It only makes an operator sync, and is no fault. */
+  isNudge: z.boolean().optional(),
   /** The line of a script that it comes from. A write has the line of the command that sent it. */
   line: z.int().optional(),
   /** It is a command of a script, and `command` is its text as typed, less the values that reports hide. */

@@ -5,6 +5,7 @@ import { codeBlock, inline, items, joined, part, type Block } from './markdown.j
 import { worstFirst } from './outcome.js';
 import { commandToRepeat } from './repeat.js';
 import type { Results, ScenarioResult, Step } from './results.js';
+import { formBlocks } from './verification-form.js';
 import {
   measurementOf,
   CLEANUP_WORDS,
@@ -44,22 +45,30 @@ function stepBlocks(step: Step, index: number): Block[] {
   const kind = step.kind === 'cleanup' ? 'Cleanup: ' : '';
   const outcome = step.outcome === 'done' ? '' : ` **${step.outcome.toUpperCase()}**`;
   const lengthy = step.observed?.trim().includes('\n') && step.observed;
+  // The script's own command, which has sent this write, is a step already.
+  const isSent = !step.typed && step.line !== undefined;
   return [
     `**Step ${index + 1}** (+${formatDuration(step.start)}) ${kind}${inline(step.title)}${outcome}`,
-    step.command && codeBlock('sh', step.command),
+    !isSent && step.command && codeBlock('sh', step.command),
+    step.output && codeBlock('text', step.output),
     items([
       ['**Departs from the bug report**', step.departure],
       ['Observed', !lengthy && step.observed],
       ['Result', measurementOf(step)],
+      ['Exit code', step.exitCode ? String(step.exitCode) : undefined],
     ]),
     lengthy && codeBlock('text', lengthy),
   ];
 }
 
+function clusterOf({ id }: ScenarioResult, { parts, cluster }: Results): Results['cluster'] {
+  return parts?.find(({ scenarios }) => scenarios.includes(id))?.cluster ?? cluster;
+}
+
 /** Each scenario's section stands alone, since it is pasted into a bug of its own. */
 function scenarioBlocks(scenario: ScenarioResult, results: Results): Block[] {
   const { verdict, startedAt, findings, recoveries, warnings, cleanup, cleanupNotes } = scenario;
-  const cluster = results.parts?.find(({ scenarios }) => scenarios.includes(scenario.id))?.cluster ?? results.cluster;
+  const cluster = clusterOf(scenario, results);
   const facts = items([
     ['Payload', cluster.version],
     ['Build', cluster.builds?.join('; ')],
@@ -101,10 +110,20 @@ function scenarioBlocks(scenario: ScenarioResult, results: Results): Block[] {
   ];
 }
 
-/** verification.md. Scenarios keep the order in which they ran, so that its commands can be run from top to bottom. */
+/** verification.md: a short form for each scenario, and then the details. Scenarios keep the order in which they ran, so that its commands can be run from top to bottom. */
 export function verificationText(results: Results): string {
+  const { scenarios, suiteVersion } = results;
+  const forms = scenarios
+    .filter(({ disturbance }) => disturbance === undefined)
+    .flatMap((scenario) =>
+      formBlocks(scenario, clusterOf(scenario, results), bugsInMarkdown(scenario.bugs), suiteVersion),
+    );
+  const isToldByOneForm = scenarios.length === 1 && scenarios[0]?.verdict === results.verdict;
   const blocks = [
     '# Control-plane recovery: verification',
+    forms.length > 0 && !isToldByOneForm && `**Verdict of the run: ${results.verdict}.** ${inline(results.reason)}`,
+    ...forms,
+    forms.length > 0 && '# Details',
     `**Verdict: ${results.verdict}.** ${inline(results.reason)}`,
     items([
       ['Scenarios', tally(results)],
