@@ -182,8 +182,7 @@ describe('each fault is accounted for', needs('oc', 'jq'), () => {
     ended = await runFiles(Object.fromEntries(files), { quiet: '2s', heal: '5s', resync: '5s', podStart: '12s' });
   });
 
-  const { 'grep-finds-nothing': _, ...SEEN } = CASES;
-  const RIGHT = { ...SEEN, 'quiet-before-fault': { right: ['inconclusive'] }, control: { right: ['passed'] } };
+  const RIGHT = { ...CASES, 'quiet-before-fault': { right: ['inconclusive'] }, control: { right: ['passed'] } };
   for (const [id, { right }] of Object.entries(RIGHT))
     test(`${id} is ${right.join(' or ')}`, () => assert.ok(right.includes(ended.of[id].verdict), ended.of[id].reason));
 
