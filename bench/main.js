@@ -10,6 +10,9 @@ import { measureLabStart } from './lab-start.js';
 import { measureLiveCheck } from './live-check.js';
 import { measureIdleRequests } from './idle-requests.js';
 import { measureMemory } from './memory.js';
+import { whyNoRelease } from './released.js';
+import { measureScriptCpu } from './script-cpu.js';
+import { measureSweepRequests } from './sweep-requests.js';
 import { measureSweep } from './sweep.js';
 
 const TARGETS = {
@@ -26,6 +29,8 @@ const TARGETS = {
   dumpGrowth: ['12 times or less', (value, baseline) => value <= baseline * 12],
   liveMemory: ['under 400', (value) => value < 400],
   sweepTime: ['1/4 or less', (value, baseline) => value <= baseline / 4],
+  caseRequests: ['40 or less', (value) => value <= 40],
+  scriptCpu: ['1/2 or less', (value, baseline) => value <= baseline / 2],
 };
 
 /** Each gets a new lab, so that none measures what another left behind. */
@@ -45,9 +50,11 @@ const MEASUREMENTS = [
   [['dumpTime', 'dumpMemory', 'dumpGrowth'], measureDump],
   [['liveMemory'], onLab(measureLiveCheck)],
   [['sweepTime'], measureSweep],
+  [['caseRequests'], onLab(measureSweepRequests)],
+  [['scriptCpu'], onLab(measureScriptCpu)],
 ];
-/** Their baselines are QA's shell loops. */
-const WITH_OC = ['transients', 'gatewayTime'];
+const WITH_OC = ['transients', 'gatewayTime', 'scriptCpu'];
+const WITH_RELEASE = ['caseRequests', 'scriptCpu'];
 
 const wanted = process.argv.slice(2);
 const isWanted = (names) => wanted.length === 0 || names.some((name) => wanted.includes(name));
@@ -64,6 +71,10 @@ const rows = {};
 const round = (number) => Number(number.toPrecision(3));
 for (const [names, measure] of MEASUREMENTS) {
   if (!isWanted(names)) continue;
+  if (whyNoRelease && WITH_RELEASE.includes(names[0])) {
+    console.log(`${names[0].padEnd(15)} skipped: ${whyNoRelease}`);
+    continue;
+  }
   for (const [name, { value, baseline }] of Object.entries(await measure())) {
     const [target, holds] = TARGETS[name];
     rows[name] = { value: round(value), baseline: round(baseline) };
