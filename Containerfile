@@ -1,5 +1,7 @@
 FROM node:22-slim
 USER 0
+# Bug reports' steps often pipe oc into jq.
+RUN apt-get update && apt-get install -y --no-install-recommends jq && rm -rf /var/lib/apt/lists/*
 WORKDIR /opt/ocp-recovery
 COPY . .
 RUN npm ci --include=dev --cache .npm && npm prune --omit=dev --ignore-scripts --cache .npm && rm -rf .npm

@@ -13,7 +13,9 @@ resources:
   '*':
     requests: { cpu: 100m, memory: 200Mi }
 tests:
-  - as: e2e-aws-recovery
+  # Sippy classifies only the jobs whose names it knows: those with "-lp-chaos-", or those of an organisation that
+  # begins with "openshift". It hides a job with "-disruptive" in its name, unless "-longrunning" follows.
+  - as: lp-chaos-e2e-aws-recovery
     cron: '@daily'
     # The install, the step below, its restore and the teardown. A job gets 4 hours unless it asks.
     timeout: 8h0m0s
@@ -34,8 +36,11 @@ tests:
           commands: |
             if [ -f "${SHARED_DIR}/proxy-conf.sh" ]; then . "${SHARED_DIR}/proxy-conf.sh"; fi
             cluster=$(oc get infrastructure cluster -o 'jsonpath={.status.infrastructureName}')
+            # Sippy imports a JUnit suite only if it knows the name, or the name has a prefix such as this one.
+            echo 'junit: { suite: lp-chaos--ocp-recovery }' > "${HOME}/recovery.yaml"
+            # To run your own scripts instead, keep them in steps/ and add: /opt/ocp-recovery/steps/*.sh
             # Without exec, the shell would get Prow's signals and pass none on.
-            exec ocp-recovery run --confirm "${cluster}" --irreversible --keep-going
+            exec ocp-recovery run --confirm "${cluster}" --irreversible --keep-going --config "${HOME}/recovery.yaml"
       post:
         - as: ocp-recovery-restore
           from: ocp-recovery

@@ -15,7 +15,9 @@ const ARBITRARY_UID = process.getuid() === 0 ? ['setpriv', '--reuid=1000650000',
 
 async function buildImage(root) {
   const image = { cwd: root, env: {} };
-  const context = [...read('.dockerignore').matchAll(/^!(.*)/gm)].map(([, name]) => name);
+  const context = [...read('.dockerignore').matchAll(/^!(.*)/gm)]
+    .map(([, name]) => name)
+    .filter((name) => existsSync(join(ROOT, name)));
   const instructions = read('Containerfile').replace(/\/opt\/|\/usr\/local\//g, (path) => root + path);
   mkdirSync(join(root, 'usr/local/bin'), { recursive: true });
   for (const [, instruction, rest] of instructions.matchAll(/^([A-Z]+) (.*)/gm)) {
@@ -25,7 +27,9 @@ async function buildImage(root) {
       for (const name of context) cpSync(join(ROOT, name), join(image.cwd, name), { recursive: true });
     // Its own cache would be empty, and group 0 is root's to give.
     const command = rest.replace(/ --cache \S+/g, ' --prefer-offline').replace('-g 0', `-g ${process.getgid()}`);
-    if (instruction === 'RUN') assertExit(await launch('sh', ['-c', command], { cwd: image.cwd }).done, 0);
+    // System packages would be installed on this machine, not in the folder.
+    if (instruction === 'RUN' && !command.startsWith('apt-get'))
+      assertExit(await launch('sh', ['-c', command], { cwd: image.cwd }).done, 0);
   }
   return image;
 }
@@ -60,5 +64,6 @@ test(
     }
     assert.equal(resultsIn(ARTIFACT_DIR).verdict, 'passed');
     assert.ok(existsSync(join(ARTIFACT_DIR, 'index.html')));
+    assert.match(readFileSync(join(ARTIFACT_DIR, 'junit_recovery.xml'), 'utf8'), /name="lp-chaos--ocp-recovery"/);
   },
 );
