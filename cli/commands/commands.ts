@@ -5,7 +5,7 @@ import { firstLine } from '../../core/base/text.js';
 import type { Config } from '../run/config.js';
 import type { ScenarioChoice } from '../run/selection.js';
 import { interruption } from '../run/signals.js';
-import { Terminal } from '../run/terminal.js';
+import { shortest, Terminal } from '../run/terminal.js';
 import type { Flags } from './options.js';
 
 // Each command imports only what it needs, which keeps `check` and `--help` quick.
@@ -148,16 +148,20 @@ export async function list(flags: Flags, terminal: Terminal): Promise<number> {
 }
 
 export async function report(dirs: string[], flags: Flags, terminal: Terminal): Promise<number> {
-  const [{ mergeInto }, { exitCode }] = await Promise.all([
+  const [{ mergeInto }, { exitCode, overall }, { describeTally }] = await Promise.all([
     import('../../core/report/merge/merge.js'),
     import('../../core/report/outcome.js'),
+    import('../run/run-progress.js'),
   ]);
   const out = await outOf(flags);
   const results = await mergeInto(dirs, out);
   for (const { id, verdict, reason } of results.scenarios) terminal.verdict(verdict, id, firstLine(reason));
   terminal.say('');
-  terminal.verdict(results.verdict, '', firstLine(results.reason));
-  terminal.say(`Reports: ${out}`);
+  // Each scenario's reason has just been printed. Only a reason of the merge's own is news.
+  const { verdict, reason, scenarios, interrupted } = results;
+  const isNews = scenarios.length === 0 || reason !== overall(scenarios, interrupted).reason;
+  terminal.verdict(verdict, '', isNews ? firstLine(reason) : describeTally(scenarios, interrupted));
+  terminal.say(`Reports: ${shortest(out)}`);
   return exitCode(results);
 }
 

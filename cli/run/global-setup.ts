@@ -44,7 +44,8 @@ async function openRun(options: ProjectOptions, ownFolder: string | undefined) {
   for (const name of ['SIGTERM', 'SIGHUP'])
     process.on(name, () => interrupted.signal.aborted || process.kill(process.pid, 'SIGINT'));
 
-  const terminal = new Terminal();
+  // Playwright's reporters redraw their own lines, so ours are only appended.
+  const terminal = new Terminal({ write: (text) => process.stdout.write(text) });
   const { scenarios, deadlines, ignoreOperators, operators, junit } = readConfig(
     env.OCP_RECOVERY_CONFIG || options.config,
   );

@@ -35,12 +35,17 @@ export function describeProgress(all: Estimate[], isLabPace: boolean): string {
 }
 
 /** "Of 12 scenarios, 1 failed (csr-signer-delete), 11 passed." Each reason has been printed with its own scenario. */
-export function describeTally(scenarios: ScenarioResult[]): string {
+export function describeTally(scenarios: ScenarioResult[], interrupted = false): string {
   const shares = VERDICTS.flatMap((verdict) => {
     const ids = scenarios.filter((scenario) => scenario.verdict === verdict).map(({ id }) => id);
     if (ids.length === 0) return [];
     const isNamed = (verdict === 'failed' || verdict === 'inconclusive') && ids.length <= MOST_NAMED;
     return `${ids.length} ${verdict}${isNamed ? ` (${ids.join(', ')})` : ''}`;
   });
-  return `Of ${count(scenarios.length, 'scenario')}, ${shares.join(', ')}.`;
+  const sentences = [
+    `Of ${count(scenarios.length, 'scenario')}, ${shares.join(', ')}.`,
+    scenarios.some(({ cleanup }) => cleanup === 'failed') && 'A cleanup failed: run "ocp-recovery restore".',
+    interrupted && 'The run was interrupted.',
+  ];
+  return sentences.filter(Boolean).join(' ');
 }

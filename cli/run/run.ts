@@ -1,5 +1,5 @@
 import { accessSync, constants, mkdirSync, rmSync } from 'node:fs';
-import { join, relative } from 'node:path';
+import { join } from 'node:path';
 import { hasConsent } from '../../core/faults/consent.js';
 import { firstLine } from '../../core/base/text.js';
 import { recordingOf } from '../../core/engine/assignment.js';
@@ -21,7 +21,7 @@ import { ClusterLock } from './cluster-lock.js';
 import { describeTally } from './run-progress.js';
 import { createScratch } from './scratch.js';
 import { openTarget, type Target, type TargetOptions } from './target.js';
-import type { Terminal } from './terminal.js';
+import { shortest, type Terminal } from './terminal.js';
 import { VERSION } from '../../core/base/version.js';
 
 export interface RunOptions extends TargetOptions, Pick<Results, 'invocation' | 'junit' | 'job'> {
@@ -38,11 +38,6 @@ export interface RunOptions extends TargetOptions, Pick<Results, 'invocation' | 
   mayRunFewer?: boolean;
   /** Absolute. */
   out: string;
-}
-
-function shortest(path: string): string {
-  const fromHere = relative('.', path);
-  return fromHere.startsWith('..') ? path : fromHere;
 }
 
 /** What lasts for a whole run, from the lab and the Lease to the reports. Workers reach it through a Coordinator. */
@@ -175,11 +170,7 @@ export class Run {
     const hadOwnLines = this.coordinator ? scenarios.length > 0 : verdict === 'failed';
     if (!hadOwnLines) return this.terminal.verdict(verdict, '', firstLine(reason));
     if (scenarios.length === 1 && scenarios[0]?.verdict === verdict) return;
-    const remarks = [
-      scenarios.some(({ cleanup }) => cleanup === 'failed') && 'A cleanup failed: run "ocp-recovery restore".',
-      interrupted && 'The run was interrupted.',
-    ];
-    this.terminal.verdict(verdict, '', [describeTally(scenarios), ...remarks].filter(Boolean).join(' '));
+    this.terminal.verdict(verdict, '', describeTally(scenarios, interrupted));
   }
 
   private resultsOf(scenarios: ScenarioResult[], about: Pick<Results, 'leftOut' | 'shard'>): Results {

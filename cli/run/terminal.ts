@@ -1,3 +1,4 @@
+import { relative } from 'node:path';
 import { styleText } from 'node:util';
 import { firstLine, plain } from '../../core/base/text.js';
 import type { Verdict } from '../../core/base/verdict.js';
@@ -25,6 +26,12 @@ interface Output {
 }
 
 const stamped = (text: string) => `${new Date().toISOString().slice(11, 19)}  ${text}`;
+
+/** A path to print: relative if it lies within the working folder. */
+export function shortest(path: string): string {
+  const fromHere = relative('.', path);
+  return fromHere.startsWith('..') ? path : fromHere || '.';
+}
 
 /**
  * Everything that a command prints. Text from a cluster reaches the screen as text.

@@ -8,6 +8,7 @@ import type { ScenarioResult } from '../../core/report/results.js';
 import { processState } from '../process-state.js';
 import { callFrom, type Caller } from './caller.js';
 import { connectToOwner, LAYOUT_VARIABLE } from './channel.js';
+import { openGroups } from './groups.js';
 import type { Owner } from './owner.js';
 import { playwright } from './playwright.js';
 import { reportStep, takeOverPlaywrightCalls } from './steps.js';
@@ -60,7 +61,12 @@ function detailsOf(definition: Definition, annotation: Declaration['annotation']
   const tags = [`id-${id}`, ...tagsOf(definition), ...bugs.map((bug) => String(bug).replace(/\s+/g, '-'))];
   if (stageOf(definition) === 'hazard') tags.push('hazard');
   const links = bugs.map(bugLink).flatMap(({ url }) => (url ? { type: 'issue', description: url } : []));
-  return { tag: [...new Set(tags)].map((tag) => `@${tag}`), annotation: [...links, annotation].flat() };
+  // Playwright adds a group's tags by itself.
+  const inherited = openGroups.flatMap((group) => group.tags);
+  return {
+    tag: [...new Set(tags)].filter((tag) => !inherited.includes(tag)).map((tag) => `@${tag}`),
+    annotation: [...links, annotation].flat(),
+  };
 }
 
 async function attachTimeline(result: ScenarioResult, testInfo: TestInfo): Promise<void> {

@@ -86,6 +86,7 @@ test('a test lies in its spec, so FILE:LINE selects it, as does a bug id', async
   );
   assertExit(await playwright(['--list', '--grep', '1234567']), 0);
   assert.deepEqual(reported().map(idOf), ['own-objects-a-map-returns']);
+  assert.deepEqual(reported()[0].tags, ['nightly', 'id-own-objects-a-map-returns', 'reversible', '1234567']);
 
   const builtIn = await playwright(['--list', '--grep', '1821690'], ROOT);
   assert.match(
