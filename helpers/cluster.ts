@@ -34,13 +34,17 @@ export type AnyObject = KubeObject & {
 
 /** The cluster under test, for naming things and asking about it. It cannot write. */
 export class Cluster {
+  /** The cluster's `name`, `version`, `platform` and `topology`. */
   readonly identity: ClusterIdentity;
-  /** Differs from run to run. */
+  /** A name for this run, which differs from that of every other run. */
   readonly runId: string;
+  /** Short for `operator('kube-controller-manager')`. */
   readonly controllerManager: OperatorHandle;
+  /** Short for `operator('kube-apiserver')`. */
   readonly kubeApiServer: OperatorHandle;
+  /** Short for `operator('openshift-apiserver')`. */
   readonly openshiftApiServer: OperatorHandle;
-  /** apiserver.config.openshift.io/cluster */
+  /** The object `apiserver.config.openshift.io/cluster`. */
   readonly apiServerConfig: ObjectHandle<ApiServerConfig>;
 
   constructor(private readonly driver: Driver) {
@@ -56,11 +60,12 @@ export class Cluster {
     return new OperatorHandle(this.driver, resolveOperator(this.driver.operators, name));
   }
 
+  /** A namespace. */
   namespace(name: string): NamespaceHandle {
     return new NamespaceHandle(this.driver, name);
   }
 
-  /** Any object, custom resources included. */
+  /** Any object, custom resources included. Leave `namespace` out for a cluster-scoped one. */
   object<T extends KubeObject = AnyObject>({
     apiVersion,
     kind,
@@ -70,6 +75,7 @@ export class Cluster {
     return new ObjectHandle<T>(this.driver, { apiVersion, kind }, namespace, name);
   }
 
+  /** A collection: the objects of one kind, or those of them that have all the `labels`. */
   objects<T extends KubeObject = AnyObject>({
     apiVersion,
     kind,
@@ -79,7 +85,7 @@ export class Cluster {
     return new Collection<T>(this.driver, { apiVersion, kind }, namespace, labels);
   }
 
-  /** Those of the objects that this cluster has. If it has none, the scenario is not applicable. */
+  /** Returns those of the objects that this cluster has. If it has none, the scenario is `not-applicable`. */
   async existing<Handle extends ObjectHandle>(...handles: [Handle, ...Handle[]]): Promise<[Handle, ...Handle[]]> {
     const present: Handle[] = [];
     for (const handle of handles) if (await handle.exists()) present.push(handle);
@@ -91,20 +97,23 @@ export class Cluster {
     return [first, ...rest];
   }
 
+  /** Ends the scenario as `not-applicable` if the condition is true. */
   notApplicableIf(condition: boolean, reason: string): void {
     if (asAnswer(condition)) this.driver.decline('not-applicable', reason);
   }
 
+  /** Ends the scenario as `blocked` if the condition is true. */
   blockedIf(condition: boolean, reason: string): void {
     if (asAnswer(condition)) this.driver.decline('blocked', reason);
   }
 
-  /** Keys stay when encryption is turned off. */
+  /** Whether etcd encryption is on, or has ever been. Its keys stay when it is turned off. */
   async wasEverEncrypted(): Promise<boolean> {
     const keys = (await this.namespace(CONFIG_MANAGED).secrets.read()).filter(isEncryptionKey);
     return keys.length > 0 || (await this.wantsEncryption());
   }
 
+  /** Whether etcd encryption is on, and both API servers have finished encrypting. */
   async isEncrypted(): Promise<boolean> {
     const configs = await Promise.all([this.kubeApiServer, this.openshiftApiServer].map(({ config }) => config.read()));
     return (
@@ -112,17 +121,21 @@ export class Cluster {
     );
   }
 
-  /** Then the provider rotates the key, and the operators make none when asked to. */
+  /** Whether a KMS provider encrypts etcd. The provider then rotates the key, and the operators cannot be made to. */
   async encryptsWithKms(): Promise<boolean> {
     return (await this.apiServerConfig.read())?.spec?.encryption?.type === 'KMS';
   }
 
+  /** Whether the cluster has a `serviceAccountIssuer` of its own, as one with short-lived cloud credentials does. */
   async hasExternalTokenIssuer(): Promise<boolean> {
     const config = await new ObjectHandle(this.driver, authentications, undefined, 'cluster').read();
     return Boolean(config?.spec?.serviceAccountIssuer);
   }
 
-  /** Blocks the scenario if someone has stopped the cluster-version operator, or told it to leave this namespace alone. */
+  /**
+   * Ends the scenario as `blocked` if the cluster-version operator is stopped, or an override tells it to leave the
+   * namespace alone. Pass it a namespace, an operator or an object.
+   */
   async requireClusterVersionOperator({ namespace }: { namespace: string | undefined }): Promise<void> {
     const { foreign, absentOperators = [] } = this.identity;
     this.notApplicableIf(

@@ -39,7 +39,7 @@ export class ObjectHandle<T extends KubeObject = KubeObject> {
     return { ...(await scopeOf(this.driver, this.kind, this.namespace)), name: this.name };
   }
 
-  /** Its latest state, with its real values. */
+  /** Returns the object's latest state, or `undefined` if it does not exist. */
   read(): Promise<T | undefined> {
     return this.driver.calls.track('read', async () => {
       const object = await this.latest();
@@ -47,6 +47,7 @@ export class ObjectHandle<T extends KubeObject = KubeObject> {
     });
   }
 
+  /** Returns whether the object exists. */
   exists(): Promise<boolean> {
     return this.driver.calls.track('exists', async () => (await this.latest()) !== undefined);
   }
@@ -98,6 +99,7 @@ export class Collection<T extends KubeObject = KubeObject> {
     );
   }
 
+  /** Returns the latest state of each member. */
   read(): Promise<T[]> {
     const { driver } = this;
     return driver.calls.track('read', async () => {
@@ -109,7 +111,9 @@ export class Collection<T extends KubeObject = KubeObject> {
     });
   }
 
-  /** The first member that passes `test` now and is not being deleted, so that a step can choose its target midway. */
+  /**
+   * Returns the first member that passes `test` and is not being deleted, so that a step can choose its target midway.
+   */
   pick(test: (member: T) => boolean = () => true): Promise<ObjectHandle<T>> {
     const { driver } = this;
     return driver.calls.track('pick', async () => {

@@ -20,44 +20,53 @@ export class NamespaceHandle {
     private readonly lack = () => new Stop('inconclusive', 'A namespace needs a name.'),
   ) {}
 
-  /** Without a name, a collection would be that of the whole cluster. */
+  /** The namespace's name. It is never empty, or a collection would be that of the whole cluster. */
   get namespace(): string {
     if (!this.place) throw this.lack();
     return this.place;
   }
 
+  /** The collection of all its Secrets. */
   get secrets(): Collection<Secret> {
     return new Collection(this.driver, secrets, this.namespace);
   }
 
+  /** The collection of all its ConfigMaps. */
   get configMaps(): Collection<ConfigMap> {
     return new Collection(this.driver, configMaps, this.namespace);
   }
 
+  /** The collection of all its pods. */
   get pods(): Collection<Pod> {
     return new Collection(this.driver, pods, this.namespace);
   }
 
+  /** A Secret in the namespace. */
   secret(name: string): ObjectHandle<Secret> {
     return new ObjectHandle(this.driver, secrets, this.namespace, name);
   }
 
+  /** A ConfigMap in the namespace. */
   configMap(name: string): ObjectHandle<ConfigMap> {
     return new ObjectHandle(this.driver, configMaps, this.namespace, name);
   }
 
+  /** A Deployment in the namespace. */
   deployment(name: string): ObjectHandle<Deployment> {
     return new ObjectHandle(this.driver, deployments, this.namespace, name);
   }
 
+  /** A DaemonSet in the namespace. */
   daemonSet(name: string): ObjectHandle<DaemonSet> {
     return new ObjectHandle(this.driver, daemonSets, this.namespace, name);
   }
 
+  /** A Service in the namespace. */
   service(name: string): ObjectHandle<Service> {
     return new ObjectHandle(this.driver, services, this.namespace, name);
   }
 
+  /** A Lease in the namespace. */
   lease(name: string): ObjectHandle<Lease> {
     return new ObjectHandle(this.driver, leases, this.namespace, name);
   }
@@ -65,14 +74,16 @@ export class NamespaceHandle {
 
 /** An operator. As a namespace, it is that of its operand. */
 export class OperatorHandle extends NamespaceHandle {
+  /** The operator's name. */
   readonly name: string;
   /** The namespace in which the operator itself runs. */
   readonly home: NamespaceHandle;
+  /** Its ClusterOperator object. */
   readonly clusterOperator: ObjectHandle<WithConditions>;
 
   constructor(
     driver: Driver,
-    /** What was discovered of it. */
+    /** All that was discovered of the operator, as plain data. */
     readonly discovered: Operator,
   ) {
     super(driver, discovered.namespace, () => notDiscovered(discovered, 'namespace'));
@@ -100,7 +111,7 @@ export class OperatorHandle extends NamespaceHandle {
     return new Collection(this.driver, pods, this.home.namespace, this.discovered.podLabels);
   }
 
-  /** Whether it has cut a revision since the baseline. */
+  /** Whether it has created a new revision of its operand's configuration since the baseline. */
   hasNewRevision(): boolean {
     const { now, before } = this.driver.state;
     return latestRevision(configIn(now, this.discovered)) > latestRevision(configIn(before, this.discovered));

@@ -46,13 +46,13 @@ export interface OnCluster {
 }
 
 export interface Within {
-  /** The deadline. Each assertion has its own default. */
+  /** How long the cluster gets. The time stands still while the API is down or the operator is changing leader. */
   within?: Duration;
 }
 
 export interface Throughout {
-  /** How long to keep watching, once `during` has finished. The default is the `quiet` period. */
+  /** How long to keep watching, once `during` has finished. The default is `'quiet'`. */
   for?: Duration;
-  /** Steps to take while watching. */
+  /** A function whose steps are taken while the assertion is already watching. */
   during?: () => Promise<unknown>;
 }

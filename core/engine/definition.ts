@@ -5,29 +5,38 @@ import type { Duration } from '../openshift/deadlines.js';
 import type { Driver } from './driver.js';
 
 export interface ScenarioOptions {
-  /** What is true of a cluster that passes. */
+  /** What is true of a cluster that passes. It is required. */
   title: string;
-  /** Each id of the bug: Bugzilla numbers, Jira keys, errata. `run` selects by any of them. */
+  /** Each id of the bug: Bugzilla numbers, Jira keys, errata. `run` selects the scenario by any of them. */
   bugs?: (number | string)[];
-  /** Words by which `run --tag` selects it. The names of the operators that it disturbs are tags too. */
+  /** Words by which `run --tag` selects the scenario. The names of the operators that it disturbs are tags too. */
   tags?: string[];
-  /** It writes nothing, so it needs no consent and runs on an unhealthy cluster too. */
+  /** Set it to `true` if the scenario writes nothing. It then needs neither `--confirm` nor a healthy cluster. */
   readOnly?: boolean;
-  /** What stays changed for good. The scenario then needs `--irreversible`, and runs after the others. */
+  /** A sentence on what stays changed for good. The scenario then needs `--irreversible`, and runs after the others. */
   irreversible?: string;
-  /** It runs commands in a container or on a node, by `oc exec` or a debug pod. It then needs `--allow-exec`. */
+  /** Set it to `true` if the scenario uses `oc exec` or a debug pod. It then needs `--allow-exec`. */
   exec?: boolean;
-  /** What it does to a cluster that has the bug. Outside a lab, it then runs only when its own id is named. */
+  /**
+   * A sentence on the harm to a cluster that has the bug. Outside a lab, the scenario then runs only if its id is
+   * named.
+   */
   hazard?: string;
-  /** Operators to hold to the standing checks, besides those whose objects it writes to. */
+  /**
+   * The names of further operators to judge, such as those that read what the scenario writes to `openshift-config`.
+   */
   disturbs?: string[];
-  /** Symptoms that the disturbance causes on a healthy cluster. */
+  /**
+   * Symptoms that the scenario causes on a healthy cluster too: `restartsOf` lists containers that may restart,
+   * `conditions` lists condition types that may stay True until recovery, and `findings` lists what a check may find,
+   * each as in `'no-hot-loop Secret NAMESPACE/NAME'`.
+   */
   allow?: Allowances;
   /** Checks of your own. They see the whole history, and the verdict rests on them. */
   checks?: Check[];
-  /** How long it usually takes on a cluster. */
+  /** How long the scenario usually takes on a cluster, for the estimate of the time left. The default is `'5m'`. */
   expected?: Duration;
-  /** After this long it ends as inconclusive. The default is the `scenario` deadline. */
+  /** After this long the scenario ends as inconclusive. The default is `'scenario'`. */
   limit?: Duration;
 }
 

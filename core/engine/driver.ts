@@ -102,25 +102,25 @@ export interface Invariant extends Expectation {
 export type KeepWhen = 'after quiet' | 'is quiet' | 'now';
 
 export interface StepOptions {
-  /** For the report, in place of "Delete Secret …". */
+  /** The step's name in the report, in place of one such as "Delete Secret …". */
   title?: string | undefined;
-  /** How this step departs from the bug report's own steps. */
+  /** A sentence for the report on how this step differs from the bug report's own steps. */
   departure?: string | undefined;
 }
 
 export interface ActionOptions extends StepOptions {
-  /** This write has no undo. The scenario must be declared irreversible too. */
+  /** Admits that this write has no undo. The scenario must be declared `irreversible` too. */
   irreversible?: boolean;
 }
 
 export interface RepeatOptions extends StepOptions {
-  /** At least this many rounds. */
+  /** The least number of rounds. It is required. */
   times: number;
-  /** And go on until this holds. */
+  /** A function that must also return true before the rounds end. */
   until?: () => boolean;
-  /** The least time between two writes. */
+  /** The least time between two writes. The default is `'repeatInterval'`. */
   every?: Duration;
-  /** If it is not done by then, the scenario is inconclusive. */
+  /** If the rounds have not ended by then, the scenario is inconclusive. The default is `'repeat'`. */
   within?: Duration;
 }
 

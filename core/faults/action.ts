@@ -2,7 +2,9 @@ import type { Ref } from '../kube/resources.js';
 import type { KubeObject } from '../kube/types.js';
 
 export interface DeleteOptions {
+  /** How long a pod gets to shut down, as in `oc delete --grace-period`. */
   gracePeriodSeconds?: number | undefined;
+  /** What becomes of the object's dependents: `'Background'`, `'Foreground'` or `'Orphan'`. */
   propagationPolicy?: string | undefined;
 }
 

@@ -1,7 +1,16 @@
 import type { OnValue, Throughout } from '../subject.js';
 import { neverSeen, Predicate, type Showing, type Test } from './predicate.js';
 
-/** `test` is true of every state in the window, however briefly that lasted. */
+/**
+ * Expects `test(now, before)` to be true of every state in the window, however briefly that state lasts. `before` is
+ * the state at the baseline. `expected` completes the sentence "Expect it …" in the report.
+ *
+ * @example
+ * const router = cluster.operator('ingress').deployment('router-default');
+ * await expect(router).always('to have a ready pod', ({ status }) => (status?.readyReplicas ?? 0) > 0, {
+ *   during: () => disrupt.restart(cluster.operator('ingress')),
+ * });
+ */
 export async function always<Value>(
   this: OnValue<Value>,
   expected: string,

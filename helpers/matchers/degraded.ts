@@ -14,11 +14,11 @@ import { describePattern, matches, type Pattern } from './pattern.js';
 import { waitForOperator } from './wait-for-operator.js';
 
 export interface DegradedOptions extends Within {
-  /** What its reason or its message must say. */
+  /** A text or regular expression that the condition's reason or message must contain. */
   because?: Pattern;
-  /** A condition of its configuration resource, in place of its ClusterOperator's, which may lag by minutes. */
+  /** A condition type of the operator's `config` resource to wait for, since the ClusterOperator may lag by minutes. */
   condition?: string;
-  /** It may be unavailable meanwhile, too. */
+  /** Lets the operator be unavailable for as long as it may be Degraded. */
   mayBeUnavailable?: boolean;
 }
 
@@ -29,7 +29,18 @@ function degradedIn(state: ClusterState, operator: Operator, type: string | unde
   return degradedConditions(configIn(state, operator)).filter((each) => !type || each.type === type);
 }
 
-/** It says that something is wrong. It may stay Degraded until `toClearDegraded`, which must follow. */
+/**
+ * Waits until the operator reports `Degraded=True`. Make this the first assertion after the writes, since it is what
+ * excuses the condition from the checks. Follow it with `toClearDegraded()` or `toGoQuiet()`.
+ *
+ * @example
+ * const monitoring = cluster.operator('monitoring');
+ * const config = monitoring.configMap('cluster-monitoring-config');
+ * await disrupt.create(config, { data: { 'config.yaml': 'prometheusK8s: [' } });
+ * await expect(monitoring).toTurnDegraded({ because: /config/i });
+ * await disrupt.undo(config);
+ * await expect(monitoring).toClearDegraded();
+ */
 export function toTurnDegraded(
   this: OnOperator,
   { because, condition, mayBeUnavailable, within = 'turnDegraded' }: DegradedOptions = {},
@@ -47,7 +58,13 @@ export function toTurnDegraded(
   });
 }
 
-/** Nothing of it is Degraded or unavailable any more, and from then on nothing may be. */
+/**
+ * Waits until the operator is neither Degraded nor unavailable, after `toTurnDegraded()`. From then on, the checks
+ * excuse neither.
+ *
+ * @example
+ * await expect(cluster.operator('monitoring')).toClearDegraded();
+ */
 export async function toClearDegraded(this: OnOperator, { within = 'turnDegraded' }: Within = {}): Promise<void> {
   const { driver, operator } = this;
   const doubt = () =>

@@ -16,19 +16,39 @@ async function waitAfterRollout(on: OnOperator, expected: string, test: Wait['te
   await waitForOperator(on, expected, { within: 'revision', scopes: [KEY_SCOPE] }, test);
 }
 
+/**
+ * Waits until an API server's operator has created a new etcd encryption key. The deadline is `revision`, and begins
+ * once any rollout that is under way has ended.
+ *
+ * @example
+ * await expect(cluster.kubeApiServer).toCreateEncryptionKey();
+ */
 export function toCreateEncryptionKey(this: OnOperator): Promise<void> {
   return waitAfterRollout(this, 'to create a new encryption key', ({ now, before }) =>
     hasNewKey(now, before, this.operator),
   );
 }
 
+/**
+ * Waits until an API server's operator has created a new revision that holds its `encryption-config`. The deadline is
+ * `revision`, and begins once any rollout that is under way has ended.
+ *
+ * @example
+ * await expect(cluster.kubeApiServer).toCutEncryptionRevision();
+ */
 export function toCutEncryptionRevision(this: OnOperator): Promise<void> {
   return waitAfterRollout(this, 'to cut a revision with its encryption-config', ({ now, before }) =>
     hasEncryptionRevision(now, before, this.operator),
   );
 }
 
-/** Its newest key lists every resource as migrated, and `Encrypted` is True. */
+/**
+ * Waits until the operator's newest encryption key lists every resource as migrated, and its condition `Encrypted` is
+ * True. The deadline is `encryption`.
+ *
+ * @example
+ * await expect(cluster.kubeApiServer).toFinishEncrypting();
+ */
 export function toFinishEncrypting(this: OnOperator): Promise<void> {
   const expected = `to migrate ${this.operator.encrypts.join(' and ')} to its newest key`;
   return waitForOperator(this, expected, { within: 'encryption', scopes: [KEY_SCOPE] }, ({ now }) =>

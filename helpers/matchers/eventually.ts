@@ -1,7 +1,16 @@
 import type { OnValue, Within } from '../subject.js';
 import { neverSeen, Predicate, type Showing, type Test } from './predicate.js';
 
-/** `test` becomes true. `expected` completes "Expect it …", as in "to have one replica". */
+/**
+ * Waits until `test(now, before)` is true. `now` is the object, or the array of a collection's members, and `before` is
+ * the same at the baseline. `expected` completes the sentence "Expect it …" in the report.
+ *
+ * @example
+ * const router = cluster.operator('ingress').deployment('router-default');
+ * await expect(router).eventually('to have its replicas back', (now, before) => {
+ *   return now.spec?.replicas === before?.spec?.replicas;
+ * });
+ */
 export async function eventually<Value>(
   this: OnValue<Value>,
   expected: string,

@@ -23,7 +23,13 @@ function lineSearch({ driver, operator }: OnOperator, pattern: Pattern): (state:
   };
 }
 
-/** Since the latest run of writes began, it logs a line that matches. */
+/**
+ * Waits until the operator logs a line that contains `pattern`, a text or a regular expression. Lines count from the
+ * first of the scenario's latest writes.
+ *
+ * @example
+ * await expect(cluster.controllerManager).toLog(/SecretCreated.*csr-signer/);
+ */
 export function toLog(this: OnOperator, pattern: Pattern, { within = 'recreate' }: Within = {}): Promise<void> {
   const search = lineSearch(this, pattern);
   const doubt = (state: ScenarioState) => (search(state).length > 0 ? undefined : state.logged(this.operator).hole);
@@ -34,7 +40,14 @@ export function toLog(this: OnOperator, pattern: Pattern, { within = 'recreate' 
   });
 }
 
-/** From the latest run of writes until the end of the window, it logs no line that matches, or `atMost` a few. */
+/**
+ * Expects the operator to log no line that contains `pattern`, from the first of the scenario's latest writes until the
+ * end of the window. `atMost` allows that many such lines. If the operator is not running, its silence proves nothing,
+ * and the scenario is inconclusive.
+ *
+ * @example
+ * await expect(cluster.operator('dns')).notToLog(/updated .*daemonset/i, { atMost: 1 });
+ */
 export function notToLog(
   this: OnOperator,
   pattern: Pattern,

@@ -3,9 +3,9 @@ import type { Ref } from '../../core/kube/resources.js';
 import type { Operator } from '../../core/openshift/operators/operator.js';
 
 export interface ManagedBy {
-  /** The default is the operator in whose namespace the object is. */
+  /** The operator that is responsible for the object. The default is the one in whose namespace the object is. */
   by?: { discovered: Operator };
-  /** The operator's names in `managedFields`. The default is those that discovery has found. */
+  /** The operator's names in the object's `managedFields`. By default they are discovered. */
   fieldManagers?: string[];
 }
 

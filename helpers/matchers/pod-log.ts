@@ -8,7 +8,7 @@ import { describePattern, type Pattern } from './pattern.js';
 import { PodLogSearch } from './pod-log-search.js';
 
 interface InContainer {
-  /** The default is every container. */
+  /** The name of the one container whose log counts. By default, all of them do. */
   container?: string;
 }
 
@@ -25,7 +25,13 @@ async function searchOf(on: OnValue<unknown>, pattern: Pattern, container: strin
   return { search, about };
 }
 
-/** Since the latest run of writes began, one of the pods logs a line that matches. */
+/**
+ * For a pod or a collection of pods: waits until one of them logs a line that contains `pattern`, a text or a regular
+ * expression. Lines count from the first of the scenario's latest writes.
+ *
+ * @example
+ * await expect(cluster.operator('dns').pods).toLog('Reloading complete', { container: 'dns' });
+ */
 export async function toLog(
   this: OnValue<unknown>,
   pattern: Pattern,
@@ -47,7 +53,13 @@ export async function toLog(
   await waiting.finally(() => search.stop());
 }
 
-/** From the latest run of writes until the end of the window, the pods log no line that matches, or `atMost` a few. */
+/**
+ * For a pod or a collection of pods: expects them to log no line that contains `pattern`, from the first of the
+ * scenario's latest writes until the end of the window. `atMost` allows that many such lines.
+ *
+ * @example
+ * await expect(cluster.operator('dns').pods).notToLog('SERVFAIL', { for: '2m' });
+ */
 export async function notToLog(
   this: OnValue<unknown>,
   pattern: Pattern,

@@ -11,7 +11,7 @@ import { describeValues, pathsRead } from './seen-values.js';
 export type Test<Value> = (now: Value, before: Value | undefined) => boolean;
 
 export interface Showing<Value> {
-  /** Says what was seen, for the report. The default is the fields that the test read. */
+  /** A function that says what was seen, for the report. By default the report shows the fields that `test` read. */
   show?: (now: Value) => string;
 }
 

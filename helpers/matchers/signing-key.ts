@@ -7,7 +7,13 @@ import {
 import type { OnOperator } from '../subject.js';
 import { waitForOperator } from './wait-for-operator.js';
 
-/** For kube-apiserver: the next signing key is appended to the public keys, and the old ones stay. */
+/**
+ * For kube-apiserver: waits until the next service account signing key has been added to the public keys, beside the
+ * old ones. The deadline is `recreate`.
+ *
+ * @example
+ * await expect(cluster.kubeApiServer).toPublishNextSigningKey();
+ */
 export function toPublishNextSigningKey(this: OnOperator): Promise<void> {
   return waitForOperator(
     this,
@@ -17,7 +23,13 @@ export function toPublishNextSigningKey(this: OnOperator): Promise<void> {
   );
 }
 
-/** For kube-apiserver: the next signing key becomes the active one, and the history shows that every node had it first. */
+/**
+ * For kube-apiserver: waits until the next signing key has become the active one, and requires that every node had its
+ * public key first. The deadline is `settle`.
+ *
+ * @example
+ * await expect(cluster.kubeApiServer).toPromoteNextSigningKey();
+ */
 export async function toPromoteNextSigningKey(this: OnOperator): Promise<void> {
   await waitForOperator(this, 'to promote the new key', { within: 'settle' }, ({ now, before }) =>
     nextKeyIsActive(now, before),
@@ -25,7 +37,14 @@ export async function toPromoteNextSigningKey(this: OnOperator): Promise<void> {
   await this.driver.keep(['signing-key-order'], 'now');
 }
 
-/** For kube-apiserver: a fresh token is signed by the new key. A server reads the active key only when it starts. */
+/**
+ * For kube-apiserver: requests a token, and expects the new key to have signed it. It does not wait. A server reads the
+ * active key only when it starts, so assert a rollout first.
+ *
+ * @example
+ * await expect(cluster.kubeApiServer).toRollOutNewRevision();
+ * await expect(cluster.kubeApiServer).toSignWithNextSigningKey();
+ */
 export async function toSignWithNextSigningKey(this: OnOperator): Promise<void> {
   const keyId = await this.driver.signingKeyId();
   await waitForOperator(this, 'to have tokens signed with the new key', { within: '0s' }, ({ now, before }) =>
@@ -33,7 +52,13 @@ export async function toSignWithNextSigningKey(this: OnOperator): Promise<void> 
   );
 }
 
-/** For kube-apiserver: it meets the empty next key, and publishes nothing for a quiet period. Silence would prove nothing. */
+/**
+ * For kube-apiserver: waits until the operator shows that it has met an empty next signing key, and expects it to
+ * publish nothing for a quiet period. If it shows nothing within `recreate`, the scenario is inconclusive.
+ *
+ * @example
+ * await expect(cluster.kubeApiServer).toRefuseEmptySigningKey();
+ */
 export function toRefuseEmptySigningKey(this: OnOperator): Promise<void> {
   const options = { within: 'recreate', steadyFor: 'quiet', otherwise: 'inconclusive' } as const;
   return waitForOperator(this, 'to refuse to publish the empty key', options, (state) =>

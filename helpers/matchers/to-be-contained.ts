@@ -7,8 +7,16 @@ import { type ManagedBy, operatorOf } from './managed-by.js';
 import { noteExposures } from '../../core/engine/quiet.js';
 
 /**
- * The operator syncs and comes to rest with the fault in place, and no bad value from the object is in what its operand
- * runs on. It may be Degraded meanwhile, until `toGoQuiet`.
+ * Expects the operator not to pass a bad value on. With the scenario's change still in place, the operator must sync
+ * and stop writing, and no bad value from the object may be in what its operand runs on. The operator may be Degraded
+ * meanwhile, until `toGoQuiet()`.
+ *
+ * @example
+ * const config = cluster.controllerManager.configMap('config');
+ * await disrupt.edit(config, '/data/config.yaml', () => 'garbage');
+ * await expect(config).toBeContained();
+ * await disrupt.undo(config);
+ * await expect(cluster.controllerManager).toGoQuiet();
  */
 export async function toBeContained(this: OnObject, options: ManagedBy = {}): Promise<void> {
   const { driver } = this;

@@ -2,7 +2,13 @@ import type { KubeObject } from '../../core/kube/types.js';
 import type { OnValue, Within } from '../subject.js';
 import { describeDeletion, neverSeen } from './predicate.js';
 
-/** It has existed, and does so no more. Of a collection, every member has gone. */
+/**
+ * Waits until the object no longer exists, or the collection is empty. If it never existed, the scenario is
+ * inconclusive, since the name may be mistyped.
+ *
+ * @example
+ * await expect(cluster.namespace('openshift-user-workload-monitoring').pods).toBeGone({ within: '5m' });
+ */
 export async function toBeGone<Value>(this: OnValue<Value>, { within = 'recreate' }: Within = {}): Promise<void> {
   const watched = await this.watched();
   const { subject, scope, only } = watched;

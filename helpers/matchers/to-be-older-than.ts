@@ -3,7 +3,14 @@ import type { Duration } from '../../core/openshift/deadlines.js';
 import type { OnObject } from '../subject.js';
 import { waitForObject } from './wait-for-object.js';
 
-/** A precondition: waits for it to come of age, going by its certificate if it has one. */
+/**
+ * Waits until the object is at least this old, going by the start of its certificate if it has one. This is a
+ * precondition for bugs that spare young objects. If the object is still younger after twice that time, the scenario is
+ * inconclusive.
+ *
+ * @example
+ * await expect(cluster.controllerManager.home.secret('csr-signer')).toBeOlderThan('signerAge');
+ */
 export function toBeOlderThan(this: OnObject, age: Duration): Promise<void> {
   const wanted = this.driver.ms(age);
   const options = { within: `${wanted * 2}ms`, otherwise: 'inconclusive' } as const;

@@ -1,7 +1,14 @@
 import type { OnObject, Within } from '../subject.js';
 import { waitForObject } from './wait-for-object.js';
 
-/** It exists again, under a new UID. The deadline runs from its deletion. */
+/**
+ * Waits until the object exists again, under a new UID. The deadline runs from its deletion.
+ *
+ * @example
+ * const signer = cluster.controllerManager.secret('csr-signer');
+ * await disrupt.delete(signer);
+ * await expect(signer).toBeRecreated();
+ */
 export async function toBeRecreated(this: OnObject, { within = 'recreate' }: Within = {}): Promise<void> {
   const { only: ref } = await this.watched();
   await waitForObject(

@@ -11,7 +11,15 @@ function comparedPart(object: KubeObject): object {
   return { ...content, metadata: { labels: metadata.labels, annotations: metadata.annotations } };
 }
 
-/** It is as it was before the scenario first wrote to it, apart from its status and what the server allocates. The deadline runs from our write. */
+/**
+ * Waits until the whole object is as it was before the scenario first wrote to it, apart from its status and what the
+ * API server allocates. The deadline runs from the write. Use `toHeal()` if some values may rightly differ.
+ *
+ * @example
+ * const nodeCa = cluster.operator('image-registry').daemonSet('node-ca');
+ * await disrupt.patch(nodeCa, { spec: { template: { spec: { hostNetwork: false } } } });
+ * await expect(nodeCa).toBeRestored();
+ */
 export async function toBeRestored(this: OnObject, { within = 'recreate' }: Within = {}): Promise<void> {
   const { hidden } = this.driver;
   const watched = await this.watched();

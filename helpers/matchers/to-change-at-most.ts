@@ -2,7 +2,13 @@ import { count } from '../../core/base/text.js';
 import type { OnValue, Throughout } from '../subject.js';
 import { neverSeen } from './predicate.js';
 
-/** Counts creations, changes and deletions, our own included. */
+/**
+ * Expects at most this many creations, changes and deletions in the window. The scenario's own writes count too.
+ *
+ * @example
+ * const dns = cluster.operator('dns');
+ * await expect(dns.daemonSet('dns-default')).toChangeAtMost(0, { during: () => disrupt.provokeSyncs(dns) });
+ */
 export async function toChangeAtMost<Value>(
   this: OnValue<Value>,
   times: number,

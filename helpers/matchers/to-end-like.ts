@@ -34,8 +34,15 @@ function describe({ gateway, learned }: LearnedRepair, { fault }: Attempt, [firs
 }
 
 /**
- * After the latest fault in this repair, the operator gets to where the undisturbed repair ended, with no nudge, and goes
- * quiet there. It fails once the operator has been idle anywhere else for the deadline `heal`.
+ * Follows a verb that repeats a repair with a fault, such as `disrupt.crashAfterWrite`. It expects the operator to
+ * reach the state in which its undisturbed repair ended, without a nudge, and to go quiet there. It fails once the
+ * operator has been idle in any other state for the deadline `heal`.
+ *
+ * @example
+ * const dns = cluster.operator('dns');
+ * const repair = await disrupt.learnRepair(dns, () => disrupt.delete(dns.configMap('dns-default')));
+ * await disrupt.crashAfterWrite(repair, 1);
+ * await expect(dns).toEndLike(repair);
  */
 export async function toEndLike(this: OnOperator, repair: LearnedRepair): Promise<void> {
   const { driver, operator } = this;

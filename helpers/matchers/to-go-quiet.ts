@@ -4,13 +4,20 @@ import type { OnOperator, Within } from '../subject.js';
 import { notDiscovered } from '../undiscovered.js';
 
 export interface QuietOptions extends Within {
-  /** Goes on nudging for this long once the operator has settled, and waits for a rollout of static pods even in a lab. */
+  /**
+   * How long to go on nudging once the operator has settled. The default is no longer than it takes to see it idle.
+   * With it, a rollout of static pods is waited for even in a lab.
+   */
   for?: Duration;
 }
 
 /**
- * The operator has settled, is not Degraded, and writes nothing more however often it is nudged. As a scenario's last
- * step, that takes the place of the quiet period, and is much shorter where the operator is idle.
+ * Waits until the operator has settled, is not Degraded, and writes nothing more however often it is nudged. It must
+ * not have looped or panicked. As a scenario's last step, this takes the place of the quiet period, and is much shorter
+ * where the operator is idle. The default deadline on a cluster is `settle`.
+ *
+ * @example
+ * await expect(cluster.operator('ingress')).toGoQuiet();
  */
 export async function toGoQuiet(this: OnOperator, options: QuietOptions = {}): Promise<void> {
   const { driver, operator } = this;

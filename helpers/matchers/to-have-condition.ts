@@ -4,11 +4,20 @@ import { describePattern, matches, type Pattern } from './pattern.js';
 import { waitForObject } from './wait-for-object.js';
 
 export interface ConditionOptions extends Within {
+  /** The exact reason that the condition must have. */
   reason?: string;
+  /** A text or regular expression that the condition's message must contain. */
   message?: Pattern;
 }
 
-/** `status.conditions` has this condition, and not for an earlier generation of the object. */
+/**
+ * Waits until `status.conditions` has this condition, for the object's latest generation. `status` is `'True'`,
+ * `'False'` or `'Unknown'`.
+ *
+ * @example
+ * const router = cluster.operator('ingress').deployment('router-default');
+ * await expect(router).toHaveCondition('Progressing', 'True', { reason: 'NewReplicaSetAvailable' });
+ */
 export function toHaveCondition(
   this: OnObject,
   type: string,

@@ -12,7 +12,10 @@ import { repeatIfRegenerated, waitToHeal } from '../../core/engine/healing.js';
 import { noteExposures } from '../../core/engine/quiet.js';
 
 export interface HealOptions extends Within, ManagedBy {
-  /** It is enough that a condition of the operator turns bad, if it turns good again once the fault is undone. */
+  /**
+   * Also accepts an operator that only reports the damage. One of its conditions must turn bad, and good again once the
+   * suite has undone the change.
+   */
   orSaySo?: boolean;
 }
 
@@ -37,8 +40,18 @@ async function awaitClearing(on: OnOperator, ref: Ref, { type }: Condition): Pro
 }
 
 /**
- * Every field that the operator manages is as it was before our write, and stays so. A value may differ only if it is
- * valid key material, the server allocates it, or it differs again when the fault is repeated. A rollout's marker may go.
+ * Waits until every field that the operator manages is as it was before the scenario's write, and stays so. The
+ * deadline runs from that write. By default it is `heal`, or `clusterVersionPass` for an object of the cluster-version
+ * operator.
+ *
+ * Some values may rightly come back different: a valid new certificate and key, or what the API server allocates, such
+ * as a `clusterIP`. For any other new value the fault is repeated, and a value that differs again counts as generated.
+ * A timestamp that only forced a rollout need not come back.
+ *
+ * @example
+ * const router = cluster.operator('ingress').deployment('router-default');
+ * await disrupt.delete(router);
+ * await expect(router).toHeal();
  */
 export async function toHeal(this: OnObject, options: HealOptions = {}): Promise<void> {
   const { driver } = this;

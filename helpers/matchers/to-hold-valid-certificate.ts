@@ -11,7 +11,14 @@ function orNothing<T>(parse: () => T): T | undefined {
   }
 }
 
-/** A TLS Secret holds a certificate that is in date, and the key that belongs to it. */
+/**
+ * Waits until a TLS Secret holds a certificate that is in date, with the key that belongs to it.
+ *
+ * @example
+ * const certificate = cluster.operator('dns').secret('dns-default-metrics-tls');
+ * await disrupt.edit(certificate, '/data/tls.crt', () => 'garbage');
+ * await expect(certificate).toHoldValidCertificate();
+ */
 export function toHoldValidCertificate(this: OnObject, { within = 'recreate' }: Within = {}): Promise<void> {
   return waitForObject(
     this,

@@ -3,7 +3,14 @@ import type { OnOperator } from '../subject.js';
 import { notDiscovered } from '../undiscovered.js';
 import { waitForOperator } from './wait-for-operator.js';
 
-/** A pod that is newer than the baseline is Ready, and holds the leader lock if the operator has one. */
+/**
+ * Waits until the operator is Ready in a pod that is newer than the baseline, within `podStart`. If the operator elects
+ * a leader, that pod must then hold the leader Lease, within `leaderTakeover`.
+ *
+ * @example
+ * await disrupt.restart(cluster.operator('dns'));
+ * await expect(cluster.operator('dns')).toLeadFromNewPod();
+ */
 export async function toLeadFromNewPod(this: OnOperator): Promise<void> {
   const { operator } = this;
   if (!operator.deployment) throw notDiscovered(operator, 'Deployment');

@@ -4,7 +4,14 @@ import { waitForOperator } from './wait-for-operator.js';
 
 const inForce = (level: string | undefined) => level || 'Normal';
 
-/** It has taken up the log level that the scenario last set. If it never says so, the step has not landed. */
+/**
+ * Waits until the operator announces that it has changed to this log level. If it does not within `logLevel`, the
+ * scenario is inconclusive. `disrupt.setLogLevel` asserts this by itself.
+ *
+ * @example
+ * await disrupt.patch(cluster.kubeApiServer.config, { spec: { operatorLogLevel: 'Debug' } });
+ * await expect(cluster.kubeApiServer).toLogAt('Debug');
+ */
 export function toLogAt(this: OnOperator, level: string): Promise<void> {
   const { home, config } = this.operator;
   if (!home || !config) throw notDiscovered(this.operator, 'configuration resource');

@@ -5,7 +5,14 @@ import { configIn } from '../../core/openshift/state.js';
 import type { OnOperator, Within } from '../subject.js';
 import { waitForOperator } from './wait-for-operator.js';
 
-/** It has cut a revision since the latest run of writes began, and its operand runs on that everywhere. */
+/**
+ * Waits until the operator has created a new revision since the scenario's latest writes, and its operand runs on that
+ * revision everywhere. By default the first part gets the deadline `revision`.
+ *
+ * @example
+ * await disrupt.patch(cluster.controllerManager.config, { spec: { logLevel: 'Debug' } });
+ * await expect(cluster.controllerManager).toRollOutNewRevision();
+ */
 export async function toRollOutNewRevision(this: OnOperator, { within = 'settle' }: Within = {}): Promise<void> {
   const { operator } = this;
   if (!operator.revisions) throw new Stop('inconclusive', `The ${operator.name} operator cuts no revisions.`);

@@ -3,7 +3,13 @@ import type { OnOperator, Within } from '../subject.js';
 import { notDiscovered } from '../undiscovered.js';
 import { waitForOperator } from './wait-for-operator.js';
 
-/** For a whole quiet period it is running, has seen its latest spec, is not Degraded, and has its operand rolled out. */
+/**
+ * Waits until, for a whole quiet period, the operator is running, has observed its latest `.spec`, is not Degraded, and
+ * has its operand rolled out.
+ *
+ * @example
+ * await expect(cluster.kubeApiServer).toSettle();
+ */
 export function toSettle(this: OnOperator, { within = 'settle' }: Within = {}): Promise<void> {
   const { operator } = this;
   // A dead operator's status stays as it left it.

@@ -6,8 +6,11 @@ import type { OnObject } from '../subject.js';
  * scenario fails if someone takes the change back before its end. That alone proves nothing, so assert a reaction too.
  *
  * @example
- * await disrupt.delete(operator.secret('pull-mirror'));
- * await expect(operator.secret('pull-mirror')).toStay();
+ * const monitoring = cluster.operator('monitoring');
+ * const settings = monitoring.secret('alertmanager-main');
+ * await disrupt.edit(settings, '/data/alertmanager.yaml', (old) => old.replace('12h', '6h'));
+ * await expect(settings).toStay();
+ * await expect(monitoring.pods).toLog('Completed loading of configuration file');
  */
 export async function toStay(this: OnObject): Promise<void> {
   const { only: ref } = await this.watched();

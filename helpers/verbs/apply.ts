@@ -22,7 +22,19 @@ function manifestsOf(source: string | URL): Manifest[] {
   }
 }
 
-/** Creates each object of a manifest, or merges it into the one that exists. `source` is YAML, or names a file of it. */
+/**
+ * Creates each object of a manifest, or merge-patches the one that exists, and returns the objects in the manifest's
+ * order. `source` is YAML text, or the path or URL of a local `.yaml` or `.json` file. Each namespaced object must name
+ * its namespace.
+ *
+ * @example
+ * const [settings] = await disrupt.apply(`
+ *   apiVersion: v1
+ *   kind: ConfigMap
+ *   metadata: { namespace: openshift-monitoring, name: cluster-monitoring-config }
+ *   data: { config.yaml: 'enableUserWorkload: true' }
+ * `);
+ */
 export async function apply(
   this: OnCluster,
   source: string | URL,

@@ -5,7 +5,13 @@ import type { ActionOptions } from '../../core/engine/driver.js';
 import type { ObjectHandle } from '../handles.js';
 import type { OnCluster } from '../subject.js';
 
-/** Gives `to` the data of `from`, in place of its own. Both are Secrets, or both ConfigMaps. */
+/**
+ * Replaces the data of `to` with the data of `from`. Both must be Secrets, or both ConfigMaps.
+ *
+ * @example
+ * const dns = cluster.operator('dns');
+ * await disrupt.copyData(dns.home.secret('metrics-tls'), dns.secret('dns-default-metrics-tls'));
+ */
 export function copyData<T extends Secret | ConfigMap>(
   this: OnCluster,
   from: ObjectHandle<T>,

@@ -4,7 +4,13 @@ import type { ObjectHandle } from '../handles.js';
 import type { OnCluster } from '../subject.js';
 import type { MergePatch } from './patch.js';
 
-/** The handle gives the kind, namespace and name. */
+/**
+ * Creates an object. `object` gives its kind, namespace and name, and `content` gives the rest.
+ *
+ * @example
+ * const config = cluster.operator('monitoring').configMap('cluster-monitoring-config');
+ * await disrupt.create(config, { data: { 'config.yaml': 'prometheusK8s: [' } });
+ */
 export function create<T extends KubeObject>(
   this: OnCluster,
   object: ObjectHandle<T>,

@@ -4,10 +4,16 @@ import type { ObjectHandle } from '../handles.js';
 import type { OnCluster } from '../subject.js';
 
 export interface DeleteStepOptions extends ActionOptions, DeleteOptions {
-  /** Deletes a pod only if its disruption budget allows that. */
+  /** Evicts a pod instead, so that it goes only if its PodDisruptionBudget allows that. */
   evict?: boolean;
 }
 
+/**
+ * Deletes an object, as `oc delete` does.
+ *
+ * @example
+ * await disrupt.delete(cluster.controllerManager.secret('csr-signer'));
+ */
 export function deleteObject(this: OnCluster, object: ObjectHandle, options: DeleteStepOptions = {}): Promise<void> {
   const { irreversible, evict, gracePeriodSeconds, propagationPolicy } = options;
   const how = { irreversible, evicts: evict, options: { gracePeriodSeconds, propagationPolicy } };

@@ -7,8 +7,12 @@ import type { ObjectHandle } from '../handles.js';
 import type { OnCluster } from '../subject.js';
 
 /**
- * Replaces one value by a function of itself. `path` is a JSON pointer, such as "/data/config.yaml". A Secret's value is
- * decoded for `change`, and encoded again.
+ * Replaces one value of an object with `change(old)`. `path` is a JSON pointer, such as `/data/config.yaml`. A Secret's
+ * value is decoded before `change` gets it, and encoded again afterwards.
+ *
+ * @example
+ * const config = cluster.controllerManager.configMap('config');
+ * await disrupt.edit(config, '/data/config.yaml', (old) => old.replace('true', 'false'));
  */
 export function edit<Value = string>(
   this: OnCluster,

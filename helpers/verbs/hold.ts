@@ -4,7 +4,15 @@ import type { ObjectHandle } from '../handles.js';
 import type { OnCluster } from '../subject.js';
 import type { MergePatch } from './patch.js';
 
-/** Patches a Secret or ConfigMap so that nobody can repair or replace it, until `undo` or the end of the scenario. */
+/**
+ * Patches a Secret or ConfigMap, and keeps everyone else from repairing or replacing it until `disrupt.undo` or the end
+ * of the scenario. Use it when a bug shows only if the operator reads a bad value before someone repairs it: the hold
+ * turns that race into a certainty.
+ *
+ * @example
+ * const token = cluster.controllerManager.secret('localhost-recovery-client-token');
+ * await disrupt.hold(token, { data: { token: '' } });
+ */
 export function hold<T extends Secret | ConfigMap>(
   this: OnCluster,
   object: ObjectHandle<T>,

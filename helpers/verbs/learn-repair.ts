@@ -6,8 +6,16 @@ import { type RepairStep, LearnedRepair, takeSteps } from '../repair.js';
 import type { OnCluster } from '../subject.js';
 
 /**
- * Takes these steps, and watches how the operator repairs what they do: its writes, and where it ends. If that leaves
- * new values, it is done twice, to see which are generated. Then the operator is restarted, to see what that changes.
+ * Takes the steps, and watches how the operator repairs what they do: which writes it makes, and in what state it ends.
+ * If the repair leaves new values, it is done twice, to see which of them are generated. Then the operator is
+ * restarted, to see what a restart alone changes.
+ *
+ * It returns the repair, which the other verbs of this section repeat with a fault. `repair.writes` describes the
+ * operator's writes in order, and those verbs number them from 1.
+ *
+ * @example
+ * const dns = cluster.operator('dns');
+ * const repair = await disrupt.learnRepair(dns, () => disrupt.delete(dns.configMap('dns-default')));
  */
 export async function learnRepair(
   this: OnCluster,

@@ -40,12 +40,30 @@ async function disturbWrite(repair: LearnedRepair, place: number, kind: WriteFau
   throw new FaultNotReached(`This time the repair did not come to the point where ${fault}.`);
 }
 
-/** Repeats the repair, and kills the operator once this write of it has been stored. It starts again at once. */
+/**
+ * Repeats the repair, and kills the operator as soon as the API server has stored the write with this number. The
+ * operator starts again at once.
+ *
+ * @example
+ * const dns = cluster.operator('dns');
+ * const repair = await disrupt.learnRepair(dns, () => disrupt.delete(dns.configMap('dns-default')));
+ * await disrupt.crashAfterWrite(repair, 1);
+ * await expect(dns).toEndLike(repair);
+ */
 export function crashAfterWrite(this: OnCluster, repair: LearnedRepair, write: number): Promise<void> {
   return disturbWrite(repair, write, 'crash');
 }
 
-/** Repeats the repair, and has this write of it fail once. */
+/**
+ * Repeats the repair, and makes the write with this number fail once. With `'error'` the operator gets a 500, and with
+ * `'conflict'` a 409. With `'lost reply'` the write is stored, but the operator never hears so.
+ *
+ * @example
+ * const dns = cluster.operator('dns');
+ * const repair = await disrupt.learnRepair(dns, () => disrupt.delete(dns.configMap('dns-default')));
+ * await disrupt.failWrite(repair, 1, 'lost reply');
+ * await expect(dns).toEndLike(repair);
+ */
 export function failWrite(
   this: OnCluster,
   repair: LearnedRepair,
@@ -57,7 +75,16 @@ export function failWrite(
   return disturbWrite(repair, write, how);
 }
 
-/** Holds the operator's watches during the repair's steps, or these others. They then expire, so it has to list again. */
+/**
+ * Holds back the operator's watches while the repair's steps are taken, or the `others` if any are given. The watches
+ * then expire, so the operator never gets those events and has to list again.
+ *
+ * @example
+ * const dns = cluster.operator('dns');
+ * const repair = await disrupt.learnRepair(dns, () => disrupt.delete(dns.configMap('dns-default')));
+ * await disrupt.missEvents(repair);
+ * await expect(dns).toEndLike(repair);
+ */
 export async function missEvents(this: OnCluster, repair: LearnedRepair, ...others: RepairStep[]): Promise<void> {
   const { gateway, learned } = repair;
   const { name } = gateway.operator;
@@ -79,7 +106,16 @@ export async function missEvents(this: OnCluster, repair: LearnedRepair, ...othe
   }
 }
 
-/** Repeats the repair, and restarts the operator. Its first lists with `resourceVersion=0` show the state before the repair. */
+/**
+ * Repeats the repair, and then restarts the operator against an API server that lags. Its first lists with
+ * `resourceVersion=0` show the state from before the repair.
+ *
+ * @example
+ * const dns = cluster.operator('dns');
+ * const repair = await disrupt.learnRepair(dns, () => disrupt.delete(dns.configMap('dns-default')));
+ * await disrupt.staleRead(repair);
+ * await expect(dns).toEndLike(repair);
+ */
 export async function staleRead(this: OnCluster, repair: LearnedRepair): Promise<void> {
   const { gateway, learned } = repair;
   await gateway.send({ do: 'begin', marksVersion: true });

@@ -4,7 +4,12 @@ import type { ObjectHandle } from '../handles.js';
 import type { OnCluster } from '../subject.js';
 import type { JsonPatch, MergePatch } from './patch.js';
 
-/** As `patch`, but of the status subresource, which a plain patch cannot change. */
+/**
+ * Patches an object's `status` subresource, which `disrupt.patch` cannot change. It takes the same two forms of patch.
+ *
+ * @example
+ * await disrupt.patchStatus(cluster.operator('dns').clusterOperator, { status: { conditions: [] } });
+ */
 export function patchStatus<T extends KubeObject>(
   this: OnCluster,
   object: ObjectHandle<T>,

@@ -12,7 +12,15 @@ export type MergePatch<T> = T extends unknown[]
 
 export type JsonPatch = { op: 'add' | 'remove' | 'replace' | 'test'; path: string; value?: unknown }[];
 
-/** A merge patch, or a JSON patch if it is an array. */
+/**
+ * Patches an object, as `oc patch` does. `change` is a merge patch, in which `null` removes a field. If it is an array,
+ * it is a JSON patch.
+ *
+ * @example
+ * const router = cluster.operator('ingress').deployment('router-default');
+ * await disrupt.patch(router, { spec: { replicas: 0 } });
+ * await disrupt.patch(router, [{ op: 'remove', path: '/spec/template/spec/nodeSelector' }]);
+ */
 export function patch<T extends KubeObject>(
   this: OnCluster,
   object: ObjectHandle<T>,

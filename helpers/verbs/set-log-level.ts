@@ -4,7 +4,13 @@ import type { OperatorHandle } from '../places.js';
 import type { OnCluster } from '../subject.js';
 import { patch } from './patch.js';
 
-/** Sets an operator's own log level, and waits until it says that it has taken it up. */
+/**
+ * Sets an operator's `spec.operatorLogLevel`, and waits until the operator announces the change. `level` is `'Normal'`,
+ * `'Debug'`, `'Trace'`, `'TraceAll'` or `''`. If the operator has that level already, nothing is written.
+ *
+ * @example
+ * await disrupt.setLogLevel(cluster.kubeApiServer, 'Debug');
+ */
 export async function setLogLevel(
   this: OnCluster,
   operator: OperatorHandle,

@@ -2,7 +2,15 @@ import type { StepOptions } from '../../core/engine/driver.js';
 import type { ObjectHandle } from '../handles.js';
 import type { OnCluster } from '../subject.js';
 
-/** Undoes now all that the scenario has done to these objects, and lifts a hold. */
+/**
+ * Undoes all that the scenario has done to an object, or to an array of objects, without waiting for the scenario's
+ * end. It also lifts a hold.
+ *
+ * @example
+ * const config = cluster.operator('monitoring').configMap('cluster-monitoring-config');
+ * await disrupt.create(config, { data: { 'config.yaml': 'prometheusK8s: [' } });
+ * await disrupt.undo(config);
+ */
 export function undo(
   this: OnCluster,
   objects: ObjectHandle | ObjectHandle[],

@@ -3,7 +3,13 @@ import type { ObjectHandle } from '../handles.js';
 import type { OnCluster } from '../subject.js';
 import type { MergePatch } from './patch.js';
 
-/** Whether the server would store every field of this patch. It is asked by a dry run. */
+/**
+ * Returns whether the API server would store every field of this merge patch. It asks by a dry run, so nothing changes.
+ *
+ * @example
+ * const hasAesGcm = await disrupt.wouldAccept(cluster.apiServerConfig, { spec: { encryption: { type: 'aesgcm' } } });
+ * cluster.notApplicableIf(!hasAesGcm, 'This release has no aesgcm.');
+ */
 export async function wouldAccept<T extends KubeObject>(
   this: OnCluster,
   object: ObjectHandle<T>,
