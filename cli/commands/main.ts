@@ -72,7 +72,7 @@ export function createProgram(terminal: Terminal, finish: (code: number) => void
   add(
     program,
     'sweep <operator...>',
-    'disturb an operator and its objects in every way, and hold it to the laws of recovery',
+    "delete or damage each of an operator's objects in turn, and check that the operator recovers",
     [...TARGET_FLAGS, 'only', 'exclude', 'workers', 'updateBaseline', 'from', 'json', 'out', 'pace', 'config', 'shard'],
   ).action(async (names: string[], flags: Flags) => finish(await commands.sweep(names, flags, terminal)));
   add(
@@ -87,7 +87,7 @@ export function createProgram(terminal: Terminal, finish: (code: number) => void
     'config',
     'json',
   ]).action(async (path: string | undefined, flags: Flags) => finish(await commands.operators(path, flags, terminal)));
-  add(program, 'restore', 'undo what a dead run left behind', [
+  add(program, 'restore', 'undo the writes of a run that was killed, or whose cleanup failed', [
     'kubeconfig',
     'context',
     'confirm',
@@ -109,15 +109,12 @@ export function createProgram(terminal: Terminal, finish: (code: number) => void
   add(program, 'trend <dir...>', 'show pass rates, flakes, new failures and recovery times over many runs', [
     'out',
   ]).action(async (dirs: string[], flags: Flags) => finish(await commands.trend(dirs, flags, terminal)));
-  add(program.command('lab').description('the embedded cluster'), 'up', 'start a lab, and keep it until Ctrl-C', [
-    'kubeconfigOut',
-    'fault',
-    'operator',
-    'real',
-    'inputs',
-    'topology',
-    'auditLog',
-  ]).action(async (flags: Flags) => finish(await commands.labUp(flags, terminal)));
+  add(
+    program.command('lab').description('manage the local test cluster'),
+    'up',
+    'start a local test cluster, and keep it until Ctrl-C',
+    ['kubeconfigOut', 'fault', 'operator', 'real', 'inputs', 'topology', 'auditLog'],
+  ).action(async (flags: Flags) => finish(await commands.labUp(flags, terminal)));
   return addHelp(program);
 }
 

@@ -63,13 +63,15 @@ function duration(value: string): number {
 
 /** Each flag once, for the commands that share it. */
 export const FLAGS = {
-  kubeconfig: () => new Option('--kubeconfig <file>', 'the default is as for kubectl'),
-  context: () => new Option('--context <name>', "the default is the kubeconfig's current one"),
-  confirm: () => new Option('--confirm <cluster>', 'allow writes to the cluster with this infrastructure name or id'),
+  kubeconfig: () => new Option('--kubeconfig <file>', 'the kubeconfig of the cluster (default: as for oc)'),
+  context: () => new Option('--context <name>', "the kubeconfig's context to use (default: its current one)"),
+  confirm: () =>
+    new Option('--confirm <cluster>', 'allow writes to the cluster that has this infrastructure name or cluster id'),
   irreversible: () => new Option('--irreversible', 'also allow the scenarios and steps that cannot be undone'),
   allowExec: () => new Option('--allow-exec', 'also allow exec, debug, cp and port forwarding, as --irreversible does'),
-  allowManaged: () => new Option('--allow-managed', 'also disturb a cluster of ROSA, OSD or ARO'),
-  abandon: () => new Option('--abandon', 'list what cannot be undone, and give it up with its backups'),
+  allowManaged: () =>
+    new Option('--allow-managed', 'also disturb a cluster of ROSA, OSD or ARO, whose provider may be paged'),
+  abandon: () => new Option('--abandon', 'give up the undos that the cluster refuses, and delete their backups'),
   dryRun: () => new Option('--dry-run', 'print each step as its oc command, and write nothing'),
   execute: () => new Option('--execute', "with --dry-run: run a script, with its writes as the server's dry runs"),
   publishOutput: () =>
@@ -78,46 +80,72 @@ export const FLAGS = {
     new Option('--ignore-operator <name>', 'start although this unrelated ClusterOperator is unhealthy').argParser(
       collect,
     ),
-  exclude: () => new Option('--exclude <id>', 'leave a scenario, a bug or the matching cases out').argParser(collect),
+  exclude: () =>
+    new Option('--exclude <id>', "leave out this scenario or bug, or a sweep's cases that match").argParser(collect),
   tag: () =>
-    new Option('--tag <tag>', "only the scenarios with this tag, such as an operator's name").argParser(collect),
-  only: () => new Option('--only <pattern>', 'only the cases whose object or disturbance matches').argParser(collect),
-  updateBaseline: () => new Option('--update-baseline', "write the failures into the config's knownFailures"),
+    new Option(
+      '--tag <tag>',
+      'run only the scenarios that have this tag, or disturb the operator of this name',
+    ).argParser(collect),
+  only: () =>
+    new Option('--only <pattern>', 'run only the cases whose object or disturbance matches').argParser(collect),
+  updateBaseline: () => new Option('--update-baseline', 'write the failures into the knownFailures of the config file'),
   workers: () =>
     new Option(
       '--workers <n>',
       'with --lab: how many labs run side by side (default: what fits the machine)',
     ).argParser(rounds),
   from: () =>
-    new Option('--from <dump>', 'plan for the cluster in this dump').conflicts(['lab', 'kubeconfig', 'context']),
+    new Option('--from <dump>', 'with --dry-run: plan for the cluster in this must-gather or other dump').conflicts([
+      'lab',
+      'kubeconfig',
+      'context',
+    ]),
   keepGoing: () => new Option('--keep-going', 'go on after a failed scenario, if the cluster is healthy again'),
-  repeat: () => new Option('--repeat <n>', 'run each scenario this many times, and give the rate').argParser(rounds),
+  repeat: () =>
+    new Option('--repeat <n>', 'run each scenario this many times, and report how often it passed').argParser(rounds),
   out: () => new Option('--out <dir>', 'where the reports go (default: $ARTIFACT_DIR, else reports)'),
   job: () =>
     new Option('--job <name>', 'the CI job that this run belongs to, which trend keeps apart from others').env(
       'JOB_NAME',
     ),
   checkOut: () => new Option('--out <dir>', 'also write the HTML summary and JUnit to this folder'),
-  pace: () => new Option('--pace <pace>', 'which deadlines apply').choices(PACES),
-  config: () => new Option('--config <file>', 'further scenario folders and operators, and deadlines to override'),
-  shard: () => new Option('--shard <i/n>', "run this cluster's share of the scenarios").argParser(shard),
-  lab: () =>
-    new Option('--lab', 'start a lab and run on it, irreversible scenarios too').conflicts(['kubeconfig', 'context']),
-  fault: () => new Option('--fault <name>', 'a bug for the lab to play').choices(Object.keys(FAULTS)),
-  operator: () =>
-    new Option('--operator <name=binary>', 'run your own operator build in place of a stand-in').argParser(operator),
-  real: () =>
-    new Option('--real <checkout=binary>', 'run any operator from its own manifests; repeat it for several').argParser(
-      real,
+  pace: () => new Option('--pace <pace>', 'which of the two sets of deadlines applies').choices(PACES),
+  config: () =>
+    new Option('--config <file>', 'a YAML or JSON file of settings, such as your own scenario folders and deadlines'),
+  shard: () =>
+    new Option('--shard <i/n>', 'run only the i-th of n shares, so that n clusters can split the work').argParser(
+      shard,
     ),
+  lab: () =>
+    new Option('--lab', 'start a local test cluster and run on that, irreversible scenarios included').conflicts([
+      'kubeconfig',
+      'context',
+    ]),
+  fault: () =>
+    new Option('--fault <name>', "a bug for the lab's stand-in operators to have").choices(Object.keys(FAULTS)),
+  operator: () =>
+    new Option(
+      '--operator <name=binary>',
+      'run your build of a control-plane operator in the lab, in place of its stand-in',
+    ).argParser(operator),
+  real: () =>
+    new Option(
+      '--real <checkout=binary>',
+      'run any operator in the lab, from the manifests in its checkout; repeat it for several',
+    ).argParser(real),
   inputs: () =>
-    new Option('--inputs <dir>', 'manifests of what absent operators would have supplied').argParser(folders),
+    new Option(
+      '--inputs <dir>',
+      'with --real: a folder of manifests for what absent operators would have supplied',
+    ).argParser(folders),
   topology: () =>
-    new Option('--topology <topology>', "the lab's control-plane nodes: three or one").choices(TOPOLOGIES),
+    new Option('--topology <topology>', 'whether the lab has three control-plane nodes or one').choices(TOPOLOGIES),
   kubeconfigOut: () =>
     new Option('--kubeconfig-out <file>', "where to write the lab's kubeconfig").makeOptionMandatory(),
-  auditLog: () => new Option('--audit-log <file>', 'have the API server log each request to this file'),
-  watch: () => new Option('--watch <duration>', 'keep watching a live cluster, such as for 10m').argParser(duration),
+  auditLog: () => new Option('--audit-log <file>', "have the lab's API server log each request to this file"),
+  watch: () =>
+    new Option('--watch <duration>', 'keep watching a live cluster for this long, such as 10m').argParser(duration),
   json: () => new Option('--json', 'print JSON'),
 };
 

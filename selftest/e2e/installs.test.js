@@ -5,6 +5,7 @@ import { test } from 'node:test';
 import { cacheFolder } from '../../dist/lab/host/cache.js';
 import { VERSION } from '../../dist/core/base/version.js';
 import { assertExit, isolated, launch, resultsIn } from '../support/cli.js';
+import { brokenLinks } from '../support/links.js';
 import { needs, ROOT } from '../support/needs.js';
 import { scratch } from '../support/scratch.js';
 
@@ -94,6 +95,10 @@ test("from a tarball, the tutorial's scenario type-checks, runs and is in the re
     /toBeRecreated/,
     'the types are not `any`',
   );
+});
+
+test('from a tarball, every link in the docs works', async () => {
+  assert.deepEqual(brokenLinks(join(await projectWithTarball(), 'node_modules/ocp-recovery')), []);
 });
 
 test("from a tarball, the docs' scenario runs in one's own project with the oldest Playwright, beside its other tests", async () => {
