@@ -5,6 +5,7 @@ import { isTree, pointerTo, valueAt, withValueAt, type Tree } from '../base/tree
 import { managersOf, OUR_MANAGER } from '../kube/managed-fields.js';
 import type { KubeObject } from '../kube/types.js';
 import { align, isSameItem } from './lists.js';
+import { textWithout } from './texts.js';
 
 /** One leaf that a patch changes. An array is a leaf. */
 export interface FieldChange {
@@ -114,8 +115,10 @@ function without(before: unknown, ours: unknown, current: unknown, onKept: () =>
     ]);
     return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
   }
-  onKept();
-  return current;
+  const isText = typeof from === 'string' && typeof to === 'string' && typeof now === 'string';
+  const merged = isText ? textWithout(from, to, now) : undefined;
+  if (merged === undefined) onKept();
+  return merged ?? current;
 }
 
 /** Puts back each value that is still ours, newest first. `kept` names the fields that someone else has changed since. */

@@ -13,7 +13,7 @@ import { claimOrdinals, HOLDS_MORE_THAN_ITSELF } from './remedy.js';
 const claims = resource('v1', 'PersistentVolumeClaim');
 /** The names under which custom resources say how many of something they keep. */
 const COUNT = /replicas$|^(size|instances|members|count)$/i;
-const MOST_CLAIMS_NAMED = 20;
+const MOST_NAMED = 20;
 
 interface Taint {
   key: string;
@@ -77,7 +77,14 @@ async function claimsToCome(client: Client, ref: Ref, current: KubeObject | unde
   return ordinals
     .flatMap((ordinal) => templates.map(({ metadata }) => `${metadata?.name}-${ref.name}-${ordinal}`))
     .filter((name) => !list?.items.some(({ metadata }) => metadata.name === name))
-    .slice(0, MOST_CLAIMS_NAMED);
+    .slice(0, MOST_NAMED);
+}
+
+/** The server refuses a token whose account has been made anew, and the kubelet keeps a pod's for most of an hour. */
+async function podsOfAccount(client: Client, { namespace, name }: Ref): Promise<string[]> {
+  const query = { fieldSelector: `spec.serviceAccountName=${name},status.phase=Running` };
+  const list = await ifServed((retryFor) => client.list({ resource: pods, namespace }, { query, retryFor }));
+  return list?.items.slice(0, MOST_NAMED).map(({ metadata }) => metadata.name) ?? [];
 }
 
 /** One sentence for each effect of a write that its undo does not take back. `after` is absent for a deletion. */
@@ -94,5 +101,8 @@ export async function whatStays(
   if (runsHostPod(after) && !runsHostPod(current)) notes.push(`Whatever the commands of ${object} changed stays`);
   const kept = after && ref.resource.kind === 'StatefulSet' ? await claimsToCome(client, ref, current, after) : [];
   if (kept.length > 0) notes.push(`The claims that ${object} made for its new pods stay: ${kept.join(', ')}`);
+  const lockedOut = !after && ref.resource.kind === 'ServiceAccount' ? await podsOfAccount(client, ref) : [];
+  if (lockedOut.length > 0)
+    notes.push(`The deletion of ${object} voided the tokens of these pods, for up to an hour: ${lockedOut.join(', ')}`);
   return notes;
 }

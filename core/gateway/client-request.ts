@@ -3,7 +3,6 @@ import { isTree } from '../base/tree.js';
 import { withPrecondition, type ClientWrite, type Precondition } from '../faults/client-write.js';
 import { patched } from '../faults/fields.js';
 import type { RequestOptions } from '../kube/client.js';
-import { OUR_MANAGER } from '../kube/managed-fields.js';
 import type { Ref } from '../kube/resources.js';
 import type { KubeObject } from '../kube/types.js';
 import { jsonOf, withName } from './bodies.js';
@@ -30,7 +29,7 @@ export class ClientRequest implements ClientWrite {
     this.isApply = request.headers['content-type']?.includes('apply-patch') ?? false;
     // The server falls back on the user agent, which by then is ours.
     const [program] = request.headers['user-agent']?.split('/') ?? [];
-    this.manager = queryOf(request).get('fieldManager') || program || OUR_MANAGER;
+    this.manager = queryOf(request).get('fieldManager') || program || 'unknown';
     this.request = this.isApply ? request : withQuery(request, { fieldManager: this.manager });
   }
 

@@ -130,6 +130,18 @@ describe('single steps', () => {
     await assertRefused({ verb: 'patch', ref: { resource: nodes, name: 'master-0' }, patch }, /evicts Pod here\/bare/);
   });
 
+  test('the pods whose tokens go with their account are named', async () => {
+    await soon(async () => {
+      const { status } = await lab.client.get({ resource: pods, namespace: 'here', name: 'bare' });
+      assert.equal(status.phase, 'Running');
+    });
+    const { disruptor } = disruptorOn(lab);
+    const ref = { resource: resource('v1', 'ServiceAccount'), namespace: 'here', name: 'default' };
+    await disruptor.perform({ verb: 'delete', ref });
+    assert.match(disruptor.lasting[0].note, /voided the tokens .*: bare/);
+    await cleanUp(lab);
+  });
+
   test("a deleted Deployment comes back with its rollout's history", async () => {
     await fill(lab.client, 'history', [{ kind: 'Deployment', metadata: { name: 'app' }, spec: workload('app') }]);
     const ref = refTo('history', 'Deployment', 'app');
