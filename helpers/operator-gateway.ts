@@ -48,7 +48,8 @@ export class GatewayHandle {
   }
 
   step(title: string, command: GatewayCommand): Promise<void> {
-    return this.driver.askLab(this.operator, title, () => this.send(command));
+    const fault = { verb: 'lab', disturbs: this.operator, title, send: () => this.send(command) } as const;
+    return this.driver.act(() => Promise.resolve(fault), {});
   }
 
   /** The objects in these scopes, once they are watched. */

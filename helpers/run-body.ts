@@ -1,3 +1,4 @@
+import { unlessAborted } from '../core/base/pause.js';
 import type { Driver } from '../core/engine/driver.js';
 import { openGateway } from '../core/gateway/gateway.js';
 import { bindAll } from './bind.js';
@@ -53,8 +54,9 @@ export async function runBody(body: ScenarioBody, driver: Driver): Promise<void>
   processState.driver = driver;
   const restoreOutput = scrubOutput((text) => driver.hidden.scrub(text));
   try {
-    await body(toolsFor(driver));
-    await driver.calls.finish();
+    const running = Promise.resolve(body(toolsFor(driver))).then(() => driver.calls.finish());
+    // A live body that is cut short keeps the gateway, since it could still start a program.
+    await (driver.relay.isDryRun ? unlessAborted(running, driver.relay.stopped) : running);
   } finally {
     // One that was cut short may end while the next is running.
     if (processState.driver === driver) {

@@ -246,7 +246,7 @@ class ScriptRun {
 
   private noteWrite(hasLanded: boolean): void {
     const { current, ending } = this.trace;
-    const step = this.driver.relay.latest?.step;
+    const step = this.driver.executor.latest?.step;
     if (step && !ending) step.line ??= current?.statement.line;
     if (!hasLanded) return;
     this.writeLines.push(current?.lines ?? []);

@@ -4,7 +4,7 @@ import { plain } from '../../core/base/text.js';
 import type { Verdict } from '../../core/base/verdict.js';
 import { NoUndo } from '../../core/faults/remedy.js';
 import { worksInPasses } from '../../core/engine/activity.js';
-import { ChangedNothing } from '../../core/engine/live-writes.js';
+import { ChangedNothing } from '../../core/engine/performer.js';
 import type { RunOutcome } from '../../core/engine/runner.js';
 import { GARBAGE, JUNK } from '../../core/engine/values.js';
 import { Scrubber } from '../../core/history/scrubber.js';

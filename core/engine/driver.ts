@@ -1,8 +1,8 @@
 import type { Repair } from '../checks/repairs.js';
-import type { Action } from '../faults/action.js';
+import type { Fault } from '../faults/fault.js';
 import type { Entry, Symptom } from '../history/entries.js';
 import type { Unstamped } from '../history/live/history.js';
-import { describeRef, type Ref, type Resource, type Scope } from '../kube/resources.js';
+import type { Ref, Resource, Scope } from '../kube/resources.js';
 import type { Condition, KubeObject } from '../kube/types.js';
 import type { Deadlines, Duration } from '../openshift/deadlines.js';
 import type { ClusterIdentity } from '../openshift/identify.js';
@@ -124,8 +124,8 @@ export interface RepeatOptions extends StepOptions {
   within?: Duration;
 }
 
-/** Works out a write. `read` gives the object as the server has it now, and refuses one that does not exist. */
-export type MakeAction = (read: <T extends KubeObject>(ref: Ref<T>) => Promise<T>) => Promise<Action>;
+/** Works out a fault. `read` gives the object as the server has it now, and refuses one that does not exist. */
+export type MakeFault = (read: <T extends KubeObject>(ref: Ref<T>) => Promise<T>) => Promise<Fault>;
 
 /** What verbs and assertions are made of. It acts on the live cluster or, in a rehearsal, only takes notes. */
 export interface Driver {
@@ -144,11 +144,10 @@ export interface Driver {
   /** Resolves once `state` shows every write that was begun before this call. */
   caughtUp(): Promise<void>;
   decline(verdict: 'not-applicable' | 'blocked', reason: string): void;
-  act(make: MakeAction, options: StepOptions): Promise<void>;
+  /** Carries out a fault of any kind, as one step. */
+  act(make: MakeFault, options: StepOptions): Promise<void>;
   deleteAll(scope: Promise<Scope>, selector: string | undefined, options: ActionOptions): Promise<void>;
   undo(refs: Promise<Ref[]>, options: StepOptions): Promise<void>;
-  /** A step that a lab carries out on itself, with no undo. */
-  askLab(operator: Operator, title: string, work: () => Promise<unknown>): Promise<void>;
   /** Makes an operator sync, this many times. */
   nudge(operator: Operator, times: number, options: StepOptions): Promise<void>;
   /** Adds to the history what a check is to judge. */
@@ -168,26 +167,10 @@ export interface Driver {
   assertValue(assertion: () => unknown, soft: boolean, tryOnce?: () => Promise<boolean>): unknown;
 }
 
-export function titleOfAction(action: Action, { title }: StepOptions): string {
-  const { verb, ref } = action;
-  if (title !== undefined) return title;
-  if (verb === 'patch' && action.hold) return `Hold a fault in ${describeRef(ref)}`;
-  const part = verb === 'patch' && action.subresource ? `the ${action.subresource} of ` : '';
-  return `${verb.replace(/^./, (letter) => letter.toUpperCase())} ${part}${describeRef(ref)}`;
-}
-
-export function titleOfUndo(refs: Ref[], { title }: StepOptions): string {
-  return title ?? `Undo what was done to ${refs.map(describeRef).join(', ')}`;
-}
-
 export function titleOfExpectation({ subject, expected }: Expectation): string {
   return `Expect ${subject} ${expected}`;
 }
 
 export function titleOfKeep(checks: string[]): string {
   return `Expect ${checks.join(', ') || 'the standing checks'} to hold`;
-}
-
-export function titleOfNudge({ name }: Operator, times: number): string {
-  return times > 1 ? `Provoke ${times} syncs of the ${name} operator` : `Nudge the ${name} operator`;
 }

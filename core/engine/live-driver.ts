@@ -3,7 +3,6 @@ import { formatDuration } from '../base/durations.js';
 import { InputError } from '../base/errors.js';
 import { Stop } from '../base/verdict.js';
 import type { Disruptor } from '../faults/disruptor.js';
-import { kindOf, type Fault } from '../faults/fault.js';
 import { signingKeyId } from '../faults/token-probe.js';
 import type { Assertion, Symptom } from '../history/entries.js';
 import type { Client } from '../kube/client.js';
@@ -32,12 +31,13 @@ import {
 import { HELD, nothing, type Proof, proofOfWait } from './evidence.js';
 import type { Failure } from './failure-details.js';
 import type { HiddenValues } from './hidden-values.js';
-import { LiveRelay } from './relay.js';
+import { relayTo, type Relay } from './relay.js';
 import { Resolver } from './resolver.js';
 import { specLineOf } from './spec-line.js';
-import { askForExec, refuseUndeclared, refuseUnknownChecks, refuseIfReadOnly } from './undeclared.js';
+import { refuseUndeclared, refuseUnknownChecks } from './undeclared.js';
 import { LiveState } from './live-state.js';
-import { LiveWrites } from './live-writes.js';
+import { LiveExecutor } from './live-executor.js';
+import { Performer } from './performer.js';
 import { POLL, type Monitor } from './monitor.js';
 import type { Account } from '../checks/ledger/account.js';
 import { Damage } from '../checks/ledger/damage.js';
@@ -56,20 +56,19 @@ export class LiveDriver implements Driver {
   readonly deadlines: Deadlines;
   readonly calls = new Calls();
   readonly waiter: Waiter;
-  readonly writes: LiveWrites;
+  readonly executor: LiveExecutor;
   readonly asserted: AssertionLog;
-  readonly relay: LiveRelay;
+  readonly relay: Relay;
   /** What the source of the steps adds to the result. */
   readonly attached: Pick<ScenarioResult, 'evidence' | 'spec' | 'script' | 'outputWithheld'> & Pick<Failure, 'source'> =
     { evidence: [] };
   /** The errors of soft assertions on plain values. */
   readonly softFailures: unknown[] = [];
-  /** How far the steps have gone, for the result's tags. */
-  readonly reach = { needsExec: false, isIrreversible: false };
   readonly settling: Settling;
   /** When the checks were last held through a quiet period, and whether that was by `toGoQuiet()`. */
   quietEndedAt = 0;
   hasGoneQuiet = false;
+  private readonly performer: Performer;
   private readonly resolver: Resolver;
   private readonly live: LiveState;
   /** Holds another state while a poll is asked whether it would have held then. */
@@ -95,8 +94,8 @@ export class LiveDriver implements Driver {
     monitor.history.listen((entry) => {
       if ('landed' in entry && entry.landed.kind === 'opaque') this.watchNodes();
     });
-    const prepare = (fault: Fault) => this.prepare(fault);
-    const tools = {
+    this.executor = new LiveExecutor({
+      assignment,
       client,
       monitor,
       disruptor,
@@ -104,20 +103,20 @@ export class LiveDriver implements Driver {
       waiter,
       steps,
       hidden,
-      prepare,
-      isLab: this.cluster.lab,
-    };
-    this.writes = new LiveWrites(tools);
-    this.relay = new LiveRelay(definition, tools, this.writes);
+      involve: (operator) => this.involve(operator),
+      involveAround: (ref) => this.involveAround(ref),
+    });
+    this.performer = new Performer(definition, this.executor, hidden, this.deadlines);
+    this.relay = relayTo(this.performer, definition, { client, stopped: monitor.stopping.signal, isDryRun: false });
     this.resolver = new Resolver(client);
   }
 
-  readonly act: Driver['act'] = (make, options) => this.writes.act(make, options);
+  readonly act: Driver['act'] = (make, options) => this.performer.act(make, options);
   readonly deleteAll: Driver['deleteAll'] = (scope, selector, options) =>
-    this.writes.deleteAll(scope, selector, options);
-  readonly undo: Driver['undo'] = (refs, options) => this.writes.undo(refs, options);
-  readonly repeat: Driver['repeat'] = (round, options) => this.writes.repeat(round, options);
-  readonly caughtUp: Driver['caughtUp'] = () => this.writes.caughtUp();
+    this.performer.deleteAll(scope, selector, options);
+  readonly undo: Driver['undo'] = (refs, options) => this.performer.undo(refs, options);
+  readonly repeat: Driver['repeat'] = (round, options) => this.performer.repeat(round, options);
+  readonly caughtUp: Driver['caughtUp'] = () => this.performer.caughtUp();
   readonly resolve: Driver['resolve'] = (...names) => this.resolver.resolve(...names);
 
   readonly note: Driver['note'] = (entry) => this.monitor.history.note(entry);
@@ -139,13 +138,7 @@ export class LiveDriver implements Driver {
     if (this.definition.readOnly)
       throw new InputError(`It is declared readOnly, but would nudge the ${operator.name} operator.`);
     await this.involve(operator);
-    await this.writes.nudge(operator, times, options);
-  }
-
-  async askLab(operator: Operator, title: string, work: () => Promise<unknown>): Promise<void> {
-    refuseIfReadOnly(this.definition, `disturb the ${operator.name} operator`);
-    await this.involve(operator);
-    await this.writes.askLab(title, work);
+    await this.performer.nudge(operator, times, options);
   }
 
   ms(duration: Duration): number {
@@ -320,8 +313,8 @@ export class LiveDriver implements Driver {
   /** The first nudge after a write is a step, as a repair may owe itself to that. The later ones would be noise. */
   private async nudgeInWait(operator: Operator): Promise<void> {
     if (this.definition.readOnly) return;
-    if (this.live.pulseOf(operator).sinceNudge === Infinity) await this.writes.nudge(operator, 1, {});
-    else await this.writes.nudgeOnce(operator);
+    if (this.live.pulseOf(operator).sinceNudge === Infinity) await this.performer.nudge(operator, 1, {});
+    else await this.performer.sendNudges(operator);
   }
 
   private watchNodes(): void {
@@ -341,18 +334,10 @@ export class LiveDriver implements Driver {
     });
   }
 
-  private async prepare(fault: Fault): Promise<void> {
-    const { ref } = fault;
-    refuseUndeclared(this.definition, fault);
-    if (ref) await this.look([ref]);
-    const object = ref && this.state.now.get(ref);
-    if (kindOf(fault).needsExec?.(fault, object)) {
-      const { title } = kindOf(fault).describe(fault, this.hidden);
-      if (!this.assignment.mayExec) throw new Stop('blocked', askForExec(`The step "${title}"`));
-      this.reach.needsExec = true;
-    }
-    this.reach.isIrreversible ||= fault.irreversible === true;
-    if (!ref) return;
+  /** Watches an object, and puts whoever a write to it disturbs under the checks. */
+  private async involveAround(ref: Ref): Promise<void> {
+    await this.look([ref]);
+    const object = this.state.now.get(ref);
     const { disturbs = [] } = this.definition;
     for (const operator of this.operators.disturbedBy(ref, object)) {
       // An input of a declared operator may lie in the namespace of one that this cluster lacks.

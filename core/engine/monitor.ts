@@ -9,6 +9,7 @@ import { History } from '../history/live/history.js';
 import { Recorder } from '../history/live/recorder.js';
 import { UpdatedObjects } from '../history/live/updated-objects.js';
 import type { Scrubber } from '../history/scrubber.js';
+import { unlessAborted } from '../base/pause.js';
 import { Stop } from '../base/verdict.js';
 import type { Client } from '../kube/client.js';
 import type { Scope } from '../kube/resources.js';
@@ -107,21 +108,8 @@ export class Monitor {
   }
 
   /** The work's result, or the reason for stopping if that comes first. */
-  async unlessStopped<T>(work: Promise<T>): Promise<T> {
-    const { signal } = this.stopping;
-    let onAbort = () => {};
-    const stopped = new Promise<void>((resolve) => {
-      onAbort = resolve;
-      if (signal.aborted) resolve();
-      signal.addEventListener('abort', onAbort);
-    });
-    try {
-      await Promise.race([work, stopped]);
-    } finally {
-      signal.removeEventListener('abort', onAbort);
-    }
-    signal.throwIfAborted();
-    return work;
+  unlessStopped<T>(work: Promise<T>): Promise<T> {
+    return unlessAborted(work, this.stopping.signal);
   }
 
   catchUp(only?: Scope[]): Promise<void> {

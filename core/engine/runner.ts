@@ -125,7 +125,7 @@ export class Runner {
     });
     this.steps = new StepLog(history, host.step ?? ((_title, work) => work()), (progress) => host.progress(progress));
     this.driver = new LiveDriver(definition, assignment, this.client, this.monitor, this.disruptor, this.steps, hidden);
-    history.listen((entry) => (this.hasWritten ||= 'write' in entry || 'labFault' in entry));
+    history.listen((entry) => (this.hasWritten ||= 'write' in entry || 'landed' in entry || 'labFault' in entry));
     const stop = () => this.stop(host.stopped.reason);
     if (host.stopped.aborted) stop();
     host.stopped.addEventListener('abort', stop);
@@ -199,7 +199,7 @@ export class Runner {
       tags: tagsOf(
         definition,
         ofInterest.map(({ name }) => name),
-        driver.reach,
+        driver.executor.reach,
       ),
       verdict,
       reason: clean(reason),

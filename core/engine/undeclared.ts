@@ -9,13 +9,9 @@ export function mayBeIrreversible({ irreversible, script }: Definition): boolean
   return Boolean(irreversible) || script?.mayBeIrreversible === true;
 }
 
-export function refuseIfReadOnly({ readOnly }: Definition, what: string): void {
-  if (readOnly) throw new InputError(`It is declared readOnly, but would ${what}.`);
-}
-
 /** "delete Secret shop/login" */
 function whatItDoes(fault: Fault): string {
-  if (!fault.ref) return 'disturb the cluster';
+  if (!fault.ref) return fault.disturbs ? `disturb the ${fault.disturbs.name} operator` : 'disturb the cluster';
   return `${isAction(fault) ? fault.verb : 'reach into'} ${describeRef(fault.ref)}`;
 }
 
@@ -27,7 +23,7 @@ export function askForExec(subject: string): string {
 /** Consent is given on a scenario's word, so it may do no more than it declared. */
 export function refuseUndeclared(definition: Definition, fault: Fault): void {
   const what = whatItDoes(fault);
-  refuseIfReadOnly(definition, what);
+  if (definition.readOnly) throw new InputError(`It is declared readOnly, but would ${what}.`);
   if (fault.irreversible && !mayBeIrreversible(definition))
     throw new InputError(
       `To ${what} has no undo, so the scenario must be declared irreversible: add { irreversible: 'what stays changed' }.`,

@@ -30,6 +30,8 @@ export interface WriteContext {
   clientWrite?: ClientWrite | undefined;
   /** The same for all deletions of one step, which may share one search for dependents. */
   batch?: object | undefined;
+  /** Whether a fault of this scenario has reached the object. */
+  hasDisturbed(ref: Ref): boolean;
   /** Undoes at once all that the scenario has done to these objects. */
   undo(refs: Ref[], options: { deadline: number }): Promise<Undone[]>;
 }

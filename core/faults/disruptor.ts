@@ -47,7 +47,8 @@ export class Disruptor {
   private readonly queues = new Map<string, Promise<unknown>>();
   /** What we have written to, by the names that a history's entry has for it. */
   private readonly written = new Map<string, Ref>();
-
+  /** The paths of the objects that a fault has reached. */
+  private readonly disturbed = new Set<string>();
   /** The purpose of the work on each object, and when its latest request was sent. */
   private readonly sending = new Map<string, { purpose: Purpose; sentAt: number }>();
 
@@ -73,6 +74,7 @@ export class Disruptor {
       guard,
       dependents: guard.dependents,
       patches: new KnownPatches(journal, history.view),
+      hasDisturbed: (ref) => this.disturbed.has(pathOf(ref)),
       undo: (refs, limits) => this.undo(refs, limits),
     };
     history.listen((_, real) => this.observe(real));
@@ -130,11 +132,6 @@ export class Disruptor {
     return changedFields(reply, patched(reply, patch)).length === 0;
   }
 
-  /** Resolves while we have consent and hold the Lease. */
-  async mayWrite(): Promise<void> {
-    await this.context.options.before?.();
-  }
-
   /** Hands the journal over to undo, which must not overtake a write that is still on its way. */
   handOver(): Promise<void> {
     // Undo's writes would look like someone else's, and noting those would bring back an entry that it has removed.
@@ -148,11 +145,13 @@ export class Disruptor {
 
   private async attempt(fault: Fault, { purpose = 'fault', clientWrite, batch }: Delivery): Promise<Outcome> {
     const { journal } = this.context;
-    const prepared = await kindOf(fault).prepare(fault, { ...this.context, clientWrite, batch });
+    const kind = kindOf(fault);
+    const prepared = await kind.prepare(fault, { ...this.context, clientWrite, batch });
     for (const entry of prepared.entries ?? []) await journal.record(entry);
     // A write asks for leave before each of its requests.
     if (isAction(fault)) this.announce(fault.verb, fault.ref, purpose, clientWrite?.manager);
-    else await this.mayWrite();
+    else await this.context.options.before?.();
+    if (kind.historyEntry) this.history.note(kind.historyEntry(fault, this.history.now()));
     const noteLasting = () => {
       for (const note of prepared.lasting ?? [])
         this.lastingByNote.set(note, { outcome: 'left', note, ref: fault.ref });
@@ -165,6 +164,7 @@ export class Disruptor {
     if (outcome.receipt?.changed !== false) noteLasting();
     for (const entry of outcome.entries ?? []) await journal.record(entry);
     if (outcome.receipt) this.noteOutcome(outcome.receipt);
+    if (outcome.receipt && purpose === 'fault') this.disturbed.add(pathOf(outcome.receipt.ref));
     return outcome;
   }
 

@@ -1,10 +1,10 @@
-import type { FaultKind, RemedyFunctions } from './kind.js';
+import type { FaultBase, FaultKind, RemedyFunctions } from './kind.js';
 import * as kinds from './kinds/all.js';
 
 type Kinds = typeof kinds;
 
 /** One thing that a scenario does to a cluster, as a plain value such as `{ verb: 'delete', ref }`. */
-export type Fault = { [Verb in keyof Kinds]: Parameters<Kinds[Verb]['prepare']>[0] }[keyof Kinds];
+export type Fault = FaultBase & { [Verb in keyof Kinds]: Parameters<Kinds[Verb]['prepare']>[0] }[keyof Kinds];
 
 export function kindOf({ verb }: Fault): FaultKind<Fault> {
   // oxlint-disable-next-line import/namespace -- The type of `verb` says that there is such a kind.

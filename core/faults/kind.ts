@@ -1,6 +1,9 @@
+import type { Entry } from '../history/entries.js';
+import type { Unstamped } from '../history/live/history.js';
 import type { Scrubber } from '../history/scrubber.js';
 import type { Ref } from '../kube/resources.js';
 import type { KubeObject } from '../kube/types.js';
+import type { Operator } from '../openshift/operators/operator.js';
 import type { Action } from './action.js';
 import type { WriteContext } from './backups.js';
 import type { Guard } from './guard.js';
@@ -15,18 +18,24 @@ export interface FaultBase {
   verb: string;
   /** The object that the fault is aimed at. Its operators come under the checks. */
   ref?: Ref | undefined;
+  /** An operator that comes under the checks although no object of its own is touched. */
+  disturbs?: Operator | undefined;
   /** The fault has no undo, and the scenario must be declared irreversible. */
   irreversible?: boolean | undefined;
 }
 
 /** What came of a fault. */
 export interface Outcome {
-  /** The server's answer to a write. A fault without one is opaque: the history cannot show what it did. */
+  /** The server's answer to a creation, patch or deletion. */
   receipt?: Receipt | undefined;
   /** What a fault that undoes others has taken back. */
   undone?: Undone[] | undefined;
   /** Journal entries that replace earlier ones, with what only the reply could tell, such as a new UID. */
   entries?: Undo[] | undefined;
+  /** The step's command, if it is known only now. */
+  command?: string | undefined;
+  /** What the step's line in the report says came of it. */
+  observed?: string | undefined;
 }
 
 /** A fault that has been worked out against the cluster as it is. Nothing of it has been sent yet. */
@@ -57,7 +66,12 @@ export interface FaultKind<F extends FaultBase> {
   permissions?(fault: F, current: KubeObject | undefined, guard: Guard): Promise<Permission[]>;
   /** Whether the fault runs a command in a container or on a node, which takes `--allow-exec`. */
   needsExec?(fault: F, current: KubeObject | undefined): boolean;
-  /** It may read and send dry runs. It is called again if it or `apply` throws `Overtaken`. */
+  /**
+   * The history entry by which the ledger knows the fault. Without one, a fault that is neither a write nor an undo counts
+   * as opaque: it is resolved once a symptom, such as a restart, has been seen and has ended.
+   */
+  historyEntry?(fault: F, sentAt: number): Unstamped<Entry>;
+  /** Works the fault out, by reads and dry runs alone. It is called again if it or `apply` throws `Overtaken`. */
   prepare(fault: F, context: WriteContext): Promise<Prepared>;
   remedies?: RemedyFunctions;
 }

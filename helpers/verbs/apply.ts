@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import { decodeText } from '../../core/base/decode.js';
 import { InputError, messageOf } from '../../core/base/errors.js';
 import type { Action } from '../../core/faults/action.js';
-import { ChangedNothing } from '../../core/engine/live-writes.js';
+import { ChangedNothing } from '../../core/engine/performer.js';
 import { parseManifests, type Manifest } from '../../core/kube/manifests.js';
 import { describeRef } from '../../core/kube/resources.js';
 import type { AnyObject } from '../cluster.js';

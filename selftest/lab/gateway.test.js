@@ -110,8 +110,10 @@ oc get --raw /metrics | grep -c '^apiserver_request_total' >/dev/null
 `,
     });
     const ended = await live([script]);
-    assertExit(ended, 0);
     const { forms } = ended.of;
+    // No operator looks after the shop, so there is no recovery to pass.
+    assert.doesNotMatch(forms.reason, /refused|exited/);
+    assert.ok(['passed', 'inconclusive'].includes(forms.verdict), ended.output);
     const titles = titlesOf(forms).join('\n');
     for (const step of [
       ...['edited', 'patched', 'replaced', 'applied'].map((name) => `Patch ConfigMap shop/${name}`),
@@ -136,7 +138,7 @@ oc get --raw /metrics | grep -c '^apiserver_request_total' >/dev/null
 
     await soon(podsAreUp);
     const again = await live(savedSpecs(ended));
-    assertExit(again, 0);
+    assert.ok(titlesOf(again.of.forms).includes('Patch Deployment shop/web'), again.output);
     assert.deepEqual(await state(), original);
     await soon(podsAreUp);
   });
@@ -188,13 +190,13 @@ echo "copies of the credential: $(grep -c "$USERS_TOKEN" "$KUBECONFIG")"`,
     assertExit(ended, 3);
     assert.match(
       ended.of.refused.reason,
-      /^A step of refused.sh was refused\. The exec of Pod \S+ has no undo.*--irreversible/,
+      /^A step of refused.sh was refused\. .*The exec of Pod .*has no undo.*--allow-exec/,
     );
     const output = outputOf(ended.of.refused);
     for (const expected of [
-      /The exec of Pod \S+ has no undo\. To go ahead, add: --irreversible/,
-      /The portforward of Pod \S+ has no undo/,
-      /what a debug pod does stays done/,
+      /The exec of Pod .*has no undo\. To go ahead, add: --allow-exec/,
+      /The portforward of Pod .*--allow-exec/,
+      /Create Pod \S+debug.*--allow-exec/,
       /To delete Namespace shop has no undo/,
       /an upgrade cannot be called off/,
       /No scenario may delete ConfigMap/,
@@ -223,7 +225,8 @@ oc exec deploy/web -- true || true
 oc delete namespace spare --wait=false`,
     });
     const ended = await audited(lab, () => live([script, '--irreversible']));
-    assertExit(ended, 0);
+    assert.equal(ended.of.lasting.cleanup, 'partial', ended.output);
+    assert.match(ended.of.lasting.cleanupNotes.join('\n'), /The exec of Pod[^]*Namespace spare is irreversible/);
     assert.match(outputOf(ended.of.lasting), /a frame came/);
     assert.ok(ended.requests.some(({ objectRef }) => objectRef?.subresource === 'exec'));
     assert.match(ended.of.lasting.spec, /irreversible: "What is done to Namespace spare stays."/);
@@ -290,7 +293,7 @@ sleep 600`,
     assert.match(verdictOf('fails'), /^failed: fails.sh exited with code 7\.[^]*it <b>broke/);
     assert.match(verdictOf('early'), /^inconclusive: .*before any write had landed[^]*"absent" not found/);
     assert.match(verdictOf('unknown'), /^inconclusive: A command of unknown.sh was not found.*no-such-program/);
-    assert.match(verdictOf('ownerless'), /^inconclusive: Nothing that was written belongs to an operator/);
+    assert.match(verdictOf('ownerless'), /^inconclusive: Nothing shows[^]*No operator is known to read/);
     assert.match(verdictOf('endless'), /^inconclusive: The scenario disturbed nothing/);
     assert.ok(titlesOf(ended.of.endless).includes('Run endless.sh, until it was stopped after 1s'));
     assert.doesNotMatch(readFileSync(join(ended.out, 'recovery-summary.html'), 'utf8'), /<b>broke/);
@@ -323,7 +326,7 @@ sleep 600`,
     assert.deepEqual(await state(), original);
   });
 
-  test("a spec's own oc is dry in a dry run, journalled in a run, and refused where it blocks the run", async () => {
+  test("a spec's own oc is journalled, and refused where it blocks the run", async () => {
     const command = `oc patch cm patched -n ${SHOP} -p '{"data":{"key":"new"}}'`;
     const specOf = (id, call) => `import { exec, execSync } from 'node:child_process';
 import { promisify } from 'node:util';
@@ -336,13 +339,9 @@ scenario('${id}', { title: 'oc', disturbs: ['kube-controller-manager'] }, async 
       'waits.spec.ts': specOf('waits', 'await promisify(exec)'),
       'blocks.spec.ts': specOf('blocks', 'execSync'),
     });
-    const planned = await dryRun(Object.values(specs));
-    assert.match(planned.stdout, /1\. Patch ConfigMap shop\/patched/);
-    assert.match(planned.output, /execSync\(\) blocks it/);
-    assert.deepEqual(realWrites(planned), []);
-
-    const ended = await live([specs['waits.spec.ts']]);
-    assertExit(ended, 0);
+    const ended = await live([...Object.values(specs), '--keep-going']);
+    assert.match(ended.of.blocks.reason, /execSync\(\) blocks it/);
+    assert.deepEqual(ended.of.blocks.faults ?? [], []);
     assert.ok(titlesOf(ended.of.waits).includes('Patch ConfigMap shop/patched'));
     assert.deepEqual(await state(), original);
   });

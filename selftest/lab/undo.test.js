@@ -55,7 +55,7 @@ test('300 deleted objects come back, in one line of the report', async () => {
   const ended = await run(['many', ...lab.flags, ...CONFIRM, ...configWith({ spec, deadlines: { quiet: '200ms' } })]);
   assertExit(ended, 0);
   assert.match(ended.of.many.cleanupNotes.join('\n'), /^Put 300 objects back from their backups: .* and 297 more$/);
-  assert.ok(ended.output.split('\n').filter((line) => line.includes('map-')).length < 3, ended.output);
+  assert.equal(ended.of.many.steps.filter(({ kind }) => kind === 'cleanup').length, 1, ended.output);
   await assertUntouched();
 });
 

@@ -1,19 +1,10 @@
 import { formatDuration } from '../../base/durations.js';
-import { InputError } from '../../base/errors.js';
 import { Stop } from '../../base/verdict.js';
-import type { Action } from '../../faults/action.js';
-import { Vanished } from '../../faults/disruptor.js';
-import { kindOf } from '../../faults/fault.js';
-import { nameRequest } from '../../faults/kinds/request.js';
-import { remedyFor } from '../../faults/remedy.js';
 import type { Guard } from '../../faults/guard.js';
-import { commandFor, commandToDeleteAll, commandToRepeat } from '../../faults/oc.js';
-import { toPerform, toReadLogs } from '../../faults/permissions.js';
+import { toReadLogs } from '../../faults/permissions.js';
 import { TO_PROBE_TOKENS } from '../../faults/token-probe.js';
-import { nudgesFor } from '../nudge.js';
 import type { View } from '../../history/view.js';
-import { describeScope, type Ref, type Scope } from '../../kube/resources.js';
-import type { KubeObject } from '../../kube/types.js';
+import type { Ref, Scope } from '../../kube/resources.js';
 import { type Deadlines, type Duration, resolveDuration } from '../../openshift/deadlines.js';
 import { type ClusterIdentity, whyAbsent } from '../../openshift/identify.js';
 import type { OperatorIndex } from '../../openshift/operators/operator-index.js';
@@ -21,24 +12,20 @@ import type { Operator } from '../../openshift/operators/operator.js';
 import { Calls } from '../calls.js';
 import type { Definition } from '../definition.js';
 import {
-  type ActionOptions,
   type Driver,
   type Invariant,
-  type MakeAction,
-  type RepeatOptions,
   type ScenarioState,
-  type StepOptions,
-  titleOfAction,
   titleOfExpectation,
   titleOfKeep,
-  titleOfNudge,
-  titleOfUndo,
   type Wait,
 } from '../driver.js';
 import { HiddenValues } from '../hidden-values.js';
-import type { Relay } from '../relay.js';
+import { Performer } from '../performer.js';
+import { relayTo, type Relay } from '../relay.js';
 import type { Resolver } from '../resolver.js';
-import { mayBeIrreversible, refuseIfReadOnly, refuseUndeclared, refuseUnknownChecks } from '../undeclared.js';
+import { refuseUnknownChecks } from '../undeclared.js';
+import type { RehearsalDeadline } from './deadline.js';
+import { DryExecutor } from './dry-executor.js';
 import type { Plan, ReachedCluster } from './plan.js';
 
 /** What all rehearsals of a run have read of the cluster. */
@@ -48,9 +35,6 @@ interface Reads {
   guard: Guard;
   list(scope: Scope): Promise<void>;
 }
-
-/** The guard refuses a step because of what this cluster holds. */
-export class RefusedHere extends InputError {}
 
 /** The driver of one rehearsal: reads are real, writes are only noted, and assertions pass at once. */
 export class Rehearsal implements Driver {
@@ -62,30 +46,28 @@ export class Rehearsal implements Driver {
   readonly calls = new Calls();
   readonly hidden: HiddenValues;
   readonly relay: Relay;
-  private repeats = 1;
   readonly plan: Plan = { steps: [], operators: [], scopes: [], permissions: [] };
+  private readonly performer: Performer;
 
   constructor(
     private readonly definition: Definition,
     private readonly reached: ReachedCluster,
     private readonly reads: Reads,
+    private readonly deadline: RehearsalDeadline,
   ) {
     ({ cluster: this.cluster, operators: this.operators, runId: this.runId, deadlines: this.deadlines } = reached);
     this.hidden = new HiddenValues(reached.scrubber);
-    this.relay = {
+    this.performer = new Performer(
+      definition,
+      new DryExecutor(this, reads.guard, deadline),
+      this.hidden,
+      this.deadlines,
+    );
+    this.relay = relayTo(this.performer, definition, {
       client: reached.client,
-      stopped: reached.signal,
+      stopped: deadline.signal,
       isDryRun: true,
-      mayBeIrreversible: mayBeIrreversible(definition),
-      prepare: () => Promise.resolve(),
-      send: (action) => this.relayed(action),
-      letPass: (fault) => {
-        refuseUndeclared(definition, fault);
-        if (!fault.irreversible) this.plan.needsExec = true;
-        this.plan.steps.push({ title: nameRequest(fault), irreversible: true });
-        return Promise.resolve();
-      },
-    };
+    });
     const { view } = reads;
     this.state = {
       now: view,
@@ -114,8 +96,13 @@ export class Rehearsal implements Driver {
     };
   }
 
-  readonly resolve: Driver['resolve'] = (...names) => this.reads.resolver.resolve(...names);
-  readonly caughtUp = () => Promise.resolve();
+  readonly act: Driver['act'] = (make, options) => this.performer.act(make, options);
+  readonly deleteAll: Driver['deleteAll'] = (...args) => this.performer.deleteAll(...args);
+  readonly undo: Driver['undo'] = (refs, options) => this.performer.undo(refs, options);
+  readonly repeat: Driver['repeat'] = (round, options) => this.performer.repeat(round, options);
+  readonly nudge: Driver['nudge'] = (...args) => this.performer.nudge(...args);
+  readonly caughtUp = () => this.deadline.checkpoint();
+  readonly resolve: Driver['resolve'] = (...names) => this.deadline.whileReading(this.reads.resolver.resolve(...names));
   readonly expectSymptoms = () => undefined;
   readonly note = () => undefined;
   /** Nothing has happened, so no value can be judged. */
@@ -126,8 +113,9 @@ export class Rehearsal implements Driver {
   }
 
   async look(scopes: Scope[]): Promise<void> {
+    await this.deadline.checkpoint();
     this.plan.scopes.push(...scopes);
-    for (const scope of scopes) await this.reads.list(scope);
+    for (const scope of scopes) await this.deadline.whileReading(this.reads.list(scope));
   }
 
   involve({ name }: Operator): void {
@@ -140,52 +128,8 @@ export class Rehearsal implements Driver {
     this.plan.declined ??= `${verdict}: ${reason}`;
   }
 
-  async act(make: MakeAction, options: StepOptions): Promise<void> {
-    const { scrubber } = this.reached;
-    const action = await make((ref) => this.read(ref));
-    await this.admit(action);
-    this.plan.steps.push({
-      title: titleOfAction(action, options),
-      command: scrubber.scrubCommand(commandFor(this.hidden.scrubAction(action), scrubber)),
-      irreversible: action.irreversible,
-      departure: options.departure,
-    });
-  }
-
-  async deleteAll(finding: Promise<Scope>, selector: string | undefined, options: ActionOptions): Promise<void> {
-    const scope = await finding;
-    const { title = `Delete all ${describeScope(scope)}`, departure, irreversible } = options;
-    await this.admit({ verb: 'delete', ref: { ...scope, name: '*' }, irreversible });
-    for (const { metadata } of selector ? [] : this.reads.view.list(scope))
-      await this.admit({ verb: 'delete', ref: { ...scope, name: metadata.name }, irreversible });
-    this.plan.steps.push({ title, command: commandToDeleteAll(scope, selector), irreversible, departure });
-  }
-
-  async undo(refs: Promise<Ref[]>, options: StepOptions): Promise<void> {
-    this.plan.steps.push({ title: titleOfUndo(await refs, options), departure: options.departure });
-  }
-
-  async nudge(operator: Operator, times: number, options: StepOptions): Promise<void> {
-    await this.admitNudge(operator);
-    const commands = nudgesFor(this.state, operator, '1', this.cluster.lab).map((action) =>
-      commandFor(action, this.reached.scrubber),
-    );
-    this.plan.steps.push({
-      title: titleOfNudge(operator, times),
-      command: commands.join('; '),
-      departure: options.departure,
-    });
-  }
-
-  askLab(operator: Operator, title: string): Promise<void> {
-    refuseIfReadOnly(this.definition, `disturb the ${operator.name} operator`);
-    this.involve(operator);
-    this.plan.steps.push({ title });
-    return Promise.resolve();
-  }
-
   async accepts(ref: Ref): Promise<boolean> {
-    await this.admit({ verb: 'patch', ref, patch: {} });
+    await this.performer.admit({ verb: 'patch', ref, patch: {} });
     return true;
   }
 
@@ -194,29 +138,15 @@ export class Rehearsal implements Driver {
     return Promise.resolve(undefined);
   }
 
-  async repeat(round: () => Promise<unknown>, options: RepeatOptions): Promise<void> {
-    const { times, until, title, departure, every = 'repeatInterval', within = 'repeat' } = options;
-    const { steps } = this.plan;
-    const from = steps.length;
-    await round();
-    const inner = steps.splice(from);
-    const commands = inner.flatMap(({ command }) => command ?? []);
-    steps.push({
-      title: title ?? `${inner[0]?.title ?? 'Repeat'}, ${until ? 'at least ' : ''}${times} times`,
-      command: commandToRepeat(commands, times, this.ms(every)),
-      limit: formatDuration(this.ms(within)),
-      irreversible: inner.some((step) => step.irreversible),
-      departure,
-    });
-  }
-
   async wait(wait: Wait): Promise<void> {
+    await this.deadline.checkpoint();
     this.noteSubject(wait);
-    if (wait.operator && wait.nudges && !this.definition.readOnly) await this.admitNudge(wait.operator);
+    if (wait.operator && wait.nudges && !this.definition.readOnly) await this.performer.sendNudges(wait.operator);
     this.plan.steps.push({ title: titleOfExpectation(wait), limit: formatDuration(this.ms(wait.within)) });
   }
 
   async invariant(invariant: Invariant): Promise<void> {
+    await this.deadline.checkpoint();
     this.noteSubject(invariant);
     await invariant.during?.();
     this.plan.steps.push({
@@ -230,53 +160,9 @@ export class Rehearsal implements Driver {
     return Promise.resolve();
   }
 
-  /** A loop makes one step. */
-  private async relayed(action: Action): Promise<undefined> {
-    const { steps } = this.plan;
-    await this.act(() => Promise.resolve(action), {});
-    const [before, step] = [steps.at(-2), steps.at(-1)];
-    if (!step || !before || before.command !== step.command) return void (this.repeats = 1);
-    before.title = `${step.title}, ${++this.repeats} times`;
-    steps.pop();
-  }
-
-  private async admitNudge(operator: Operator): Promise<void> {
-    this.involve(operator);
-    const [needed] = nudgesFor(this.state, operator, '1', this.cluster.lab);
-    if (!needed) return;
-    await this.admit(needed);
-    await this.admit({ verb: 'patch', ref: needed.ref, patch: {} });
-  }
-
   private noteSubject({ scopes, operator, logs }: Wait | Invariant): void {
     if (logs) this.plan.permissions.push(...toReadLogs(logs.namespace));
     this.plan.scopes.push(...scopes);
     if (operator) this.involve(operator);
-  }
-
-  private async read<T extends KubeObject>(ref: Ref<T>): Promise<T> {
-    await this.look([ref]);
-    const object = this.reads.view.get(ref);
-    if (!object) throw new Vanished(ref);
-    this.hidden.learn(object);
-    return structuredClone(object);
-  }
-
-  private async admit(action: Action): Promise<void> {
-    const { ref } = action;
-    refuseUndeclared(this.definition, action);
-    await this.look([ref]);
-    const object = this.reads.view.get(ref);
-    for (const operator of this.operators.disturbedBy(ref, object)) this.involve(operator);
-    if (kindOf(action).needsExec?.(action, object)) this.plan.needsExec = true;
-    const { guard } = this.reads;
-    try {
-      this.plan.permissions.push(...toPerform(action, await guard.admit(action, object)));
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      // What is refused whatever the object holds is a mistake in the spec.
-      remedyFor(action, undefined);
-      throw new RefusedHere(error.message, { cause: error });
-    }
   }
 }

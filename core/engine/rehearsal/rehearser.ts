@@ -1,4 +1,5 @@
 import { InputError, messageOf } from '../../base/errors.js';
+import { withoutPrograms } from '../../base/programs.js';
 import { firstLine } from '../../base/text.js';
 import { Stop } from '../../base/verdict.js';
 import { Guard } from '../../faults/guard.js';
@@ -12,8 +13,13 @@ import { READINESS_SCOPES } from '../../openshift/readiness.js';
 import { clusterOperators } from '../../openshift/resources.js';
 import type { Definition } from '../definition.js';
 import { resolveOperator, Resolver } from '../resolver.js';
+import { RehearsalDeadline } from './deadline.js';
+import { RefusedHere } from './dry-executor.js';
 import type { Plan, ReachedCluster } from './plan.js';
-import { RefusedHere, Rehearsal } from './rehearsal.js';
+import { Rehearsal } from './rehearsal.js';
+
+/** A spec's own code gets this many milliseconds. It needs a few, unless it sleeps or loops. */
+const LONGEST_REHEARSAL = 10_000;
 
 /** Runs bodies against the cluster as it is, so that steps and permissions are known before the first write. */
 export class Rehearser {
@@ -29,11 +35,22 @@ export class Rehearser {
 
   async rehearse(definition: Definition): Promise<Plan> {
     const { reached, view, resolver, guard } = this;
-    const rehearsal = new Rehearsal(definition, reached, { view, resolver, guard, list: (scope) => this.list(scope) });
+    // A script runs only under --execute, which has a limit of its own.
+    const deadline = new RehearsalDeadline(definition.script ? Infinity : LONGEST_REHEARSAL, reached.signal);
+    const reads = { view, resolver, guard, list: (scope: Scope) => this.list(scope) };
+    const rehearsal = new Rehearsal(definition, reached, reads, deadline);
     const { plan, hidden, calls } = rehearsal;
+    const refuseProgram = () => {
+      const error = new Error('the spec starts a program, and a rehearsal starts none');
+      const line = calls.lineOf(error);
+      // The plan lacks that program's steps even if the spec catches the error.
+      plan.incomplete ??= line ? `${error.message} (${line})` : error.message;
+      return error;
+    };
     try {
       for (const name of definition.disturbs ?? []) rehearsal.involve(resolveOperator(reached.operators, name));
-      await definition.perform(rehearsal);
+      if (definition.script) await definition.perform(rehearsal);
+      else await withoutPrograms(refuseProgram, () => definition.perform(rehearsal));
     } catch (error) {
       reached.signal.throwIfAborted();
       const line = calls.lineOf(error);
@@ -50,7 +67,9 @@ export class Rehearser {
         if (foreign && plan.steps.length === 0) plan.lacking ??= `This is ${foreign}. ${message}`;
       } else if (error instanceof TypeError && / is not a function$|^There is no /.test(message))
         plan.mistake = message + where;
-      else plan.incomplete = firstLine(message) + where;
+      else plan.incomplete ??= firstLine(message) + where;
+    } finally {
+      deadline.close();
     }
 
     const operators = reached.operators.all.filter(({ name }) => plan.operators.includes(name));
