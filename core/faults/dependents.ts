@@ -41,7 +41,7 @@ export function ownersOf({ ownerReferences = [], annotations }: Metadata): strin
   return [...ownerReferences.map(({ uid }) => uid), ...(account ? [account] : [])];
 }
 
-function isKeptByKubernetes({ managedFields = [] }: Metadata): boolean {
+export function isKeptByKubernetes({ managedFields = [] }: Metadata): boolean {
   return managedFields.every(({ manager }) => isKubernetes(manager));
 }
 

@@ -5,6 +5,7 @@ import { readFileSync } from 'node:fs';
 import { after, before, describe, test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { load, loadAll } from 'js-yaml';
+import { awaitUndoRollouts } from '../../dist/core/faults/undo-rollout.js';
 import { namespaces, nodes, pods, resource } from '../../dist/core/kube/resources.js';
 import { resourceOf } from '../../dist/core/openshift/known-resources.js';
 import { locateBinaries } from '../../dist/lab/binaries/locate.js';
@@ -161,6 +162,72 @@ describe('single steps', () => {
       ['app'],
     );
     await rolledOut(['app 0', 'next 1']);
+  });
+
+  test('nothing is created that would take over an existing object, unless that is our own', async () => {
+    const { template, selector } = workload('stray');
+    const [service, endpoints] = CASES['service-deleted'].objects;
+    const creating = ({ metadata: { name }, ...object }) => ({
+      verb: 'create',
+      ref: { resource: resourceOf(object.apiVersion, object.kind), namespace: 'here', name },
+      object: { ...object, metadata: { name, namespace: 'here' } },
+    });
+    await make(
+      { apiVersion: 'v1', kind: 'Pod', ...template, metadata: { ...template.metadata, name: 'stray' } },
+      'here',
+    );
+    const set = { apiVersion: 'apps/v1', kind: 'ReplicaSet', metadata: { name: 'set' } };
+    const matchExpressions = Object.keys(selector.matchLabels).map((key) => ({ key, operator: 'Exists' }));
+    for (const each of [selector, { matchExpressions }])
+      await assertRefused(creating({ ...set, spec: { selector: each, template } }), /take over Pod here\/stray/);
+
+    const size = { storage: '1Gi' };
+    const terms = { accessModes: ['ReadWriteOnce'], storageClassName: 'by-hand' };
+    const volume = { ...terms, capacity: size, nfs: { server: 'nfs.example.test', path: '/' } };
+    await make({ apiVersion: 'v1', kind: 'PersistentVolume', metadata: { name: 'free' }, spec: volume });
+    const claim = { apiVersion: 'v1', kind: 'PersistentVolumeClaim', metadata: { name: 'new' } };
+    await assertRefused(creating({ ...claim, spec: { ...terms, resources: { requests: size } } }), /Volume free/);
+
+    const { disruptor } = disruptorOn(lab);
+    for (const object of [endpoints, service])
+      await disruptor.perform(creating({ ...object, metadata: { name: 'ours' } }));
+    await cleanUp(lab);
+    await make(endpoints, 'here');
+    await assertRefused(creating(service), /take over Endpoints here\/db/);
+  });
+
+  test('a rollout that the undo starts is awaited, or else named', async () => {
+    const deployments = ['quick', 'slow'].map((name) => ({
+      kind: 'Deployment',
+      metadata: { name },
+      spec: workload(name),
+    }));
+    await fill(lab.client, 'rolls', deployments);
+    const { disruptor } = disruptorOn(lab);
+    const refs = deployments.map(({ metadata }) => refTo('rolls', 'Deployment', metadata.name));
+    const patch = { spec: { template: { metadata: { annotations: { rolled: 'once' } } } } };
+    for (const ref of refs) await disruptor.perform({ verb: 'patch', ref, patch });
+    await soon(async () => {
+      const list = await lab.client.list({ resource: replicaSets, namespace: 'rolls' });
+      assert.deepEqual(
+        list.items.map(({ status }) => status.replicas).sort((a, b) => a - b),
+        [0, 0, 1, 1],
+      );
+    });
+    await lab.client.patch(refs[1], { spec: { minReadySeconds: 3600, progressDeadlineSeconds: 7200 } });
+    const undone = await cleanUp(lab);
+    const awaited = (name, within) => {
+      const wait = { client: lab.client, within, signal: new AbortController().signal, waiting() {} };
+      return awaitUndoRollouts(
+        undone.filter(({ ref }) => ref.name === name),
+        [],
+        wait,
+      );
+    };
+    assert.match((await awaited('slow', 0))[0].warning, /rollout of Deployment rolls\/slow, which had not finished/);
+    assert.ok((await awaited('quick', 120_000)).every(({ warning }) => !warning));
+    const { status } = await lab.client.get(refs[0]);
+    assert.equal(status.updatedReplicas, status.replicas);
   });
 
   test('a dependent that appeared a moment ago is backed up', async () => {

@@ -258,3 +258,28 @@ test('a journal of format 1 is restored, and what cannot be is abandoned only wh
   assert.match(abandoned.stdout, /Abandoned: .*ConfigMap nowhere\/map.*\n.*Abandoned: .*undo-00009 is not JSON/);
   await soon(async () => assert.equal(await lab.client.get(JOURNAL_HOME), undefined));
 });
+
+test('journals of formats 2 and 3 are restored, with their parts and field managers', async () => {
+  const { ref, assertUntouched } = await place('older', [map('gone'), map('set')]);
+  await openJournal(lab);
+  const store = (name, text) =>
+    lab.client.create(secrets, { metadata: { name, namespace: JOURNAL }, data: { 'entry.json': btoa(text) } });
+
+  const gone = await lab.client.get(ref('ConfigMap', 'gone'));
+  await lab.client.delete(ref('ConfigMap', 'gone'));
+  const head = { format: 2, ref: ref('ConfigMap', 'gone'), remedy: 'recreate' };
+  const copy = { ...gone, metadata: { name: 'gone', namespace: 'older' } };
+  const whole = JSON.stringify({ ...head, uid: gone.metadata.uid, copy });
+  await store('part-undo-00001-a', whole.slice(0, 100));
+  await store('part-undo-00001-b', whole.slice(100));
+  await store('undo-00001', JSON.stringify({ ...head, parts: ['part-undo-00001-a', 'part-undo-00001-b'] }));
+
+  const set = ref('ConfigMap', 'set');
+  const { uid, managedFields: managers } = (await lab.client.get(set)).metadata;
+  await lab.client.patch(set, { data: { key: 'bad' } });
+  const fields = [{ path: ['data', 'key'], before: 'good', existing: 2, wrote: ['bad'] }];
+  await store('undo-00002', JSON.stringify({ format: 3, ref: set, remedy: 'revert', uid, managers, fields }));
+
+  assertExit(await restore(), 0);
+  await assertUntouched();
+});

@@ -2,6 +2,8 @@ import { hasStatus, ApiError } from '../../kube/errors.js';
 import { describeRef } from '../../kube/resources.js';
 import type { KubeObject } from '../../kube/types.js';
 import type { Action } from '../action.js';
+import { adoptedBy } from '../adoption.js';
+import { isOurs, type WriteContext } from '../backups.js';
 import { patched } from '../fields.js';
 import { runsHostPod } from '../host-access.js';
 import { CREATED_BY, isCreationOf, type EntryOf } from '../journal.js';
@@ -11,7 +13,10 @@ import { toPerform } from '../permissions.js';
 import { receiptFor } from '../receipt.js';
 import { readCurrent, type UndoContext, type Undone } from '../remedies/context.js';
 import { deleteObject, dropFinalizers } from '../remedies/deletion.js';
+import { NoUndo } from '../remedy.js';
 import { whatStays } from '../side-effects.js';
+
+type Creation = Action & { verb: 'create' };
 
 async function remove(context: UndoContext, entry: EntryOf<'remove'>): Promise<Undone | undefined> {
   const { ref, finalizers = [] } = entry;
@@ -29,7 +34,15 @@ async function remove(context: UndoContext, entry: EntryOf<'remove'>): Promise<U
   };
 }
 
-export const creation: FaultKind<Action & { verb: 'create' }> = {
+/** Undo deletes the new object, and with it whatever its controller has taken over. */
+async function refuseAdoption(fault: Creation, created: KubeObject, context: WriteContext): Promise<void> {
+  for (const { ref, object } of await adoptedBy(context.client, fault.ref, created)) {
+    if (isOurs(context, ref, object) || context.journal.find(ref, 'recreate', object.metadata.uid)) continue;
+    throw new NoUndo(fault, `it may take over ${describeRef(ref)}, which would be lost when it is removed`);
+  }
+}
+
+export const creation: FaultKind<Creation> = {
   describe: (fault, redactor) => ({
     title: `Create ${describeRef(fault.ref)}`,
     command: commandFor(redactor.scrubAction(fault), redactor.scrubber),
@@ -39,7 +52,8 @@ export const creation: FaultKind<Action & { verb: 'create' }> = {
 
   needsExec: ({ object }) => runsHostPod(object),
 
-  async prepare(fault, { client, options, guard, journal, run, clientWrite }) {
+  async prepare(fault, context) {
+    const { client, options, guard, journal, run, clientWrite } = context;
     const { ref, object } = fault;
     const isUndone = (await guard.admit(fault, undefined)) === 'remove';
     const known = journal.find(ref, 'remove');
@@ -47,6 +61,7 @@ export const creation: FaultKind<Action & { verb: 'create' }> = {
     const removal = { ref, remedy: 'remove', run, uid: known?.uid, finalizers } as const;
     // A client's object goes as it is, without our mark. Until its UID is known, its time and manager identify it.
     const foreseen = await clientWrite?.foresee(undefined);
+    if (isUndone) await refuseAdoption(fault, foreseen ?? object, context);
     const sent = clientWrite && { manager: clientWrite.manager, at: foreseen?.metadata.creationTimestamp ?? '' };
 
     function send(): Promise<KubeObject> {
