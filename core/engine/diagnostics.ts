@@ -11,7 +11,7 @@ import { latestRevision, nodesOf } from '../openshift/revisions.js';
 import { configIn } from '../openshift/state.js';
 import type { ScenarioResult } from '../report/results.js';
 
-type Exhibit = ScenarioResult['evidence'][number];
+type Diagnostic = ScenarioResult['evidence'][number];
 
 const MOST = { characters: 48_000, events: 80, logLines: 200, logBytes: 1_000_000, logs: 8 };
 
@@ -52,7 +52,7 @@ function eventsOf({ view, startedAt }: History, { namespaces }: Operator): strin
 }
 
 /** The operator's own log, and that of any container that has restarted or is not ready. */
-function logsOf(client: Client, { view }: History, operator: Operator, signal: AbortSignal): Promise<Exhibit>[] {
+function logsOf(client: Client, { view }: History, operator: Operator, signal: AbortSignal): Promise<Diagnostic>[] {
   const isOwn = (pod: Pod) => Number(isOperatorPod(pod, operator));
   const ownFirst = podsOf(view, operator).sort((a, b) => isOwn(b) - isOwn(a));
   const wanted = ownFirst.flatMap((pod) =>
@@ -77,13 +77,13 @@ export async function gatherEvidence(
   history: History,
   operators: Operator[],
   signal: AbortSignal,
-): Promise<Exhibit[]> {
-  const exhibits = operators.flatMap((operator): (Exhibit | Promise<Exhibit>)[] => [
+): Promise<Diagnostic[]> {
+  const diagnostics = operators.flatMap((operator): (Diagnostic | Promise<Diagnostic>)[] => [
     { name: `Status of ${operator.name}`, text: statusOf(history, operator).join('\n') },
     { name: `Events of ${operator.name}`, text: eventsOf(history, operator).join('\n') },
     ...logsOf(client, history, operator, signal),
   ]);
-  const gathered = await Promise.all(exhibits.map((exhibit) => Promise.resolve(exhibit)));
+  const gathered = await Promise.all(diagnostics.map((diagnostic) => Promise.resolve(diagnostic)));
   return gathered
     .filter(({ text }) => text)
     .map(({ name, text }) => ({ name, text: history.scrubber.scrub(text).slice(-MOST.characters) }));

@@ -58,7 +58,7 @@ function valuesOf(object: KubeObject): Values {
 }
 
 /** Revisions are cut or not as controllers race, and the second law answers for them. The rest is Kubernetes' own, or ours. */
-function isPassing(object: KubeObject, { staticPods }: Operator): boolean {
+function isTransient(object: KubeObject, { staticPods }: Operator): boolean {
   const { name, ownerReferences = [] } = object.metadata;
   if (object.kind === 'Pod' && (staticPods || ownerReferences.some(({ kind }) => WORKLOADS.test(kind)))) return true;
   return belongsToRevision(object) || name === PROBE || isLeaderLock(name);
@@ -69,7 +69,7 @@ export function endStateOf(state: ClusterState, scopes: Scope[], operator: Opera
     scopes.flatMap((scope) =>
       state
         .list(scope)
-        .filter((object) => !isPassing(object, operator))
+        .filter((object) => !isTransient(object, operator))
         .map((object) => [describeRef({ ...scope, name: object.metadata.name }), valuesOf(object)] as const),
     ),
   );
