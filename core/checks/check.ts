@@ -80,11 +80,6 @@ export interface Check<Id extends string = string> {
   start(context: CheckContext): { observe(entry: Entry, real?: Entry): void; finish(): Conclusion };
 }
 
-/** When the state in an entry began, as far as blame goes: what we found was there before we came. */
-export function onsetOf(entry: { t: number; initial?: boolean }): number {
-  return entry.initial ? -Infinity : entry.t;
-}
-
 export function notCollected(what: string): Conclusion {
   return { verdict: 'not-applicable', message: `Not collected: ${what}.` };
 }

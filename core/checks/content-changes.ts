@@ -3,7 +3,6 @@ import { lastWriteOf } from '../kube/managed-fields.js';
 import { configMaps, describeObject, events, leases, pods, secrets } from '../kube/resources.js';
 import type { KubeObject } from '../kube/types.js';
 import { LEADER_ANNOTATION } from '../openshift/leader-record.js';
-import type { CheckContext } from './check.js';
 import { Fingerprint } from './fingerprint.js';
 
 /** One content that an object has had. */
@@ -52,7 +51,7 @@ export class ContentChanges {
   private readonly versions = new Map<string, ContentVersion[]>();
   private readonly deleted = new Set<string>();
 
-  constructor(private readonly timeOf: CheckContext['timeOf']) {}
+  constructor(private readonly timeOf: (timestamp: string | null | undefined) => number | undefined) {}
 
   /** Returns whether the entry shows a change of content, or the object made anew. */
   observe(entry: ObjectEntry): boolean {

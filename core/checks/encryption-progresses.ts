@@ -1,11 +1,11 @@
-import { isObject, type ObjectEntry } from '../history/entries.js';
+import { isObject, onsetOf, type ObjectEntry } from '../history/entries.js';
 import { count } from '../base/text.js';
 import { secrets } from '../kube/resources.js';
 import type { Secret } from '../kube/types.js';
 import { formatDuration } from '../base/durations.js';
 import { ENCRYPTION_CONFIG, revisionOfCopy } from '../openshift/names.js';
 import { logCommandOf, type Operator } from '../openshift/operators/operator.js';
-import { notCollected, onsetOf, type Check } from './check.js';
+import { notCollected, type Check } from './check.js';
 
 interface Chain {
   config?: { content: string; entry: ObjectEntry<Secret> } | undefined;

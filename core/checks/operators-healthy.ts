@@ -1,4 +1,4 @@
-import { isObject, type ObjectEntry, type Symptom } from '../history/entries.js';
+import { isObject, onsetOf, type ObjectEntry, type Symptom } from '../history/entries.js';
 import { count } from '../base/text.js';
 import type { Condition } from '../kube/types.js';
 import { formatDuration } from '../base/durations.js';
@@ -13,7 +13,7 @@ import {
 } from '../openshift/resources.js';
 import { KNOWN_OPERATORS } from '../openshift/operators/overrides.js';
 import { nodesOf } from '../openshift/revisions.js';
-import { notCollected, onsetOf, type Check, type Problem } from './check.js';
+import { notCollected, type Check, type Problem } from './check.js';
 import { ClusterConditions, isDefinite } from './cluster-conditions.js';
 import { Flapping } from './flapping.js';
 import { LoggedStatuses } from './logged-statuses.js';

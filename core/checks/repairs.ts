@@ -1,9 +1,10 @@
 import { announcedWrite, announcementIn } from '../history/announcements.js';
 import {
+  isObject,
+  onsetOf,
   type Drift,
   type DriftedField,
   type Entry,
-  isObject,
   type ObjectEntry,
   type WriteOutcome,
 } from '../history/entries.js';
@@ -13,7 +14,6 @@ import type { Condition } from '../kube/types.js';
 import { isBadCondition } from '../openshift/conditions.js';
 import { OperatorIndex } from '../openshift/operators/operator-index.js';
 import { clusterOperators, clusterVersions, type WithConditions } from '../openshift/resources.js';
-import { onsetOf } from './check.js';
 import { nameOf } from './content-changes.js';
 
 /** What has become of an object since our latest fault in it. */

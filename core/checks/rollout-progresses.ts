@@ -1,4 +1,4 @@
-import { isObject, type ObjectEntry } from '../history/entries.js';
+import { isObject, onsetOf, type ObjectEntry } from '../history/entries.js';
 import { count } from '../base/text.js';
 import { configMaps, deployments } from '../kube/resources.js';
 import type { Deployment } from '../kube/types.js';
@@ -7,7 +7,7 @@ import { REVISION_STATUS } from '../openshift/names.js';
 import type { Operator } from '../openshift/operators/operator.js';
 import { conditionOf, describeCondition, type OperatorConfig } from '../openshift/resources.js';
 import { latestRevision, nodesBehind, nodesOf } from '../openshift/revisions.js';
-import { notCollected, onsetOf, type Check } from './check.js';
+import { notCollected, type Check } from './check.js';
 import { StuckUpgrade } from './stuck-upgrade.js';
 import { UnreadyPods } from './unready-pods.js';
 

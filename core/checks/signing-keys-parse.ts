@@ -1,4 +1,4 @@
-import { isObject, type ObjectEntry } from '../history/entries.js';
+import { isObject, onsetOf, type ObjectEntry } from '../history/entries.js';
 import { count } from '../base/text.js';
 import { signingKeyState } from '../history/redact.js';
 import { configMaps } from '../kube/resources.js';
@@ -6,7 +6,7 @@ import type { ConfigMap } from '../kube/types.js';
 import { isSigningKeyMap } from '../openshift/names.js';
 import { kubeApiServer } from '../openshift/operators/overrides.js';
 import { revisionsInUse } from '../openshift/revisions.js';
-import { notCollected, onsetOf, type Check } from './check.js';
+import { notCollected, type Check } from './check.js';
 
 /** kube-apiserver loads each entry as a file, and one bad file stops it. Entries are never removed or repaired. */
 export const signingKeysParse: Check<'signing-keys-parse'> = {

@@ -1,5 +1,6 @@
+import { onsetOf } from '../history/entries.js';
 import { count } from '../base/text.js';
-import { notCollected, onsetOf, type Check } from './check.js';
+import { notCollected, type Check } from './check.js';
 import { tokenCopyIn } from './token-copy.js';
 
 /** A copy can be empty for 45 ms before it is refilled, so every version of every copy is inspected. */

@@ -1,8 +1,9 @@
+import { onsetOf } from '../history/entries.js';
 import { count } from '../base/text.js';
 import { TOKEN_TYPE } from '../openshift/names.js';
 import type { Operator } from '../openshift/operators/operator.js';
 import { revisionsInUse } from '../openshift/revisions.js';
-import { notCollected, onsetOf, type Check } from './check.js';
+import { notCollected, type Check } from './check.js';
 import { tokenCopyIn } from './token-copy.js';
 
 interface Copy {

@@ -232,3 +232,8 @@ export type Entry =
 export function isObject<T extends KubeObject>(entry: Entry, resource: Resource<T>): entry is ObjectEntry<T> {
   return (entry as Partial<ObjectEntry>).resource === resource.id;
 }
+
+/** When the state in an entry began, as far as blame goes: what we found was there before we came. */
+export function onsetOf(entry: { t: number; initial?: boolean }): number {
+  return entry.initial ? -Infinity : entry.t;
+}
