@@ -16,7 +16,7 @@ import { faultCasesOf, type SweepPlan } from '../sweep/plan.js';
 import { type SweepState, SweepWorker } from '../sweep/worker.js';
 import { ClusterLock } from './cluster-lock.js';
 import type { SweepOptions } from './sweep-admission.js';
-import { siteFrom, siteOn } from './sweep-site.js';
+import { environmentFrom, environmentOn } from './sweep-environment.js';
 import type { Target } from './target.js';
 import { Terminal } from './terminal.js';
 
@@ -113,22 +113,25 @@ export class SweepCoordinator {
     };
 
     if (!target.lab) {
-      const worker = new SweepWorker(siteOn({ target, lock }, settings), state);
+      const worker = new SweepWorker(environmentOn({ target, lock }, settings), state);
       await worker.takeBaseline();
       return worker.work();
     }
     const image = (this.image ??= await target.lab.snapshot());
-    const first = siteFrom(image, target, settings);
-    const sites = [first, ...Array.from({ length: workers - 1 }, () => siteFrom(image, target, settings))];
+    const first = environmentFrom(image, target, settings);
+    const environments = [
+      first,
+      ...Array.from({ length: workers - 1 }, () => environmentFrom(image, target, settings)),
+    ];
     const baseline = new SweepWorker(first, state).takeBaseline();
     const ended = await Promise.allSettled(
-      sites.map(async (site) => {
+      environments.map(async (environment) => {
         try {
-          await Promise.allSettled([baseline, site === first ? baseline : site.start()]);
+          await Promise.allSettled([baseline, environment === first ? baseline : environment.start()]);
           await baseline;
-          await new SweepWorker(site, state).work();
+          await new SweepWorker(environment, state).work();
         } finally {
-          await site.replace();
+          await environment.replace();
         }
       }),
     );

@@ -16,7 +16,7 @@ const MOST_SUSPECTS = 4;
 const MOST_STANDING = 20;
 
 /** A cluster or a lab, on which one scenario runs at a time. */
-export interface Site {
+export interface Environment {
   /** A case that is known to fail gets short deadlines. */
   run(generated: Generated, each?: AnyCase): Promise<RunOutcome>;
   /** Has a new copy take the place of the lab, for the next run. A cluster has no such thing. */
@@ -43,7 +43,7 @@ export interface SweepState {
 const hasFailed = ({ result }: RunOutcome) => result.verdict === 'failed';
 
 /** An object that is left wrong is its own case's doing. Anything else may be the late effect of an earlier case. */
-const isTrouble = (outcome: RunOutcome) =>
+const mayBeDelayedEffect = (outcome: RunOutcome) =>
   hasFailed(outcome) && !['heals-or-says-so', 'same-end-state'].includes(lawOf(outcome));
 
 const scenarioFor = (operator: Operator, each: AnyCase, conditions: Conditions) =>
@@ -51,13 +51,13 @@ const scenarioFor = (operator: Operator, each: AnyCase, conditions: Conditions) 
 
 const findingOf = ({ problem }: RunOutcome) => `${problem?.check} ${problem?.object ?? ''}`.trim();
 
-/** Runs cases on one site, one at a time, and blames none for what it has not done alone. */
+/** Runs cases on one environment, one at a time, and blames none for what it has not done alone. */
 export class SweepWorker {
   /** The cases that have run here since the operator last started afresh. */
   private tried: AnyCase[] = [];
 
   constructor(
-    private readonly site: Site,
+    private readonly environment: Environment,
     private readonly sweep: SweepState,
   ) {}
 
@@ -77,7 +77,7 @@ export class SweepWorker {
     const suspects = this.tried.slice(-MOST_SUSPECTS);
     const first = await this.runToVerdict(each);
     if (!hasFailed(first) || sweep.isKnown(each) || isLearning(each)) return;
-    if (!isTrouble(first)) return this.confirm(each, first, suspects.length === 0);
+    if (!mayBeDelayedEffect(first)) return this.confirm(each, first, suspects.length === 0);
     if (sweep.standing.includes(findingOf(first))) return this.try(each);
     if (suspects.length === 0 || hasFailed(await this.runCase(each, true))) return;
     if (await this.pin(suspects)) return;
@@ -87,9 +87,9 @@ export class SweepWorker {
 
   /** An earlier case may have left a value on its way back, so each cause has to show once on a new copy. */
   private async confirm(each: AnyCase, first: RunOutcome, wasFresh: boolean): Promise<void> {
-    const { site, sweep } = this;
+    const { environment, sweep } = this;
     const cause = causeOf(sweep.operator.name, first, each);
-    if (!site.replace || sweep.confirmed.has(cause)) return;
+    if (!environment.replace || sweep.confirmed.has(cause)) return;
     const again = wasFresh ? first : await this.runToVerdict(each);
     if (hasFailed(again)) return void sweep.confirmed.add(cause);
     again.result.warnings.push(
@@ -103,7 +103,7 @@ export class SweepWorker {
     const outcome = await this.runCase(each);
     if (
       outcome.result.verdict !== 'inconclusive' ||
-      !this.site.replace ||
+      !this.environment.replace ||
       outcome.error instanceof FaultNotReached ||
       isLearning(each)
     )
@@ -112,28 +112,28 @@ export class SweepWorker {
     return this.runCase(each);
   }
 
-  /** Runs a case, reports it, and leaves the site fit for the next. */
+  /** Runs a case, reports it, and leaves the environment fit for the next. */
   private async runCase(each: AnyCase, isThorough = false): Promise<RunOutcome> {
-    const { site, sweep } = this;
+    const { environment, sweep } = this;
     const generated = scenarioFor(sweep.operator, each, { standing: sweep.standing, isThorough });
-    const outcome = await site.run(generated, each);
+    const outcome = await environment.run(generated, each);
     sweep.report(each, generated, outcome);
     const { verdict, reason, cleanup, cleanupNotes } = outcome.result;
     if (outcome.wasRefused) throw new Stop('blocked', reason);
-    if (cleanup === 'failed' && !site.replace)
+    if (cleanup === 'failed' && !environment.replace)
       throw new Stop('blocked', `Nothing more is disturbed. ${cleanupNotes.at(-1)}`);
     const isFit = verdict === 'passed' ? !each.spoilsLab && cleanup !== 'failed' : !outcome.hasLanded;
-    if (!isFit && (await this.isUnspoiled(each, outcome))) this.tried.push(each);
-    else if (!isFit) await this.recover(isTrouble(outcome) && !sweep.isKnown(each), isThorough);
+    if (!isFit && (await this.canReuseLab(each, outcome))) this.tried.push(each);
+    else if (!isFit) await this.recover(mayBeDelayedEffect(outcome) && !sweep.isKnown(each), isThorough);
     else if (outcome.hasLanded) this.tried.push(each);
     return outcome;
   }
 
   /** Drift that has been undone leaves a lab as good as a new copy, which would cost as much CPU time as several cases. */
-  private async isUnspoiled(each: AnyCase, outcome: RunOutcome): Promise<boolean> {
-    const { site, sweep } = this;
+  private async canReuseLab(each: AnyCase, outcome: RunOutcome): Promise<boolean> {
+    const { environment, sweep } = this;
     const isDrift = hasFailed(outcome) && outcome.problem?.check === 'heals-or-says-so';
-    if (!site.replace || !isDrift || each.spoilsLab || outcome.result.cleanup === 'failed') return false;
+    if (!environment.replace || !isDrift || each.spoilsLab || outcome.result.cleanup === 'failed') return false;
     if (!sweep.isKnown(each) && !sweep.confirmed.has(causeOf(sweep.operator.name, outcome, each))) return false;
     const [, { result }] = await this.leaveAlone(false);
     return result.verdict === 'passed';
@@ -164,16 +164,16 @@ export class SweepWorker {
 
   /** No case starts on an operator that is still in trouble, or it would be blamed for that. */
   private async recover(mayBeStanding: boolean, isThorough: boolean): Promise<void> {
-    const { site } = this;
-    if (!site.replace) return this.settle(true, mayBeStanding && isThorough);
+    const { environment } = this;
+    if (!environment.replace) return this.settle(true, mayBeStanding && isThorough);
     this.tried = [];
-    await site.replace();
+    await environment.replace();
     // Some loops begin by themselves, as that of csr-signer does once the signer is five minutes old.
     if (mayBeStanding) await this.settle(false, isThorough);
   }
 
   private async settle(mayRestart: boolean, isThorough: boolean): Promise<void> {
-    const { site, sweep } = this;
+    const { environment, sweep } = this;
     const [generated, outcome] = await this.leaveAlone(isThorough);
     const { verdict, reason } = outcome.result;
     if (verdict === 'passed') return;
@@ -181,7 +181,7 @@ export class SweepWorker {
     if (mayRestart) {
       sweep.log(`Restarting the operator, which has not settled. ${firstLine(reason)}`);
       this.tried = [];
-      await site.run(restart(sweep.operator, `${generated.id}_restart`));
+      await environment.run(restart(sweep.operator, `${generated.id}_restart`));
     } else if (
       outcome.problem &&
       outcome.problem.check !== 'operators-healthy' &&
@@ -200,6 +200,6 @@ export class SweepWorker {
       standing,
       isThorough,
     });
-    return [generated, await this.site.run(generated)];
+    return [generated, await this.environment.run(generated)];
   }
 }

@@ -22,7 +22,7 @@ const caseOf = (id) => {
 async function verdictsWith(react, isLab) {
   let memory = {};
   const verdicts = {};
-  const site = {
+  const environment = {
     replace: isLab ? () => Promise.resolve(void (memory = {})) : undefined,
     run({ id, calls, options }, each) {
       if (id.endsWith('_restart')) memory = {};
@@ -51,7 +51,7 @@ async function verdictsWith(react, isLab) {
     log: () => undefined,
     report,
   };
-  const worker = new SweepWorker(site, state);
+  const worker = new SweepWorker(environment, state);
   await worker.takeBaseline();
   await worker.work();
   assert.equal(Object.keys(verdicts).filter((id) => id !== 'none').length, 6);

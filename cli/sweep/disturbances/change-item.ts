@@ -1,5 +1,5 @@
 import { pointerTo } from '../../../core/base/tree.js';
-import { STRANGERS } from './add-item.js';
+import { HARMLESS_RBAC_ITEMS } from './add-item.js';
 import { otherThan } from './change-field.js';
 import type { Disturbance } from './disturbance.js';
 import { fieldsOf } from './fields.js';
@@ -29,7 +29,9 @@ export const changeItem: Disturbance = (target) =>
     if (!Array.isArray(value)) return [];
     const first = `${pointer}/0`;
     // A changed rule or subject could grant something to someone.
-    const change = STRANGERS[label] ? { pointer: first, value: STRANGERS[label] } : changeIn(value[0], first);
+    const change = HARMLESS_RBAC_ITEMS[label]
+      ? { pointer: first, value: HARMLESS_RBAC_ITEMS[label] }
+      : changeIn(value[0], first);
     if (change?.value === undefined) return [];
     const patch = [{ op: 'replace', path: change.pointer, value: change.value }];
     return [{ name: `change-item:${label}[0]`, title: `Change ${label}[0] of`, patch, mustHeal: true }];

@@ -37,7 +37,7 @@ interface WriteSeries {
 }
 
 /** Reports, installer pods and revisions go with nearly every repair, in no fixed order. */
-function essenceOf(writes: OperatorWrite[], { revisions }: Operator): OperatorWrite[] {
+function significantWrites(writes: OperatorWrite[], { revisions }: Operator): OperatorWrite[] {
   const isRollout = ({ resource, name }: Ref) => revisions && (resource.kind === 'Pod' || /-\d+$/.test(name));
   return writes.filter(({ subresource, ref }) => subresource !== 'status' && !isRollout(ref));
 }
@@ -142,7 +142,7 @@ export class FaultQueue {
           shape: `${base?.patch ? 'patch' : name} ${kind}`,
           exact: `${base?.patch ? 'patch' : name} ${target.name}`,
         };
-      const writes = essenceOf(this.written.get(base) ?? [], this.plan.operator);
+      const writes = significantWrites(this.written.get(base) ?? [], this.plan.operator);
       if (writes.length === 0) return [];
       const how = base.patch ? 'patch' : name;
       const identities = writes.map(({ identity }) => identity);

@@ -16,7 +16,7 @@ import { type Generated, definitionOf } from '../sweep/calls.js';
 import type { Case } from '../sweep/cases.js';
 import { isFaultCase, type AnyCase } from '../sweep/operator-faults/fault-cases.js';
 import { scopesFor } from '../sweep/plan.js';
-import type { Site } from '../sweep/worker.js';
+import type { Environment } from '../sweep/worker.js';
 import { ClusterLock } from './cluster-lock.js';
 import type { SweepOptions } from './sweep-admission.js';
 import { aboutCluster, type Target, targetAt } from './target.js';
@@ -24,7 +24,7 @@ import { aboutCluster, type Target, targetAt } from './target.js';
 /** Copies start this many at a time. More would starve the labs that are at work. */
 const starting = pLimit(availableParallelism());
 
-export interface SiteSettings {
+export interface EnvironmentSettings {
   options: SweepOptions;
   operator: Operator;
   isKnown(each: AnyCase): boolean;
@@ -47,7 +47,7 @@ function hurried(deadlines: Deadlines): Deadlines {
 
 async function runOn(
   { target, lock }: HeldCluster,
-  settings: SiteSettings,
+  settings: EnvironmentSettings,
   generated: Generated,
   each: AnyCase | undefined,
   state: { isFirst: boolean; isDisposable: boolean },
@@ -97,7 +97,7 @@ async function runOn(
 }
 
 /** The cluster that the run has reached. */
-export function siteOn(held: HeldCluster, settings: SiteSettings): Site {
+export function environmentOn(held: HeldCluster, settings: EnvironmentSettings): Environment {
   let isFirst = true;
   return {
     async run(generated, each) {
@@ -110,11 +110,11 @@ export function siteOn(held: HeldCluster, settings: SiteSettings): Site {
 }
 
 /** A copy of a settled lab. Its successor starts when it is first needed. */
-export function siteFrom(
+export function environmentFrom(
   image: LabImage,
   origin: Target,
-  settings: SiteSettings,
-): Required<Site> & { start(): Promise<HeldCluster> } {
+  settings: EnvironmentSettings,
+): Required<Environment> & { start(): Promise<HeldCluster> } {
   let held: HeldCluster | undefined;
   async function open(): Promise<HeldCluster> {
     const { scrubber, signal } = origin;
