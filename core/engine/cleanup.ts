@@ -1,5 +1,6 @@
 import type { Undone } from '../faults/undo.js';
-import type { ScenarioResult } from '../report/results.js';
+import { describeRef } from '../kube/resources.js';
+import type { FaultResult, ScenarioResult } from '../report/results.js';
 
 /** The first of these that holds names the cleanup. */
 const CLEANUPS = [
@@ -11,4 +12,19 @@ const CLEANUPS = [
 export function summarizeCleanup(undone: Undone[]): Pick<ScenarioResult, 'cleanup' | 'cleanupNotes'> {
   const [, cleanup = 'clean'] = CLEANUPS.find(([outcome]) => undone.some((each) => each.outcome === outcome)) ?? [];
   return { cleanup, cleanupNotes: undone.filter(({ outcome }) => outcome !== 'reset').map(({ note }) => note) };
+}
+
+/**
+ * Undo cannot tell a setting of ours from damage, and calls both a reset. Where an operator has failed to put a field
+ * back, such as a label that we stripped, setting it back was a repair, and the note names what had stayed wrong.
+ */
+export function countingRepairs(undone: Undone[], faults: FaultResult[]): Undone[] {
+  const unrepaired = new Set(
+    faults.filter(({ kind, outcome }) => kind === 'damage' && outcome === 'failed').map(({ object }) => object),
+  );
+  return undone.map((each) => {
+    const { outcome, ref, paths = [], note } = each;
+    if (outcome !== 'reset' || !ref || paths.length === 0 || !unrepaired.has(describeRef(ref))) return each;
+    return { ...each, outcome: 'repaired', note: `${note}, since the operator had not restored ${paths.join(', ')}` };
+  });
 }

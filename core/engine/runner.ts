@@ -20,7 +20,7 @@ import type { Credentials } from '../kube/transport.js';
 import type { ScenarioResult } from '../report/results.js';
 import { TimelineBuilder } from '../report/timeline/builder.js';
 import { type Assignment, type Progress, recordingOf } from './assignment.js';
-import { summarizeCleanup } from './cleanup.js';
+import { countingRepairs, summarizeCleanup } from './cleanup.js';
 import { tagsOf, type Definition } from './definition.js';
 import { HiddenValues } from './hidden-values.js';
 import { resolveOperator } from './resolver.js';
@@ -192,6 +192,7 @@ export class Runner {
     this.client.close();
 
     const clean = (text: string) => plain(history.scrubber.scrub(text));
+    const faults = faultResults(judge.ledger, clean);
     const result: ScenarioResult = {
       id: definition.id,
       title: definition.title,
@@ -203,7 +204,7 @@ export class Runner {
       ),
       verdict,
       reason: clean(reason),
-      ...summarizeCleanup([...undone, ...summarized(this.disruptor.lasting), ...stillRolling]),
+      ...summarizeCleanup([...countingRepairs(undone, faults), ...summarized(this.disruptor.lasting), ...stillRolling]),
       // Checks that saw no disturbance have not passed anything.
       findings: ['blocked', 'not-applicable'].includes(outcome.verdict)
         ? []
@@ -215,7 +216,7 @@ export class Runner {
       warnings: [...warnings, ...rehearsalWarning(assignment), ...(writer.failure ? [writer.failure] : [])].map(clean),
       steps: steps.steps,
       recoveries: this.driver.waiter.recoveries,
-      faults: faultResults(judge.ledger, clean),
+      faults,
       recoveryMs: verdict === 'passed' ? recoveryMs : undefined,
       failure: details,
       evidence: [...driver.attached.evidence, ...evidence],

@@ -75,6 +75,9 @@ test('a changed value inside an item of a list has to be reconciled, and a defau
     ended.output,
   );
   assert.ok(ended.results.scenarios.some(({ object, verdict }) => object.endsWith('/kept') && verdict === 'passed'));
+  const [{ cleanup, cleanupNotes }] = ended.failed;
+  assert.equal(cleanup, 'repaired');
+  assert.match(cleanupNotes.join(), /overlooked.*had not restored spec\.ports/);
   const undone = await lab.client.get({ resource: services, namespace: numbat.namespace, name: 'overlooked' });
   assert.equal(undone.spec.ports[0].targetPort, 1);
 });
