@@ -108,9 +108,8 @@ export function limitOf({ limit, pausedMs }: Measure): string | undefined {
 
 /** "measured 7 rewrites; limit 2", or as much of that as is known. */
 export function measurementOf(item: Measure): string {
-  return [item.measured && `measured ${item.measured}`, item.limit && `limit ${limitOf(item)}`]
-    .filter(Boolean)
-    .join('; ');
+  if (!item.limit) return item.measured ?? '';
+  return [item.measured && `measured ${item.measured}`, `limit ${limitOf(item)}`].filter(Boolean).join('; ');
 }
 
 /** "Delete it (measured 2 s; limit 15 s)". */

@@ -123,6 +123,14 @@ async function assertSummary(frame, results) {
 async function assertAllure(page, file, results) {
   const tests = allureTests(readFileSync(file, 'utf8'));
   await page.goto(pathToFileURL(file).href);
+  if (results.scenarios.some(({ verdict }) => verdict === 'failed')) {
+    const first = await page.getByTestId('tree-leaf').first().textContent();
+    const listed = Object.values(tests).filter(({ name }) => first.includes(name));
+    assert.ok(
+      listed.some(({ status }) => status === 'failed'),
+      `Allure lists ${first} before a failure`,
+    );
+  }
   for (const { id, verdict, reason, cleanup, timeline } of results.scenarios) {
     const status = cleanup === 'failed' && verdict !== 'failed' ? 'broken' : ALLURE_STATUSES[verdict];
     assert.equal(tests[id]?.status, status, `Allure's status of ${id}`);
