@@ -31,7 +31,8 @@ import {
 import { HELD, nothing, type Proof, proofOfWait } from './evidence.js';
 import type { Failure } from './failure-details.js';
 import type { HiddenValues } from './hidden-values.js';
-import { relayTo, type Relay } from './relay.js';
+import { relayTo } from './relay-to.js';
+import type { Relay } from './relay.js';
 import { Resolver } from './resolver.js';
 import { specLineOf } from './spec-line.js';
 import { refuseUndeclared, refuseUnknownChecks } from './undeclared.js';

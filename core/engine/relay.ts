@@ -1,13 +1,8 @@
-import { unlessAborted } from '../base/pause.js';
 import type { Action } from '../faults/action.js';
 import type { ClientWrite } from '../faults/client-write.js';
-import type { Fault } from '../faults/fault.js';
 import type { PassedRequest } from '../faults/kinds/request.js';
 import type { Receipt } from '../faults/receipt.js';
 import type { Client } from '../kube/client.js';
-import type { Definition } from './definition.js';
-import type { Performer } from './performer.js';
-import { mayBeIrreversible } from './undeclared.js';
 
 /** What the gateway needs of a driver, to take the writes of a program such as `oc`. */
 export interface Relay {
@@ -22,24 +17,4 @@ export interface Relay {
   send(action: Action, clientWrite?: ClientWrite): Promise<Receipt | undefined>;
   /** Notes a request whose effect we can neither foresee nor undo. Resolves when it may be sent. */
   letPass(fault: PassedRequest): Promise<void>;
-}
-
-export function relayTo(
-  performer: Performer,
-  definition: Definition,
-  run: Pick<Relay, 'client' | 'stopped' | 'isDryRun'>,
-): Relay {
-  const perform = (fault: Fault, clientWrite?: ClientWrite) =>
-    unlessAborted(performer.relay(fault, clientWrite), run.stopped);
-  return {
-    ...run,
-    mayBeIrreversible: mayBeIrreversible(definition),
-    async prepare(action) {
-      if (!run.isDryRun) await performer.admit(action);
-    },
-    send: async (action, clientWrite) => (await perform(action, clientWrite)).receipt,
-    async letPass(fault) {
-      await perform(fault);
-    },
-  };
 }

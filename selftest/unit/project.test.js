@@ -103,3 +103,13 @@ test('the linter holds the import directions', async () => {
   const refused = [...stdout.matchAll(/^([^:\n]+):.*no-restricted-imports/gm)].map(([, file]) => file);
   assert.deepEqual(new Set(refused), new Set(Object.keys(imports).filter((file) => file.includes('/bad'))));
 });
+
+test('the linter refuses a circle of imports, even of types alone', async () => {
+  const cwd = scratch({
+    'a.ts': "import type { B } from './b.js';\nexport type A = B[];\n",
+    'b.ts': "import type { A } from './a.js';\nexport type B = { a: A };\n",
+    '.oxlintrc.json': read('.oxlintrc.json'),
+  });
+  const { stdout } = await launch(join(ROOT, 'node_modules/.bin/oxlint'), ['--format=unix'], { cwd }).done;
+  assert.match(stdout, /no-cycle/);
+});

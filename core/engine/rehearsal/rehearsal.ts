@@ -21,7 +21,8 @@ import {
 } from '../driver.js';
 import { HiddenValues } from '../hidden-values.js';
 import { Performer } from '../performer.js';
-import { relayTo, type Relay } from '../relay.js';
+import { relayTo } from '../relay-to.js';
+import type { Relay } from '../relay.js';
 import type { Resolver } from '../resolver.js';
 import { refuseUnknownChecks } from '../undeclared.js';
 import type { RehearsalDeadline } from './deadline.js';
