@@ -53,7 +53,7 @@ test('heals-or-says-so does not miss a condition that our undo has cleared', () 
   const undoSent = { t: 5 * MINUTE, write: { ...write(0, 'patch').write, purpose: 'undo' } };
   const afterUndo = (...entries) => judge([...said, ...entries, tick(6 * MINUTE)], { ...header, format: 2 });
   assert.equal(afterUndo(cleared)['heals-or-says-so'].verdict, 'failed');
-  assert.equal(afterUndo(undoSent, cleared)['heals-or-says-so'].verdict, 'not-applicable');
+  assert.equal(afterUndo(undoSent, cleared)['heals-or-says-so'].verdict, 'passed');
 });
 
 const rolledOut = [

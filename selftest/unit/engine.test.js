@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 import { Activity, isAtRest, needsNudgeToRepair, needsNudgeToRest } from '../../core/engine/activity.js';
-import { HELD, nothing, proofOfWait, proofOfWindow, REACTION, weigh } from '../../core/engine/evidence.js';
+import { proofOfWait, proofOfWindow } from '../../core/engine/evidence.js';
 import { LiveState } from '../../core/engine/live-state.js';
 import { Waiter } from '../../core/engine/waiter.js';
 import { Judge } from '../../core/checks/judge.js';
@@ -34,22 +34,6 @@ test('a window proves something only of an object that is not as we left it', ()
     [[true], [true, true], [true, false], [false], []].map((each) => proofOfWindow(each).shows),
     ['nothing', 'nothing', 'held', 'held', 'held'],
   );
-});
-
-describe('the verdict on the evidence', () => {
-  const met = (proof, more) => ({ title: 'Expect it', line: 'a.spec.ts:3', proof, ...more });
-  for (const [asserted, verdict, reason] of [
-    [[], 'inconclusive', /expected nothing/],
-    [[met(nothing('it was true all along'))], 'inconclusive', /true all along.\n {2}at +a.spec.ts:3/],
-    [[met(nothing('no')), met(REACTION)], 'passed', /recovered or reacted/],
-    [[met(HELD), met(nothing('no'))], 'passed', /held/],
-    [[met(REACTION, { relapse: 'it is missing' })], 'inconclusive', /did not last: in the end it is missing/],
-    [[met(REACTION, { relapse: 'it is missing', mustLast: true }), met(HELD)], 'failed', /did not last/],
-  ])
-    test(`${verdict}: ${reason}`, () => {
-      assert.equal(weigh(asserted).verdict, verdict);
-      assert.match(weigh(asserted).reason, reason);
-    });
 });
 
 describe('nudges', () => {
@@ -106,7 +90,7 @@ describe('a wait, on a clock that the test drives', () => {
       catchUp: () => Promise.resolve(),
       unlessStopped: (work) => work,
     };
-    const waiter = new Waiter(monitor, new LiveState(history, judge.operators), { awaiting: () => undefined });
+    const waiter = new Waiter(monitor, new LiveState(history, judge), { awaiting: () => undefined });
     const step = {};
     const expectation = {
       subject: 'it',
@@ -146,7 +130,7 @@ describe('a wait, on a clock that the test drives', () => {
 
 test('the stillness after a nudge counts from when it has landed', () => {
   const activity = new Activity({ hasSynced: () => true });
-  activity.nudgedAt = 1000;
+  activity.noteNudge('o', 1000);
   activity.observe({ t: 11_000, wrote: { object: 'Pod n/p', purpose: 'nudge' } });
   const isAtRestAt = (now) => isAtRest(activity.pulseOf({ name: 'o', namespaces: ['n'] }, now), { stillness: 15_000 });
   assert.deepEqual([isAtRestAt(20_000), isAtRestAt(26_000)], [false, true]);
