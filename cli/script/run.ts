@@ -150,7 +150,7 @@ class ScriptRun {
     });
     if (doubt) {
       // A command that failed forbids a pass, but the faults that did land may yet show a failure.
-      await closeAccounts(driver, { isScript: true }).catch((error: unknown) => {
+      await closeAccounts(driver).catch((error: unknown) => {
         if (!(error instanceof Stop && error.verdict === 'inconclusive')) throw error;
       });
       throw doubt;
@@ -171,7 +171,7 @@ class ScriptRun {
     const isUnanswered = () =>
       accounts.every((account) => account.fault.kind === 'stimulus' && account.standing().outcome === 'open');
     if (!isUnanswered()) return;
-    await closeAccounts(driver, { isScript: true });
+    await closeAccounts(driver);
     const firstWriteAt = Date.parse(header.startedAt) + (accounts[0]?.fault.sentAt ?? 0);
     const hints = isUnanswered() ? await suggestOperators(driver, firstWriteAt) : [];
     if (hints.length === 0) return;

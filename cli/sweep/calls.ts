@@ -66,7 +66,7 @@ export function definitionOf(generated: Generated): Definition {
     }
     for (const apiCall of calls) await make(apiCall);
   }
-  return { ...options, id, bugs: [], expected: 'heal', limit: 'scenario', perform };
+  return { ...options, id, bugs: [], expected: 'heal', limit: 'scenario', isSweepCase: true, perform };
 }
 
 function codeFor(apiCall: ApiCall): Code {

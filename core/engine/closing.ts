@@ -108,13 +108,14 @@ async function keepQuietPeriod(driver: LiveDriver): Promise<void> {
  * What follows the author's last step, whatever the source of the steps: each fault gets the rest of its time, and then
  * the operators have to stay quiet. Nothing here is an assertion of the author's, so nothing here resolves a stimulus.
  */
-export async function closeAccounts(driver: LiveDriver, { isScript }: { isScript: boolean }): Promise<void> {
+export async function closeAccounts(driver: LiveDriver): Promise<void> {
+  const { script, isSweepCase } = driver.definition;
+  const isScript = script !== undefined;
   const { history, judge } = driver.monitor;
   const { ledger } = judge;
   await driver.caughtUp();
   history.note({ stepsEnded: true });
-  // `toGoQuiet()` as the last step takes the place of the quiet period.
-  const isDone = driver.hasGoneQuiet && ledger.hasBeenQuiet;
+  const isDone = isSweepCase && driver.hasGoneQuiet && ledger.hasBeenQuiet;
   if (isDone && ledger.accounts.every((account) => account.standing().outcome !== 'pending')) return;
   let isFirst = true;
   // A symptom or a relapse may begin in the quiet period, and then another has to follow.

@@ -55,6 +55,8 @@ export interface Definition extends ScenarioOptions {
     /** Its rehearsal runs it, with its writes as the server's dry runs. */
     isExecuted?: boolean | undefined;
   };
+  /** It is one of a sweep's hundreds of cases, whose last step, `toGoQuiet()`, takes the place of the quiet period. */
+  isSweepCase?: boolean;
   /** The spec file that declares it, or its script. */
   file?: string;
   /** Its stack leads to the line that declares it. */

@@ -76,7 +76,7 @@ export class LiveDriver implements Driver {
   private readonly stateOverride = new AsyncLocalStorage<ScenarioState>();
 
   constructor(
-    private readonly definition: Definition,
+    readonly definition: Definition,
     private readonly assignment: Assignment,
     private readonly client: Client,
     readonly monitor: Monitor,
@@ -193,8 +193,10 @@ export class LiveDriver implements Driver {
     const line = this.calls.currentLine();
     const about = this.asserted.disturbedIn(wait);
     // The author's deadline for an object takes the place of the ledger's, where it is longer.
+    // The default deadline counts from the fault, or a wait that begins late would excuse a late repair.
+    const sinceWrite = wait.sinceWrite === true || wait.within === 'recreate';
     if (!wait.proves && this.hasFault && about.length > 0)
-      this.note({ awaits: { about, within: this.ms(wait.within), sinceWrite: wait.sinceWrite } });
+      this.note({ awaits: { about, within: this.ms(wait.within), sinceWrite } });
     await this.expectOwn(wait, wait.otherwise ? undefined : identityOf(wait));
     // A precondition says nothing of recovery.
     if (!wait.otherwise && this.isUnderWay()) this.asserted.addWait(wait, line);

@@ -26,6 +26,10 @@ export interface OwnWrite {
   deletedUid: string | undefined;
   /** The object before our first write. */
   original: KubeObject | undefined;
+  /** What the object has to be like again. It is `original`, unless our earlier writes only added labels or annotations. */
+  reference: KubeObject | undefined;
+  /** None of our writes so far has changed anything that an operator would have to take back. */
+  isHarmless?: boolean;
   patches: Patching[];
   /** The latest fault. */
   action: Action | undefined;
@@ -89,9 +93,12 @@ export class OwnWrites {
       return;
     }
     const original = earlier ? earlier.original : before;
+    // The operator may have had good reason to change the object since a harmless write.
+    const isFresh = !earlier || (earlier.isHarmless === true && before !== undefined);
+    const reference = isFresh ? before : earlier.reference;
     const after = action?.verb === 'create' ? (receipt.reply as KubeObject | undefined) : receipt.after;
     // To delete an object and create it with other values, as `oc replace --force` does, is to patch it.
-    const from = action?.verb === 'create' ? original && patched(original, { status: null }) : before;
+    const from = action?.verb === 'create' ? reference && patched(reference, { status: null }) : before;
     const to = action?.verb === 'create' ? after && patched(after, { status: null }) : after;
     const write = {
       sentAt: this.sent.get(object)?.sentAt ?? this.history.now(),
@@ -99,8 +106,9 @@ export class OwnWrites {
       resourceVersion,
       deletedUid: resourceVersion === undefined ? uid : earlier?.deletedUid,
       original,
+      reference,
       patches: worthKeeping([
-        ...(earlier?.patches ?? []),
+        ...(isFresh ? [] : earlier.patches),
         ...(action && from && to ? [{ before: from, after: to }] : []),
       ]),
       action: action ?? earlier?.action,
@@ -142,9 +150,11 @@ export class OwnWrites {
   private openAccount(action: Action, write: OwnWrite, after: KubeObject | undefined): void {
     const { history, ledger } = this;
     const { ref } = action;
-    const { original, sentAt } = write;
+    const { reference: original, sentAt } = write;
     const object = describeRef(ref);
     const drift = this.driftOf(object, after);
+    const isFirstChange = write.reference !== undefined && write.patches.length === 1;
+    write.isHarmless = isFirstChange && !drift.isMissing && drift.fields.length === 0;
     const isCordoned = (name: string) => this.writes.has(`Node ${name}`);
     const kind = kindOfFault(
       { action, original, after, drifted: drift.fields, driftedManaged: this.driftOf(object, after, []).fields },
@@ -217,7 +227,7 @@ export class OwnWrites {
     patches = this.writes.get(object)?.patches ?? [],
   ): Drift {
     const { history } = this;
-    const { original, action } = this.writes.get(object) ?? {};
+    const { reference: original, action } = this.writes.get(object) ?? {};
     // A leader's record is never the same twice.
     if (!original || !now || action?.ref.resource.id === leases.id) return { object, isMissing: !now, fields: [] };
     const time = history.startedAt + history.now();

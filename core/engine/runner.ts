@@ -315,7 +315,7 @@ export class Runner {
         'inconclusive',
         `The scenario let the ${uncleared.name} operator turn Degraded, and did not see it recover. End it with toClearDegraded() or toGoQuiet().`,
       );
-    if (driver.hasLanded) await closeAccounts(driver, { isScript: definition.script !== undefined });
+    if (driver.hasLanded) await closeAccounts(driver);
     if (own.length > 0) await driver.keep(own, 'now');
   }
 

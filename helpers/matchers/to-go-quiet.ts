@@ -13,8 +13,7 @@ export interface QuietOptions extends Within {
 
 /**
  * Waits until the operator has settled, is not Degraded, and writes nothing more however often it is nudged. It must
- * not have looped or panicked. As a scenario's last step, this takes the place of the quiet period, and is much shorter
- * where the operator is idle. The default deadline on a cluster is `settle`.
+ * not have looped or panicked. The default deadline on a cluster is `settle`.
  *
  * @example
  * await expect(cluster.operator('ingress')).toGoQuiet();

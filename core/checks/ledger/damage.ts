@@ -119,6 +119,16 @@ export class Damage implements Account {
     }
   }
 
+  /** An assertion has shown the object reacting to a later setting, so its new values are what the author expects. */
+  acceptNewValues(reactedAt: number): void {
+    const { accounts } = this.books;
+    const hasLaterSetting = accounts.some(({ fault }) => fault.kind === 'stimulus' && fault.sentAt > this.fault.sentAt);
+    const isAboutRelapse = this.relapsedAt !== undefined && reactedAt > (this.restoredAt ?? Infinity);
+    if (!isAboutRelapse || !hasLaterSetting || !this.hasOnlyThirdValues()) return;
+    this.relapse = this.relapsedAt = undefined;
+    this.close(reactedAt, false, []);
+  }
+
   observeNudge(t: number): void {
     if (!this.closed && this.restoredAt === undefined) this.nudgedAt ??= t;
   }
@@ -216,10 +226,11 @@ export class Damage implements Account {
 
   /** After another fault, a third value may be the new right one. Our own value or a lost one cannot be. */
   private blame(): 'failed' | 'open' {
-    const hasOthers = this.books.accounts.some(
-      ({ fault }) => fault.kind === 'stimulus' || (this.hasHealed && fault.object !== this.fault.object),
-    );
-    return this.fault.isOwed && !(hasOthers && !this.claim && this.hasOnlyThirdValues()) ? 'failed' : 'open';
+    const faults = this.books.accounts.map(({ fault }) => fault);
+    const hasOtherCause = this.hasHealed
+      ? faults.some(({ object }) => object !== this.fault.object)
+      : !this.claim && faults.some(({ kind }) => kind === 'stimulus');
+    return this.fault.isOwed && !(hasOtherCause && this.hasOnlyThirdValues()) ? 'failed' : 'open';
   }
 
   private hasOnlyThirdValues(): boolean {
@@ -230,14 +241,13 @@ export class Damage implements Account {
     return this.drift.isMissing || openFields(this.drift, this.earlier, this.fault.managers ?? []).some(isLost);
   }
 
-  /** A later setting may rightly change any value of the object, and the repair of other damage a hash in an annotation. */
+  /** A later fault may rightly change an annotation of the object, such as the hash of a new certificate. */
   private hasRelapsed(): boolean {
     if (this.healing === 'healed') return false;
     if (this.hasLosses()) return true;
-    const later = this.books.accounts.map(({ fault }) => fault).filter(({ sentAt }) => sentAt > this.fault.sentAt);
-    if (later.some(({ kind }) => kind === 'stimulus')) return false;
+    const hasLaterFault = this.books.accounts.some(({ fault }) => fault.sentAt > this.fault.sentAt);
     const changed = openFields(this.drift, this.earlier, this.fault.managers ?? []);
-    return later.length === 0 || changed.some(({ path }) => !path.includes('annotations.'));
+    return !hasLaterFault || changed.some(({ path }) => !path.includes('annotations.'));
   }
 
   /**

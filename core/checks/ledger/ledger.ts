@@ -136,7 +136,7 @@ export class Ledger implements Books {
     const { t } = entry;
     if ('heal' in entry) this.claimHealing(entry.heal, t);
     else if ('intended' in entry) this.declare(entry.intended.object, entry.intended.mustStay, t);
-    else if ('asserted' in entry) this.assertions.push({ ...entry.asserted, t });
+    else if ('asserted' in entry) this.observeAssertion({ ...entry.asserted, t });
     else if ('lapsed' in entry) Object.assign(this.assertions[entry.lapsed.assertion] ?? {}, { lapse: entry.lapsed });
     else if ('awaits' in entry) {
       const { about, within, sinceWrite = false } = entry.awaits;
@@ -149,6 +149,12 @@ export class Ledger implements Books {
     else if ('keep' in entry) this.hasBeenQuiet ||= this.isInQuietPhase;
     else if ('stepsEnded' in entry) this.stepsEndedAt = t;
     else if ('ended' in entry) this.ending = entry.ended;
+  }
+
+  private observeAssertion(assertion: MetAssertion): void {
+    const { proof, about = [], t } = assertion;
+    this.assertions.push(assertion);
+    if (proof.shows === 'reaction') for (const object of about) this.damageIn(object)?.acceptNewValues(proof.at ?? t);
   }
 
   private observeDrift(drift: Drift, t: number): void {
