@@ -59,9 +59,9 @@ scenario('blink', { title: 'a state that lasts an instant' }, async ({ cluster, 
 });`;
 
 const EXPECTED = {
-  custom: ['passed', /held under the disturbance .*counts-writes/],
+  custom: ['passed', /the cluster held .*counts-writes/],
   'refused-patch': ['inconclusive', /answered 422/],
-  'asserts-nothing': ['inconclusive', /expected nothing/],
+  'asserts-nothing': ['inconclusive', /nothing was seen to react/],
   'disturbs-nothing': ['inconclusive', /disturbed nothing/],
   misses: ['inconclusive', /shop\/absent does not exist/],
   throws: ['inconclusive', /own code threw: oops/],

@@ -192,11 +192,11 @@ const EXPECTED = {
   'copies-and-holds': ['inconclusive', /by the scenario's own write/],
   'polls-and-extends': ['inconclusive', /by the scenario's own write/],
   'only-polls': ['inconclusive', /true all along/],
-  'polls-a-quick-reaction': ['passed', /recovered or reacted/],
-  'holds-of-another': ['passed', /held under the disturbance/],
+  'polls-a-quick-reaction': ['passed', /recovered|reacted/],
+  'holds-of-another': ['passed', /the cluster held/],
   'keeps-with-no-operator': ['inconclusive', /no operator|could not be judged/],
   'heals-with-no-fault': ['inconclusive', /left no fault/],
-  'rolls-a-revision': ['passed', /recovered/],
+  'rolls-a-revision': ['passed', /reacted/],
 };
 
 let lab;
