@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { compare } from '../../core/report/compare/comparison.js';
 import { comparisonPage } from '../../core/report/compare/page.js';
