@@ -61,6 +61,46 @@ for (const [name, [before, after, reason]] of Object.entries(REASSERTIONS)) {
   });
 }
 
+const DELETION = { kind: 'damage', object: 'Secret a/b', verb: 'delete', shown: 'Secret a/b stayed away.', at: 1 };
+const withFaults = (make, ...faults) => make('a', { findings: [], steps: [], faults });
+const RESOLVED = { ...DELETION, outcome: 'resolved' };
+const NEVER_BACK = withFaults(failing, { ...DELETION, outcome: 'failed' });
+const pod = (name, outcome) => ({ ...DELETION, object: `Pod a/${name}`, outcome });
+const ACCOUNTS = {
+  'the same damage is resolved': [NEVER_BACK, withFaults(passing, RESOLVED), /passes after/],
+  'another object was damaged': [
+    NEVER_BACK,
+    withFaults(passing, { ...RESOLVED, object: 'Secret a/c' }),
+    /did not disturb Secret a\/b/,
+  ],
+  'the damage was taken back': [
+    NEVER_BACK,
+    withFaults(passing, { ...DELETION, outcome: 'set-up' }),
+    /In the run after/,
+  ],
+  'the deleted pod has another generated name': [
+    withFaults(failing, pod('web-5dd9575566-jp4jx', 'failed')),
+    withFaults(passing, pod('web-7c9f8b6d4f-x2x7q', 'resolved')),
+    /passes after/,
+  ],
+  'it failed ahead of its first fault': [
+    withFaults(failing),
+    withFaults(passing, RESOLVED),
+    /ahead of the scenario's first fault/,
+  ],
+};
+
+for (const [name, [before, after, reason]] of Object.entries(ACCOUNTS))
+  test(`with no step to go by, a failure passes after, and ${name}`, () =>
+    assert.match(compare(resultsOf([before]), resultsOf([after])).reason, reason));
+
+test('a failure that an older release stored is verified by a pass of the same spec', () => {
+  const [before, after] = ['before', 'after'].map((side) =>
+    JSON.parse(readFileSync(new URL(`../cases/compare-old/${side}/results.json`, import.meta.url), 'utf8')),
+  );
+  assert.equal(compare(before, after).verdict, 'passed');
+});
+
 test('a scenario that ran on neither side is counted as not run', () => {
   const neither = notRun('b', 'not-applicable');
   const page = comparisonPage(compare(resultsOf([FAILS, neither]), resultsOf([PASSES, neither])), []);
