@@ -164,7 +164,7 @@ export class Disruptor {
     if (outcome.receipt?.changed !== false) noteLasting();
     for (const entry of outcome.entries ?? []) await journal.record(entry);
     if (outcome.receipt) this.noteOutcome(outcome.receipt);
-    if (outcome.receipt && purpose === 'fault') this.disturbed.add(pathOf(outcome.receipt.ref));
+    if (fault.ref && purpose === 'fault') this.disturbed.add(pathOf(fault.ref));
     return outcome;
   }
 

@@ -47,6 +47,8 @@ export interface Remedies {
 /** How to undo what was done to one object. It is stored before the change, which may therefore never have happened. */
 export type Undo = {
   ref: Ref;
+  /** Tells the object from a successor of the same name. */
+  uid?: string | undefined;
   /** The API paths of the objects whose deletion takes this one along. */
   dependsOn?: string[] | undefined;
   /** Who managed its fields before we wrote to it. */
