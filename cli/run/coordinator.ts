@@ -206,7 +206,7 @@ export class Coordinator implements Owner {
     if (result.rounds) this.terminal.say(`  ${describeRate(result.rounds)}`);
     for (const warning of result.warnings) this.terminal.say(`  warning: ${warning}`);
     if (result.cleanup === 'failed') this.terminal.failedCleanup(result.cleanupNotes);
-    if (result.cleanup === 'partial') for (const note of result.cleanupNotes) this.terminal.say(`  stays: ${note}`);
+    for (const note of result.stays ?? []) this.terminal.say(`  stays: ${note}`);
     return result;
   }
 }

@@ -9,7 +9,11 @@ export function ofRounds(all: ScenarioResult[], last: ScenarioResult): ScenarioR
   const rounds = all.map(({ verdict, reason, durationMs, recording }) => ({ verdict, reason, durationMs, recording }));
   // Only the last round's cleanup can have failed, and that must not go unseen.
   const { cleanup, cleanupNotes } = last.cleanup === 'failed' ? last : shown;
-  return { ...shown, cleanup, cleanupNotes, rounds };
+  // What any round has left behind is still there.
+  const stays = [...new Set(all.flatMap((round) => round.stays ?? []))];
+  if (stays.length === 0) return { ...shown, cleanup, cleanupNotes, rounds };
+  const notes = [...new Set([...cleanupNotes, ...stays])];
+  return { ...shown, cleanup: cleanup === 'clean' ? 'partial' : cleanup, cleanupNotes: notes, stays, rounds };
 }
 
 /** "Of 10 rounds, 3 failed (30%), 7 passed (70%)." */

@@ -9,9 +9,11 @@ const CLEANUPS = [
   ['left', 'partial'],
 ] as const;
 
-export function summarizeCleanup(undone: Undone[]): Pick<ScenarioResult, 'cleanup' | 'cleanupNotes'> {
+export function summarizeCleanup(undone: Undone[]): Pick<ScenarioResult, 'cleanup' | 'cleanupNotes' | 'stays'> {
   const [, cleanup = 'clean'] = CLEANUPS.find(([outcome]) => undone.some((each) => each.outcome === outcome)) ?? [];
-  return { cleanup, cleanupNotes: undone.filter(({ outcome }) => outcome !== 'reset').map(({ note }) => note) };
+  const stays = undone.filter(({ outcome }) => outcome === 'left').map(({ note }) => note);
+  const cleanupNotes = undone.filter(({ outcome }) => outcome !== 'reset').map(({ note }) => note);
+  return { cleanup, cleanupNotes, ...(stays.length > 0 && { stays }) };
 }
 
 /**

@@ -163,6 +163,8 @@ const scenario = z.object({
   cleanup: z.enum(['clean', 'partial', 'repaired', 'failed']),
   /** What was restored or is left over. */
   cleanupNotes: texts,
+  /** Those of `cleanupNotes` that name something which stays changed. */
+  stays: texts.optional(),
   findings: z.array(finding),
   /** What was already wrong, or was wrong elsewhere. */
   warnings: texts,

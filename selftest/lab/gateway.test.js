@@ -158,7 +158,7 @@ oc scale deployment/web --replicas=0`,
     assert.deepEqual([refused.writes, existsSync(marker)], [[], false]);
 
     const { uid } = (await lab.client.get(configMap('deleted', SHOP))).metadata;
-    const planned = await dryRun(script);
+    const planned = await dryRun([...script, '--execute']);
     assertExit(planned, 0);
     assert.match(
       planned.stdout,

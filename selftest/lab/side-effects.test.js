@@ -321,6 +321,6 @@ scenario('freezes', { title: 'freezes', irreversible: 'It stays immutable.' }, (
     const { of, code } = await live(['wipes', 'freezes', '--irreversible', ...configWith({ spec, deadlines })]);
     assert.deepEqual([code, of.wipes.verdict, of.freezes.cleanup], [3, 'blocked', 'partial']);
     assert.match(of.wipes.reason, /example\.com\/keep/);
-    assert.match(of.freezes.cleanupNotes.join(), /ConfigMap state\/plain is irreversible/);
+    assert.match(of.freezes.stays.join(), /ConfigMap state\/plain is irreversible/);
   });
 });
