@@ -127,7 +127,7 @@ oc get --raw /metrics | grep -c '^apiserver_request_total' >/dev/null
       'Patch Deployment shop/web',
     ])
       assert.ok(titles.includes(step), `${step} is not in:\n${titles}`);
-    assert.match(forms.steps.find(({ title }) => title.includes('shop/deleted')).observed, /"deleted" deleted/);
+    assert.match(forms.steps.find(({ title }) => title.includes('oc delete cm deleted')).output, /"deleted" deleted/);
     assert.deepEqual(await state(), original);
     const service = await lab.client.get({ resource: resource('v1', 'Service'), namespace: SHOP, name: 'web' });
     assert.equal(service.status.conditions, undefined);
@@ -137,6 +137,8 @@ oc get --raw /metrics | grep -c '^apiserver_request_total' >/dev/null
     );
 
     await soon(podsAreUp);
+    // The saved spec blocks itself until the script's own assertions have been dealt with.
+    forms.spec = forms.spec.replace(/^ *cluster\.blockedIf\([^]*?\);\n/gm, '');
     const again = await live(savedSpecs(ended));
     assert.ok(titlesOf(again.of.forms).includes('Patch Deployment shop/web'), again.output);
     assert.deepEqual(await state(), original);
@@ -173,9 +175,7 @@ oc scale deployment/web --replicas=0`,
     const { headers } = await lab.connection.credentials(false);
     const env = isolated({ USERS_TOKEN: Object.values(headers)[0].replace('Bearer ', '') });
     const { 'refused.sh': script } = project({
-      'profile.env': `export KUBECONFIG=${lab.file}`,
       'refused.sh': `${BEGIN}set +e
-. "$(dirname "$0")/profile.env"
 oc exec deploy/web -- true
 oc port-forward deploy/web :80
 oc debug deploy/web -- true
@@ -190,7 +190,7 @@ echo "copies of the credential: $(grep -c "$USERS_TOKEN" "$KUBECONFIG")"`,
     assertExit(ended, 3);
     assert.match(
       ended.of.refused.reason,
-      /^A step of refused.sh was refused\. .*The exec of Pod .*has no undo.*--allow-exec/,
+      /^Line 5 of refused.sh was refused\. .*The exec of Pod .*has no undo.*--allow-exec/,
     );
     const output = outputOf(ended.of.refused);
     for (const expected of [
@@ -249,7 +249,7 @@ exit 1`,
       }),
     );
     assertExit(ended, 1);
-    assert.match(outputOf(ended.of.typed), /secret\/typed created/);
+    assert.ok(titlesOf(ended.of.typed).includes('Create Secret shop/typed'), ended.output);
     await known.assertAbsentFrom(ended);
     for (const [name, text] of outputsOf(ended)) assert.doesNotMatch(text, /Qm42vv|Hh77ab|Tt19cd|Zx81kq/, name);
     assert.match(ended.of.typed.spec, /word: process\.env\.HIDDEN_VALUE_1/);
@@ -286,16 +286,18 @@ sleep 600`,
       // As Notepad saves it.
       unknown: `\uFEFF${patch}\r\nno-such-program\r\ntrue\r\n`,
       ownerless: patch,
+      token: `oc create token default -n ${SHOP} | cut -c1-3`,
       endless: `# stop-after: 1s\nwhile true; do sleep 0.1; done`,
     };
     const ended = await live([...scripts(sources), '--keep-going']);
     const verdictOf = (id) => `${ended.of[id].verdict}: ${ended.of[id].reason}`;
-    assert.match(verdictOf('fails'), /^failed: fails.sh exited with code 7\.[^]*it <b>broke/);
-    assert.match(verdictOf('early'), /^inconclusive: .*before any write had landed[^]*"absent" not found/);
-    assert.match(verdictOf('unknown'), /^inconclusive: A command of unknown.sh was not found.*no-such-program/);
+    assert.match(verdictOf('fails'), /^failed: Line 3 of fails.sh .*exit code 7\.[^]*it <b>broke/);
+    assert.match(verdictOf('early'), /^inconclusive: [^]*"absent" not found/);
+    assert.match(verdictOf('unknown'), /^inconclusive: Line 2 of unknown.sh[^]*no-such-program/);
     assert.match(verdictOf('ownerless'), /^inconclusive: Nothing shows[^]*No operator is known to read/);
-    assert.match(verdictOf('endless'), /^inconclusive: The scenario disturbed nothing/);
-    assert.ok(titlesOf(ended.of.endless).includes('Run endless.sh, until it was stopped after 1s'));
+    assert.ok(ended.of.token.outputWithheld);
+    assert.doesNotMatch(outputOf(ended.of.token), /eyJ/);
+    assert.match(verdictOf('endless'), /^inconclusive: Line 2 .* cut off by stop-after/);
     assert.doesNotMatch(readFileSync(join(ended.out, 'recovery-summary.html'), 'utf8'), /<b>broke/);
   });
 
