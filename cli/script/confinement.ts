@@ -1,7 +1,9 @@
 import {
   accessSync,
+  closeSync,
   constants,
   mkdirSync,
+  openSync,
   readdirSync,
   readFileSync,
   rmSync,
@@ -22,10 +24,22 @@ export const BREACHES = {
     'needs a person at an editor. Write the change with oc patch, or take the steps in "ocp-recovery record", which saves an edit as a patch.',
 };
 
+/** These end by themselves, unless they watch. Any other client replaces its wrapper, so that a script can `kill` it. */
+const ENDING_VERBS =
+  'get logs events describe wait delete patch apply create replace scale label annotate set rollout'.split(' ');
+
 /** A command that only watches, such as `oc get -w`. */
 export interface Watcher {
   pid: number;
   line: number;
+}
+
+/** A client such as `oc` has ended. Bash would not tell of one within a pipe, a background job or `bash -c`. */
+export interface ClientExit {
+  status: number;
+  verb: string;
+  /** The script's line, and then those of the calls that led to it. */
+  lines: number[];
 }
 
 interface Kubeconfig {
@@ -35,13 +49,14 @@ interface Kubeconfig {
   users: { name: string; user: { token: string } }[];
 }
 
-/** `oc project` rewrites a kubeconfig too, but leaves these alone. Undefined if the text is no kubeconfig. */
+/** `oc project` rewrites a kubeconfig too, but leaves these alone. Undefined if either is missing, as while oc is writing. */
 function serverAndToken(text: string): string | undefined {
   try {
     const { contexts, clusters, users, 'current-context': current } = load(text) as Kubeconfig;
     const context = contexts.find(({ name }) => name === current)?.context;
     const server = clusters.find(({ name }) => name === context?.cluster)?.cluster.server;
-    return `${server} ${users.find(({ name }) => name === context?.user)?.user.token}`;
+    const token = users.find(({ name }) => name === context?.user)?.user.token;
+    return server && token && `${server} ${token}`;
   } catch {
     return undefined;
   }
@@ -79,6 +94,7 @@ export class Confinement {
   private readonly original: string;
   private readonly folderWatch: FSWatcher;
   private readonly announced = new Set<number>();
+  private readonly exitLog: number;
 
   /** With `hasPerson`, editors and watches are left as they are. */
   constructor(
@@ -98,6 +114,7 @@ export class Confinement {
 }
 `;
     writeFileSync(join(folder, 'bash-env'), `${guard}trap '{ __ocp_guard "$_"; } 2>/dev/null' DEBUG\n`);
+    this.exitLog = openSync(join(folder, 'exits'), 'a+');
     this.wrapperFolder = join(folder, 'bin');
     mkdirSync(this.wrapperFolder);
     for (const [name, text] of Object.entries(this.wrappers(hasPerson)))
@@ -152,7 +169,17 @@ export class Confinement {
     }
   }
 
+  /** The clients that have ended since the last call. */
+  takeExits(): ClientExit[] {
+    const entries = readFileSync(this.exitLog, 'utf8').split('\n').filter(Boolean);
+    return entries.map((entry) => {
+      const [status, verb = '', ...lines] = entry.trim().split(' ');
+      return { status: Number(status), verb, lines: lines.map(Number) };
+    });
+  }
+
   close(): void {
+    closeSync(this.exitLog);
     this.folderWatch.close();
   }
 
@@ -165,7 +192,7 @@ export class Confinement {
     const ours = shellWord(this.kubeconfig);
     const asWatcher = (
       command: string,
-    ) => `note=${shellWord(join(this.gateway.folder, 'watcher'))}.$$.\${OCP_RECOVERY_LINE:-0}
+    ) => `note=${shellWord(join(this.gateway.folder, 'watcher'))}.$$.0\${OCP_RECOVERY_LINES%% *}
 trap 'rm -f "$note"' EXIT
 trap 'kill $! 2>/dev/null; exit 0' USR1 TERM INT
 ${command} &
@@ -180,12 +207,19 @@ for word; do
     *:--|:*:rsh) break ;;
     *:--kubeconfig:${ours}|*:--kubeconfig=${ours}) ;;
     *:--kubeconfig:*|*:--kubeconfig=*|*:--server|*:--server=*|*:-s|*:--kube-apiserver*) ${refuse} ;;
-    :*:get|:*:logs|:*:events) verb=$word ;;
-    logs:*:-f|logs:*:--follow|logs:*:--follow=true|?*:*:-w|?*:*:-Aw|?*:*:--watch|?*:*:--watch=true|?*:*:--watch-only) watches=\${verb:+yes} ;;
+    ${ENDING_VERBS.map((verb) => `:*:${verb}`).join('|')}) verb=$word ;;
+    logs:*:-f|logs:*:--follow|logs:*:--follow=true) watches=yes ;;
+    [ge]*:*:-w|[ge]*:*:-Aw|[ge]*:*:--watch|[ge]*:*:--watch=true|[ge]*:*:--watch-only) watches=yes ;;
   esac
   last=$word
 done
-${hasPerson ? '' : '[ -n "$watches" ] || '}exec ${shellWord(path)} "$@"
+${hasPerson ? '' : '[ -n "$verb" ] || '}exec ${shellWord(path)} "$@"
+if [ -z "$watches" ]; then
+  ${shellWord(path)} "$@"
+  status=$?
+  echo "$status $verb $OCP_RECOVERY_LINES" >>${shellWord(join(this.gateway.folder, 'exits'))}
+  exit $status
+fi
 ${asWatcher(`${shellWord(path)} "$@"`)}`;
     const [oc, kubectl] = [findProgram('oc'), findProgram('kubectl')];
     const clients = { oc: client(oc), kubectl: client(kubectl), helm: client(findProgram('helm')) };

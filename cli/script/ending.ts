@@ -91,6 +91,8 @@ export function objectionTo(ending: ScriptEnding): Objection | undefined {
   // Its assertions alone must not pass it, if it was meant to disturb something.
   if (writeLines.length === 0 && ending.statements.some(({ skeleton }) => commandsIn(skeleton).some(isPlainWrite)))
     return inconclusive(undefined, 'has commands that write, but none of them changed anything, so it proves nothing.');
+  const job = wasCutOff ? undefined : trace.unfinishedJob();
+  if (job) return inconclusive(job, 'was still running in the background when the script ended. Add "wait" after it.');
   const skipped = firstSkipped(ending);
   return skipped && inconclusive(current, `ended the script, so line ${skipped.line} never ran.`);
 }

@@ -50,7 +50,7 @@ __ocp_report() {
   for ((i = 1; i < @{#BASH_SOURCE[@]}; i++)); do
     [ "@{BASH_SOURCE[i]}" != "$__ocp_script" ] || lines="$lines@{BASH_LINENO[i - 1]} "
   done
-  export OCP_RECOVERY_LINE=@{lines%% *}
+  export OCP_RECOVERY_LINES=$lines
   printf '${mark}%s\x1f%s\x1f%s\x1f%s\x1f%s\x1f%s\x1f%s\x1f%s\0' \
     "$1" "$BASH_SUBSHELL" "$2" "$3" "$-" "@{!:-}" "$lines" "@{text//$newline/$escaped}" >&218
   IFS= read -r -n 1 -u 219 answer || :

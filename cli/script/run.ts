@@ -21,7 +21,7 @@ import { PublishedText } from './published.js';
 import { suggestOperators } from './reacting.js';
 import { RunningScript } from './running-script.js';
 import { syntaxErrorIn, type Script } from './shell.js';
-import { statementsIn, type Statement } from './statements.js';
+import { statementsIn, withDefinitions, type Statement } from './statements.js';
 import { Trace, type Turn } from './trace.js';
 import { Transcript } from './transcript.js';
 
@@ -265,7 +265,7 @@ class ScriptRun {
     // The engine has noted these itself.
     if (/^\s*(heals|stays)\s/.test(statement.skeleton)) return;
     const reads = proofs.readsOf(serial, !/\b(oc|kubectl|curl) /.test(statement.text));
-    const proof = await proofs.of(statement.text, reads, wasFalse);
+    const proof = await proofs.of(withDefinitions(this.statements, statement), reads, wasFalse);
     if (proof.shows === 'nothing' && reads.length === 0 && !driver.hasFault) return;
     const about = reads.flatMap(({ scope, objects }) =>
       [...objects].map(([name, { kind = '' }]) =>

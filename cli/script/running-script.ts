@@ -64,6 +64,7 @@ export class RunningScript {
     this.exited = this.shell.exited.finally(() => {
       this.ended.abort();
       this.confinement.check();
+      this.noteExits();
       this.confinement.close();
     });
   }
@@ -96,12 +97,17 @@ export class RunningScript {
     this.confinement.check();
     if (this.isStopped) return;
     await trace.observe(report);
+    this.noteExits();
     if (report.kind === 'ask') return void this.answer(report.text);
     if (report.kind !== 'command' || trace.ending) return;
     const refusal = whyRefused(report.text, trace.statementAt(report.lines[0]));
     if (refusal) this.stop({ turn: trace.current, refusal });
     if (/^(wait|fg)\b/.test(report.text))
       for (const watcher of this.confinement.watchers()) void this.endWhenAccounted(watcher, true);
+  }
+
+  private noteExits(): void {
+    for (const exit of this.confinement.takeExits()) if (!this.isStopped) this.parts.trace.observeExit(exit);
   }
 
   private async answer(text: string): Promise<void> {

@@ -86,3 +86,16 @@ export function endOfBlock(statements: Statement[], opener: Statement): number {
   }
   return Infinity;
 }
+
+/** A statement's text, followed by that of the functions that it calls and of the assignments to the variables that it reads. */
+export function withDefinitions(statements: Statement[], statement: Statement): string {
+  const words = new Set(statement.text.match(/[\w-]+/g));
+  const definitions = statements.flatMap((other) => {
+    const [, assigned, defined, declared] =
+      /^\s*(?:(?:local |export )?(\w+)=|([\w-]+) *\(\)|function +([\w-]+))/.exec(other.text) ?? [];
+    if (other === statement || !words.has(assigned ?? defined ?? declared ?? '')) return [];
+    const end = assigned ? other.lastLine : endOfBlock(statements, other);
+    return statements.filter(({ line }) => line >= other.line && line <= end);
+  });
+  return [statement, ...definitions].map(({ text }) => text).join('\n');
+}

@@ -4,16 +4,19 @@ import {
   commandsIn,
   isAssertion,
   isClient,
+  isPlainWrite,
   isSearch,
   mayWrite,
   opensShell,
   parseCommand,
   type Command,
 } from './commands.js';
+import type { ClientExit } from './confinement.js';
 import type { Report } from './prelude.js';
 import { endOfBlock, type Statement } from './statements.js';
 
-const SIGPIPE = 141;
+/** A higher exit status means that a signal ended the program, as when `head` has read enough. */
+const KILLED = 128;
 const TIMED_OUT = 124;
 /** These come between an assertion and the `exit 1` that answers it. */
 const TELLING = ['echo', 'printf', 'exit', ':'];
@@ -68,6 +71,16 @@ const isNegated = ({ skeleton }: Statement) => /^\s*!\s/.test(skeleton) && !/&&|
 /** Nothing in it looks at an exit status, as `||` or `if` would. */
 const handlesNothing = ({ skeleton }: Statement) => !/\|\||;|&\s*$|^\s*(if|elif|while|until)\s/.test(skeleton);
 
+/** Whether the author has provided for a client in it to fail. */
+function expectsFailure({ text, skeleton }: Statement, client: Command): boolean {
+  const isCondition =
+    /\|\||\b(if|elif|while|until|eventually|consistently)\s/.test(text) || /^\s*!\s[^|]*$/.test(skeleton);
+  // `oc get pod x && echo found` and `oc get pod x 2>&1 | grep -q NotFound` ask whether it exists.
+  const isProbe =
+    /&&|2> *\/dev\/null|&> *\/dev\/null|2>&1 *\| *[ef]?grep/.test(text) && !mayWrite(client) && !isAssertion(client);
+  return isCondition || isProbe;
+}
+
 /** Whether its exit status is lost in a pipe, as that of the grep in `grep x | wc -l`. */
 function isPiped({ turn, command }: Started): boolean {
   const stages = turn.statement.skeleton.replace(/\d?>&\d/g, '').split(/(\|\||&&|[|;])/);
@@ -88,6 +101,9 @@ export class Trace {
   hasJobs = false;
   /** The latest command of the script's own shell, and of each subshell. */
   private readonly latest: (Started | undefined)[] = [];
+  /** The latest turn of each line, and the statements in which a client has ended. */
+  private readonly turns = new Map<Statement, Turn>();
+  private readonly exitedIn = new Set<Statement>();
   private readonly steps = new Map<string, Step>();
   private readonly wasFalse = new Set<Step>();
   private serial = 0;
@@ -109,6 +125,38 @@ export class Trace {
     else if (report.kind === 'error') this.observeError(report);
     else if (report.kind === 'retry' && current) this.wasFalse.add(current.step);
     else if (report.kind === 'missing' && current) this.missing ??= { turn: current, program: report.text };
+  }
+
+  /** Finds the failures that bash passes over, as that of the client in `oc delete … | tee log`. */
+  observeExit({ status, verb, lines }: ClientExit): void {
+    const path = lines.flatMap((line) => this.statementAt(line) ?? []);
+    for (const statement of path) this.exitedIn.add(statement);
+    const turn = path.map((statement) => this.turns.get(statement)).find(Boolean);
+    // Another script that this one calls may have handled the failure, in lines that we do not see.
+    const isInView = /\b(oc|kubectl|k|helm) /.test(path[0]?.text ?? '');
+    if (
+      status === 0 ||
+      status > KILLED ||
+      !turn ||
+      !isInView ||
+      this.ending === 'exit' ||
+      /^\s*trap\s/.test(turn.statement.skeleton)
+    )
+      return;
+    const client = { program: 'oc', args: [verb], operands: [verb] };
+    if (!path.some((statement) => expectsFailure(statement, client))) this.fail(turn, client, status);
+  }
+
+  /** A write or an assertion that was sent to the background, and had not ended when the script did. */
+  unfinishedJob(): Turn | undefined {
+    return [...this.turns.values()].find(({ statement }) => {
+      const commands = commandsIn(statement.skeleton);
+      const isJob = /^\s*(oc|kubectl)\s.*[^&]&\s*$/.test(statement.skeleton);
+      const isNeeded = commands.some(
+        (command) => isPlainWrite(command) || (isClient(command) && command.operands[0] === 'wait'),
+      );
+      return isJob && isNeeded && !this.exitedIn.has(statement);
+    });
   }
 
   /** Ends the last step. Without an exit code, it was stopped. */
@@ -154,7 +202,8 @@ export class Trace {
     const { turn, command } = started;
     if (!(isAssertion(command) || isSearch(command)) || isPiped(started) || isNegated(turn.statement)) return;
     if (pipeStatus.at(-1) !== 0) this.wasFalse.add(turn.step);
-    else if (!isWaitLoop(turn.statement)) await this.listener.onHeld(turn, this.wasFalse.delete(turn.step));
+    else if (!isWaitLoop(turn.statement) && !this.isGuard(turn.statement))
+      await this.listener.onHeld(turn, this.wasFalse.delete(turn.step));
   }
 
   private async moveTo(statement: Statement | undefined, report: Report): Promise<void> {
@@ -176,31 +225,27 @@ export class Trace {
     const step = this.steps.get(key) ?? listener.begin(statement);
     this.steps.set(key, step);
     this.current = { statement, step, lines: report.lines, serial: ++this.serial };
+    this.turns.set(statement, this.current);
     listener.onTurn(this.current);
   }
 
-  /** Finds what bash does not count as an error: a negation, a wait that ended, a client before `|` or `&&`. */
-  private async judgeStatement(turn: Turn, { status, pipeStatus, lines }: Report): Promise<void> {
+  /** Finds what bash does not count as an error: a negation, a wait that ended, a client before `&&`. */
+  private async judgeStatement(turn: Turn, { status, lines }: Report): Promise<void> {
     const { statement, step } = turn;
     const last = this.latest[0]?.command;
-    if (isWaitLoop(statement)) {
-      const isOver =
-        lines[0] === undefined || lines[0] < statement.line || lines[0] > endOfBlock(this.statements, statement);
-      const asksCluster = /\b(oc|kubectl|curl) /.test(statement.text.split(/;\s*do\b/)[0] ?? '');
-      if (isOver && asksCluster && last?.program !== 'break') await this.listener.onHeld(turn, false);
-    }
+    const isOver = () =>
+      lines[0] === undefined || lines[0] < statement.line || lines[0] > endOfBlock(this.statements, statement);
+    const asksCluster = /\b(oc|kubectl|curl) /.test(statement.text.split(/;\s*do\b/)[0] ?? '');
+    const isWait = isWaitLoop(statement) && asksCluster && last?.program !== 'break';
+    if ((isWait || this.isGuard(statement)) && isOver()) await this.listener.onHeld(turn, false);
     // A function may have been called by a condition, which handles its failures.
     if (!handlesNothing(statement) || turn.lines.length > 1 || step.outcome === 'failed' || !last) return;
-    const [first] = commandsIn(statement.skeleton);
     const hasList = statement.skeleton.includes('&&');
-    const firstStatus = pipeStatus.length > 1 && !hasList ? (pipeStatus[0] ?? 0) : 0;
     const isProbe = !(
       mayWrite(last) ||
       (isAssertion(last) && (isClient(last) || /^(eventually|consistently)$/.test(last.program)))
     );
-    if (first && (isClient(first) || isAssertion(first)) && ![0, SIGPIPE, TIMED_OUT].includes(firstStatus))
-      this.fail(turn, first, firstStatus);
-    else if (isNegated(statement) && status === 0) await this.listener.onHeld(turn, false);
+    if (isNegated(statement) && status === 0) await this.listener.onHeld(turn, false);
     else if (isNegated(statement)) this.fail(turn, { program: 'test', args: [], operands: [] }, status);
     else if (hasList && status !== 0 && !isProbe) this.fail(turn, last, status);
   }
@@ -217,13 +262,30 @@ export class Trace {
     const isHarmless =
       /^(let |\(\(.*(\+\+|--|[^=!<>]=[^=]))/.test(text) ||
       command.program === 'kill' ||
-      (command.program === 'wait' && report.status > 128) ||
+      (command.program === 'wait' && report.status > KILLED) ||
       (report.status === TIMED_OUT && /^timeout .*\s(-w|--watch|-f|--follow|watch)\b/.test(firstLine(text)));
     if (!isHarmless || this.ending) this.fail(turn, command, report.status);
   }
 
+  /** Whether the script goes on to look at the exit status, and not just to print it. */
+  private isStatusRead(statement: Statement): boolean {
+    const next = this.statements[this.statements.indexOf(statement) + 1];
+    return [statement, next].some((each) =>
+      /(=|\[ +|test +|\(\( *|case +)"?\$(\?|\{PIPESTATUS)/.test(each?.text ?? ''),
+    );
+  }
+
+  /** `if [ "$mode" != tcp ]; then exit 1; fi` is an assertion, which holds when the script gets past it. */
+  private isGuard(statement: Statement): boolean {
+    if (!/^\s*if\s|&&/.test(statement.skeleton)) return false;
+    const end = endOfBlock(this.statements, statement);
+    const block = this.statements.filter(({ line }) => line >= statement.line && line <= end);
+    const code = block.map(({ skeleton }) => skeleton).join(';');
+    return /\bexit [1-9]/.test(code) && !/\belse\b|\|\|/.test(code);
+  }
+
   private fail(turn: Turn, command: Command, status: number): void {
-    if (turn.step.outcome === 'failed') return;
+    if (turn.step.outcome === 'failed' || (this.ending !== 'errexit' && this.isStatusRead(turn.statement))) return;
     Object.assign(turn.step, { outcome: 'failed', exitCode: status });
     this.failures.push({ turn, status, isAssertion: isAssertion(command), mayWrite: mayWrite(command) });
     this.listener.onFinish(turn.step);

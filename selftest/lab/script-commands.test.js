@@ -18,6 +18,7 @@ const caseText = (name) => readFileSync(casePath(name), 'utf8');
 const DEADLINES = { preflightQuiet: '0s', stillness: '500ms', relapse: '500ms', quiet: '1s', heal: '5s', resync: '5s' };
 const SHOP = '-n openshift-shop';
 const SET_MODE = `oc patch configmap settings ${SHOP} -p '{"data":{"mode":"tcp"}}'`;
+const DELETE = `oc delete configmap owned ${SHOP}`;
 const MODE = `oc get configmap rendered ${SHOP} -o jsonpath={.data.mode}`;
 
 /** Each has its steps, and the right verdicts on the fixed and the unfixed operator. */
@@ -47,6 +48,17 @@ const CASES = {
   'names-nobody': {
     steps: `oc patch configmap wish -n openshift-config -p '{"data":{"colour":"red"}}'`,
     fixed: ['inconclusive'],
+  },
+  piped: { steps: `${DELETE}\noc delete configmap onwed ${SHOP} | tee /dev/null`, unfixed: ['inconclusive'] },
+  handles: {
+    steps: `oc project openshift-shop
+oc get configmap absent
+[ $? = 1 ]
+oc get configmap absent 2>&1 | grep -q NotFound
+oc patch configmap wish -n openshift-config -p '{"data":{"colour":"red"}}'
+is_red() { [ "$(oc get configmap granted -o jsonpath='{.data.colour}')" = red ]; }
+eventually is_red`,
+    fixed: ['passed'],
   },
   edits: { steps: `oc edit configmap owned ${SHOP}`, unfixed: ['inconclusive'] },
   skips: { steps: 'skip only for AWS\nexit 1', fixed: ['not-applicable'] },
