@@ -93,6 +93,6 @@ export function namesKubeconfig(text: string): boolean {
   const command = parseCommand(text);
   const ownArgs = command.args.join(' ').split(/(^| )-- /)[0] ?? '';
   const isOurs = /(KUBECONFIG=|--kubeconfig[= ])"?\$\{?KUBECONFIG\b/.test(text);
-  const isFlagged = (isClient(command) || command.program === 'helm') && /(^| )--kubeconfig\b/.test(ownArgs);
+  const isFlagged = !/^(echo|printf|ssh|[ef]?grep)$/.test(command.program) && /(^| )--kubeconfig\b/.test(ownArgs);
   return !isOurs && ((isFlagged && command.operands[0] !== 'rsh') || /^(env )?(\w+=\S* )*KUBECONFIG=/.test(text));
 }

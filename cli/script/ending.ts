@@ -59,8 +59,14 @@ export function objectionTo(ending: ScriptEnding): Objection | undefined {
   const { trace, exitCode, wasCutOff, writeLines } = ending;
   const { failures, missing, current, lastCheck } = trace;
   const inconclusive = (turn: Turn | undefined, what: string) => ({ verdict: 'inconclusive', turn, what }) as const;
-  if (missing)
-    return inconclusive(missing.turn, `needs the program ${quote(missing.program, 40)}, which was not found.`);
+  if (missing) {
+    // A name that came from a variable may be a Secret's value.
+    const isTyped = ending.statements.some(({ text }) => text.includes(missing.program));
+    return inconclusive(
+      missing.turn,
+      `needs a program that was not found${isTyped ? `: ${quote(missing.program, 40)}` : ''}.`,
+    );
+  }
 
   // Before the first write, only what was asked of the cluster can be the cluster's failure.
   const isAboutCluster = (turn: Turn | undefined) =>

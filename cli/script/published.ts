@@ -1,5 +1,5 @@
 // A script's text as reports show it: as typed, but for the values of assignments and what goes into a Secret or ConfigMap.
-import type { HiddenValues } from '../../core/engine/hidden-values.js';
+import { isHarmless, type HiddenValues } from '../../core/engine/hidden-values.js';
 import { HIDDEN, isPlainSetting, mayNameCredential } from '../../core/history/secret-patterns.js';
 import type { Statement } from './statements.js';
 
@@ -75,7 +75,8 @@ export class PublishedText {
       const [from, to] = [index + whole.length - masked.length, index + whole.length];
       const value = text.slice(from, to);
       if (READ_FROM_CLUSTER.test(value)) continue;
-      if (mayNameCredential(name) && !/[$`]/.test(value)) this.hidden.remember(unquoted(value), true);
+      if (!/[$`]/.test(value) && !isHarmless(unquoted(value), [], name))
+        this.hidden.remember(unquoted(value), mayNameCredential(name));
       shown = shown.slice(0, from) + HIDDEN + shown.slice(to);
     }
     return shown;
@@ -85,8 +86,8 @@ export class PublishedText {
     const isSecret = ONLY_SECRETS.test(text);
     const shown = (key: string, typed: string) => {
       const value = unquoted(typed.trim());
-      const isHarmless = /^(null|\$\{?\w+\}?)?$/.test(value) || (!isSecret && isPlainSetting(key, value));
-      if (isHarmless || value === HIDDEN) return typed;
+      const isShown = /^(null|\$\{?\w+\}?)?$/.test(value) || (!isSecret && isPlainSetting(key, value));
+      if (isShown || value === HIDDEN) return typed;
       this.hidden.remember(value, isSecret);
       return typed.replace(value, HIDDEN);
     };

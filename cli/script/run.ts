@@ -211,6 +211,7 @@ class ScriptRun {
       onSecretData: () => {
         const isHarmless = !trace.ending && !trace.hasJobs && PLAIN_DELETION.test(trace.current?.statement.text ?? '');
         output.hasSeenSecret ||= !isHarmless;
+        this.driver.hidden.mayWriteSecretParts ||= !isHarmless;
       },
     });
   }

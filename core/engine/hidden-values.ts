@@ -32,7 +32,7 @@ function eachString(value: unknown, path: string[], visit: (text: string, path: 
   }
 }
 
-function isHarmless(text: string, path: string[], name: string): boolean {
+export function isHarmless(text: string, path: string[], name: string): boolean {
   if (mayNameCredential(name)) return false;
   if (isPlainSetting(name, text) || VOCABULARY.test(text) || TIME.test(text)) return true;
   const isName = text.length <= 253 && text.split(/[./:_-]/).every((word) => WORD_OF_NAME.test(word));
@@ -71,6 +71,8 @@ export class HiddenValues {
   beforeScrub: (() => void) | undefined;
   /** A script's values may come from anywhere, so what it writes into a ConfigMap is hidden, but for plain settings. */
   hidesWrittenData = false;
+  /** A Secret's data has reached the script, so a part of it may be in any value that it writes and did not type. */
+  mayWriteSecretParts = false;
   /** A script's commands as reports show them. A value that stands there is no secret. */
   publicText = '';
   private readonly values = new Set<string>();
@@ -103,7 +105,16 @@ export class HiddenValues {
   /** The same write, to be shown. One that edits a long value, or copies one, holds what the scenario has read. */
   scrubAction(action: Action): Action {
     const written = this.hidesWrittenData ? dataWrittenBy(action) : new Set<string>();
-    for (const value of written) this.remember(value, true);
+    if (this.mayWriteSecretParts && action.verb !== 'delete')
+      eachString(action.verb === 'patch' ? action.patch : action.object, [], (text, path, name) => {
+        const isNamed = /^(op|path|kind|apiVersion|name|namespace|type)$/.test(name);
+        if (!isNamed && !this.publicText.includes(text) && !isHarmless(text, path, name)) written.add(text);
+      });
+    for (const value of written) {
+      this.remember(value, true);
+      // A script may print one word of a file that it has stored.
+      for (const word of value.split(/[\s"'=:,;]+/)) if (!isHarmless(word, [], '')) this.remember(word, false);
+    }
     const scrubbed = <T>(value: T) =>
       JSON.parse(JSONStringify(value), (key, item: unknown) => {
         if (typeof item !== 'string' || key === 'path') return item;
