@@ -112,7 +112,7 @@ oc get --raw /metrics | grep -c '^apiserver_request_total' >/dev/null
     const ended = await live([script]);
     const { forms } = ended.of;
     // No operator looks after the shop, so there is no recovery to pass.
-    assert.doesNotMatch(forms.reason, /refused|exited/);
+    assert.doesNotMatch(forms.reason, /^Line /);
     assert.ok(['passed', 'inconclusive'].includes(forms.verdict), ended.output);
     const titles = titlesOf(forms).join('\n');
     for (const step of [
@@ -145,7 +145,7 @@ oc get --raw /metrics | grep -c '^apiserver_request_total' >/dev/null
     await soon(podsAreUp);
   });
 
-  test('without consent a script does not start, and a dry run plans its writes', async () => {
+  test('without consent a script does not start, and --dry-run --execute plans its writes', async () => {
     const marker = join(scratch(), 'ran');
     const script = scripts({
       plan: `${BEGIN}touch ${marker}
@@ -250,6 +250,8 @@ exit 1`,
     );
     assertExit(ended, 1);
     assert.ok(titlesOf(ended.of.typed).includes('Create Secret shop/typed'), ended.output);
+    assert.equal(outputOf(ended.of.typed), '');
+    assert.match(ended.of.typed.outputWithheld, /--publish-output/);
     await known.assertAbsentFrom(ended);
     for (const [name, text] of outputsOf(ended)) assert.doesNotMatch(text, /Qm42vv|Hh77ab|Tt19cd|Zx81kq/, name);
     assert.match(ended.of.typed.spec, /word: process\.env\.HIDDEN_VALUE_1/);
@@ -291,13 +293,14 @@ sleep 600`,
     };
     const ended = await live([...scripts(sources), '--keep-going']);
     const verdictOf = (id) => `${ended.of[id].verdict}: ${ended.of[id].reason}`;
-    assert.match(verdictOf('fails'), /^failed: Line 3 of fails.sh .*exit code 7\.[^]*it <b>broke/);
-    assert.match(verdictOf('early'), /^inconclusive: [^]*"absent" not found/);
-    assert.match(verdictOf('unknown'), /^inconclusive: Line 2 of unknown.sh[^]*no-such-program/);
-    assert.match(verdictOf('ownerless'), /^inconclusive: Nothing shows[^]*No operator is known to read/);
+    assert.match(verdictOf('fails'), /^failed: Line 3 of fails.sh ended the script with exit code 7\.[^]*it <b>broke/);
+    assert.match(verdictOf('early'), /^inconclusive: Line 1 of early.sh failed[^]*"absent" not found/);
+    assert.match(verdictOf('unknown'), /^inconclusive: Line 2 of unknown.sh needs a program .*no-such-program/);
+    assert.match(verdictOf('ownerless'), /^inconclusive: [^]*No operator is known to read/);
+    assert.match(verdictOf('endless'), /^inconclusive: Line 2 of endless.sh was cut off/);
+    assert.ok(titlesOf(ended.of.endless).includes('Run endless.sh, until it was stopped after 1s'));
     assert.ok(ended.of.token.outputWithheld);
     assert.doesNotMatch(outputOf(ended.of.token), /eyJ/);
-    assert.match(verdictOf('endless'), /^inconclusive: Line 2 .* cut off by stop-after/);
     assert.doesNotMatch(readFileSync(join(ended.out, 'recovery-summary.html'), 'utf8'), /<b>broke/);
   });
 
