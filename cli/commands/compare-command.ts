@@ -1,6 +1,6 @@
 import { basename, dirname } from 'node:path';
 import { exitCodeOf } from '../../core/base/verdict.js';
-import type { Terminal } from '../run/terminal.js';
+import { shortest, type Terminal } from '../run/terminal.js';
 import { compare, COMPARISON_NAMES, hasNothingToShow, tallyOfChanges } from '../../core/report/compare/comparison.js';
 import { writeComparison } from '../../core/report/compare/write.js';
 import { OUTPUT } from '../../core/report/output.js';
@@ -22,6 +22,6 @@ export async function compareRuns(before: string, after: string, out: string, te
   for (const caution of comparison.cautions) terminal.say(`  caution: ${caution}`);
   terminal.say(`\n${COMPARISON_NAMES[comparison.verdict].toUpperCase().padEnd(17)} ${comparison.reason}`);
   const files = await writeComparison(comparison, dirs, out);
-  terminal.say(`Reports: ${files.join(', ')}`);
+  terminal.say(`Reports: ${files.map((file) => shortest(file)).join(', ')}`);
   return exitCodeOf(comparison.verdict);
 }

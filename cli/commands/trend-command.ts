@@ -1,5 +1,5 @@
 import { exitCodeOf } from '../../core/base/verdict.js';
-import type { Terminal } from '../run/terminal.js';
+import { shortest, type Terminal } from '../run/terminal.js';
 import { findRuns } from '../../core/report/trend/runs.js';
 import {
   describeFailure,
@@ -30,6 +30,6 @@ export async function trend(dirs: string[], out: string, terminal: Terminal): Pr
     (found.verdict !== 'inconclusive' && tallyOfTrend(found)) || found.reason,
   );
   const files = await writeTrend(found, out);
-  terminal.say(`Reports: ${files.join(', ')}`);
+  terminal.say(`Reports: ${files.map((file) => shortest(file)).join(', ')}`);
   return exitCodeOf(found.verdict);
 }

@@ -7,7 +7,7 @@ import { Client } from '../../dist/core/kube/client.js';
 import { connectionFromKubeconfig } from '../../dist/core/kube/credentials.js';
 import { deployments, pathOf, pods, resource } from '../../dist/core/kube/resources.js';
 import { requireNamespaces } from '../../dist/lab/node/isolation/namespaces.js';
-import { assertExit, cli, configWith, isolated, launch, run, start } from '../support/cli.js';
+import { assertExit, cli, configWith, isolated, launch, resultsIn, run, start } from '../support/cli.js';
 import { ROOT } from '../support/needs.js';
 import { scratch } from '../support/scratch.js';
 import { CONFIRM, configMap, soon } from '../support/test-lab.js';
@@ -180,4 +180,17 @@ test('a bad checkout, binary or input is refused before anything starts', async 
     assertExit(ended, 2);
     assert.match(ended.stderr, pattern);
   }
+});
+
+test('the sweep of the guide "Test your own operator" passes', { skip }, async () => {
+  const [, command] = /^\$ ocp-recovery (sweep .*)$/m.exec(readFileSync(join(ROOT, 'docs/your-operator.md'), 'utf8'));
+  const cwd = scratch();
+  cpSync(OURS, cwd, { recursive: true });
+  const args = command.match(/'[^']*'|\S+/g).map((word) => word.replaceAll("'", ''));
+  // At a real operator's pace, its quiet periods take two minutes.
+  assertExit(await cli([...args, '--pace', 'lab'], { cwd }), 0);
+  assert.deepEqual(
+    resultsIn(join(cwd, 'reports')).scenarios.map(({ verdict, healing }) => [verdict, healing]),
+    [['passed', 'by itself']],
+  );
 });
