@@ -79,7 +79,8 @@ export class Activity {
 
   /** A version that the watch shows before the server's reply is counted, and forgotten again at that reply. */
   private isOurVersion(entry: ObjectEntry): boolean {
-    return isAtLeast(this.versions.get(nameOf(entry)), entry.object.metadata.resourceVersion);
+    const ours = this.versions.get(nameOf(entry));
+    return ours !== undefined && isAtLeast(ours, entry.object.metadata.resourceVersion);
   }
 
   private observeOurs({ object, purpose, resourceVersion }: WriteOutcome, t: number): void {

@@ -90,8 +90,8 @@ export interface Wait extends Expectation {
 
 /** Something that has to stay true. A gap in the watch matters if `only` changed in it; without one, any gap does. */
 export interface Invariant extends Expectation {
-  /** Called at the start, and then with each entry. */
-  test(state: ScenarioState, entry?: Entry): Observation;
+  /** Called at the start, and then with each entry. `measured` is the figure that is held to `limit`, such as "2 lines". */
+  test(state: ScenarioState, entry?: Entry): Observation & { measured?: string };
   /** Begins when `during` has finished. */
   lasting: Duration;
   during?: (() => Promise<unknown>) | undefined;

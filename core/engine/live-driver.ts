@@ -172,11 +172,11 @@ export class LiveDriver implements Driver {
     await this.watchOperator(operator);
     // After a write of ours, it may be unsettled with good reason.
     const isUnchecked = !assignment.expectedOperators.includes(operator.name) && !this.hasLanded;
-    if (isUnchecked && !definition.readOnly)
-      await this.expectOwn({
-        ...preflight({ ...assignment, wasQuiet: true }, [operator]),
-        subject: `the ${operator.name} operator`,
-      });
+    if (isUnchecked && !definition.readOnly) {
+      const health = preflight({ ...assignment, wasQuiet: true }, [operator]);
+      // The scenario has begun with such a step, so there is a second one only if there is something to wait for.
+      if (!health.test(this.live).holds) await this.expectOwn({ ...health, subject: `the ${operator.name} operator` });
+    }
     await monitor.involve(operator);
   }
 

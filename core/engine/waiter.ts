@@ -96,7 +96,7 @@ export class Waiter {
     if (reached === undefined) {
       // Nothing was awaited, so no figure is held to the limit.
       setLimit(undefined);
-      step.measured = `no wait, as it was true from the start${steadyFor > 0 ? `, and stayed so for ${formatDuration(steadyFor)}` : ''}`;
+      step.measured = 'true from the start';
       return;
     }
 
@@ -134,9 +134,9 @@ export class Waiter {
     step.limit = invariant.limit;
 
     const look = (entry?: Entry) => {
-      const { holds, seen } = invariant.test(state, entry);
+      const { holds, seen, measured } = invariant.test(state, entry);
       step.observed = seen;
-      if (invariant.limit) step.measured = seen;
+      step.measured = measured;
       if (entry) blind ??= this.blindness(invariant, entry);
       if (holds) return;
       const message = `Expected ${invariant.subject} ${invariant.expected}, but at +${formatDuration(history.now())} ${seen}.`;

@@ -20,6 +20,8 @@ export function textWithout(before: string, ours: string, current: string): stri
     `\n${lines.slice(Math.max(0, head - 1), lines.length - Math.max(0, tail - 1)).join('\n')}\n`;
   const removed = old.slice(head, old.length - tail).join('\n');
   if (!hasOwnLines && current.includes(removed)) return undefined;
-  const parts = `\n${current}\n`.split(passageIn(edited));
-  return parts.length === 2 ? parts.join(passageIn(old)).slice(1, -1) : undefined;
+  const [text, passage] = [`\n${current}\n`, passageIn(edited)];
+  const at = text.indexOf(passage);
+  if (at < 0 || at !== text.lastIndexOf(passage)) return undefined;
+  return (text.slice(0, at) + passageIn(old) + text.slice(at + passage.length)).slice(1, -1);
 }

@@ -87,6 +87,11 @@ export function whyAbsent({ foreign, absentOperators: absent }: ClusterIdentity,
   return isAbsent ? `This is ${foreign}, which does not run the ${name} operator.` : undefined;
 }
 
+/** OpenShift's word for a cluster on no cloud is "None", which reads as if a value were missing. */
+export function describePlatform(platform: string): string {
+  return platform === 'None' ? 'no cloud platform' : platform;
+}
+
 export function describeCluster({ name, version, platform }: ClusterIdentity): string {
-  return `${name} (${version}, ${platform === 'None' ? 'no cloud platform' : platform})`;
+  return `${name} (${version}, ${describePlatform(platform)})`;
 }

@@ -1,6 +1,7 @@
 // The comment that QA pastes into a bug: the build, the commands with their output, what was measured, and the verdict.
 import { formatDuration } from '../base/durations.js';
 import { firstLine } from '../base/text.js';
+import { describePlatform } from '../openshift/identify.js';
 import { codeBlock, inline, items, type Block } from './markdown.js';
 import type { ClusterSummary, ScenarioResult, Step } from './results.js';
 import { CLEANUP_WORDS, LAB_CAUTION, limitOfRecovery, rateOf, recoveryTime, utc } from './wording.js';
@@ -67,7 +68,10 @@ export function formBlocks(
 ): Block[] {
   const { id, title, verdict, reason, startedAt, cleanup, outputWithheld } = scenario;
   const transcript = transcriptOf(scenario);
-  const build = [`${cluster.version} (${cluster.platform}, ${cluster.topology})`, ...(cluster.builds ?? [])].join('; ');
+  const build = [
+    `${cluster.version} (${describePlatform(cluster.platform)}, ${cluster.topology})`,
+    ...(cluster.builds ?? []),
+  ].join('; ');
   const facts = items([
     ['Build', build],
     [

@@ -1,3 +1,4 @@
+import { describePlatform } from '../openshift/identify.js';
 import { firstLine } from '../base/text.js';
 import { formatDuration } from '../base/durations.js';
 import { bugLink } from './bugs.js';
@@ -72,7 +73,7 @@ function scenarioBlocks(scenario: ScenarioResult, results: Results): Block[] {
   const facts = items([
     ['Payload', cluster.version],
     ['Build', cluster.builds?.join('; ')],
-    ['Platform', `${cluster.platform}, ${cluster.topology}`],
+    ['Platform', `${describePlatform(cluster.platform)}, ${cluster.topology}`],
     ['Cluster', ranOn(results, scenario) ?? cluster.name],
     ['Ran', startedAt ? `${utc(startedAt)} to ${utc(startedAt, scenario.durationMs)}` : 'never started'],
     ['Rounds', rateOf(scenario)],

@@ -1,3 +1,4 @@
+import { describePlatform } from '../openshift/identify.js';
 import { VERDICTS, type Verdict } from '../base/verdict.js';
 import { count } from '../base/text.js';
 import { formatDuration } from '../base/durations.js';
@@ -44,7 +45,7 @@ export function tally({ scenarios }: Results): string {
 }
 
 export function describeCluster({ name, version, platform, topology }: ClusterSummary): string {
-  return `${name} (${version}, ${platform}, ${topology})`;
+  return `${name} (${version}, ${describePlatform(platform)}, ${topology})`;
 }
 
 export const LAB_CAUTION = 'This ran against the lab, so it is no verdict on OpenShift itself.';
@@ -73,7 +74,7 @@ export function factsOf(results: Results): [name: string, value: string][] {
     ['Cluster', cluster.name],
     ['Version', cluster.version],
     ['Build', cluster.builds?.join('; ')],
-    ['Platform', cluster.platform],
+    ['Platform', describePlatform(cluster.platform)],
     ['Topology', cluster.topology],
     ['Job', results.job],
     ['Started', utc(results.startedAt)],

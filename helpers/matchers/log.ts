@@ -66,7 +66,11 @@ export function notToLog(
     test(state) {
       const lines = search(state);
       const last = lines.length > 0 ? `, last ${lines.at(-1)}` : '';
-      return { holds: lines.length <= atMost, seen: `it had logged ${count(lines.length, 'such line')}${last}` };
+      return {
+        holds: lines.length <= atMost,
+        seen: `it had logged ${count(lines.length, 'such line')}${last}`,
+        measured: count(lines.length, 'line'),
+      };
     },
     doubt(state) {
       if (search(state).length > atMost) return undefined;

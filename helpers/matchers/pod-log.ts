@@ -76,7 +76,11 @@ export async function notToLog(
     test(state) {
       search.update(state);
       const last = search.matching > 0 ? `, last ${search.lastMatch}` : '';
-      return { holds: search.matching <= atMost, seen: `it had logged ${count(search.matching, 'such line')}${last}` };
+      return {
+        holds: search.matching <= atMost,
+        seen: `it had logged ${count(search.matching, 'such line')}${last}`,
+        measured: count(search.matching, 'line'),
+      };
     },
   });
   await watching.finally(() => search.stop());

@@ -29,7 +29,8 @@ export async function toChangeAtMost<Value>(
     test(_, entry) {
       const isOfScope = entry && 'resource' in entry && !entry.initial && entry.resource === scope.resource.id;
       if (isOfScope && includes(entry.object)) changes++;
-      return { holds: changes <= times, seen: `there had been ${count(changes, 'change')}` };
+      const measured = count(changes, 'change');
+      return { holds: changes <= times, seen: `there had been ${measured}`, measured };
     },
     doubt: (state) => neverSeen(watched, state),
   });

@@ -11,5 +11,5 @@ test('every scenario passes on a single node', async () => {
     Array(12).fill('passed'),
   );
   const [preflight] = ended.of['csr-signer-delete'].steps;
-  assert.match(preflight.measured, /^no wait|^[\d.]+ m?s$/);
+  assert.match(preflight.measured, /^true from the start|^[\d.]+ m?s$/);
 });

@@ -49,7 +49,7 @@ test('shards merge into one of their own folders, even when one comes late', asy
     [2, 2],
   );
   for (const name of ['recovery-summary.html', 'verification.md', 'junit_recovery.xml']) {
-    assert.match(read(name), /Shard 2 of 2.*cluster-2 \(4\.20\.0, None, HighlyAvailable\) ran b/);
+    assert.match(read(name), /Shard 2 of 2.*cluster-2 \(4\.20\.0, no cloud platform, HighlyAvailable\) ran b/);
   }
   assert.deepEqual(
     readdirSync(out).filter((name) => name.startsWith('.')),

@@ -1,3 +1,4 @@
+import { describePlatform } from '../../openshift/identify.js';
 import { count } from '../../base/text.js';
 import type { Overview } from '../../history/overview.js';
 import { utc } from '../wording.js';
@@ -15,7 +16,7 @@ export function overviewFacts(overview: Overview): [name: string, value: string]
   const { clusterOperators = 0, logLines = 0 } = overview;
   const facts: [string, string | undefined][] = [
     ['Read', path && path !== layout ? `${layout}: ${path}` : layout],
-    ['Cluster', given([cluster, platform, topology]).join(', ')],
+    ['Cluster', given([cluster, platform && describePlatform(platform), topology]).join(', ')],
     ['Release', version && `${version}${unfinished ? `; the ${unfinished} has not finished` : ''}`],
     ['Time', time && `${utc(time)}${timeIsGuessed ? ', the latest time in it' : ''}`],
     ['Nodes', nodesOf(overview)],

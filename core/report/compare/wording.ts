@@ -1,3 +1,4 @@
+import { describePlatform } from '../../openshift/identify.js';
 import type { Results } from '../results.js';
 import { knownFacts, labNotice, tally, utc } from '../wording.js';
 import type { Comparison } from './comparison.js';
@@ -13,7 +14,7 @@ export function buildFacts(results: Results): [name: string, value: string][] {
   return knownFacts([
     ['Payload', version],
     ['Build', builds?.join('; ')],
-    ['Cluster', `${name} (${platform}, ${topology})`],
+    ['Cluster', `${name} (${describePlatform(platform)}, ${topology})`],
     ['Ran', utc(results.startedAt)],
     ['Suite', `ocp-recovery ${results.suiteVersion}, ${results.pace} pace`],
     ['Scenarios', results.scenarios.length > 1 ? tally(results) : undefined],

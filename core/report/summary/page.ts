@@ -1,3 +1,4 @@
+import { describePlatform } from '../../openshift/identify.js';
 import { firstLine } from '../../base/text.js';
 import { formatDuration } from '../../base/durations.js';
 import { GRID_STYLE } from '../grid/table.js';
@@ -32,7 +33,7 @@ function bannerOf(results: Results): Omit<Banner, 'kind'> {
   const gist = [
     cluster.name,
     cluster.version,
-    !cluster.lab && cluster.platform,
+    !cluster.lab && describePlatform(cluster.platform),
     job,
     utc(results.startedAt),
     formatDuration(elapsedMs(results)),
