@@ -83,10 +83,13 @@ async function awaitRollout(
   }
 }
 
-/** A nudge's annotation and the operator's own log level do not reach the operand. */
-function changesOperand({ ref, outcome, paths, receipt }: Undone, config: Ref): boolean {
-  if (!ref || outcome === 'failed' || !receipt || pathOf(ref) !== pathOf(config)) return false;
-  return paths?.some((path) => path.startsWith('spec.') && path !== 'spec.operatorLogLevel') ?? true;
+/**
+ * A nudge's annotation does not reach the operand. Nor does the operator's own log level reach a static pod, whereas
+ * the operator of an API server replaces that server's pods after any change of its spec.
+ */
+function changesOperand({ ref, outcome, paths, receipt }: Undone, { config, staticPods }: Operator): boolean {
+  if (!ref || !config || outcome === 'failed' || !receipt || pathOf(ref) !== pathOf(config)) return false;
+  return paths?.some((path) => path.startsWith('spec.') && !(staticPods && path === 'spec.operatorLogLevel')) ?? true;
 }
 
 /** A static pod's revision begins up to a minute later, if at all, and the next preflight waits for that. */
@@ -113,7 +116,7 @@ export async function awaitUndoRollouts(
   const rollouts: UndoRollout[] = [];
   for (const operator of operators) {
     const { config, staticPods } = operator;
-    if (!config || !undone.some((each) => changesOperand(each, config))) continue;
+    if (!config || !undone.some((each) => changesOperand(each, operator))) continue;
     const look = () => lookAt(operator, [config, { resource: deployments, namespace: operator.namespace }], wait);
     const rollout = staticPods ? revisionToCome(operator) : await awaitRollout(operator.name, look, wait);
     if (rollout) rollouts.push(rollout);

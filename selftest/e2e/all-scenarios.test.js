@@ -46,7 +46,7 @@ test('the scenarios pass on a healthy lab, in the order of `list`', async () => 
     ended.results.scenarios
       .toSorted((a, b) => a.startedAt.localeCompare(b.startedAt))
       .map(({ id, verdict, cleanup }) => [id, verdict, cleanup]),
-    listed.map(({ id }) => [id, 'passed', 'clean']),
+    listed.map(({ id, irreversible }) => [id, 'passed', irreversible ? 'partial' : 'clean']),
   );
   for (const { findings } of ended.results.scenarios) assert.equal(findings.length, CHECKS.length);
   assert.equal(ended.results.cluster.lab, true);

@@ -74,22 +74,22 @@ test("from a tarball, the tutorial's scenario type-checks, runs and is in the re
   const spec = tutorialBlock('ts');
   assert.ok(spec.trim().split('\n').length <= 20);
   mkdirSync(join(project, 'scenarios'));
-  writeFileSync(join(project, 'scenarios/drift.spec.ts'), spec);
+  writeFileSync(join(project, 'scenarios/signer.spec.ts'), spec);
   writeFileSync(join(project, 'recovery.yaml'), tutorialBlock('yaml'));
   const [, compilerArgs] = /^npx tsc (.*)$/m.exec(readFileSync(join(ROOT, 'docs/tutorial.md'), 'utf8'));
   const tsc = [process.execPath, join(ROOT, 'node_modules/typescript/bin/tsc'), ...compilerArgs.split(' ')];
   await succeed(project, tsc);
 
-  const ran = await runIn(project, ['config-drift', '1744984', '--lab', '--config', 'recovery.yaml']);
+  const ran = await runIn(project, ['signer-returns', '1744984', '--lab', '--config', 'recovery.yaml']);
   assert.deepEqual(ran, [
     ['leader-lease-delete', 'passed'],
-    ['config-drift', 'passed'],
+    ['signer-returns', 'passed'],
   ]);
   for (const file of ['recovery-summary.html', 'verification.md', 'junit_recovery.xml']) {
-    assert.match(readFileSync(join(project, 'reports', file), 'utf8'), /config-drift/);
+    assert.match(readFileSync(join(project, 'reports', file), 'utf8'), /signer-returns/);
   }
 
-  writeFileSync(join(project, 'scenarios/drift.spec.ts'), spec.replace('toSettle', 'toBeRecreated'));
+  writeFileSync(join(project, 'scenarios/signer.spec.ts'), spec.replace('toGoQuiet', 'toBeRecreated'));
   assert.match(
     (await launch(tsc[0], tsc.slice(1), { cwd: project }).done).stdout,
     /toBeRecreated/,
