@@ -54,7 +54,10 @@ test('a bad call names its cause', async () => {
 
 test('a healthy operator passes a shard, in which a known failure is fixed and no key leaks', async () => {
   const key = (await lab.client.get(secret('csr-signer'))).data['tls.key'];
-  const knownFailures = [{ object: `ConfigMap ${OPERAND}/*`, disturbance: 'delete', reason: 'OCPBUGS-2' }];
+  const knownFailures = [
+    { object: `ConfigMap ${OPERAND}/controller-manager-*`, disturbance: 'delete', reason: 'OCPBUGS-2' },
+    { object: `ConfigMap ${OPERAND}/*`, disturbance: 'delete', reason: 'OCPBUGS-3' },
+  ];
   const only = [
     '--only',
     `${OPERAND}/.*config delete,${OPERAND}/csr-signer blank,managed/service-ca`,
@@ -71,6 +74,7 @@ test('a healthy operator passes a shard, in which a known failure is fixed and n
   assert.deepEqual(new Set(scenarios.map(({ role }) => role)), new Set(['owned', 'input']));
   assert.ok(scenarios.filter(({ recoveries }) => recoveries.length > 0).length >= 2);
   assert.match(ended.stdout, /Fixed: the known failure of .*OCPBUGS-2/);
+  assert.doesNotMatch(ended.stdout, /OCPBUGS-3/, 'some of its cases did not run');
   for (const name of readdirSync(ended.out).filter((each) => /\.(json|html|xml|md)$/.test(each)))
     assert.ok(!readFileSync(join(ended.out, name), 'utf8').includes(key.slice(60, 120)), name);
   await soon(async () => assert.equal(await lab.client.get(configMap('ocp-recovery-probe')), undefined));
