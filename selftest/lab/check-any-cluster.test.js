@@ -6,6 +6,7 @@ import { after, before, test } from 'node:test';
 import { Client } from '../../dist/core/kube/client.js';
 import { configMaps, namespaces, nodes, pods, resource } from '../../dist/core/kube/resources.js';
 import { locateBinaries } from '../../dist/lab/binaries/locate.js';
+import { EGRESS_SOCKET } from '../../dist/lab/control-plane/api-server.js';
 import { startBareControlPlane } from '../../dist/lab/control-plane/bare.js';
 import { ADMIN, connectionFor, kubeconfigFor } from '../../dist/lab/control-plane/credentials.js';
 import { Sandbox } from '../../dist/lab/host/sandbox.js';
@@ -112,14 +113,15 @@ test('a dead control-plane node, a Degraded pool and an unavailable hosted clust
 test('a kubelet that never answers is waited for once, and not for each operator on its node', async (t) => {
   const calls = [];
   const kubelet = createServer((socket) => calls.push(socket.on('error', () => undefined)));
-  await once(kubelet.listen(0, '127.0.0.1'), 'listening');
+  // A lab's API server reaches every kubelet through this socket.
+  await once(kubelet.listen(sandbox.socketPath(EGRESS_SOCKET)), 'listening');
   t.after(() => {
     for (const socket of calls) socket.destroy();
     kubelet.close();
   });
   const status = {
     addresses: [{ type: 'InternalIP', address: '127.0.0.1' }],
-    daemonEndpoints: { kubeletEndpoint: { Port: kubelet.address().port } },
+    daemonEndpoints: { kubeletEndpoint: { Port: 10_250 } },
   };
   await client.create(nodes, { metadata: { name: 'dead' }, status });
   const names = ['one', 'two', 'three', 'four', 'five', 'six'];
