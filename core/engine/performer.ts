@@ -136,8 +136,8 @@ export class Performer {
 
   /** Makes an operator sync once, with no step. Returns the writes that landed. */
   async sendNudges(operator: Operator): Promise<StepText[]> {
-    const landed: StepText[] = [];
     const send = async (action: Action, isOptional: boolean) => {
+      const landed: StepText[] = [];
       try {
         await this.run(action, { purpose: 'nudge', isOptional, partOf: landed });
       } catch (error) {
@@ -145,9 +145,10 @@ export class Performer {
         const isExpected = error instanceof Vanished || hasStatus(error, 403, 404, 409, 422);
         if (!isExpected && !(isOptional && hasStatus(error, 400, 500))) throw error;
       }
+      return landed;
     };
-    await Promise.all(this.executor.nudgesFor(operator).map((action, index) => send(action, index > 0)));
-    return landed;
+    const sent = await Promise.all(this.executor.nudgesFor(operator).map((action, index) => send(action, index > 0)));
+    return sent.flat();
   }
 
   /** Admits a fault, paces it, has it journalled and applied, and records it. */

@@ -6,7 +6,7 @@ import { isDeepStrictEqual } from 'node:util';
 import fc from 'fast-check';
 import { configMaps, resource } from '../../dist/core/kube/resources.js';
 import { ADMIN } from '../../dist/lab/control-plane/credentials.js';
-import { configWith, run } from '../support/cli.js';
+import { assertExit, cli, configWith, run } from '../support/cli.js';
 import { needs } from '../support/needs.js';
 import { playedOperator } from '../support/played-operator.js';
 import { GOOD, KEPT, NAMESPACE, PRELUDE, repairOf, scenarios, UNSOUND } from '../support/random-scenarios.js';
@@ -167,7 +167,9 @@ describe('a built-in scenario whose damage nobody can repair', () => {
     test(`${id} does not pass`, async () => {
       const allowRepairs = await refuseRepairs(id, names);
       const { of } = await run([id, '--irreversible', ...withDeadlines(DEADLINES)]).finally(allowRepairs);
-      const { verdict, reason, faults = [] } = of[id];
+      const { verdict, reason, faults = [], cleanup } = of[id];
+      // Undo has the token controller refill a token, which the server refused too.
+      if (cleanup === 'failed') assertExit(await cli(['restore', ...lab.flags, ...CONFIRM]), 0);
       assert.ok(['failed', 'inconclusive'].includes(verdict), `${verdict}: ${reason}`);
       assert.ok(
         faults.some(({ kind, outcome }) => kind === 'damage' && outcome !== 'resolved'),

@@ -80,7 +80,7 @@ async function assertOnlyOwnScenarioRuns(kind) {
   assert.ok(builtIn.length >= 12);
   for (const scenario of builtIn)
     assert.match(verdictOf(scenario), new RegExp(`^not-applicable: (This is ${kind}|.* only when it is named)`));
-  assert.match(verdictOf(ended.of.own), /^passed: The cluster recovered/);
+  assert.match(verdictOf(ended.of.own), /^passed: ConfigMap widgets\/kept recovered/);
   assertExit(await check([...cluster.flags, ...configWith(SETTINGS)]), 0);
 }
 
@@ -128,20 +128,20 @@ test("a spec applies a manifest, picks a pod, and judges its containers' logs", 
 });
 
 test(
-  "a field of a spec has to heal if it is the operator's, and the script has not set it back",
+  "an added or changed field of an operator's object has to heal, and one that is set back proves nothing",
   needs('oc'),
   async () => {
     const patch = (spec) => `oc patch service stuck -n widgets --type=merge -p '${JSON.stringify({ spec })}'\n`;
     const other = patch({ selector: { app: 'other' } });
     const sources = {
-      unowned: patch({ publishNotReadyAddresses: true }),
+      added: patch({ publishNotReadyAddresses: true }),
       reverted: other + patch({ selector: { app: 'server' } }),
-      owned: other,
+      changed: other,
     };
-    const { of, output } = await run([...scripts(sources), ...flags()]);
-    assert.match(verdictOf(of.unowned), /^passed: The cluster held/, output);
-    assert.match(verdictOf(of.reverted), /^passed: The cluster held/, output);
-    assert.match(verdictOf(of.owned), /^failed: .*Service widgets\/stuck.*spec\.selector/, output);
+    const { of, output } = await run([...scripts(sources), '--keep-going', ...flags()]);
+    assert.match(verdictOf(of.added), /^failed: .*spec\.publishNotReadyAddresses/, output);
+    assert.match(verdictOf(of.reverted), /^inconclusive: .*put back by the scenario itself/, output);
+    assert.match(verdictOf(of.changed), /^failed: .*Service widgets\/stuck.*spec\.selector/, output);
   },
 );
 
@@ -158,19 +158,20 @@ false`;
   const ended = await launch('setsid', ['-w', 'sh', '-c', 'printf "%s\\n" "$TYPED" | "$@"', 'sh', ...command], { env })
     .done;
   assertExit(ended, 0);
-  assert.match(ended.output, /The exec of Pod \S+ has no undo/);
+  assert.match(ended.output, /The exec of Pod .* add: --allow-exec/);
   const results = resultsIn(out);
   const [{ id, reason }] = results.scenarios;
-  assert.match(reason, /ConfigMap widgets\/kept to heal/);
+  assert.match(reason, /ConfigMap widgets\/kept recovered/);
   for (const [name, text] of outputsOf({ out, output: '' })) assert.doesNotMatch(text, /Qm42vv/, name);
 
   const script = join(out, `steps/${id}.sh`);
   assert.ok(readFileSync(script, 'utf8').includes(`"it'\\''s $(red)"`));
+  const outcomesOf = ({ faults }) => faults.map(({ kind, outcome }) => `${kind} ${outcome}`);
   const withValue = { env: isolated({ HIDDEN_VALUE_1: btoa('again') }) };
   for (const steps of [[script], savedSpecs({ results })]) {
     const again = await run([...steps, ...flags()], withValue);
     assertExit(again, 0);
-    assert.equal(again.of[id].reason, reason);
+    assert.deepEqual(outcomesOf(again.of[id]), outcomesOf(results.scenarios[0]));
     assert.match(titlesOf(again.of[id]).join('\n'), /Create Secret widgets\/typed\n[^]*Delete Pod widgets\/server-/);
   }
 });
@@ -205,5 +206,5 @@ test('a managed cluster is disturbed only with --allow-managed', needs('oc'), as
   assert.match(verdictOf(refused.of.steps), /^blocked: .*add: --allow-managed$/);
   assert.deepEqual(refused.writes, []);
   const allowed = await run([...script, ...flags(), '--allow-managed']);
-  assert.match(verdictOf(allowed.of.steps), /^passed: .*ConfigMap widgets\/kept to heal/);
+  assert.match(verdictOf(allowed.of.steps), /^passed: ConfigMap widgets\/kept recovered/);
 });
