@@ -150,7 +150,8 @@ test('record judges a shell, and saves steps that give the same verdict', needs(
   const typed = `oc create secret generic typed -n widgets --from-literal=word=typed-Qm42vv-value
 oc exec -n widgets deploy/server -- true
 oc delete pod -n widgets -l app=server
-oc patch cm kept -n widgets -p '{"data":{"colour":"it'\\''s $(red)"}}'
+oc patch service stuck -n widgets -p '{"metadata":{"annotations":{"note":"it'\\''s $(red)"}}}'
+oc patch cm kept -n widgets -p '{"data":{"colour":"red"}}'
 false`;
   const command = [process.execPath, join(ROOT, 'bin/ocp-recovery.js'), 'record', ...flags(), '--out', out];
   const home = scratch({ '.bashrc': 'export KUBECONFIG=/dev/null' });

@@ -54,8 +54,9 @@ export function summarizeAccounts(opening: string, accounts: readonly Account[],
   const principal = principalAccounts(accounts);
   const sentences = principal.map(describeAccount);
   if (sentences.length === 1) return [opening, ...sentences, closing].filter(Boolean).join(' ');
-  const resolved = principal.filter((account) => account.standing().outcome === 'resolved').length;
-  const tally = `The cluster recovered from, reacted to or held under ${resolved} of ${count(principal.length, 'fault')}.`;
+  const resolved = principal.filter((account) => account.standing().outcome === 'resolved');
+  const verb = resolved.some(({ fault }) => fault.kind === 'stimulus') ? 'dealt with' : 'recovered from';
+  const tally = `The cluster ${verb} ${resolved.length} of ${count(principal.length, 'fault')}.`;
   const more = sentences.length > MOST_LISTED ? [`and ${sentences.length - MOST_LISTED} more`] : [];
   const listed = [...sentences.slice(0, MOST_LISTED), ...more].map((sentence) => `  fault  ${sentence}`);
   return [[opening || tally, closing].filter(Boolean).join(' '), ...listed].join('\n');

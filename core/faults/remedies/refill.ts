@@ -30,6 +30,11 @@ export async function refill(context: UndoContext, { ref, uid, shell }: EntryOf<
     created = await client
       .create(secrets, patched(shell, { metadata: { ownerReferences } }), options)
       .catch(ignoring(409));
+  } else {
+    // The token controller gives up after some failed tries. Removing an empty token, or adding one, wakes it again.
+    const token = current.data?.token === undefined ? '' : null;
+    const patch = { metadata: { resourceVersion: current.metadata.resourceVersion }, data: { token } };
+    await client.patch(ref, patch, options).catch(ignoring(404, 409));
   }
   if (!(await waitForObject(client, ref, isFilled, deadline, options.signal)))
     throw new Error('the token controller has not refilled it');
