@@ -108,7 +108,10 @@ export class HiddenValues {
     if (this.mayWriteSecretParts && action.verb !== 'delete')
       eachString(action.verb === 'patch' ? action.patch : action.object, [], (text, path, name) => {
         const isNamed = /^(op|path|kind|apiVersion|name|namespace|type)$/.test(name);
-        if (!isNamed && !this.publicText.includes(text) && !isHarmless(text, path, name)) written.add(text);
+        if (isNamed || this.publicText.includes(text) || isHarmless(text, path, name)) return;
+        written.add(text);
+        // The watch brings the value back, and a recording would keep it if it is a label or an annotation.
+        if (path.includes('annotations') || path.includes('labels')) this.scrubber.learn(Buffer.from(text));
       });
     for (const value of written) {
       this.remember(value, true);

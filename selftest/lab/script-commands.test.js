@@ -222,6 +222,12 @@ describe('scripts', { ...needs('oc', 'jq'), concurrency: true }, () => {
       assert.match(leaky.of['prints-parts'].outputWithheld, /--publish-output/);
       assert.match(outputOf(leaky.of.harmless), /hostname: master-0[^]*apiGroup: rbac\.authorization\.k8s\.io/);
 
+      const copies = scripts({
+        copies: `oc annotate cm settings ${SHOP} note="$(oc get secret seeded ${SHOP} -o jsonpath={.data.word} | base64 -d | cut -c1-9)"`,
+      });
+      for (const [name, text] of outputsOf(await run([...copies, ...flags('fixed')])))
+        assert.ok(!text.includes('seeded-va'), `a part that went into an annotation is in ${name}`);
+
       const prints = scripts({ prints: 'oc get secret pull -n leaks -o jsonpath={.type}' });
       assert.equal(outputOf((await run([...prints, '--publish-output', ...flags('fixed')])).of.prints), 'Opaque');
     });
