@@ -7,6 +7,7 @@ import { dataOf } from '../kube/data.js';
 import { validKeyMaterial } from '../kube/key-material.js';
 import { GRANULAR_MAPS } from '../kube/managed-fields.js';
 import type { Condition, FieldSet, KubeObject } from '../kube/types.js';
+import { clusterOperators } from '../openshift/resources.js';
 
 /** The server hands these out, or counts in them. */
 const ALLOCATED =
@@ -73,6 +74,18 @@ function managedFieldsOf({ metadata }: KubeObject): ComparedField[] {
   }
   return [...fields.values()];
 }
+
+/**
+ * A ClusterOperator is nothing but its operator's report. The cluster-version operator recreates a deleted one empty,
+ * and the operator recreates it without that one's annotations, so only the report shows that it is back.
+ */
+const REPORT: ComparedField[] = [
+  { path: 'status.conditions.Available', read: (object) => valueAt(object, ['status', 'conditions', 'Available']) },
+  {
+    path: 'status.versions[operator]',
+    read: (object) => child(valueAt(object, ['status', 'versions']), 'k:{"name":"operator"}'),
+  },
+];
 
 /** The server stops tracking an object once no manager has a field left in it, as when its data has been emptied. */
 function untrackedFieldsOf(object: KubeObject): ComparedField[] {
@@ -142,7 +155,8 @@ export function driftedFields(
     .flatMap(({ before, after }) => changedContent(comparable(before), comparable(after)))
     .filter(({ path }) => mustGoBack(path, original))
     .map(({ path }): ComparedField => ({ path: path.join('.'), read: (object) => valueAt(object, path) }));
-  const all = [...managedFieldsOf(original), ...untrackedFieldsOf(original), ...ours];
+  const isNewReport = original.kind === clusterOperators.kind && now.metadata.uid !== original.metadata.uid;
+  const all = [...(isNewReport ? REPORT : managedFieldsOf(original)), ...untrackedFieldsOf(original), ...ours];
   const fields = new Map(all.map((field) => [field.path, field]));
 
   const hasNewData = !isDeepStrictEqual(dataOf(original), dataOf(now));
@@ -163,7 +177,7 @@ export function driftedFields(
     if (isDeepStrictEqual(was, is) || isAllocated(path) || isValid.includes(key)) return [];
     if (is === undefined && markers.includes(was)) return [];
     const isOurs = patches.some(({ after }) => isDeepStrictEqual(valueIn(after), is));
-    const mayBeGenerated = !isOurs && !wasValid.includes(key) && differsOnlyInText(was, is);
+    const mayBeGenerated = !isOurs && !isNewReport && !wasValid.includes(key) && differsOnlyInText(was, is);
     // A new certificate brings its dates and issuer along.
     if (mayBeGenerated && isRenewed && path.startsWith('metadata.annotations.')) return [];
     return { path, was: show(was, path), now: show(is, path), managers, mayBeGenerated, isOurs };

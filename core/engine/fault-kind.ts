@@ -84,6 +84,10 @@ function answersFor({ action, driftedManaged }: Written, original: KubeObject, i
   return changesTheirs ? 'manages' : new FieldOwners(original, isTheirs).hasMade(action.ref.resource.kind) && 'made';
 }
 
+function deletesReport({ verb, ref }: Action): boolean {
+  return verb === 'delete' && ref.resource.id === clusterOperators.id;
+}
+
 function owingOperator(written: Written, original: KubeObject, { operators, wasAnnounced }: Surroundings) {
   const { ref } = written.action;
   const residents = operators.disturbedBy(ref, original);
@@ -92,7 +96,7 @@ function owingOperator(written: Written, original: KubeObject, { operators, wasA
   const isReport =
     ref.resource.id === clusterOperators.id || operators.configuredBy(ref.resource.id, ref) !== undefined;
   const isStatus = written.action.verb === 'patch' && written.action.subresource === 'status';
-  if (isReport && isStatus) return residents[0];
+  if ((isReport && isStatus) || deletesReport(written.action)) return residents[0];
   // One operator makes an empty, labelled ConfigMap, and another fills it with a CA bundle.
   const isAnyOperator = (manager: string) => candidates.some((operator) => operators.isManagerOf(operator, manager));
   const isJointWork = new FieldOwners(original, isAnyOperator).hasMade(ref.resource.kind);
@@ -105,8 +109,10 @@ function owingOperator(written: Written, original: KubeObject, { operators, wasA
 }
 
 /** How long the repair may take, where that is not the deadline `heal`. */
-function deadlineFor({ action: { verb, ref } }: Written, owing: Operator | undefined, { deadlines }: Surroundings) {
-  if (owing?.name === clusterVersionOperator.name) return deadlines.clusterVersionPass;
+function deadlineFor({ action }: Written, owing: Operator | undefined, { deadlines }: Surroundings) {
+  const { verb, ref } = action;
+  // Some operators never create their ClusterOperator, and wait for the cluster-version operator to do so.
+  if (owing?.name === clusterVersionOperator.name || deletesReport(action)) return deadlines.clusterVersionPass;
   if (verb === 'delete' && ref.resource.id === pods.id) return deadlines.podStart;
   return ref.resource.id === leases.id ? deadlines.leaderLock : undefined;
 }
@@ -154,6 +160,6 @@ export function kindOfFault(written: Written, surroundings: Surroundings): Fault
     isHeld:
       verb === 'patch' &&
       (action.hold === true || (valueAt(after, ['immutable']) && !valueAt(original, ['immutable'])) === true),
-    isShared: managersOf(original).some((manager) => !managers.includes(manager)),
+    isShared: deletesReport(action) || managersOf(original).some((manager) => !managers.includes(manager)),
   };
 }
