@@ -1,6 +1,7 @@
 import { firstLine, plain } from '../base/text.js';
 import type { Verdict } from '../base/verdict.js';
 import type { Results, ScenarioResult, Step } from './results.js';
+import { totalOf, type Row } from './timeline/track.js';
 import { measurementOf } from './wording.js';
 
 type IntervalLevel = 'Info' | 'Warning' | 'Error';
@@ -27,55 +28,112 @@ const LEVELS: Record<Verdict, IntervalLevel> = {
 const STEP_LEVELS: Record<Step['outcome'], IntervalLevel> = { done: 'Info', failed: 'Error', stopped: 'Warning' };
 const STEP_REASONS: Record<Step['kind'], string> = { action: 'Disturbance', wait: 'Wait', cleanup: 'Cleanup' };
 
+/** origin's words for how a test ended. What could not be judged must not look like a pass. */
+const TEST_STATUSES: Record<Verdict, string> = {
+  passed: 'Passed',
+  failed: 'Failed',
+  inconclusive: 'Failed',
+  blocked: 'Failed',
+  'not-applicable': 'Skipped',
+};
+
+/** Sippy's chart opens on a fixed list of sources, which has the first three. A reader turns the last one on. */
+type Source = 'E2ETest' | 'OperatorState' | 'KubeEvent' | 'OCPRecovery';
+
 interface IntervalContent {
+  source?: Source;
   level: IntervalLevel;
   reason: string;
   text: string;
-  status: string;
-  keys: Record<string, string>;
+  annotations: Record<string, string>;
+  locator: Interval['locator'];
 }
 
 /** Times are whole seconds, and the chart drops an interval that ends when it begins. */
-function interval({ level, reason, text, status, keys }: IntervalContent, fromMs: number, toMs: number): Interval {
+function interval(content: IntervalContent, fromMs: number, toMs: number): Interval {
+  const { source = 'OCPRecovery', level, reason, text, annotations, locator } = content;
   const from = Math.floor(fromMs / 1000);
   const to = Math.max(from + 1, Math.ceil(toMs / 1000));
   const time = (seconds: number) => new Date(seconds * 1000).toISOString().replace('.000', '');
-  return {
-    level,
-    source: 'OCPRecovery',
-    display: true,
-    locator: { type: 'E2ETest', keys },
-    message: { reason, cause: '', humanMessage: plain(firstLine(text)), annotations: { status } },
-    from: time(from),
-    to: time(to),
-  };
+  const message = { reason, cause: '', humanMessage: plain(firstLine(text)), annotations };
+  return { level, source, display: true, locator, message, from: time(from), to: time(to) };
+}
+
+function testLocator(id: string, row?: string): Interval['locator'] {
+  return { type: 'E2ETest', keys: { 'e2e-test': plain(id), ...(row && { row: plain(row) }) } };
+}
+
+/** The times in which a ClusterOperator was Degraded, unavailable or Progressing. */
+function conditionIntervals(
+  { clusterOperator, subject: condition = '', label, spans }: Row,
+  start: number,
+): Interval[] {
+  if (clusterOperator === undefined) return [];
+  const status = condition === 'Available' ? 'False' : 'True';
+  const content = {
+    source: 'OperatorState',
+    reason: plain(condition),
+    text: `${label} is ${status}`,
+    annotations: { condition: plain(condition), status },
+    locator: { type: 'ClusterOperator', keys: { clusteroperator: plain(clusterOperator) } },
+  } as const;
+  return spans.map(([from, to, state]) =>
+    interval({ ...content, level: state === 'busy' ? 'Warning' : 'Error' }, start + from, start + to),
+  );
+}
+
+/** The API drops the Events of a hot loop, so the operator's log stands in where it tells of more. */
+function eventIntervals({ label, marks: { event = [], logged = [] } }: Row, id: string, start: number): Interval[] {
+  const bursts = totalOf(logged) > totalOf(event) ? logged : event;
+  const content = {
+    source: 'KubeEvent',
+    level: 'Info',
+    reason: 'Event',
+    text: label,
+    locator: testLocator(id, label),
+  } as const;
+  return bursts.map(([from, to, times]) =>
+    interval({ ...content, annotations: { count: String(times) } }, start + from, start + to),
+  );
 }
 
 function intervalsOf(scenario: ScenarioResult): Interval[] {
-  const { id, verdict, reason, startedAt, durationMs } = scenario;
+  const { id, verdict, reason, startedAt, durationMs, timeline } = scenario;
   if (startedAt === undefined) return [];
   const start = Date.parse(startedAt);
-  const keys = { 'e2e-test': plain(id) };
+  const whole = {
+    source: 'E2ETest',
+    level: LEVELS[verdict],
+    reason: 'E2ETestFinished',
+    text: reason,
+    annotations: { status: TEST_STATUSES[verdict] },
+    locator: testLocator(id),
+  } as const;
   const steps = scenario.steps.map((step) => {
     const text = [step.title, measurementOf(step)].filter(Boolean).join('; ');
-    const content = { level: STEP_LEVELS[step.outcome], reason: STEP_REASONS[step.kind], text, status: step.outcome };
-    return interval({ ...content, keys: { ...keys, row: 'steps' } }, start + step.start, start + step.end);
+    const content = {
+      level: STEP_LEVELS[step.outcome],
+      reason: STEP_REASONS[step.kind],
+      text,
+      locator: testLocator(id, 'steps'),
+    };
+    return interval({ ...content, annotations: { status: step.outcome } }, start + step.start, start + step.end);
   });
   const findings = scenario.findings
     .filter((finding) => LEVELS[finding.verdict] !== 'Info')
     .map(({ check, verdict: status, message: text, at = durationMs }) => {
-      const content = { level: LEVELS[status], reason: 'Finding', text, status };
-      return interval({ ...content, keys: { ...keys, row: plain(check) } }, start + at, start + at);
+      const content = { level: LEVELS[status], reason: 'Finding', text, annotations: { status } };
+      return interval({ ...content, locator: testLocator(id, check) }, start + at, start + at);
     });
-  const whole = { level: LEVELS[verdict], reason: 'Scenario', text: reason, status: verdict, keys };
-  return [interval(whole, start, start + durationMs), ...steps, ...findings];
+  const seen = timeline?.rows.flatMap((row) => [...conditionIntervals(row, start), ...eventIntervals(row, id, start)]);
+  return [interval(whole, start, start + durationMs), ...steps, ...findings, ...(seen ?? [])];
 }
 
-/** The run, its scenarios, their steps and their findings, for the timelines of OpenShift's CI. */
+/** The run, its scenarios, and what the suite and the operators did in each, for the timelines of OpenShift's CI. */
 export function intervalsJson(results: Results): string {
   const { verdict, reason, startedAt, finishedAt } = results;
-  const keys = { 'e2e-test': 'ocp-recovery' };
-  const run = { level: LEVELS[verdict], reason: 'Run', text: reason, status: verdict, keys };
+  const locator = testLocator('ocp-recovery');
+  const run = { level: LEVELS[verdict], reason: 'Run', text: reason, annotations: { status: verdict }, locator };
   const items = [
     interval(run, Date.parse(startedAt), Date.parse(finishedAt)),
     ...results.scenarios.flatMap(intervalsOf),

@@ -10,7 +10,16 @@ import { junitXml } from '../../core/report/junit.js';
 import { commandToRepeat, commandToRepeatOne } from '../../core/report/repeat.js';
 import { assertExit, cli, configWith, resultsIn } from '../support/cli.js';
 import { kubeconfigOf } from '../support/proxy.js';
-import { failing, HOSTILE, notRun, passing, resultsHolding, resultsOf } from '../support/sample-results.js';
+import {
+  failing,
+  HOSTILE,
+  notRun,
+  passing,
+  resultsHolding,
+  resultsOf,
+  signerHistory,
+  timelineOf,
+} from '../support/sample-results.js';
 import { scratch, scratchFile } from '../support/scratch.js';
 
 /** Sippy knows `<failure>` and `<skipped>`, and takes all else for a pass. Two results of one name are a flake. */
@@ -105,13 +114,39 @@ test('intervals have the documented shape, are sorted, and none is empty', () =>
   }
 });
 
+test("scenarios, conditions and Events have the sources that Sippy's chart opens on", () => {
+  const degraded = (t, status) => ({
+    t,
+    resource: 'clusteroperators',
+    type: 'MODIFIED',
+    object: { metadata: { name: 'dns' }, status: { conditions: [{ type: 'Degraded', status }] } },
+  });
+  const timeline = timelineOf([degraded(7000, 'True'), degraded(9000, 'False'), ...signerHistory(7)]);
+  const scenarios = [passing('a'), failing('b', { timeline }), passing('c', { verdict: 'inconclusive' })];
+  const { items } = JSON.parse(intervalsJson(resultsOf(scenarios)));
+  const of = (wanted) => items.filter(({ source, display }) => source === wanted && display);
+  assert.deepEqual(
+    of('E2ETest').map(({ locator, message }) => `${locator.keys['e2e-test']} ${message.annotations.status}`),
+    ['a Passed', 'b Failed', 'c Failed'],
+  );
+  assert.deepEqual(
+    of('OperatorState').map(({ locator, message, from, to }) =>
+      [locator.keys, message.annotations, from, to].map((each) => each.slice?.(14, 19) ?? each),
+    ),
+    [[{ clusteroperator: 'dns' }, { condition: 'Degraded', status: 'True' }, '05:07', '05:09']],
+  );
+  assert.ok(of('KubeEvent').some(({ message }) => message.humanMessage === 'SecretUpdated csr-signer'));
+});
+
 test('intervals place each step and finding in wall time', () => {
   const { items } = JSON.parse(intervalsJson(resultsOf([failing()])));
   assert.deepEqual(
-    items.map(({ level, message, from, to }) => `${level} ${message.reason} ${from.slice(14, 19)} ${to.slice(14, 19)}`),
+    items
+      .filter(({ source }) => source !== 'KubeEvent')
+      .map(({ level, message, from, to }) => `${level} ${message.reason} ${from.slice(14, 19)} ${to.slice(14, 19)}`),
     [
       'Error Run 04:50 08:00',
-      'Error Scenario 05:00 05:41',
+      'Error E2ETestFinished 05:00 05:41',
       'Info Disturbance 05:05 05:06',
       'Info Wait 05:05 05:07',
       'Info Disturbance 05:06 05:39',

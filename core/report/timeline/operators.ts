@@ -49,6 +49,8 @@ export class OperatorRows {
   readonly #latest = new Map<string, number>();
   readonly #conditions = new Map<string, Map<string, Track>>();
   readonly #revisions = new Map<string, Map<string, Track>>();
+  /** The names of the ClusterOperators among the keys of `#conditions`. */
+  readonly #clusterOperators = new Map<string, string>();
   #tracks = 0;
 
   observe({ t, resource, type, object }: ObjectEntry<WithStatus>, initial: boolean): void {
@@ -65,6 +67,7 @@ export class OperatorRows {
       const state = stateOf(condition);
       if (!state) continue;
       unusual.add(condition.type);
+      if (resource === 'clusteroperators') this.#clusterOperators.set(owner, metadata.name);
       const make = () => new Track('Operator conditions', `${owner} ${condition.type}`, condition.type);
       this.#track(this.#conditions, owner, condition.type, make)?.enter(at, state, wordsOf(condition));
     }
@@ -101,7 +104,9 @@ export class OperatorRows {
       if (hasRolledOut || nodes.length === 0) return [...rows.slice(0, 1), ...nodes];
       return rows.slice(0, 1).map((row) => ({ ...row, label: 'latest, and every node' }));
     });
-    const all = [...this.#conditions.values()].flatMap(rowsOf);
+    const all = [...this.#conditions].flatMap(([owner, tracks]) =>
+      rowsOf(tracks).map((row): Row => ({ ...row, clusterOperator: this.#clusterOperators.get(owner) })),
+    );
     const isEncryption = (row: Row) => ENCRYPTION.test(row.subject ?? '');
     const isUnusual = (row: Row) => row.spans.some(([from, , state]) => from > 0 || state !== 'steady');
     const encryption = all.filter(isEncryption).map((row) => ({ ...row, section: 'Encryption' }));

@@ -15,6 +15,8 @@ export interface Row {
   label: string;
   /** The name of the object that the row is about, by which a finding is matched to it. */
   subject?: string | undefined;
+  /** Of a row that shows a ClusterOperator's condition: that operator. `subject` is then the condition's type. */
+  clusterOperator?: string | undefined;
   spans: Span[];
   marks: Partial<Record<Mark, Burst[]>>;
 }
