@@ -4,8 +4,9 @@
 build_root:
   image_stream_tag: { namespace: openshift, name: release, tag: rhel-9-release-golang-1.24-openshift-4.20 }
 images:
-  - dockerfile_path: Containerfile
-    to: ocp-recovery
+  items:
+    - dockerfile_path: Containerfile
+      to: ocp-recovery
 releases:
   latest:
     candidate: { product: ocp, stream: nightly, version: '4.20' }
@@ -20,7 +21,7 @@ tests:
     # The install, the step below, its restore and the teardown. A job gets 4 hours unless it asks.
     timeout: 8h0m0s
     steps:
-      cluster_profile: aws
+      cluster_profile: openshift-org-aws
       pre:
         - chain: ipi-aws-pre
       test:
@@ -38,7 +39,8 @@ tests:
             cluster=$(oc get infrastructure cluster -o 'jsonpath={.status.infrastructureName}')
             # Sippy imports a JUnit suite only if it knows the name, or the name has a prefix such as this one.
             echo 'junit: { suite: lp-chaos--ocp-recovery }' > "${HOME}/recovery.yaml"
-            # To run your own scripts instead, keep them in steps/ and add: /opt/ocp-recovery/steps/*.sh
+            # Your team's scripts go into the folder steps/ of your fork, and run together with the built-in scenarios.
+            if [ -d /opt/ocp-recovery/steps ]; then echo 'scenarios: [/opt/ocp-recovery/steps]' >> "${HOME}/recovery.yaml"; fi
             # Without exec, the shell would get Prow's signals and pass none on.
             exec ocp-recovery run --confirm "${cluster}" --irreversible --keep-going --config "${HOME}/recovery.yaml"
       post:
