@@ -58,3 +58,11 @@ export function isRelated({ resource, namespace, name }: Ref, { related = [] }: 
       each.name === name,
   );
 }
+
+/** Whoever acts on the objects of these API groups drains, reboots or replaces nodes, which no undo can stop. */
+export const NODE_GROUPS =
+  /^(machineconfiguration|machine|autoscaling|tuned|performance)\.openshift\.io$|(^|\.)(metal3\.io|cluster\.x-k8s\.io)$/;
+
+export function managesNodes(clusterOperator: KubeObject): boolean {
+  return relatedTo(clusterOperator).some(({ group = '' }) => NODE_GROUPS.test(group));
+}
