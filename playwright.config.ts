@@ -8,6 +8,8 @@ const isCompiled = new URL(import.meta.url).pathname.endsWith('.js');
 const allure = createRequire(import.meta.url).resolve('allure-playwright');
 const places = [BUILT_IN, ...folders.filter((folder) => !folders.some((other) => folder.startsWith(join(other, '/'))))];
 const onlyFile = (file: string) => new RegExp(`^${file.replace(/\W/g, '\\$&')}$`);
+// `npx playwright test` runs what a plain `ocp-recovery run` does.
+const otherSuites = isOwned ? [] : [/@suite-operators( |$)/];
 const sources = places.map((place) =>
   SPEC_FILE.test(place) ? { testDir: dirname(place), testMatch: onlyFile(place) } : { testDir: place },
 );
@@ -28,13 +30,17 @@ export default defineConfig({
   reporter: [['dot'], [allure, { resultsDir: join(isOwned ? scratch : out, 'allure-results'), detail: false }]],
   // With one worker, projects run in this order.
   projects: [
-    ...sources.map((source) => ({ name: 'reversible', ...source, grepInvert: /@(irreversible|hazard)( |$)/ })),
+    ...sources.map((source) => ({
+      name: 'reversible',
+      ...source,
+      grepInvert: [/@(irreversible|hazard)( |$)/, ...otherSuites],
+    })),
     ...sources.map((source) => ({
       name: 'irreversible',
       ...source,
       grep: /@irreversible( |$)/,
-      grepInvert: /@hazard( |$)/,
+      grepInvert: [/@hazard( |$)/, ...otherSuites],
     })),
-    ...sources.map((source) => ({ name: 'hazard', ...source, grep: /@hazard( |$)/ })),
+    ...sources.map((source) => ({ name: 'hazard', ...source, grep: /@hazard( |$)/, grepInvert: otherSuites })),
   ],
 });

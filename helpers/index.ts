@@ -1,4 +1,5 @@
 export { expect } from './expect.js';
+export { forEachOperator } from './worker/for-each-operator.js';
 export { scenario } from './worker/scenario.js';
 export { test } from './worker/test.js';
 
@@ -20,6 +21,7 @@ export type {
 } from '../core/kube/types.js';
 export type { DeadlineName, Duration } from '../core/openshift/deadlines.js';
 export type { Operator } from '../core/openshift/operators/operator.js';
+export type { OperatorProfile } from '../core/openshift/operators/profile.js';
 export type { OperatorConfig } from '../core/openshift/resources.js';
 export type { Results, ScenarioResult } from '../core/report/results.js';
 export type { AnyObject, Cluster } from './cluster.js';

@@ -13,7 +13,7 @@ const sources = [
 const builtAt = modified('dist/playwright.config.js');
 
 /**
- * The built-in specs' source, importing the package as a user's spec does. A user's Playwright project runs its files
+ * The source of the suite `bugs`, importing the package as a user's spec does. A user's Playwright project runs its files
  * in the order of their names, so the copies are numbered, with the irreversible ones last.
  */
 function copyExamples() {
@@ -21,7 +21,8 @@ function copyExamples() {
   const specs = within('tests')
     .filter((path) => path.endsWith('.spec.ts'))
     .sort((a, b) => a.localeCompare(b))
-    .map((path) => ({ name: basename(path), source: readFileSync(path, 'utf8') }));
+    .map((path) => ({ name: basename(path), source: readFileSync(path, 'utf8') }))
+    .filter(({ source }) => !/forEachOperator|suite: 'operators'/.test(source));
   const isIrreversible = ({ source }) => /^\s+irreversible[:,]/m.test(source);
   specs.sort((a, b) => isIrreversible(a) - isIrreversible(b));
   for (const [index, { name, source }] of specs.entries()) {

@@ -3,7 +3,6 @@ import type { LabOptions } from '../../lab/options.js';
 import { InputError } from '../../core/base/errors.js';
 import { firstLine } from '../../core/base/text.js';
 import type { Config } from '../run/config.js';
-import type { ScenarioChoice } from '../run/selection.js';
 import { interruption } from '../run/signals.js';
 import { shortest, Terminal } from '../run/terminal.js';
 import type { Flags } from './options.js';
@@ -45,17 +44,15 @@ export async function run(names: string[], flags: Flags, terminal: Terminal): Pr
   if (flags.execute && !flags.dryRun)
     throw new InputError('--execute runs a script for the plan, so it needs --dry-run.');
   const config = await configOf(flags);
-  const [{ foldersAmong, loadCatalog, ownSpecsAmong, scriptsAmong }, { select, selectByTag }] = await Promise.all([
+  const [{ foldersAmong, loadCatalog, ownSpecsAmong, scriptsAmong }, { choose }] = await Promise.all([
     import('../run/catalog.js'),
-    import('../run/selection.js'),
+    import('../run/choice.js'),
   ]);
   const irreversible = Boolean(flags.lab ?? flags.irreversible);
   const folders = [...new Set([...config.scenarios, ...foldersAmong(names), ...ownSpecsAmong(names)])];
   const scripts = { files: scriptsAmong(names), flags: { ...flags, irreversible } };
-  const all = await loadCatalog(folders, true, scripts);
-  const initial = select(all, names, flags.exclude ?? [], irreversible);
-  const { tag } = flags;
-  const choice: ScenarioChoice = { initial, narrow: tag && ((cluster) => selectByTag(initial, all, tag, cluster)) };
+  const catalog = await loadCatalog(folders, true, scripts);
+  const choice = choose(catalog, { names, exclude: flags.exclude ?? [], suite: flags.suite, irreversible }, flags.tag);
   const options = {
     ...flags,
     named: names,
@@ -144,7 +141,7 @@ export async function restore(flags: Flags, terminal: Terminal): Promise<number>
 }
 
 export async function list(flags: Flags, terminal: Terminal): Promise<number> {
-  return (await import('./list-command.js')).list(await configOf(flags), flags.json ?? false, terminal);
+  return (await import('./list-command.js')).list(await configOf(flags), flags, terminal);
 }
 
 export async function report(dirs: string[], flags: Flags, terminal: Terminal): Promise<number> {

@@ -9,8 +9,9 @@ import { formatDuration } from '../../core/base/durations.js';
 import { describeCluster } from '../../core/openshift/identify.js';
 import { admit, type Admission } from '../run/admission.js';
 import { ClusterLock } from '../run/cluster-lock.js';
-import { scenariosOfShard, type Shard } from '../run/playwright.js';
-import type { ScenarioChoice } from '../run/selection.js';
+import type { ScenarioChoice } from '../run/choice.js';
+import { scenariosOfShard, type Shard } from '../run/shards.js';
+import { describeLeftOut } from '../run/run-progress.js';
 import type { RunOptions } from '../run/run.js';
 import { openTarget, type Target } from '../run/target.js';
 import type { Terminal } from '../run/terminal.js';
@@ -81,7 +82,7 @@ export async function dryRun(
       `Dry run on cluster ${describeCluster(target.cluster)}. ${ours.some(({ script }) => script?.isExecuted) ? 'The scripts have run, and their writes through the gateway were not stored.' : 'Nothing is written.'}`,
       '',
       ...admissions.flatMap((admission) => describePlan(admission, target)),
-      ...leftOut.map(({ id, reason }) => `Left out: ${id}. ${reason}`),
+      ...describeLeftOut(leftOut),
       describeTotal(admissions, target, options.repeat),
       `Permissions needed (the Lease and the undo journal live in ${JOURNAL_NAMESPACE}):`,
       ...describePermissions(admissions.flatMap(({ plan }) => plan?.permissions ?? [])).map((line) => `  ${line}`),

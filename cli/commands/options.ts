@@ -5,7 +5,8 @@ import { FAULTS, REAL_OPERATORS, TOPOLOGIES, type LabOptions, type RealBuild } f
 import { messageOf } from '../../core/base/errors.js';
 import { PACES } from '../../core/openshift/deadlines.js';
 import { parseDuration } from '../../core/base/durations.js';
-import type { Shard } from '../run/playwright.js';
+import { SUITES, type Suite } from '../../core/engine/definition.js';
+import type { Shard } from '../run/shards.js';
 import type { Invocation } from '../../core/report/results.js';
 
 /** Repeat the flag, or separate the values by commas. */
@@ -87,6 +88,17 @@ export const FLAGS = {
       '--tag <tag>',
       'run only the scenarios that have this tag, or disturb the operator of this name',
     ).argParser(collect),
+  suite: () =>
+    new Option('--suite <name>', 'which scenarios to take when none is named (default: bugs)').choices([
+      ...SUITES,
+      'all',
+    ]),
+  listFrom: () =>
+    new Option('--from <dump>', 'list the scenarios for the cluster in this must-gather or other dump').conflicts([
+      'kubeconfig',
+      'context',
+    ]),
+  listKubeconfig: () => new Option('--kubeconfig <file>', 'list the scenarios for the cluster of this kubeconfig'),
   only: () =>
     new Option('--only <pattern>', 'run only the cases whose object or disturbance matches').argParser(collect),
   updateBaseline: () => new Option('--update-baseline', 'write the failures into the knownFailures of the config file'),
@@ -164,6 +176,7 @@ export interface Flags extends Pick<LabOptions, 'fault' | 'topology' | 'auditLog
   ignoreOperator?: string[];
   exclude?: string[];
   tag?: string[];
+  suite?: Suite | 'all';
   repeat?: number;
   keepGoing?: boolean;
   only?: string[];

@@ -102,7 +102,11 @@ export async function admit(
   const reviews = new AccessReviews(target.client, target.signal);
   const admissions: Admission[] = [];
   for (const definition of definitions) {
-    const { id, hazard } = definition;
+    const { id, hazard, labOnly } = definition;
+    if (labOnly !== undefined && !target.cluster.lab) {
+      admissions.push({ definition, refusal: new Stop('not-applicable', `${labOnly} So it runs only in a lab.`) });
+      continue;
+    }
     if (hazard !== undefined && !target.cluster.lab && !allowed.named?.includes(id)) {
       const reason = `${hazard} So outside a lab it runs only when it is named: ocp-recovery run ${id}`;
       admissions.push({ definition, refusal: new Stop('not-applicable', reason) });

@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { firstLine } from '../../core/base/text.js';
 import { InputError, messageOf } from '../../core/base/errors.js';
-import { stageOf, STAGES, type Definition } from '../../core/engine/definition.js';
+import { inRunningOrder, type Definition } from '../../core/engine/definition.js';
 import { OUTPUT } from '../../core/report/output.js';
 import { processState } from '../../helpers/process-state.js';
 import { loadOutsideRunner } from '../../helpers/worker/groups.js';
@@ -109,5 +109,5 @@ export async function loadCatalog(
     throw new InputError(
       `Two scenarios have the id "${twice.id}".${twice.script ? ' A script has its id from its file, so rename that.' : ''}`,
     );
-  return STAGES.flatMap((stage) => definitions.filter((definition) => stageOf(definition) === stage));
+  return inRunningOrder(definitions);
 }

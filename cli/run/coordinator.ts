@@ -199,6 +199,8 @@ export class Coordinator implements Owner {
     const isRepeated = this.settings.repeat !== undefined && rounds[0]?.startedAt !== undefined;
     const result = markKnown(isRepeated ? ofRounds(rounds, last) : last, this.knownFailureOf(last.id));
     result.tags ??= definition && tagsOf(definition, plan?.operators, plan);
+    if (definition?.generic)
+      result.generic = { scenario: definition.generic.scenario, operator: definition.generic.profile.name };
     this.results.set(result.id, result);
     const isEcho = result.startedAt === undefined && result.reason === this.lastReason;
     this.lastReason = result.reason;

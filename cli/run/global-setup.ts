@@ -49,7 +49,8 @@ async function openRun(options: ProjectOptions, ownFolder: string | undefined) {
   const { scenarios, deadlines, ignoreOperators, operators, junit } = readConfig(
     env.OCP_RECOVERY_CONFIG || options.config,
   );
-  const definitions = await (ownFolder ? loadCatalog([ownFolder], false) : loadCatalog(scenarios));
+  const catalog = await (ownFolder ? loadCatalog([ownFolder], false) : loadCatalog(scenarios));
+  const definitions = catalog.filter(({ suite, instanceFor }) => (ownFolder ? !instanceFor : suite !== 'operators'));
   const lab = kubeconfig ? undefined : { progress: (line: string) => terminal.log(line) };
   const out = options.out ?? defaultOut();
   const run = new Run(

@@ -7,11 +7,6 @@ import { LAYOUT_VARIABLE, OWNER_VARIABLE } from '../../helpers/worker/channel.js
 import type { Definition } from '../../core/engine/definition.js';
 import { PUBLIC_API, type Layout } from './layout.js';
 
-export interface Shard {
-  index: number;
-  total: number;
-}
-
 export interface PlaywrightProcess {
   /** Resolves with the end of what it printed. */
   exited: Promise<string>;
@@ -41,11 +36,12 @@ function pathFlags({ folders, scratch }: Layout): string[] {
 
 /** In a process group of its own: Playwright dies on SIGTERM and SIGHUP without undoing anything, so signals are ours. */
 export function runScenarios(layout: Layout, definitions: Definition[], address: string): PlaywrightProcess {
-  const grep = `@id-(${definitions.map(({ id }) => id).join('|')})( |$)`;
+  const grep = `@id-(${definitions.map(({ id }) => id.replaceAll('.', '\\.')).join('|')})( |$)`;
   const args = [CLI, 'test', '--config', CONFIG, '--grep', grep, '--pass-with-no-tests', ...pathFlags(layout)];
+  const profiles = [...new Set(definitions.flatMap(({ generic }) => generic?.profile ?? []))];
   const env = {
     ...process.env,
-    [LAYOUT_VARIABLE]: JSON.stringify(layout),
+    [LAYOUT_VARIABLE]: JSON.stringify({ ...layout, profiles }),
     [OWNER_VARIABLE]: address,
     TMPDIR: layout.scratch,
   };
@@ -65,10 +61,4 @@ export function runScenarios(layout: Layout, definitions: Definition[], address:
     child.on('close', () => resolve(output)).on('error', (error) => resolve(error.message)),
   );
   return { exited, kill };
-}
-
-/** Every Nth spec file. A file's scenarios stay together, since one may need what the one before it left. */
-export function scenariosOfShard(definitions: Definition[], { index, total }: Shard): Definition[] {
-  const files = [...new Set(definitions.map(({ file }) => file))];
-  return definitions.filter(({ file }) => files.indexOf(file) % total === index - 1);
 }

@@ -1,7 +1,8 @@
 import { formatDuration } from '../../core/base/durations.js';
+import { groupBy } from '../../core/base/group-by.js';
 import { count } from '../../core/base/text.js';
 import { VERDICTS } from '../../core/base/verdict.js';
-import type { ScenarioResult } from '../../core/report/results.js';
+import type { Results, ScenarioResult } from '../../core/report/results.js';
 
 /** A summary names this many of the scenarios that did not pass. */
 const MOST_NAMED = 5;
@@ -48,4 +49,13 @@ export function describeTally(scenarios: ScenarioResult[], interrupted = false):
     interrupted && 'The run was interrupted.',
   ];
   return sentences.filter(Boolean).join(' ');
+}
+
+/** A line for each scenario that was left out, or one line for many that share a reason. */
+export function describeLeftOut(leftOut: Results['leftOut']): string[] {
+  return [...groupBy(leftOut, ({ reason }) => reason)].flatMap(([reason, scenarios]) =>
+    scenarios.length > MOST_NAMED
+      ? `Left out: ${scenarios.length} scenarios, each for this reason. ${reason}`
+      : scenarios.map(({ id }) => `Left out: ${id}. ${reason}`),
+  );
 }

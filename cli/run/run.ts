@@ -8,6 +8,7 @@ import { Stop } from '../../core/base/verdict.js';
 import { InputError, messageOf } from '../../core/base/errors.js';
 import { describeCluster, UNKNOWN_CLUSTER } from '../../core/openshift/identify.js';
 import { exitCode, overall, unstarted } from '../../core/report/outcome.js';
+import { OUTPUT } from '../../core/report/output.js';
 import { RESULTS_FORMAT, type Results, type ScenarioResult } from '../../core/report/results.js';
 import { refuseForeignFiles } from '../../core/report/own-files.js';
 import { saveSteps } from '../../core/report/saved-steps.js';
@@ -18,7 +19,7 @@ import { buildsOf } from './builds.js';
 import { Coordinator } from './coordinator.js';
 import type { KnownScenario } from './known-scenarios.js';
 import { ClusterLock } from './cluster-lock.js';
-import { describeTally } from './run-progress.js';
+import { describeLeftOut, describeTally } from './run-progress.js';
 import { createScratch } from './scratch.js';
 import { openTarget, type Target, type TargetOptions } from './target.js';
 import { shortest, type Terminal } from './terminal.js';
@@ -38,6 +39,8 @@ export interface RunOptions extends TargetOptions, Pick<Results, 'invocation' | 
   mayRunFewer?: boolean;
   /** Absolute. */
   out: string;
+  /** The names of the files in `out` that are not to be written. */
+  omittedReports?: string[];
 }
 
 /** What lasts for a whole run, from the lab and the Lease to the reports. Workers reach it through a Coordinator. */
@@ -139,11 +142,12 @@ export class Run {
       if (leftOver) terminal.say(leftOver);
       await target?.close();
     })();
-    const { out } = this.options;
+    const { out, omittedReports = [] } = this.options;
     const unwritten = await writeReports(results, {
       out,
       allureResults: [join(this.scratch, 'allure-results'), join(out, 'allure-results')],
       scratch: this.scratch,
+      omitted: omittedReports,
     }).then(() => undefined, messageOf);
     const saved = await saveSteps(results, out).then(
       (paths) => paths.map((path) => `Saved: ${shortest(path)}`),
@@ -153,13 +157,11 @@ export class Run {
     rmSync(this.scratch, { recursive: true, force: true });
 
     if (badCall !== undefined) throw new InputError(badCall);
-    for (const { id, reason: why } of results.leftOut) terminal.say(`Left out: ${id}. ${why}`);
+    for (const line of describeLeftOut(results.leftOut)) terminal.say(line);
     terminal.say('');
     this.printOverallVerdict(results);
-    terminal.say(
-      unwritten ??
-        `Reports: ${['recovery-summary.html', 'index.html'].map((file) => shortest(join(out, file))).join(', ')}`,
-    );
+    const pages = [OUTPUT.summary, OUTPUT.allure].filter((page) => !omittedReports.includes(page));
+    terminal.say(unwritten ?? `Reports: ${pages.map((page) => shortest(join(out, page))).join(', ')}`);
     for (const line of saved) terminal.say(line);
     return exitCode(results) || (unwritten ? 3 : 0);
   }

@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { InputError } from '../../core/base/errors.js';
 import type { Results } from '../../core/report/results.js';
-import { tagsOf, type Definition } from '../../core/engine/definition.js';
+import { tagsOf, type Definition, type Suite } from '../../core/engine/definition.js';
 import type { ReachedCluster } from '../../core/engine/rehearsal/plan.js';
 import { Rehearser } from '../../core/engine/rehearsal/rehearser.js';
 import { configFilesIn } from './config.js';
@@ -13,10 +13,12 @@ export interface Selection {
   leftOut: Results['leftOut'];
 }
 
-/** What the names select, and how the tags narrow that once the cluster has been reached. */
-export interface ScenarioChoice {
-  initial: Selection;
-  narrow?: ((cluster: ReachedCluster) => Promise<Selection>) | undefined;
+/** What the command line asks for. Names select from any suite. */
+export interface Wanted {
+  names: string[];
+  exclude: string[];
+  suite?: Suite | 'all' | undefined;
+  irreversible: boolean;
 }
 
 const normal = (name: number | string) =>
@@ -34,17 +36,32 @@ function declaredIn(all: Definition[], path: string): Definition[] {
     : all.filter(({ file = '' }) => file.startsWith(BUILT_IN) && stemOf(file) === stemOf(path));
 }
 
-function named(all: Definition[], name: string): Definition[] {
+/** A generic scenario's id names all its tests. Until the cluster is known, the id of one of those names the scenario. */
+function hasName({ id, bugs, generic, instanceFor }: Definition, name: string): boolean {
+  if (instanceFor && name.startsWith(`${id}.`)) return true;
+  return [id, generic?.scenario ?? id, ...bugs].map(normal).includes(normal(name));
+}
+
+export function isInSuite({ suite = 'bugs' }: Definition, wanted: Wanted['suite'] = 'bugs'): boolean {
+  return wanted === 'all' || suite === wanted;
+}
+
+function named(all: Definition[], name: string, catalog: Definition[]): Definition[] {
   if (SCRIPT_FILE.test(name) && existsSync(name))
     return all.filter(({ script, file = '' }) => script && realpathSync(file) === realpathSync(name));
   const within = isFolder(name) ? all.filter(({ file }) => file?.startsWith(join(realpathSync(name), '/'))) : [];
   if (within.length > 0) return within;
-  const found = SPEC_FILE.test(name)
-    ? declaredIn(all, name)
-    : all.filter(({ id, bugs }) => [id, ...bugs].map(normal).includes(normal(name)));
+  const found = SPEC_FILE.test(name) ? declaredIn(all, name) : all.filter((definition) => hasName(definition, name));
   if (found.length > 0) return found;
+  const generic = catalog.find((definition) => definition.instanceFor && hasName(definition, name));
+  if (generic) {
+    const operators = all.flatMap((each) => (each.generic?.scenario === generic.id ? each.generic.profile.name : []));
+    throw new InputError(
+      `This cluster has no test "${name}". ${generic.id} suits: ${operators.join(', ') || 'no operator'}.`,
+    );
+  }
   const lack = SPEC_FILE.test(name) ? `There is no scenario in ${name}.` : `There is no scenario or bug "${name}".`;
-  const choices = all.map(({ id, bugs }) => `  ${id}${bugs.length > 0 ? ` (${bugs.join(', ')})` : ''}`);
+  const choices = catalog.map(({ id, bugs }) => `  ${id}${bugs.length > 0 ? ` (${bugs.join(', ')})` : ''}`);
   const hasOwn = all.some(({ file }) => !file?.startsWith(BUILT_IN));
   const advice = hasOwn
     ? []
@@ -52,13 +69,22 @@ function named(all: Definition[], name: string): Definition[] {
   throw new InputError([`${lack} The choices are:`, ...choices, ...advice].join('\n'));
 }
 
-/** Without leave for what is irreversible, such a scenario is left out; unless a name means nothing else, and it is blocked later. */
-export function select(all: Definition[], names: string[], exclude: string[], irreversible: boolean): Selection {
-  const excluded = exclude.flatMap((name) => named(all, name));
-  const groups = names.map((name) => named(all, name));
+/**
+ * Without `--irreversible`, irreversible scenarios are left out. One that the user named is kept, so that it is reported
+ * as blocked. `catalog` is `all` as it was before the generic scenarios were replaced by their tests.
+ */
+export function select(all: Definition[], { names, exclude, suite, irreversible }: Wanted, catalog = all): Selection {
+  // A job may exclude a test that only some of its clusters have.
+  const isOfGeneric = (name: string) => catalog.some((each) => each.instanceFor && hasName(each, name));
+  const excluded = exclude.flatMap((name) =>
+    isOfGeneric(name) ? all.filter((each) => hasName(each, name)) : named(all, name, catalog),
+  );
+  const groups = names.map((name) => named(all, name, catalog));
   const outright = groups.filter((group) => group.every((each) => each.irreversible)).flat();
   const selection: Selection = { chosen: [], leftOut: [] };
-  for (const definition of all.filter((each) => names.length === 0 || groups.flat().includes(each))) {
+  for (const definition of all.filter((each) =>
+    names.length === 0 ? isInSuite(each, suite) : groups.flat().includes(each),
+  )) {
     const { id } = definition;
     if (excluded.includes(definition)) selection.leftOut.push({ id, reason: 'It was excluded by --exclude.' });
     else if (definition.irreversible && !irreversible && !outright.includes(definition))
@@ -78,8 +104,9 @@ export async function selectByTag(
   const rehearser = new Rehearser(cluster);
   const tagsById = new Map<string, string[]>();
   for (const definition of all.filter((each) => chosen.includes(each) || leftOut.some(({ id }) => id === each.id))) {
-    // A mistake in a scenario is reported once it has been chosen.
-    const rehearsing = definition.script ? undefined : rehearser.rehearse(definition);
+    // A mistake in a scenario is reported once it has been chosen. The suite `operators` names its operators itself.
+    const rehearsing =
+      definition.script || definition.suite === 'operators' ? undefined : rehearser.rehearse(definition);
     const plan = await rehearsing?.catch((error: unknown) => {
       if (!(error instanceof InputError)) throw error;
     });

@@ -20,7 +20,7 @@ import {
 import { liveSource, type PlanSource } from '../sweep/targets/source.js';
 import { otherRun, whyBlocked } from './admission.js';
 import type { RunLease } from './lease.js';
-import type { Shard } from './playwright.js';
+import type { Shard } from './shards.js';
 import type { RunOptions } from './run.js';
 import type { Target } from './target.js';
 

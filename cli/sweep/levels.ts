@@ -9,6 +9,7 @@ import { groupOf, type Ref } from '../../core/kube/resources.js';
 import type { KubeObject } from '../../core/kube/types.js';
 import type { Operator } from '../../core/openshift/operators/operator.js';
 import { SHARED_NAMESPACES } from '../../core/openshift/operators/overrides.js';
+import { NODE_GROUPS } from '../../core/openshift/operators/related.js';
 import type { Case } from './cases.js';
 import { isSettings } from './targets/choose.js';
 import type { Found } from './targets/target.js';
@@ -19,9 +20,6 @@ export type Level = 'default' | 'irreversible' | 'lab';
 
 /** No workload, traffic or login stops while one of these is away. */
 const HARMLESS_KINDS = ['ConfigMap', 'PodDisruptionBudget', 'PodMonitor', 'PrometheusRule', 'ServiceMonitor'];
-/** Whoever acts on these drains, reboots or replaces nodes, which no undo can stop. */
-const NODE_GROUPS =
-  /^(machineconfiguration|machine|autoscaling|tuned|performance)\.openshift\.io$|(^|\.)(metal3\.io|cluster\.x-k8s\.io)$/;
 const AUTHORITY_NAME = /(^|-)(ca|signer|signing)(-|$)/;
 
 /** What is known around a case. */

@@ -1,8 +1,12 @@
 import type { Check } from '../checks/check.js';
 import type { Allowances } from '../history/entries.js';
 import type { Duration } from '../openshift/deadlines.js';
-
+import { KNOWN_OPERATORS } from '../openshift/operators/overrides.js';
+import type { OperatorProfile } from '../openshift/operators/profile.js';
 import type { Driver } from './driver.js';
+
+export const SUITES = ['bugs', 'operators'] as const;
+export type Suite = (typeof SUITES)[number];
 
 export interface ScenarioOptions {
   /** What is true of a cluster that passes. It is required. */
@@ -11,10 +15,12 @@ export interface ScenarioOptions {
   bugs?: (number | string)[];
   /** Words by which `run --tag` selects the scenario. The names of the operators that it disturbs are tags too. */
   tags?: string[];
+  /** The suite by which `run --suite` selects the scenario, `'bugs'` or `'operators'`. The default is `'bugs'`. */
+  suite?: Suite;
   /** Set it to `true` if the scenario writes nothing. It then needs neither `--confirm` nor a healthy cluster. */
   readOnly?: boolean;
   /** A sentence on what stays changed for good. The scenario then needs `--irreversible`, and runs after the others. */
-  irreversible?: string;
+  irreversible?: string | undefined;
   /** Set it to `true` if the scenario uses `oc exec` or a debug pod. It then needs `--allow-exec`. */
   exec?: boolean;
   /**
@@ -22,6 +28,8 @@ export interface ScenarioOptions {
    * named.
    */
   hazard?: string;
+  /** A sentence on why the scenario is too dangerous for a cluster. Outside a lab, it is then `not-applicable`. */
+  labOnly?: string;
   /**
    * The names of further operators to judge, such as those that read what the scenario writes to `openshift-config`.
    */
@@ -57,15 +65,19 @@ export interface Definition extends ScenarioOptions {
   };
   /** It is one of a sweep's hundreds of cases, whose last step, `toGoQuiet()`, takes the place of the quiet period. */
   isSweepCase?: boolean;
+  /** It is a generic scenario, which does not run itself. This makes its test for one operator, if that gets one. */
+  instanceFor?: (profile: OperatorProfile) => Definition | undefined;
+  /** It is the test of this generic scenario for one operator. */
+  generic?: { scenario: string; profile: OperatorProfile };
   /** The spec file that declares it, or its script. */
-  file?: string;
+  file?: string | undefined;
   /** Its stack leads to the line that declares it. */
   origin?: Error;
 }
 
 /** Its own tags, the names of its operators, and how far it changes the cluster. `seen` is what its steps have shown. */
 export function tagsOf(
-  { tags = [], disturbs = [], readOnly, irreversible, exec }: Definition,
+  { tags = [], disturbs = [], readOnly, irreversible, exec, labOnly }: Definition,
   operators: string[] = [],
   seen: { needsExec?: boolean | undefined; isIrreversible?: boolean } = {},
 ): string[] {
@@ -74,13 +86,22 @@ export function tagsOf(
     ...(exec || seen.needsExec ? ['exec'] : []),
   ];
   const reach = lasting.length > 0 ? lasting : [readOnly ? 'read-only' : 'reversible'];
-  return [...new Set([...tags, ...disturbs, ...operators, ...reach])];
+  return [...new Set([...tags, ...disturbs, ...operators, ...reach, ...(labOnly ? ['lab-only'] : [])])];
+}
+
+/** The operator that it is mainly about, as far as its options say. */
+export function operatorOf({ disturbs = [], tags = [] }: Definition): string | undefined {
+  return disturbs[0] ?? tags.find((tag) => KNOWN_OPERATORS.some(({ name }) => name === tag));
 }
 
 /** Scenarios run stage by stage, so that what a scenario leaves changed for good, or may break, spoils no other. */
-export const STAGES = ['reversible', 'irreversible', 'hazard'] as const;
+const STAGES = ['reversible', 'irreversible', 'hazard'] as const;
 
 export function stageOf({ irreversible, hazard }: Definition): (typeof STAGES)[number] {
   if (hazard) return 'hazard';
   return irreversible ? 'irreversible' : 'reversible';
+}
+
+export function inRunningOrder(definitions: Definition[]): Definition[] {
+  return STAGES.flatMap((stage) => definitions.filter((definition) => stageOf(definition) === stage));
 }

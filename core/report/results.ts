@@ -81,6 +81,7 @@ const timeline: z.ZodType<Timeline> = z.object({
       section: text,
       label: text,
       subject: text.optional(),
+      clusterOperator: text.optional(),
       spans: z.array(z.tuple([ms, ms, z.enum(STATES), text])),
       marks: z.partialRecord(z.enum(MARKS), z.array(z.tuple([ms, ms, z.number()]))),
     }),
@@ -154,6 +155,8 @@ const scenario = z.object({
   ...caseFields.shape,
   /** Its own, and the names of the operators that it disturbs. */
   tags: texts.optional(),
+  /** It is the test of this generic scenario for this operator. */
+  generic: z.object({ scenario: text, operator: text }).optional(),
   /** Under `--repeat`. The rest of this result is of the first round with the worst verdict. */
   rounds: z.array(z.object({ verdict, reason: text, durationMs: ms, recording: text.optional() })).optional(),
   verdict,

@@ -19,6 +19,8 @@ export interface Destination {
   allureResults: string[];
   /** For temporary files. */
   scratch: string;
+  /** The names of reports that are not wanted. */
+  omitted?: string[] | undefined;
 }
 
 /** The files that a run's reports replace. */
@@ -42,7 +44,9 @@ const LINKED: FileLink[] = [
 const RECORDING = new RegExp(`^${OUTPUT.recordings}/[^/\\\\]+\\.jsonl\\.gz$`);
 
 /** Writes every report, the cheapest first in case we are killed. One that fails does not stop the others. */
-export async function writeReports(results: Results, { out, allureResults, scratch }: Destination): Promise<void> {
+export async function writeReports(results: Results, destination: Destination): Promise<void> {
+  const { out, allureResults, scratch, omitted = [] } = destination;
+  const linked = LINKED.filter(([, name]) => !omitted.includes(name));
   refuseForeignFiles(out, REPORT_FILES);
   await mkdir(out, { recursive: true });
   const text = (make: (results: Results) => string) => (path: string) => replaceFile(path, make(results));
@@ -51,11 +55,12 @@ export async function writeReports(results: Results, { out, allureResults, scrat
     [OUTPUT.junit, text(junitXml)],
     [OUTPUT.intervals, text(intervalsJson)],
     [OUTPUT.verification, text(verificationText)],
-    [OUTPUT.summary, text(() => summaryPage(results, LINKED))],
+    [OUTPUT.summary, text(() => summaryPage(results, linked))],
     [OUTPUT.allure, () => writeAllure(results, out, allureResults, scratch)],
   ];
   const problems: string[] = [];
   for (const [name, write] of reports) {
+    if (omitted.includes(name)) continue;
     const path = join(out, name);
     try {
       await write(path);

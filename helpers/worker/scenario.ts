@@ -1,5 +1,5 @@
 import { InputError } from '../../core/base/errors.js';
-import type { Definition, ScenarioOptions } from '../../core/engine/definition.js';
+import { SUITES, type Definition, type ScenarioOptions } from '../../core/engine/definition.js';
 import { deadlinesFor, resolveDuration, type Duration } from '../../core/openshift/deadlines.js';
 import { processState } from '../process-state.js';
 import { runBody, type ScenarioBody } from '../run-body.js';
@@ -14,6 +14,8 @@ export function define(id: string, options: ScenarioOptions, perform: Definition
   const unknown = Object.keys(options).find((key) => !OPTIONS.includes(key));
   if (unknown) throw refuse(`there is no option "${unknown}"; the options are ${OPTIONS.join(', ')}`);
   if (typeof options.title !== 'string' || !options.title) throw refuse('it needs a title');
+  if (options.suite !== undefined && !SUITES.includes(options.suite))
+    throw refuse(`there is no suite "${options.suite}"; the suites are ${SUITES.join(', ')}`);
   if (options.readOnly && options.irreversible) throw refuse('it cannot be both readOnly and irreversible');
   if (options.readOnly && options.exec) throw refuse('it cannot be both readOnly and exec');
   const badTag = options.tags?.find((tag) => !/^[\w.-]+$/.test(tag) || /^(id-|(ir)?reversible$|read-only$)/.test(tag));
@@ -28,10 +30,12 @@ const OPTIONS: string[] = [
   'title',
   'bugs',
   'tags',
+  'suite',
   'readOnly',
   'irreversible',
   'exec',
   'hazard',
+  'labOnly',
   'disturbs',
   'allow',
   'checks',
