@@ -1,6 +1,7 @@
 import { describePlatform } from '../../openshift/identify.js';
 import { firstLine } from '../../base/text.js';
 import { formatDuration } from '../../base/durations.js';
+import { conformanceMatrix } from '../grid/conformance.js';
 import { GRID_STYLE } from '../grid/table.js';
 import { isCase, sweepSections } from '../grid/sweep-sections.js';
 import { markup, type Content } from '../markup.js';
@@ -68,10 +69,12 @@ export function summaryPage(results: Results, files: FileLink[] = []): string {
   const { leftOut, scenarios } = results;
   const omissions = list(leftOut.map(({ id, reason }) => markup`<code>${id}</code>: ${reason}`));
   const isSweep = scenarios.some(isCase);
+  const matrix = conformanceMatrix(scenarios);
   return pageOf(
     { ...bannerOf(results), kind: isSweep ? 'Sweep' : 'Run', files },
     [
       toolbar(scenarios),
+      matrix,
       scenarioList(
         scenarios.filter((scenario) => !isCase(scenario)),
         results,
@@ -79,6 +82,6 @@ export function summaryPage(results: Results, files: FileLink[] = []): string {
       sweepSections(results),
       omissions && markup`<section class="card">${folded(`Left out (${leftOut.length})`, omissions)}</section>`,
     ],
-    markup`${TOOLBAR_STYLE}${isSweep && GRID_STYLE}`,
+    markup`${TOOLBAR_STYLE}${(isSweep || matrix !== undefined) && GRID_STYLE}`,
   );
 }
