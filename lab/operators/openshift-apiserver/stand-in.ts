@@ -102,10 +102,18 @@ function controllers(nodes: string[]): Controller[] {
   ];
 }
 
+/** The real operator has such a policy in its releases after 4.20. Nothing in the lab enforces it. */
+const DEFAULT_DENY = {
+  apiVersion: 'networking.k8s.io/v1',
+  kind: 'NetworkPolicy',
+  metadata: { namespace: OPENSHIFT_APISERVER.namespace, name: 'default-deny' },
+  spec: { podSelector: {}, policyTypes: ['Ingress', 'Egress'] },
+};
+
 export const openShiftApiServerStandIn: StandIn = {
   deployed: OPENSHIFT_APISERVER,
   component: OPENSHIFT_APISERVER,
-  manifests: componentManifests(OPENSHIFT_APISERVER),
+  manifests: [...componentManifests(OPENSHIFT_APISERVER), DEFAULT_DENY],
   operandObjects: [accountManifest(OPERAND, `${NAME}-sa`)],
   program: (setup) => operatorProgram(OPENSHIFT_APISERVER, setup, () => controllers(setup.nodes)),
 };
