@@ -4,14 +4,14 @@ import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
 import { isDeepStrictEqual } from 'node:util';
 import fc from 'fast-check';
-import { configMaps, resource } from '../../dist/core/kube/resources.js';
-import { ADMIN } from '../../dist/lab/control-plane/credentials.js';
+import { configMaps } from '../../dist/core/kube/resources.js';
 import { assertExit, cli, configWith, run } from '../support/cli.js';
 import { needs } from '../support/needs.js';
 import { playedOperator } from '../support/played-operator.js';
 import { GOOD, KEPT, NAMESPACE, PRELUDE, repairOf, scenarios, UNSOUND } from '../support/random-scenarios.js';
+import { refuseRepairs } from '../support/refuse-repairs.js';
 import { project } from '../support/scripts.js';
-import { CONFIRM, soon, testLab } from '../support/test-lab.js';
+import { CONFIRM, testLab } from '../support/test-lab.js';
 
 const AS_OPERATOR = { query: { fieldManager: 'model-operator' } };
 const HEAL = 3000;
@@ -128,44 +128,11 @@ const BUILT_IN = {
 };
 
 describe('a built-in scenario whose damage nobody can repair', () => {
-  const admission = (kind) =>
-    resource('admissionregistration.k8s.io/v1', kind, `${kind.toLowerCase().replace(/y$/, 'ie')}s`);
   const DEADLINES = { ...SHORT, leaderLock: '3s', clusterVersionPass: '3s', podStart: '3s', repeat: '5s' };
-
-  /** Has the server refuse each write to these objects, but for the suite's own. Returns the function that ends this. */
-  async function refuseRepairs(name, names) {
-    const rule = {
-      apiGroups: ['*'],
-      apiVersions: ['*'],
-      resources: ['configmaps', 'secrets', 'deployments'],
-      operations: ['CREATE', 'UPDATE'],
-    };
-    const leaseRule = { ...rule, resources: ['leases'], operations: ['CREATE'] };
-    const isGuarded = `object.metadata.name in ${JSON.stringify([...names, name])}`;
-    const isSuite = `request.userInfo.username == '${ADMIN}' && object.metadata.name != '${name}'`;
-    const objects = [
-      [
-        'ValidatingAdmissionPolicy',
-        {
-          matchConstraints: { resourceRules: [rule, leaseRule] },
-          validations: [{ expression: `!(${isGuarded}) || ${isSuite}` }],
-        },
-      ],
-      ['ValidatingAdmissionPolicyBinding', { policyName: name, validationActions: ['Deny'] }],
-    ];
-    for (const [kind, spec] of objects) await lab.client.create(admission(kind), { metadata: { name }, spec });
-    const probe = () =>
-      lab.client.create(configMaps, { metadata: { namespace: 'default', name } }, { query: { dryRun: 'All' } });
-    await soon(() => assert.rejects(probe()));
-    return async () => {
-      await lab.client.delete({ resource: admission(objects[1][0]), name });
-      await soon(probe);
-    };
-  }
 
   for (const [id, names] of Object.entries(BUILT_IN))
     test(`${id} does not pass`, async () => {
-      const allowRepairs = await refuseRepairs(id, names);
+      const allowRepairs = await refuseRepairs(lab, id, `object.metadata.name in ${JSON.stringify(names)}`);
       const { of } = await run([id, '--irreversible', ...withDeadlines(DEADLINES)]).finally(allowRepairs);
       const { verdict, reason, faults = [], cleanup } = of[id];
       // Undo has the token controller refill a token, which the server refused too.
