@@ -6,6 +6,7 @@ const EXAMPLES: Record<string, [purpose: string, args: string][]> = {
   run: [
     ['Try the scenario of one bug in the lab', '1821690 --lab'],
     ['Run your own steps on a cluster', 'steps.sh --confirm ci-ln-7x2k'],
+    ['Test that the dns operator conforms', '--suite operators --tag dns --confirm ci-ln-7x2k'],
   ],
   record: [['Type the steps of a bug by hand, and get a verdict and a script', '--confirm ci-ln-7x2k']],
   draft: [["Make a script from a bug report's text", 'report.txt > steps.sh']],
@@ -19,10 +20,17 @@ const EXAMPLES: Record<string, [purpose: string, args: string][]> = {
   ],
   operators: [['List the operators in a must-gather', 'must-gather.tar.gz']],
   restore: [['Clean up after a run that was killed', '--confirm ci-ln-7x2k']],
-  list: [['List the built-in scenarios and your own', '--config recovery.yaml']],
+  list: [
+    ['List the built-in scenarios and your own', '--config recovery.yaml'],
+    ['List the conformance tests for the cluster in a dump', '--suite operators --from must-gather.tar.gz'],
+  ],
   report: [['Merge two shards', 'shard-1 shard-2 --out reports']],
   compare: [['Compare a run on the unfixed release with one on the fixed release', 'before after --out verified']],
   trend: [['Show the nightly runs in one folder', 'nightly/* --out trend']],
+  'extension info': [['See the suites that openshift-tests would offer', '| jq .suites']],
+  'extension list': [['Print the name of each test', '-o jsonl | jq -r .name']],
+  'extension run-test': [['Run one test as openshift-tests would', '-n csr-signer-delete -o jsonl']],
+  'extension images': [['Count the images that a mirror needs', '| jq length']],
   'lab up': [['Start a lab for oc to use', '--kubeconfig-out lab.kubeconfig']],
 };
 

@@ -5,6 +5,7 @@ import * as commands from './commands.js';
 import { addHelp } from './help.js';
 import { recordInvocation } from './invocation.js';
 import { FLAGS, type Flags } from './options.js';
+import { addExtensionCommands } from '../extension/commands.js';
 import { INTERRUPTED, wasInterrupted } from '../run/signals.js';
 import { Terminal } from '../run/terminal.js';
 import { VERSION } from '../../core/base/version.js';
@@ -38,6 +39,8 @@ export function createProgram(terminal: Terminal, finish: (code: number) => void
   const program = new Command('ocp-recovery')
     .description('Performs the QA steps of OpenShift control-plane bugs, and asserts recovery.')
     .version(VERSION)
+    // `extension list` has a --version of its own, which is the cluster's.
+    .enablePositionalOptions()
     .addHelpText('after', EXIT_CODES)
     .exitOverride();
   const add = (parent: Command, usage: string, description: string, flags: (keyof typeof FLAGS)[]) =>
@@ -50,6 +53,7 @@ export function createProgram(terminal: Terminal, finish: (code: number) => void
     'allowExec',
     'execute',
     'publishOutput',
+    'suite',
     'exclude',
     'tag',
     'repeat',
@@ -95,9 +99,14 @@ export function createProgram(terminal: Terminal, finish: (code: number) => void
     'pace',
     'config',
   ]).action(async (flags: Flags) => finish(await commands.restore(flags, terminal)));
-  add(program, 'list', 'list the scenarios', ['config', 'json']).action(async (flags: Flags) =>
-    finish(await commands.list(flags, terminal)),
-  );
+  add(program, 'list', 'list the scenarios', [
+    'suite',
+    'listFrom',
+    'listKubeconfig',
+    'context',
+    'config',
+    'json',
+  ]).action(async (flags: Flags) => finish(await commands.list(flags, terminal)));
   add(program, 'report <dir...>', 'merge the results of shards into one report', ['out']).action(
     async (dirs: string[], flags: Flags) => finish(await commands.report(dirs, flags, terminal)),
   );
@@ -115,6 +124,7 @@ export function createProgram(terminal: Terminal, finish: (code: number) => void
     'start a local test cluster, and keep it until Ctrl-C',
     ['kubeconfigOut', 'fault', 'operator', 'real', 'inputs', 'topology', 'auditLog'],
   ).action(async (flags: Flags) => finish(await commands.labUp(flags, terminal)));
+  addExtensionCommands(program, finish);
   return addHelp(program);
 }
 
