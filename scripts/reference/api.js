@@ -11,9 +11,9 @@ const propertiesIn = (path, name) => {
 };
 const verbOptions = () => propertiesIn('core/engine/driver.ts', 'ActionOptions');
 const assertionOptions = () => ['Within', 'Throughout'].flatMap((name) => propertiesIn('helpers/subject.ts', name));
-const optionTable = (options) =>
+const optionTable = (options, heading = 'Option') =>
   table(
-    ['Option', 'Meaning'],
+    [heading, 'Meaning'],
     options.map(({ name, text }) => [code(name), text]),
   );
 
@@ -103,6 +103,7 @@ export function apiSections() {
   const { verbs, labVerbs, ofObjects, ofBoth, ofOperators, ofCluster } = allWords();
   return {
     'scenario options': optionTable(propertiesIn('core/engine/definition.ts', 'ScenarioOptions')),
+    profile: optionTable(propertiesIn('core/openshift/operators/profile.ts', 'OperatorProfile'), 'Field'),
     cluster: members('helpers/cluster.ts', 'Cluster'),
     namespace: members('helpers/places.ts', 'NamespaceHandle'),
     operator: members('helpers/places.ts', 'OperatorHandle'),

@@ -4,11 +4,14 @@ import { createProgram } from '../../cli/commands/main.js';
 import { code, fenced, paragraphs, sentence, table } from './markdown.js';
 
 const nameOf = (command) => fullNameOf(command).replace(/^\S+ /, '');
+const visibleOptions = (command) => command.options.filter(({ hidden }) => !hidden);
 /** Markdown would take `<file>` for HTML, and a flag reads better as code. */
 const prose = (text) => sentence(text).replace(/--[a-z-]+|\$[A-Z_]+/g, code);
 
 function describeCommand(command) {
-  const flags = command.options.map(({ long }) => code(long)).join(', ');
+  const flags = visibleOptions(command)
+    .map(({ long }) => code(long))
+    .join(', ');
   return paragraphs(
     `### ${nameOf(command)}`,
     code(`${fullNameOf(command)} ${command.usage()}`),
@@ -33,7 +36,7 @@ function describeFlag({ description, argChoices, envVar, mandatory }) {
 function flagRows(commands) {
   const rows = new Map();
   for (const command of commands) {
-    for (const option of command.options) {
+    for (const option of visibleOptions(command)) {
       const row = [code(option.flags), describeFlag(option)];
       rows.set(row.join(), [...(rows.get(row.join()) ?? row), nameOf(command)]);
     }
