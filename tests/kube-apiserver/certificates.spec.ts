@@ -34,7 +34,9 @@ scenario(
 
     await disrupt.delete(signer, {
       irreversible: true,
-      departure: "Upstream's test replaces it by a Secret of another type. No client can change a Secret's type back.",
+      // https://github.com/openshift/kubernetes/pull/1924
+      departure:
+        "Upstream's test replaces it by a Secret of another type, which only OpenShift's own API server lets the operator change.",
     });
 
     await expect(signer).toBeRecreated();
