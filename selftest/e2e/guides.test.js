@@ -1,6 +1,6 @@
 // Runs the commands that the guides show, and looks for the output that they show. "…" stands for what is left out.
 import assert from 'node:assert/strict';
-import { copyFileSync, readFileSync, symlinkSync } from 'node:fs';
+import { copyFileSync, cpSync, readFileSync, symlinkSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { describe, test } from 'node:test';
 import { isolated, launch } from '../support/cli.js';
@@ -63,7 +63,7 @@ describe('the guides', needs('oc'), () => {
   for (const [page, labs] of Object.entries(GUIDES)) {
     test(`the commands of ${page} print what it shows`, async (t) => {
       const cwd = scratch();
-      symlinkSync(join(ROOT, 'examples'), join(cwd, 'examples'));
+      cpSync(join(ROOT, 'examples'), join(cwd, 'examples'), { recursive: true });
       for (const [kubeconfig, options] of Object.entries(labs)) {
         const lab = await testLab(options);
         t.after(() => lab.stop());

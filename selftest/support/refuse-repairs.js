@@ -11,6 +11,7 @@ const rule = (operations, resources) => ({ apiGroups: ['*'], apiVersions: ['*'],
 const RULES = [
   rule(['CREATE', 'UPDATE'], ['configmaps', 'secrets', 'deployments', 'networkpolicies', 'clusteroperators']),
   rule(['CREATE'], ['leases', 'pods']),
+  rule(['UPDATE'], ['clusteroperators/status']),
 ];
 
 /**
