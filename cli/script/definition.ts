@@ -1,5 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { basename, parse } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
 import { decodeText } from '../../core/base/decode.js';
 import { InputError, messageOf } from '../../core/base/errors.js';
 import type { Definition } from '../../core/engine/definition.js';
@@ -25,13 +26,23 @@ export interface ScriptFlags {
   publishOutput?: boolean | undefined;
 }
 
+/**
+ * Text that was copied from a terminal has colour codes, and text from a web page has no-break spaces. A script
+ * that has these only within quotes or here-documents means them, and is left alone.
+ */
+function withoutPasteMarks(text: string): string {
+  const hasBare = (mark: string) => statementsIn(text).some(({ skeleton }) => skeleton.includes(mark));
+  const uncoloured = hasBare('\u001b') ? stripVTControlCharacters(text) : text;
+  return hasBare('\u00a0') ? uncoloured.replaceAll('\u00a0', ' ') : uncoloured;
+}
+
 function read(file: string): Script {
   const stat = statSync(file);
   if (!stat.isFile() || stat.size > MOST_BYTES) throw new InputError('A script is a file of 1 MB at most.');
   const bytes = readFileSync(file);
   const text = decodeText(bytes).replace(/\r\n?/g, '\n');
   if (text.includes('\0')) throw new InputError('It is not text.');
-  const source = bashFor({ source: text }) ? withoutPrompts(text) : text;
+  const source = bashFor({ source: text }) ? withoutPrompts(withoutPasteMarks(text)) : text;
   if (/^# ?(oc|kubectl) /m.test(source) && statementsIn(source).length === 0)
     throw new InputError(
       `It holds only comments. If "#" is root's prompt, write "$" in its place, or make a script with: ocp-recovery draft ${basename(file)}`,

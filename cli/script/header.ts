@@ -14,7 +14,7 @@ export function headerOf(source: string): ScriptHeader {
   const header: ScriptHeader = {};
   const allow = (key: keyof NonNullable<ScriptHeader['allow']>, values: string[]) =>
     (header.allow = { ...header.allow, [key]: [...(header.allow?.[key] ?? []), ...values] });
-  for (const line of source.split('\n').map((each) => each.trim())) {
+  for (const line of source.split('\n').map((each) => each.replace(/\s/g, ' ').trim())) {
     if (line !== '' && !line.startsWith('#')) break;
     const [, name = '', value = ''] = /^#+\s*([a-z][a-z _-]*?)\s*:\s*(\S.*)$/i.exec(line) ?? [];
     const key = name.toLowerCase().replace(/[ _]/g, '-');

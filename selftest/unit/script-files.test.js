@@ -29,6 +29,8 @@ for (const [form, content] of Object.entries({
   'as it is': SCRIPT,
   'with a byte order mark and CRLF': `\uFEFF${SCRIPT.replaceAll('\n', '\r\n')}`,
   'with carriage returns alone': SCRIPT.replaceAll('\n', '\r'),
+  'with no-break spaces in its header': SCRIPT.replace('it heals', 'it\u00a0heals'),
+  'with colour codes': SCRIPT.replace(/# Title.*/, '\u001b[32m$&\u001b[0m'),
   'in UTF-16': Buffer.from(`\uFEFF${SCRIPT}`, 'utf16le'),
 }))
   test(`a script is read ${form}`, () => {
@@ -40,6 +42,12 @@ const listed = (content) =>
   define(content)
     .script.listCommands()
     .map((line) => line.trim());
+
+test('what a terminal or a web page added to a command is dropped, and what the script quotes is kept', () => {
+  assert.deepEqual(listed('oc delete\u00a0cm a'), ['1  oc delete cm a']);
+  assert.deepEqual(listed('\u001b[1;32m[qa@bastion ~]$\u001b[0m oc delete cm a\ndeleted'), ['1  oc delete cm a']);
+  assert.deepEqual(listed('echo "5\u00a0km"'), ['1  echo "5\u00a0km"']);
+});
 
 test('prompts and the output between them are dropped, and each command keeps its line', () => {
   for (const prompt of ['$ ', '$', '[qa@bastion ~]$ ', 'qa@laptop:~/bugs$ ', '[root@bastion ~]# ', '# ', '1. '])
