@@ -62,6 +62,10 @@ test('--tag narrows the suite to an operator, whose tests all pass and fill its 
   assert.equal(page.match(/<td class="mark v-passed">/g).length, generic.length);
 });
 
+test('the cluster-version operator, which has no ClusterOperator, is restarted like any other', async () => {
+  assertExit(await runOnLab(['operator-pod-delete.cluster-version'], QUICK), 0);
+});
+
 for (const [generic, isGuarded] of Object.entries(REPAIRS))
   test(`${generic} fails if nobody can repair its damage`, async () => {
     const id = `${generic}.${OPERATOR}`;

@@ -8,6 +8,7 @@ import { LAB_MARKER } from '../names.js';
 import { clusterOperators, clusterVersions } from '../resources.js';
 import { discoverOperators } from './discover.js';
 import type { Operator, OperatorDescription } from './operator.js';
+import { clusterVersionOperator } from './overrides.js';
 import { configCandidates, namespacesToSearch, relatedTo } from './related.js';
 
 const unique = <T>(items: T[]) => [...new Set(items)];
@@ -55,6 +56,8 @@ export async function discoverLiveOperators(
     ),
   ];
   const places = unique([
+    // No ClusterOperator leads to this one.
+    clusterVersionOperator.home,
     ...reported.flatMap(namespacesToSearch),
     ...descriptions.flatMap(({ deployment }) => deployment?.namespace ?? []),
   ]);
