@@ -8,6 +8,8 @@ export interface Deployed {
   name: string;
   namespace: string;
   deployment: string;
+  /** The name of its leader Lease, if that is not library-go's `DEPLOYMENT-lock`. */
+  lock?: string;
 }
 
 /** An operator with a resource of its own, and an operand. */

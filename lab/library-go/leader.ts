@@ -19,9 +19,8 @@ export async function lead(
   work: () => Promise<unknown>,
 ): Promise<void> {
   const { pod, log, signal } = run;
-  const { namespace, deployment } = owner;
+  const { namespace, deployment, lock: name = `${deployment}-lock` } = owner;
   const { leaseRenewal, leaseDuration } = cluster.timings;
-  const name = `${deployment}-lock`;
   const holderIdentity = `${pod.metadata.name}_${randomUUID()}`;
   const current = () => cluster.get({ resource: leases, namespace, name });
 

@@ -19,6 +19,7 @@ const DEPLOYED: Deployed = {
   name: CLUSTER_VERSION,
   namespace: 'openshift-cluster-version',
   deployment: 'cluster-version-operator',
+  lock: 'version',
 };
 
 /** The real one sleeps for 2 to 4 min between passes, and no deletion wakes it. */
