@@ -123,6 +123,7 @@ td:empty{display:none}
 }
 @page{size:A4;margin:10mm}
 @media print{
+:root{color-scheme:light}
 html{print-color-adjust:exact;-webkit-print-color-adjust:exact}
 body{background:none;font-size:12px}
 code,pre,.chip{font-size:10.5px}
