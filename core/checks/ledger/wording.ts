@@ -56,7 +56,9 @@ export function summarizeAccounts(opening: string, accounts: readonly Account[],
   if (sentences.length === 1) return [opening, ...sentences, closing].filter(Boolean).join(' ');
   const resolved = principal.filter((account) => account.standing().outcome === 'resolved');
   const verb = resolved.some(({ fault }) => fault.kind === 'stimulus') ? 'dealt with' : 'recovered from';
-  const tally = `The cluster ${verb} ${resolved.length} of ${count(principal.length, 'fault')}.`;
+  const owed = principal.filter((account) => account.standing().outcome !== 'set-up').length;
+  const setUp = owed < principal.length ? `, besides ${principal.length - owed} that it was not asked to repair` : '';
+  const tally = `The cluster ${verb} ${resolved.length} of ${count(owed, 'fault')}${setUp}.`;
   const more = sentences.length > MOST_LISTED ? [`and ${sentences.length - MOST_LISTED} more`] : [];
   const listed = [...sentences.slice(0, MOST_LISTED), ...more].map((sentence) => `  fault  ${sentence}`);
   return [[opening || tally, closing].filter(Boolean).join(' '), ...listed].join('\n');
