@@ -78,7 +78,7 @@ export function addExtensionCommands(program: Command, finish: (code: number) =>
     .option(
       '-n, --names <name>',
       "a test's name or a scenario's id; repeat it for several",
-      (name: string, earlier: string[] = []) => [...earlier, name],
+      (name: string, earlier: string[] | undefined) => [...(earlier ?? []), name],
     )
     .addOption(formatOption())
     .action(async (name: string | undefined, { names = [], output }: { names?: string[]; output: Format }) =>

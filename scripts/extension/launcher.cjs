@@ -3,7 +3,7 @@
 const { spawn } = require('node:child_process');
 const { mkdirSync, mkdtempSync, rmSync, writeFileSync } = require('node:fs');
 const { tmpdir } = require('node:os');
-const { dirname, join } = require('node:path');
+const paths = require('node:path');
 const { getRawAsset } = require('node:sea');
 const { deserialize } = require('node:v8');
 const { gunzipSync } = require('node:zlib');
@@ -12,13 +12,13 @@ let suite;
 // openshift-tests signals only this process: SIGINT at a test's timeout, on which the suite undoes its writes, then SIGABRT.
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGABRT']) process.on(signal, () => suite.kill(signal));
 
-const root = mkdtempSync(join(tmpdir(), 'ocp-recovery-extension-'));
+const root = mkdtempSync(paths.join(tmpdir(), 'ocp-recovery-extension-'));
 process.on('exit', () => rmSync(root, { recursive: true, force: true }));
 for (const { path, mode, gzipped } of deserialize(Buffer.from(getRawAsset('files')))) {
-  mkdirSync(dirname(join(root, path)), { recursive: true });
-  writeFileSync(join(root, path), gunzipSync(gzipped), { mode });
+  mkdirSync(paths.dirname(paths.join(root, path)), { recursive: true });
+  writeFileSync(paths.join(root, path), gunzipSync(gzipped), { mode });
 }
 
-const args = [join(root, 'bin/ocp-recovery.js'), 'extension', ...process.argv.slice(2)];
-suite = spawn(join(root, 'node'), args, { stdio: 'inherit' });
+const args = [paths.join(root, 'bin/ocp-recovery.js'), 'extension', ...process.argv.slice(2)];
+suite = spawn(paths.join(root, 'node'), args, { stdio: 'inherit' });
 suite.on('exit', (code) => (process.exitCode = code ?? 1));

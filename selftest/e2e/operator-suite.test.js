@@ -53,10 +53,8 @@ test('--tag narrows the suite to an operator, whose tests all pass and fill its 
   assertExit(ended, 0);
   const generic = ended.results.scenarios.filter((scenario) => scenario.generic);
   assert.deepEqual(
-    generic.map(({ id, verdict, generic: { operator } }) => [id, verdict, operator]).sort(),
-    Object.keys(REPAIRS)
-      .map((id) => [`${id}.${OPERATOR}`, 'passed', OPERATOR])
-      .sort(),
+    new Set(generic.map(({ id, verdict, generic: { operator } }) => [id, verdict, operator])),
+    new Set(Object.keys(REPAIRS).map((id) => [`${id}.${OPERATOR}`, 'passed', OPERATOR])),
   );
   const page = readFileSync(join(ended.out, 'recovery-summary.html'), 'utf8');
   assert.equal(page.match(/<td class="mark v-passed">/g).length, generic.length);
