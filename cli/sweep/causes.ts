@@ -19,10 +19,16 @@ function partOf(each: Case, { result }: RunOutcome): string {
     : 'does not reconcile the content of a';
 }
 
+/** A file of Go's runtime. Its path starts at the Go installation, unless the build used -trimpath. */
+const GO_RUNTIME = /^\s*(\S*\/src\/)?(internal\/)?runtime\//;
+
 /** The file and line of a panic: those of the frame below Go's own. */
 function placeOf(proof: string[]): string | undefined {
   const stack = proof.slice(proof.findIndex((line) => /^\s*panic\(/.test(line)) + 1);
-  return stack.map((line) => /^\s*(?!runtime)\S+\/(\S+\.go:\d+)/.exec(line)?.[1]).find(Boolean);
+  return stack
+    .filter((line) => !GO_RUNTIME.test(line))
+    .map((line) => /^\s*\S+\/(\S+\.go:\d+)/.exec(line)?.[1])
+    .find(Boolean);
 }
 
 /** Words that failures with one cause are likely to share. */
