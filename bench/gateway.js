@@ -25,8 +25,9 @@ date +%s.%N >> ${times}`;
   };
   const through = async () => {
     const script = scripts({ loop: `# disturbs: kube-controller-manager\n${loop}` });
-    const { code, output } = await run([...script, ...lab.flags, ...CONFIRM]);
-    assert.equal(code, 0, output);
+    const { of, output } = await run([...script, ...lab.flags, ...CONFIRM]);
+    // Every command succeeds, and no operator cares for the counter.
+    assert.match(of.loop.reason, /nothing was seen to react/, output);
     return seconds();
   };
   const direct = async () => {
