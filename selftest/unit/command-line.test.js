@@ -86,7 +86,7 @@ test('an unreachable cluster gets one message, and reports in $ARTIFACT_DIR that
 test('any bug number selects its scenarios; what is irreversible only on request', async () => {
   const all = JSON.parse((await cli(['list', '--json'])).stdout);
   const ids = (names, exclude = [], irreversible = false) =>
-    select(all, names, exclude, irreversible).chosen.map(({ id }) => id);
+    select(all, { names, exclude, irreversible }).chosen.map(({ id }) => id);
   for (const name of ['1821689', '1821690', 'BZ1821690', 'csr-signer-delete'])
     assert.deepEqual(ids([name]), ['csr-signer-delete']);
   assert.deepEqual(ids(['1819256'], ['token-held-empty']), ['token-blank-loop']);

@@ -92,7 +92,8 @@ test("each command's help has an example, whose flags the command has", () => {
   for (const command of leafCommands(createProgram())) {
     const calls = examplesOf(command).filter((line) => !line.startsWith('#'));
     assert.ok(calls.length > 0, `add an example of "${fullNameOf(command)}" to cli/commands/help.ts`);
-    for (const call of calls) assert.deepEqual(command.parseOptions(call.split(' ')).unknown, [], call);
+    for (const [call] of calls.map((line) => line.split(' | ')))
+      assert.deepEqual(command.parseOptions(call.split(' ')).unknown, [], call);
     let help = '';
     command.configureOutput({ writeOut: (text) => (help += text) }).outputHelp();
     assert.ok(help.includes(calls[0]));
