@@ -37,3 +37,8 @@ export function exitCodeOf(verdict: Verdict): number {
   if (verdict === 'passed') return 0;
   return verdict === 'failed' ? 1 : 3;
 }
+
+export interface Decision {
+  verdict: Verdict;
+  reason: string;
+}

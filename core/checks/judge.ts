@@ -6,6 +6,7 @@ import type { Entry, Header } from '../history/entries.js';
 import { deadlinesFor } from '../openshift/deadlines.js';
 import { OperatorIndex } from '../openshift/operators/operator-index.js';
 import type { OperatorConfig } from '../openshift/resources.js';
+import { Availability } from './availability.js';
 import type { Check, CheckContext, Problem } from './check.js';
 import { Ledger } from './ledger/ledger.js';
 import { likelyCauseFirst } from './likely-cause.js';
@@ -40,6 +41,7 @@ export class Judge {
   readonly operators: OperatorIndex;
   readonly clock: ProgressClock;
   readonly ledger: Ledger;
+  readonly availability = new Availability();
   /** The checks on which a scenario's verdict rests. */
   readonly kept = new Set<string>();
   /** The operators that a scenario answers for. */
@@ -111,6 +113,7 @@ export class Judge {
     if (this.isOver) return;
     this.now = entry.t;
     this.clock.observe(entry);
+    this.availability.observe(entry);
     if ('resource' in entry) {
       const operator = this.operators.configuredBy(entry.resource, entry.object.metadata);
       if (operator && entry.type !== 'DELETED') this.configs.set(operator.name, entry.object);
@@ -163,6 +166,8 @@ export class Judge {
     const warnings = this.problems()
       .filter(({ counts }) => !counts)
       .map(({ check, message }) => `${check}: ${firstLine(message)}`);
+    const downtime = this.availability.remark();
+    if (downtime?.isWarning) warnings.push(`downtime: ${downtime.text}`);
     return { findings, warnings };
   }
 

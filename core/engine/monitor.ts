@@ -7,13 +7,16 @@ import { followRequests } from '../history/live/audit-log.js';
 import { freshFeeds, type Feeds } from '../history/live/feeds.js';
 import { History } from '../history/live/history.js';
 import { Recorder } from '../history/live/recorder.js';
+import { Samplers } from '../history/live/samplers.js';
 import { UpdatedObjects } from '../history/live/updated-objects.js';
 import type { Scrubber } from '../history/scrubber.js';
 import { unlessAborted } from '../base/pause.js';
 import { Stop } from '../base/verdict.js';
 import type { Client } from '../kube/client.js';
 import type { Scope } from '../kube/resources.js';
+import { allowedDowntime } from '../openshift/backends.js';
 import type { Deadlines } from '../openshift/deadlines.js';
+import type { ClusterIdentity } from '../openshift/identify.js';
 import type { Operator } from '../openshift/operators/operator.js';
 import { furtherScopesOf, scopesOf } from '../openshift/operators/scopes.js';
 import { formatDuration } from '../base/durations.js';
@@ -37,6 +40,7 @@ export class Monitor {
   readonly history: History;
   readonly header: Header;
   readonly recorder: Recorder;
+  readonly samplers: Samplers;
   readonly judge: Judge;
   /** Aborts with the reason for which the observation must end early. */
   readonly stopping = new Stopping();
@@ -82,6 +86,7 @@ export class Monitor {
       deadlines,
       this.judge.operators,
     );
+    this.samplers = new Samplers(client, this.history);
     const updated = new UpdatedObjects(client, this.recorder, this.stopping.signal);
     this.history.listen((entry) => updated.observe(entry));
     this.timer = setInterval(() => this.poll(), POLL);
@@ -107,6 +112,12 @@ export class Monitor {
       followRequests(this.client, this.history, operator, this.auditLog, this.stopping.signal).catch(() => undefined);
   }
 
+  /** Begins to measure the downtime of the cluster's APIs and routes. */
+  startSampling(cluster: ClusterIdentity): Promise<void> {
+    this.history.note({ sampling: { allowance: allowedDowntime(cluster) } });
+    return this.unlessStopped(this.samplers.start());
+  }
+
   /** The work's result, or the reason for stopping if that comes first. */
   unlessStopped<T>(work: Promise<T>): Promise<T> {
     return unlessAborted(work, this.stopping.signal);
@@ -119,6 +130,7 @@ export class Monitor {
   close(): void {
     clearInterval(this.timer);
     this.recorder.stop();
+    this.samplers.stop();
   }
 
   private poll(): void {

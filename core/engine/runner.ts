@@ -160,6 +160,7 @@ export class Runner {
       () => undefined,
       (error: unknown) => ({ error }),
     );
+    monitor.samplers.stop();
     this.noteEnd(ending);
     const { findings, warnings } = judge.finish();
     const failure = judge.failure();
@@ -193,6 +194,7 @@ export class Runner {
 
     const clean = (text: string) => plain(history.scrubber.scrub(text));
     const faults = faultResults(judge.ledger, clean);
+    const figures = judge.availability.figures();
     const result: ScenarioResult = {
       id: definition.id,
       title: definition.title,
@@ -218,6 +220,7 @@ export class Runner {
       recoveries: this.driver.waiter.recoveries,
       faults,
       recoveryMs: verdict === 'passed' ? recoveryMs : undefined,
+      ...figures,
       failure: details,
       evidence: [...driver.attached.evidence, ...evidence],
       spec: driver.attached.spec,
@@ -225,7 +228,7 @@ export class Runner {
       outputWithheld: driver.attached.outputWithheld,
       startedAt: monitor.header.startedAt,
       durationMs: history.now(),
-      ...(!isBrief && { timeline: timeline.finish(), recording: writer.failure ? undefined : recording }),
+      ...(!isBrief && { timeline: timeline.finish(figures), recording: writer.failure ? undefined : recording }),
     };
     return { result, problem, error: ending?.error, hasLanded: driver.hasLanded, wasRefused };
   }
@@ -291,6 +294,10 @@ export class Runner {
     await driver.look(assignment.scopes);
     for (const operator of expected) await driver.watchOperator(operator);
     if (!definition.readOnly && !assignment.skipsPreflight) await driver.expectOwn(preflight(assignment, expected));
+    // No case of a sweep can take a lab's API away, and a sweep has hundreds of them.
+    if (!(assignment.isBrief && assignment.cluster.lab)) await monitor.startSampling(assignment.cluster);
+    if (definition.maxDowntime)
+      monitor.history.note({ availabilityLimit: { seconds: driver.ms(definition.maxDowntime) / 1000 } });
     // The checks judge a list at the next tick, and what they find then must not count as new.
     monitor.history.note({ tick: 0 });
     monitor.enter('baseline');
@@ -317,6 +324,7 @@ export class Runner {
       );
     if (driver.hasLanded) await closeAccounts(driver);
     if (own.length > 0) await driver.keep(own, 'now');
+    await monitor.samplers.catchUp();
   }
 
   private async cleanUp(verdict: Verdict): Promise<Undone[]> {

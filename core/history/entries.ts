@@ -121,9 +121,10 @@ export interface Drift {
  * - `damage` deletes or changes what an operator keeps, such as its ConfigMap. Someone has to put it right.
  * - `stimulus` changes a setting, an input, or an object of a person's. It may stay, and should cause a reaction.
  * - `opaque` is a step whose effect we cannot see, such as `oc exec`. Only a symptom shows that it did anything.
+ * - `node` kills a container, or stops a static pod or a kubelet. It must be seen to land, and all must then come back.
  */
 export interface LandedFault {
-  kind: 'damage' | 'stimulus' | 'opaque';
+  kind: 'damage' | 'stimulus' | 'opaque' | 'node';
   /** "Kind namespace/name". For an opaque fault, what was run. */
   object: string;
   verb?: Write['verb'] | undefined;
@@ -144,6 +145,16 @@ export interface LandedFault {
   isShared?: boolean | undefined;
   /** The generation to which our write raised the object. */
   generation?: number | undefined;
+  onNode?: NodeEffect | undefined;
+}
+
+/** What a node fault is meant to do. */
+export interface NodeEffect {
+  node: string;
+  /** Milliseconds until its undo. A killed container has none. */
+  lasts: number;
+  /** The container that is to end. Without one, it is the kubelet that is to stop. */
+  container?: { namespace: string; pod: string; name: string; id: string } | undefined;
 }
 
 /** What an assertion that was met shows of the cluster, or why it shows nothing. `at` is when it became true. */
@@ -176,6 +187,27 @@ export interface HealClaim {
   orSaySo: boolean;
   /** Milliseconds from our write. Without it, `heal`, or `resync` if the operator shows no sign of a sync. */
   within?: number | undefined;
+}
+
+/** One request by which a backend's availability is measured. */
+export interface Sample {
+  /** origin's name for it, such as "kube-api-new-connections". */
+  backend: string;
+  /** When the request began, and how many milliseconds it took. */
+  at: number;
+  ms: number;
+  /** Why it failed, such as "ECONNREFUSED" or "status 503". */
+  error?: string | undefined;
+  /** The error is the fault of the machine that we run on, and so no downtime. */
+  isOurs?: boolean | undefined;
+}
+
+/** The downtime that a scenario allows each of these backends, or each that is measured. */
+export interface AvailabilityLimit {
+  seconds: number;
+  backends?: string[] | undefined;
+  /** Its place in the spec. */
+  line?: string | undefined;
 }
 
 export type Entry =
@@ -211,6 +243,10 @@ export type Entry =
   | { t: number; gap: { resource: string; namespace?: string | undefined; from: number } }
   /** The API stopped answering (true), or answers again (false). */
   | { t: number; outage: boolean }
+  /** The samplers begin. `allowance` is the downtime, in seconds, that origin allows such a cluster. */
+  | { t: number; sampling: { allowance: number } }
+  | { t: number; sample: Sample }
+  | { t: number; availabilityLimit: AvailabilityLimit }
   /** Whether an operator's log has been read without a hole so far. */
   | { t: number; logRead: { namespace: string; pod: string; whole: boolean; error?: string } }
   /** From now on, the scenario answers for this operator. */

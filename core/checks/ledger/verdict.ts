@@ -1,14 +1,9 @@
-import { count } from '../../base/text.js';
-import type { Finding, Verdict } from '../../base/verdict.js';
+import { count, firstLine } from '../../base/text.js';
+import type { Decision, Finding } from '../../base/verdict.js';
 import type { Judge } from '../judge.js';
 import type { Account, MetAssertion } from './account.js';
 import type { Ledger } from './ledger.js';
 import { atLine, describeAccount, describeFailure, summarizeAccounts } from './wording.js';
-
-export interface Decision {
-  verdict: Verdict;
-  reason: string;
-}
 
 const inconclusive = (reason: string): Decision => ({ verdict: 'inconclusive', reason });
 const having = ({ accounts }: Ledger, ...outcomes: string[]): Account[] =>
@@ -51,7 +46,7 @@ function decideWithoutFaults({ ledger, header }: Judge, checks: string): Decisio
 
 function decideOnFaults(ledger: Ledger, checks: string): Decision {
   const [unsettled] = [
-    ...having(ledger, 'open').filter(({ fault }) => fault.kind === 'damage'),
+    ...having(ledger, 'open').filter(({ fault }) => fault.kind === 'damage' || fault.kind === 'node'),
     ...having(ledger, 'pending'),
   ];
   if (unsettled) return inconclusive(describeFailure(unsettled, ledger.operators));
@@ -73,11 +68,8 @@ function decideOnFaults(ledger: Ledger, checks: string): Decision {
   return { verdict: 'passed', reason: summarizeAccounts('', ledger.accounts, `After that, ${checks}.`) };
 }
 
-/**
- * The verdict of a scenario whose history the judge has seen, be that a live one or a recording. Evidence of a failure
- * outranks everything, and missing evidence outranks a pass.
- */
-export function decide(judge: Judge): Decision {
+/** Evidence of a failure outranks everything, and missing evidence outranks a pass. */
+function decideOnRecovery(judge: Judge): Decision {
   const { ledger, kept } = judge;
   const findings = findingsIn(judge);
   const failed = findings.filter(({ verdict }) => verdict === 'failed').sort((a, b) => (a.at ?? 0) - (b.at ?? 0));
@@ -91,4 +83,17 @@ export function decide(judge: Judge): Decision {
   if (unproven) return inconclusive(`${unproven.check} could not be judged. ${unproven.message}`);
   const checks = `${count(findings.filter(({ verdict }) => verdict === 'passed').length, 'check')} held`;
   return ledger.accounts.length === 0 ? decideWithoutFaults(judge, checks) : decideOnFaults(ledger, checks);
+}
+
+/** The verdict of a scenario whose history the judge has seen, be that a live one or a recording. */
+export function decide(judge: Judge): Decision {
+  const { verdict, reason } = decideOnRecovery(judge);
+  const objection = judge.availability.objection();
+  if (objection && (verdict === 'passed' || (verdict === 'inconclusive' && objection.verdict === 'failed')))
+    return objection;
+  const downtime = judge.availability.remark()?.text;
+  if (!downtime) return { verdict, reason };
+  // The first line of any other verdict is its cause.
+  if (verdict !== 'passed') return { verdict, reason: `${reason}\n  note   ${downtime}` };
+  return { verdict, reason: `${firstLine(reason)} ${downtime}${reason.slice(firstLine(reason).length)}` };
 }
