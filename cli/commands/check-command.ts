@@ -1,6 +1,7 @@
 import { InputError, messageOf } from '../../core/base/errors.js';
 import { firstLine, plain } from '../../core/base/text.js';
 import { exitCodeOf } from '../../core/base/verdict.js';
+import { describeDowntime } from '../../core/openshift/downtime.js';
 import { Scrubber } from '../../core/history/scrubber.js';
 import { INTERRUPTED, interruption } from '../run/signals.js';
 import type { TargetOptions } from '../run/target.js';
@@ -59,6 +60,7 @@ function print(results: CheckResults, terminal: Terminal): void {
     );
   for (const file of new Set(results.problems.flatMap((problem) => problem.file ?? [])))
     terminal.say('Shown in'.padEnd(LABEL) + file.replaceAll('\n', ' '));
+  if (results.downtime) terminal.say('Downtime'.padEnd(LABEL) + describeDowntime(results.downtime));
   for (const warning of results.warnings) terminal.say(`warning: ${warning}`);
   terminal.say('');
   terminal.verdict(results.verdict, '', results.reason);

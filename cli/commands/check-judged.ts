@@ -45,6 +45,7 @@ export function judgedBy(
   return {
     scenario: decision && { ...decision, reason: clean(decision.reason) },
     overview,
+    availability: { ...judge.availability.figures(), remark: judge.availability.remark() },
     findings,
     problems: all.filter(({ counts }) => counts).map(shown),
     warnings: all.filter(({ counts }) => !counts).map(shown),

@@ -79,6 +79,7 @@ export async function checkLive(
   const overview = overviewKeeper(monitor, target.cluster);
   judge.onProblem = () => onFailure(judge);
   try {
+    if (lasting > 0) await monitor.startSampling(target.cluster);
     await monitor.unlessStopped(recorder.watch([{ resource: clusterOperators }]));
     await monitor.unlessStopped(recorder.watchIfAllowed(CLUSTER_WIDE.map((resource) => ({ resource }))));
     // The built-in operators are assumed, unless the cluster shows that it has none of their namespaces.
@@ -87,6 +88,7 @@ export async function checkLive(
     for (const operator of judge.operators.all.filter((each) => !isAbsent(each))) await monitor.watchOperator(operator);
     monitor.history.note({ tick: 0 });
     await pause(lasting, stopping.signal);
+    await monitor.unlessStopped(monitor.samplers.catchUp());
     await monitor.catchUp();
     return { judge, overview: overview() };
   } catch (error) {

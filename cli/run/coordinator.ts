@@ -1,6 +1,7 @@
 import type { Undone } from '../../core/faults/undo.js';
 import { Stop } from '../../core/base/verdict.js';
 import { messageOf } from '../../core/base/errors.js';
+import { describeDowntime } from '../../core/openshift/downtime.js';
 import type { Assignment, Progress } from '../../core/engine/assignment.js';
 import type { Credentials } from '../../core/kube/transport.js';
 import { firstLine } from '../../core/base/text.js';
@@ -206,6 +207,7 @@ export class Coordinator implements Owner {
     this.lastReason = result.reason;
     this.terminal.verdict(result.verdict, result.id, isEcho ? 'For the same reason.' : result.reason);
     if (result.rounds) this.terminal.say(`  ${describeRate(result.rounds)}`);
+    if (result.downtime) this.terminal.say(`  downtime: ${describeDowntime(result.downtime)}`);
     for (const warning of result.warnings) this.terminal.say(`  warning: ${warning}`);
     if (result.cleanup === 'failed') this.terminal.failedCleanup(result.cleanupNotes);
     for (const note of result.stays ?? []) this.terminal.say(`  stays: ${note}`);

@@ -1,5 +1,7 @@
 import { firstLine, plain } from '../base/text.js';
 import type { Verdict } from '../base/verdict.js';
+import type { Outage } from '../openshift/downtime.js';
+import { splitSamplerName } from '../openshift/backends.js';
 import type { Results, ScenarioResult, Step } from './results.js';
 import { totalOf, type Row } from './timeline/track.js';
 import { measurementOf } from './wording.js';
@@ -37,8 +39,8 @@ const TEST_STATUSES: Record<Verdict, string> = {
   'not-applicable': 'Skipped',
 };
 
-/** Sippy's chart opens on a fixed list of sources, which has the first three. A reader turns the last one on. */
-type Source = 'E2ETest' | 'OperatorState' | 'KubeEvent' | 'OCPRecovery';
+/** Sippy's chart opens on a fixed list of sources, which has all but the last. A reader turns that one on. */
+type Source = 'E2ETest' | 'OperatorState' | 'KubeEvent' | 'Disruption' | 'OCPRecovery';
 
 interface IntervalContent {
   source?: Source;
@@ -97,6 +99,19 @@ function eventIntervals({ label, marks: { event = [], logged = [] } }: Row, id: 
   );
 }
 
+function disruptionInterval({ backend, from, to, error }: Outage, start: number): Interval {
+  const { backend: disruption, connection } = splitSamplerName(plain(backend));
+  const content = {
+    source: 'Disruption',
+    level: 'Error',
+    reason: 'DisruptionBegan',
+    text: `${backend} stopped responding to GET requests: ${error}`,
+    annotations: { reason: 'DisruptionBegan' },
+    locator: { type: 'Disruption', keys: { 'backend-disruption-name': plain(backend), disruption, connection } },
+  } as const;
+  return interval(content, start + from, start + to);
+}
+
 function intervalsOf(scenario: ScenarioResult): Interval[] {
   const { id, verdict, reason, startedAt, durationMs, timeline } = scenario;
   if (startedAt === undefined) return [];
@@ -126,17 +141,30 @@ function intervalsOf(scenario: ScenarioResult): Interval[] {
       return interval({ ...content, locator: testLocator(id, check) }, start + at, start + at);
     });
   const seen = timeline?.rows.flatMap((row) => [...conditionIntervals(row, start), ...eventIntervals(row, id, start)]);
-  return [interval(whole, start, start + durationMs), ...steps, ...findings, ...(seen ?? [])];
+  const outages = scenario.outages?.map((outage) => disruptionInterval(outage, start)) ?? [];
+  return [interval(whole, start, start + durationMs), ...steps, ...findings, ...(seen ?? []), ...outages];
+}
+
+/** One interval for the whole of a run or a check, and then the others. */
+function intervalsFile(
+  { verdict, reason, startedAt, finishedAt }: Pick<Results, 'verdict' | 'reason' | 'startedAt' | 'finishedAt'>,
+  others: Interval[],
+): string {
+  const locator = testLocator('ocp-recovery');
+  const run = { level: LEVELS[verdict], reason: 'Run', text: reason, annotations: { status: verdict }, locator };
+  const items = [interval(run, Date.parse(startedAt), Date.parse(finishedAt)), ...others];
+  return `${JSON.stringify({ items: items.sort((a, b) => a.from.localeCompare(b.from)) }, undefined, 2)}\n`;
 }
 
 /** The run, its scenarios, and what the suite and the operators did in each, for the timelines of OpenShift's CI. */
 export function intervalsJson(results: Results): string {
-  const { verdict, reason, startedAt, finishedAt } = results;
-  const locator = testLocator('ocp-recovery');
-  const run = { level: LEVELS[verdict], reason: 'Run', text: reason, annotations: { status: verdict }, locator };
-  const items = [
-    interval(run, Date.parse(startedAt), Date.parse(finishedAt)),
-    ...results.scenarios.flatMap(intervalsOf),
-  ];
-  return `${JSON.stringify({ items: items.sort((a, b) => a.from.localeCompare(b.from)) }, undefined, 2)}\n`;
+  return intervalsFile(results, results.scenarios.flatMap(intervalsOf));
+}
+
+/** The outages that `check` has seen. Their times count from `startedAt`. */
+export function outageIntervalsJson(whole: Parameters<typeof intervalsFile>[0], outages: Outage[]): string {
+  return intervalsFile(
+    whole,
+    outages.map((outage) => disruptionInterval(outage, Date.parse(whole.startedAt))),
+  );
 }

@@ -7,6 +7,8 @@ export const OUTPUT = {
   junit: 'junit_recovery.xml',
   /** Sippy finds it by the start of its name. */
   intervals: 'e2e-timelines_spyglass_ocp-recovery.json',
+  /** OpenShift's CI finds it by the end of its name. */
+  downtime: 'ocp-recovery-downtime-autodl.json',
   verification: 'verification.md',
   summary: 'recovery-summary.html',
   allure: 'index.html',

@@ -8,7 +8,7 @@ import { OUTPUT, replaceFile } from './output.js';
 
 /** What every file of ours holds, by its extension. */
 const SIGNATURES: Record<string, RegExp | undefined> = {
-  '.json': /^\uFEFF?\{[^]*"(suiteVersion": ?"|source": "OCPRecovery")/,
+  '.json': /^\uFEFF?\{[^]*"(suiteVersion": ?"|source": "OCPRecovery"|table_name": "ocp_recovery_)/,
   '.xml': /^<\?xml[^>]*>\s*<testsuites name="ocp-recovery"/,
   '.md': /^# Control-plane recovery: /,
   '.html': /<title>\s*Control-plane recovery: |<meta name="generator" content="ocp-recovery">/,

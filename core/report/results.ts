@@ -124,7 +124,7 @@ const caseFields = z.object({
 
 /** One fault of a scenario, and what came of it. A loop of writes to one object is one entry. */
 const fault = z.object({
-  kind: z.enum(['damage', 'stimulus', 'opaque']),
+  kind: z.enum(['damage', 'stimulus', 'opaque', 'node']),
   /** "Kind namespace/name". For an opaque fault, what was run. */
   object: text,
   verb: z.enum(['create', 'patch', 'delete']).optional(),
@@ -178,6 +178,11 @@ const scenario = z.object({
   faults: z.array(fault).optional(),
   /** Wall time from the first fault until all were resolved and the operators had settled. Only a pass has it. */
   recoveryMs: ms.optional(),
+  /** The seconds for which each backend was down, under origin's names. One that could not be measured is left out. */
+  downtime: z.array(z.object({ backend: text, seconds: z.number() })).optional(),
+  /** When they were down, in milliseconds since the scenario began. */
+  outages: z.array(z.object({ backend: text, from: ms, to: ms, error: text })).optional(),
+  slowestRequest: z.object({ backend: text, ms }).optional(),
   failure: failure.optional(),
   /** Why the steps of a script have no `output`, as a sentence to show in its place. */
   outputWithheld: text.optional(),

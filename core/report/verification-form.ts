@@ -4,7 +4,7 @@ import { firstLine } from '../base/text.js';
 import { describePlatform } from '../openshift/identify.js';
 import { codeBlock, inline, items, type Block } from './markdown.js';
 import type { ClusterSummary, ScenarioResult, Step } from './results.js';
-import { CLEANUP_WORDS, LAB_CAUTION, limitOfRecovery, rateOf, recoveryTime, utc } from './wording.js';
+import { CLEANUP_WORDS, downtimeOf, LAB_CAUTION, limitOfRecovery, rateOf, recoveryTime, utc } from './wording.js';
 
 const MOST = { commands: 12, commandLines: 6, outputLines: 3, lineLength: 160, faults: 4 };
 
@@ -53,6 +53,7 @@ function measurements(scenario: ScenarioResult): [string, Block][] {
   return [
     ...[...times, ...others].slice(0, MOST.faults).map((sentence): [string, Block] => ['Measured', sentence]),
     ['Recovered and settled after', settled],
+    ['Downtime', downtimeOf(scenario)],
     ['Rounds', rateOf(scenario)],
     ['Checks that failed', checks('failed')],
     ['Checks that held', checks('passed')],

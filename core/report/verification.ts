@@ -68,7 +68,7 @@ function clusterOf({ id }: ScenarioResult, { parts, cluster }: Results): Results
 
 /** Each scenario's section stands alone, since it is pasted into a bug of its own. */
 function scenarioBlocks(scenario: ScenarioResult, results: Results): Block[] {
-  const { verdict, startedAt, findings, recoveries, warnings, cleanup, cleanupNotes } = scenario;
+  const { verdict, startedAt, findings, recoveries, warnings, cleanup, cleanupNotes, downtime = [] } = scenario;
   const cluster = clusterOf(scenario, results);
   const facts = items([
     ['Payload', cluster.version],
@@ -106,6 +106,7 @@ function scenarioBlocks(scenario: ScenarioResult, results: Results): Block[] {
     ...part('Steps', ...scenario.steps.flatMap(stepBlocks)),
     ...part('Checks', items(checks)),
     ...part('Recovery times', items(times)),
+    ...part('Downtime', items(downtime.map(({ backend, seconds }) => [`${seconds} s`, backend]))),
     ...part('Warnings', items(warnings.map((warning) => ['Warning', warning]))),
     ...part('Cleanup', cleaned && CLEANUP_WORDS[cleanup], items(cleanupNotes.map((note) => ['Note', note]))),
   ];

@@ -2,6 +2,7 @@ import { describePlatform } from '../openshift/identify.js';
 import { VERDICTS, type Verdict } from '../base/verdict.js';
 import { count } from '../base/text.js';
 import { formatDuration } from '../base/durations.js';
+import { describeDowntime, type DowntimeFigures } from '../openshift/downtime.js';
 import type { ClusterSummary, Results, ScenarioResult, Step } from './results.js';
 
 /** The words that all reports share, so that none can say something else than the others. */
@@ -130,6 +131,11 @@ export function isLate({ ms, limitMs, pausedMs = 0 }: Recovery): boolean {
 /** From the first fault until the cluster had recovered and settled. Only a pass has recovered. */
 export function recoveryTime({ verdict, recoveryMs }: ScenarioResult): string | undefined {
   return verdict === 'passed' && recoveryMs !== undefined ? formatDuration(recoveryMs) : undefined;
+}
+
+/** "92 s on kube-api, 0 s on 7 other backends". Undefined if no backend was measured. */
+export function downtimeOf({ downtime }: DowntimeFigures): string | undefined {
+  return downtime && describeDowntime(downtime);
 }
 
 /** "failed in 2 of 5 rounds (40%)", counting the rounds that have the scenario's verdict, which is the worst. */

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { messageOf } from '../base/errors.js';
 import { removeAllureFiles } from './allure/raw.js';
 import { writeAllure } from './allure/write.js';
+import { downtimeTable } from './autodl.js';
 import { intervalsJson } from './intervals.js';
 import { junitXml } from './junit.js';
 import { OUTPUT, replaceFile } from './output.js';
@@ -28,6 +29,7 @@ export const REPORT_FILES = [
   OUTPUT.results,
   OUTPUT.junit,
   OUTPUT.intervals,
+  OUTPUT.downtime,
   OUTPUT.verification,
   OUTPUT.summary,
   OUTPUT.allure,
@@ -54,6 +56,7 @@ export async function writeReports(results: Results, destination: Destination): 
     [OUTPUT.results, text(resultsJson)],
     [OUTPUT.junit, text(junitXml)],
     [OUTPUT.intervals, text(intervalsJson)],
+    [OUTPUT.downtime, text(({ scenarios }) => downtimeTable(scenarios))],
     [OUTPUT.verification, text(verificationText)],
     [OUTPUT.summary, text(() => summaryPage(results, linked))],
     [OUTPUT.allure, () => writeAllure(results, out, allureResults, scratch)],

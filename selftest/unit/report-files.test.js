@@ -138,6 +138,7 @@ test('one report that cannot be written does not stop the others', async (t) => 
     'e2e-timelines_spyglass_ocp-recovery.json',
     'index.html',
     'junit_recovery.xml',
+    'ocp-recovery-downtime-autodl.json',
     'recovery-summary.html',
     'results.json',
     'verification.md',

@@ -1,5 +1,6 @@
 import { count, firstLine } from '../../base/text.js';
 import { VERDICTS, worstOf, type Finding, type Verdict } from '../../base/verdict.js';
+import type { DowntimeFigures } from '../../openshift/downtime.js';
 import type { Overview } from '../../history/overview.js';
 
 export const CHECK_FORMAT = 1;
@@ -27,12 +28,14 @@ export interface Judged {
   problems: CheckProblem[];
   /** Problems that fail nothing. */
   warnings: CheckProblem[];
+  /** Only `--watch` and the recording of a scenario have samples. */
+  availability?: DowntimeFigures & { remark?: { text: string; isWarning: boolean } | undefined };
   /** For the recording of a scenario: the verdict of its run, which goes by its faults and assertions as well as the checks. */
   scenario?: { verdict: Verdict; reason: string } | undefined;
 }
 
 /** What `check --json` prints. Its text and its reports are made from this alone. */
-export interface CheckResults {
+export interface CheckResults extends DowntimeFigures {
   format: typeof CHECK_FORMAT;
   verdict: Verdict;
   reason: string;
@@ -117,6 +120,7 @@ export function checkResultsOf(all: Judged[], unreadable: string[], skipped: str
   const findings = [...checks].map((check) => combined(check, all));
   const [problems, warnings] = [merged(all, 'problems'), merged(all, 'warnings')];
   const scenario = all[0]?.scenario;
+  const { remark, ...figures } = all[0]?.availability ?? {};
   const verdicts = scenario ? [scenario.verdict] : findings.map(({ verdict }) => verdict);
   const isExcerpt = all.length > 0 && all.every(({ overview }) => overview.isExcerpt);
   return {
@@ -125,15 +129,18 @@ export function checkResultsOf(all: Judged[], unreadable: string[], skipped: str
     reason:
       scenario?.reason ??
       (isExcerpt && problems.length === 0 ? 'Nothing to judge: the input only quotes some lines of a log. ' : '') +
-        reasonOf(findings, problems, warnings, unreadable),
+        reasonOf(findings, problems, warnings, unreadable) +
+        (remark ? ` ${remark.text}` : ''),
     read: all.map(({ overview }) => overview),
     unreadable,
     skipped,
     findings,
     problems,
-    warnings: warnings.map(
-      ({ check, path, message }) => `${check}: ${path ? `In ${path}: ` : ''}${firstLine(message)}`,
-    ),
+    warnings: [
+      ...warnings.map(({ check, path, message }) => `${check}: ${path ? `In ${path}: ` : ''}${firstLine(message)}`),
+      ...(remark?.isWarning ? [`downtime: ${remark.text}`] : []),
+    ],
+    ...figures,
   };
 }
 

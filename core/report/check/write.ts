@@ -3,11 +3,14 @@ import { join } from 'node:path';
 import { InputError, messageOf } from '../../base/errors.js';
 import { count } from '../../base/text.js';
 import { VERSION } from '../../base/version.js';
+import { downtimeTable } from '../autodl.js';
+import { outageIntervalsJson } from '../intervals.js';
 import { ELEMENTS, suiteXml, type TestCase } from '../junit.js';
 import { markup, type Content } from '../markup.js';
 import { OUTPUT } from '../output.js';
 import { refuseForeignFiles, refuseReportsOfRun, writeOwnFiles } from '../own-files.js';
 import type { JunitNames } from '../results.js';
+import { downtimeSection } from '../summary/downtime.js';
 import { pageOf } from '../summary/frame.js';
 import { factList, list, message, proof, table } from '../summary/parts.js';
 import { findingRow } from '../summary/scenario.js';
@@ -15,7 +18,7 @@ import { knownFacts, measurementOf, VERDICT_WORDS } from '../wording.js';
 import { inReadingOrder, type CheckProblem, type CheckResults } from './results.js';
 import { omissionFacts, overviewFacts } from './wording.js';
 
-const FILES = [OUTPUT.junit, OUTPUT.summary];
+const FILES = [OUTPUT.junit, OUTPUT.summary, OUTPUT.intervals, OUTPUT.downtime];
 
 function problemRow({ check, operator, message: text, proof: lines, path, file }: CheckProblem) {
   return markup`<td class="name"><b>${operator ?? '–'}</b></td><td class="name"><code>${check}</code></td>
@@ -55,6 +58,7 @@ function checkPage(results: CheckResults): string {
     [
       card(table('Problems, the likely cause first', ['Operator', 'Check', 'Problem'], problems.map(problemRow))),
       card(warnings.length > 0 && markup`<h3>Warnings</h3>${list(warnings)}`),
+      card(downtimeSection(results)),
       card(table('Checks', ['Verdict', 'Check', 'Finding', 'Measured', 'Limit'], rows)),
       card(read.length > 1 && markup`<h3>What was read</h3>${read.map((each) => factList(overviewFacts(each)))}`),
     ],
@@ -91,6 +95,17 @@ function checkJunit(results: CheckResults, startedAt: Date, names?: JunitNames):
   return suiteXml(cases, properties, startedAt.toISOString(), Date.now() - startedAt.getTime(), names);
 }
 
+/** The downtime of a cluster that was watched, in the forms that OpenShift's CI reads. A recording's run has written its own. */
+function downtimeFiles(results: CheckResults): Record<string, string> {
+  const { input, downtime, outages = [], read } = results;
+  const startedAt = read[0]?.time;
+  if (input !== undefined || !downtime || !startedAt) return {};
+  return {
+    [OUTPUT.intervals]: outageIntervalsJson({ ...results, startedAt, finishedAt: new Date().toISOString() }, outages),
+    [OUTPUT.downtime]: downtimeTable([{ ...results, id: 'check' }]),
+  };
+}
+
 /** Call this before the work. An earlier pass must not stand in for this one if we are killed. */
 export async function prepareCheckReports(out: string): Promise<void> {
   refuseForeignFiles(out, FILES);
@@ -112,5 +127,6 @@ export async function writeCheckReports(
   await writeOwnFiles(out, {
     [OUTPUT.junit]: checkJunit(results, startedAt, names),
     [OUTPUT.summary]: checkPage(results),
+    ...downtimeFiles(results),
   });
 }

@@ -1,5 +1,6 @@
 import { count, firstLine } from '../../base/text.js';
 import type { Verdict } from '../../base/verdict.js';
+import { worstOfConnections } from '../../openshift/downtime.js';
 import { overall } from '../outcome.js';
 import type { Results, ScenarioResult } from '../results.js';
 import { describeSlowdown, isSlowerThan, recoveryTimes, wholeOrParts } from '../slowdown.js';
@@ -34,7 +35,7 @@ export interface Comparison {
   pairs: ScenarioPair[];
   /** What makes the two runs less than alike, or too much so. */
   cautions: string[];
-  /** A sentence for each recovery that takes much longer after. */
+  /** A sentence for each recovery or outage that takes much longer after. */
   slowdowns: string[];
 }
 
@@ -154,10 +155,21 @@ function slowdownsOf({ named, before, after }: ScenarioPair): string[] {
   );
 }
 
+/** A sentence for each backend that is down for much longer after. */
+function longerOutagesOf({ named, before, after }: ScenarioPair): string[] {
+  const earlier = worstOfConnections(before?.downtime ?? []);
+  return worstOfConnections(after?.downtime ?? []).flatMap(({ backend, seconds }) => {
+    const was = earlier.find((downtime) => downtime.backend === backend)?.seconds;
+    if (was === undefined || !isSlowerThan([was * 1000], seconds * 1000)) return [];
+    return `${named.id}: The downtime of ${backend} grew from ${was} s to ${seconds} s.`;
+  });
+}
+
 /** Verified means that something failed before, that all of that was asserted again and held, and that the run after has passed. */
 export function compare(before: Results, after: Results): Comparison {
   const pairs = pairsOf(before, after);
-  const remarks = { cautions: cautionsOf(before, after, pairs), slowdowns: pairs.flatMap(slowdownsOf) };
+  const slowdowns = pairs.flatMap((pair) => [...slowdownsOf(pair), ...longerOutagesOf(pair)]);
+  const remarks = { cautions: cautionsOf(before, after, pairs), slowdowns };
   return { before, after, pairs, ...outcomeOf(before, after, pairs), ...remarks };
 }
 

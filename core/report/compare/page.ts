@@ -7,7 +7,7 @@ import { anchorOf, type FileLink } from '../summary/links.js';
 import { bugLinks, cause, cell, chip, factList, stepChip, stepDetails, table } from '../summary/parts.js';
 import { HALF } from '../timeline/layout.js';
 import { timelinePictures } from '../timeline/svg.js';
-import { measurementOf, rateOf, recoveryTime } from '../wording.js';
+import { downtimeOf, measurementOf, rateOf, recoveryTime } from '../wording.js';
 import {
   COMPARISON_NAMES,
   hasNothingToShow,
@@ -41,7 +41,9 @@ function overviewRow(pair: ScenarioPair): Markup {
   const name = markup`<code>${id}</code>`;
   const outcome = (scenario: ScenarioResult) => {
     const recovery = recoveryTime(scenario);
-    return [chip(scenario.verdict), remark(rateOf(scenario)), remark(recovery && `recovered in ${recovery}`)];
+    const downtime = downtimeOf(scenario);
+    const remarks = [rateOf(scenario), recovery && `recovered in ${recovery}`, downtime && `downtime: ${downtime}`];
+    return [chip(scenario.verdict), remarks.map(remark)];
   };
   return markup`<td class="name">${hasNothingToShow(pair) ? name : markup`<a href="#${anchorOf(id)}">${name}</a>`}</td>
 <td class="wide">${title}</td>${cells(pair, 'not run', outcome)}`;
@@ -70,7 +72,8 @@ function section(pair: ScenarioPair): Markup {
   const causes = sideBySide((side, name) => {
     const scenario = pair[side];
     const rate = scenario && rateOf(scenario);
-    return markup`<h3>${name}${rate && `: ${rate}`}</h3>${scenario ? cause(scenario, { isProofFolded: true }) : remark('It was not run.')}`;
+    const downtime = scenario && downtimeOf(scenario);
+    return markup`<h3>${name}${rate && `: ${rate}`}</h3>${scenario ? cause(scenario, { isProofFolded: true }) : remark('It was not run.')}${remark(downtime && `Downtime: ${downtime}`)}`;
   });
   const timelines = sideBySide((side, name) => {
     const scenario = pair[side];

@@ -3,7 +3,7 @@ import type { Finding } from '../../base/verdict.js';
 import { codeBlock, inline, items, joined, part, type Block } from '../markdown.js';
 import type { ScenarioResult, Step } from '../results.js';
 import { bugsInMarkdown, causeBlocks } from '../verification.js';
-import { measurementOf, rateOf } from '../wording.js';
+import { downtimeOf, measurementOf, rateOf } from '../wording.js';
 import { COMPARISON_NAMES, hasNothingToShow, type Comparison, type ScenarioPair } from './comparison.js';
 import { pairFailedChecks, pairSteps, type Paired } from './steps.js';
 import { buildFacts, noticesOf, SIDES } from './wording.js';
@@ -36,6 +36,7 @@ function checkBlocks(paired: Paired<Finding>): Block[] {
 
 function pairBlocks(pair: ScenarioPair): Block[] {
   const { id, title, bugs } = pair.named;
+  const wasMeasured = SIDES.some(([side]) => pair[side]?.downtime);
   const causes = SIDES.flatMap(([side, name]) => {
     const scenario = pair[side];
     return scenario
@@ -46,6 +47,7 @@ function pairBlocks(pair: ScenarioPair): Block[] {
     `## ${inline(`${id}: ${title}`)} (${pair.change})`,
     bugs.length > 0 && `Bugs: ${bugsInMarkdown(bugs)}`,
     ...causes,
+    ...part('Downtime', wasMeasured && items(bothSides(pair, 'not run', (side) => downtimeOf(side) ?? 'not measured'))),
     ...part('Checks that failed', ...pairFailedChecks(pair).flatMap(checkBlocks)),
     ...part('Steps', ...pairSteps(pair).flatMap(stepBlocks)),
   ];

@@ -8,7 +8,8 @@ import type { Results, ScenarioResult } from '../results.js';
 import { specPath } from '../saved-steps.js';
 import { FULL } from '../timeline/layout.js';
 import { timelinePictures } from '../timeline/svg.js';
-import { CLEANUP_WORDS, isLate, limitOfRecovery, ranOn, rateOf, recoveryTime, utc } from '../wording.js';
+import { CLEANUP_WORDS, downtimeOf, isLate, limitOfRecovery, ranOn, rateOf, recoveryTime, utc } from '../wording.js';
+import { downtimeSection } from './downtime.js';
 import { failureDetails } from './failure.js';
 import { anchorOf, outputLink, timelineAnchor } from './links.js';
 import {
@@ -99,7 +100,9 @@ export function repeatLine(scenario: ScenarioResult, results: Results): Content 
 function heading(scenario: ScenarioResult): Markup {
   const { id, title, verdict, reason, startedAt, durationMs } = scenario;
   const recovery = recoveryTime(scenario);
-  const remark = [rateOf(scenario), verdict !== 'passed' && firstLine(reason)].filter(Boolean).join(': ');
+  const wasDown = scenario.downtime?.some(({ seconds }) => seconds > 0);
+  const gist = verdict === 'passed' ? wasDown && `Downtime: ${downtimeOf(scenario)}` : firstLine(reason);
+  const remark = [rateOf(scenario), gist].filter(Boolean).join(': ');
   return markup`<summary><h2>${chip(verdict)}<span><code>${id}</code> ${title} ${cleanupChip(scenario)}</span></h2>
 <span class="time" data-label="Recovery">${recovery}</span><span class="time" data-label="Took">${startedAt && formatDuration(durationMs)}</span>
 ${remark && markup`<span class="remark dim">${remark}</span>`}</summary>`;
@@ -128,6 +131,7 @@ export function scenarioSection(scenario: ScenarioResult, results: Results, { is
 ${table(`Rounds: ${rateOf(scenario)}`, ['#', 'Verdict', 'Cause', 'Took', ''], rounds.map(roundRow))}
 <div class="sought">${faultsTable(scenario)}${stepsTable(scenario)}</div>
 ${timeline && markup`<h3 id="${timelineAnchor(id)}">Timeline</h3>${timeline}`}
+${downtimeSection(scenario)}
 ${checks(scenario)}
 ${table('Time to restore each object', ['Object', 'Back after', 'Limit'], recoveries.map(recoveryRow))}
 ${warnings.length > 0 && markup`<h3>Warnings</h3>${list(warnings.map(message))}`}

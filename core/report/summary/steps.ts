@@ -20,6 +20,7 @@ const FAULT_KINDS: Record<FaultResult['kind'], string> = {
   damage: 'Damage to what an operator keeps',
   stimulus: 'A change that an operator should react to',
   opaque: 'A step that the suite cannot see into',
+  node: 'A fault on a node',
 };
 
 function faultRow({ kind, object, outcome, shown, at, ms }: FaultResult): Markup {

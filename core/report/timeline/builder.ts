@@ -1,8 +1,10 @@
+import type { DowntimeFigures } from '../../openshift/downtime.js';
 import type { Entry, Header } from '../../history/entries.js';
 import { OperatorIndex } from '../../openshift/operators/operator-index.js';
 import { EventRows } from './events.js';
 import { ObjectRows } from './objects.js';
 import { OperatorRows } from './operators.js';
+import { outageRows } from './outages.js';
 import { Track, type Row } from './track.js';
 
 const MOST_PHASES = 64;
@@ -54,7 +56,7 @@ export class TimelineBuilder {
     }
   }
 
-  finish(): Timeline {
+  finish(figures: DowntimeFigures = {}): Timeline {
     const end = Math.round(this.#end);
     const view = [this.#outages, this.#gaps, this.#logHoles].map((track) => track.row(end));
     return {
@@ -64,6 +66,7 @@ export class TimelineBuilder {
         ...this.#objects.rows(end),
         ...this.#events.rows(end),
         ...this.#operators.rows(end),
+        ...outageRows(figures, end),
         ...view.filter(({ spans }) => spans.length > 0),
       ],
     };

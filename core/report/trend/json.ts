@@ -27,6 +27,9 @@ function cellOf(series: Series) {
       object,
       times: points.map(({ ms, sample }) => ({ startedAt: sample.run.startedAt, ms })),
     })),
+    downtime: samples.flatMap(({ run, downtime }) =>
+      downtime ? { startedAt: run.startedAt, backends: downtime } : [],
+    ),
   };
 }
 

@@ -2,9 +2,10 @@ import { formatDuration } from '../../base/durations.js';
 import { groupBy } from '../../base/group-by.js';
 import { count } from '../../base/text.js';
 import { VERSION } from '../../base/version.js';
+import { describeDowntime } from '../../openshift/downtime.js';
 import { GRID_STYLE } from '../grid/table.js';
 import { Markup, markup, type Content } from '../markup.js';
-import { WHOLE_RECOVERY } from '../slowdown.js';
+import { percentile, WHOLE_RECOVERY } from '../slowdown.js';
 import { pageOf } from '../summary/frame.js';
 import { anchorOf, fileLink, type FileLink } from '../summary/links.js';
 import { cell, folded, list, table } from '../summary/parts.js';
@@ -88,6 +89,31 @@ function describeFlake({ passed, failed, samples }: Series, summaryOf: SummaryPa
 <p class="dates dim">${dates}${failures.length > MOST_DATES && markup`<span>and ${failures.length - MOST_DATES} before</span>`}</p>`;
 }
 
+/** A row for each scenario that had downtime in any run. The figure of a run is that of its worst backend. */
+function downtimeTable(all: Series[], summaryOf: SummaryPath): Content {
+  const measured = all.map((series) => {
+    const points = series.samples.flatMap((sample) => {
+      const { downtime } = sample;
+      return downtime ? { sample, downtime, seconds: Math.max(...downtime.map(({ seconds }) => seconds)) } : [];
+    });
+    return { series, points };
+  });
+  const rows = measured.flatMap(({ series, points }) => {
+    const [latest, worst] = [points.at(-1), points.toSorted((a, b) => a.seconds - b.seconds).at(-1)];
+    if (!latest || !worst || worst.seconds === 0) return [];
+    const median = percentile(
+      points.map(({ seconds }) => seconds),
+      0.5,
+    );
+    return markup`${nameCell(series)}<td class="wide">${runLink(latest.sample, summaryOf)}: ${describeDowntime(latest.downtime)}</td>
+${cell('value', 'Median', `${median} s`)}${cell('run', 'Worst', [`${worst.seconds} s, on `, runLink(worst.sample, summaryOf)])}`;
+  });
+  if (measured.every(({ points }) => points.length === 0)) return undefined;
+  return (
+    table('', ['Scenario', 'Latest run', 'Median', 'Worst'], rows) ?? markup`<p>0 s in every run that measured it.</p>`
+  );
+}
+
 function recoveryFigures({ series, runs, variants }: Trend): Content {
   const lines = series.flatMap(({ id, variant, recoveries }) => {
     const hasWhole = recoveries.some(({ object }) => object === WHOLE_RECOVERY);
@@ -137,6 +163,7 @@ export function trendPage(trend: Trend, files: FileLink[], summaryOf: SummaryPat
       ),
       card('Failing throughout', failureTable(trend.oldFailures, summaryOf)),
       card('No longer running, and with no effect on the verdict', list(trend.stopped.map(describeStopped))),
+      card('Downtime', downtimeTable(series, summaryOf)),
       card('Recovery times', recoveryFigures(trend)),
       card('Skipped', list(skipped.map(({ path, reason: why }) => markup`<code>${path}</code>: ${why}`))),
     ],

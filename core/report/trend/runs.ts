@@ -4,6 +4,7 @@ import { InputError, messageOf } from '../../base/errors.js';
 import { groupBy } from '../../base/group-by.js';
 import { firstLine, plain } from '../../base/text.js';
 import type { Verdict } from '../../base/verdict.js';
+import type { Downtime } from '../../openshift/downtime.js';
 import { OUTPUT } from '../output.js';
 import { readResults } from '../read.js';
 import type { ClusterSummary, Results, ScenarioResult } from '../results.js';
@@ -18,6 +19,7 @@ export interface Sample {
   /** Whether some of its rounds passed and others failed. */
   isMixed: boolean;
   recoveries: Map<string, number>;
+  downtime: Downtime[] | undefined;
 }
 
 /** What ran on one cluster. A merged results.json holds several. */
@@ -40,9 +42,9 @@ export interface SkippedPath {
 }
 
 function sampleOf(scenario: ScenarioResult): Sample {
-  const { id, title, verdict, reason, rounds = [] } = scenario;
+  const { id, title, verdict, reason, rounds = [], downtime } = scenario;
   const isMixed = verdict === 'failed' && rounds.some((round) => round.verdict === 'passed');
-  return { id, title, verdict, reason: firstLine(reason), isMixed, recoveries: recoveryTimes(scenario) };
+  return { id, title, verdict, reason: firstLine(reason), isMixed, recoveries: recoveryTimes(scenario), downtime };
 }
 
 function runsOf(results: Results, dir: string, name: string): PastRun[] {
