@@ -30,7 +30,7 @@ interface Seen {
   /** When we saw it restart, lately. */
   restarts: number[];
   wasLooping: boolean;
-  /** When it first exited, if it is a sidecar and that was during a rollout. */
+  /** When it first exited, if that was during a node fault, or it is a sidecar and that was during a rollout. */
   excusedSince?: number | undefined;
   /** An outage of the API has ended it before, so a long back-off shows nothing. */
   hasLostApi?: boolean;
@@ -129,8 +129,9 @@ export const noCrashLoop: Check<'no-crash-loop'> = {
       if (entry.initial && context.judgesPast && !isBackingOff) return context.failAfter(key, 0, 0, unlessRecovered);
       const isLoop = seen.restarts.length >= (isBackingOff ? LOOP.restarts : RAPID.restarts);
       const hasExited = isBackingOff || news > 0;
-      if (hasExited && !entry.initial && SIDECAR.test(status.name) && rollouts.isAffected(operator.name, entry.t))
-        seen.excusedSince ??= entry.t;
+      const isInNodeFault = hasExited && context.ledger.isNodeDisturbedAt(entry.t);
+      const isInRollout = hasExited && SIDECAR.test(status.name) && rollouts.isAffected(operator.name, entry.t);
+      if (!entry.initial && (isInNodeFault || isInRollout)) seen.excusedSince ??= entry.t;
       const { excusedSince = -Infinity } = seen;
       const isExcused = entry.t - excusedSince < rolloutRestarts && seen.restarts.length < RAPID.restarts;
       // A dump's logs may come after its pods, so the quote waits for the tick.
@@ -140,7 +141,7 @@ export const noCrashLoop: Check<'no-crash-loop'> = {
         context.failAfter(key, entry.t, outages.grace, problem);
       } else if (isExcused && isBackingOff) {
         const message = `Container ${status.name} of pod ${namespace}/${pod} exited ${count(status.restartCount + 1, 'time')} during a rollout, which is tolerated for ${formatDuration(rolloutRestarts)}.`;
-        if (isLoop) context.fail({ key, ...problem(), message, isWarning: true });
+        if (isLoop && !isInNodeFault) context.fail({ key, ...problem(), message, isWarning: true });
         context.failAfter(key, excusedSince, rolloutRestarts, problem);
       } else if (isLoop) context.fail({ key, ...problem() });
       else if (isBackingOff) context.failAfter(key, entry.t, LOOP.backOff, problem);

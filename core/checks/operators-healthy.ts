@@ -37,7 +37,7 @@ export const operatorsHealthy: Check<'operators-healthy'> = {
   id: 'operators-healthy',
   start(context) {
     const episodes = new Map<string, Map<string, Episode>>();
-    const { degraded, singleNodeGrace, rolloutUnavailable, rolloutDegraded } = context.deadlines;
+    const { degraded, nodeReady, singleNodeGrace, rolloutUnavailable, rolloutDegraded } = context.deadlines;
     const rollouts = new RolloutTracker(context);
     const allowed = context.allow.conditions ?? [];
     /** A dump may give a ClusterOperator before the node statuses that excuse it. */
@@ -66,6 +66,12 @@ export const operatorsHealthy: Check<'operators-healthy'> = {
       return allowed.includes(type) || (type === 'Degraded' && isOnlyAbout(message, allowed));
     }
 
+    /** With a node out of order, any operator may be Degraded, and one whose only pod was there may be unavailable. */
+    function isNormalInNodeFault(operator: string, { type }: Condition, began: number): boolean {
+      const isReplicated = context.operators.named(operator)?.staticPods === true;
+      return context.ledger.isNodeDisturbedAt(began) && !(type === 'Available' && isReplicated);
+    }
+
     function track(
       entry: ObjectEntry<WithConditions>,
       operator: string,
@@ -91,7 +97,7 @@ export const operatorsHealthy: Check<'operators-healthy'> = {
         const { began } = episode;
         episode.isOver = true;
         context.cancel(`${subject} ${type}`);
-        longest = Math.max(longest, entry.t - Math.max(began, baseline));
+        if (!context.ledger.isNodeDisturbedAt(began)) longest = Math.max(longest, entry.t - Math.max(began, baseline));
       }
       episodes.set(subject, now);
     }
@@ -139,7 +145,8 @@ export const operatorsHealthy: Check<'operators-healthy'> = {
         };
         // The news of the rollout that explains this may still be on its way, so both wait for the other watches.
         const judge = () => {
-          if (isSingleNode()) context.failAfter(key, Math.min(began, entry.t), 0, unlessRolling);
+          if (isNormalInNodeFault(name, condition, began)) context.failAfter(key, began, nodeReady, () => problem);
+          else if (isSingleNode()) context.failAfter(key, Math.min(began, entry.t), 0, unlessRolling);
           else if (condition.type === 'Available' && !entry.initial)
             context.failAfter(`${key} at ${began}`, began, 0, unlessBlip);
           else context.fail({ key, ...problem });
@@ -157,15 +164,20 @@ export const operatorsHealthy: Check<'operators-healthy'> = {
       track(entry, operator, subject, degradedConditions(entry.object), (key, condition, episode) => {
         const { began, onset } = episode;
         const overdue = (elapsed: number) => {
+          const limit = context.ledger.isNodeDisturbedAt(began) ? nodeReady : degraded;
+          if (elapsed < limit) {
+            context.failAfter(key, began, limit, overdue, operator);
+            return undefined;
+          }
           const seen = `${subject} has been ${describeCondition(condition)} for ${formatDuration(elapsed)}, since ${context.when(began)}`;
           const problem = {
             operator,
             object: subject,
             since: onset,
             began,
-            message: `${seen}; expected it to clear within ${formatDuration(degraded)}.`,
+            message: `${seen}; expected it to clear within ${formatDuration(limit)}.`,
             measured: formatDuration(elapsed),
-            limit: formatDuration(degraded),
+            limit: formatDuration(limit),
           };
           if (!awaitsLastPod(condition) || !rollouts.isRolling(operator, began)) return problem;
           tolerate(key, episode, rolloutDegraded, problem, `${seen},`);

@@ -14,6 +14,8 @@ const IDENTIFIERS = new Set([
   'uid',
   'resourceVersion',
   'nodeName',
+  'containerID',
+  'bootID',
   'type',
   'status',
   'reason',
@@ -31,7 +33,7 @@ const POD_SPEC: Shape = {
 };
 const CONTAINER_STATE = whole('reason', 'message', 'startedAt', 'finishedAt');
 const STATES = { waiting: CONTAINER_STATE, running: CONTAINER_STATE, terminated: CONTAINER_STATE };
-const CONTAINER_STATUS: Shape = { name: true, state: STATES, lastState: STATES };
+const CONTAINER_STATUS: Shape = { name: true, containerID: true, state: STATES, lastState: STATES };
 
 /** What checks, discovery and readers need of an object of any kind. Numbers and booleans beside these stay too. */
 const NEEDED: Shape = {
@@ -64,6 +66,7 @@ const NEEDED: Shape = {
     nodeStatuses: whole('nodeName', 'lastFailedTime', 'lastFailedReason', 'lastFailedRevisionErrors'),
     containerStatuses: CONTAINER_STATUS,
     initContainerStatuses: CONTAINER_STATUS,
+    nodeInfo: whole('bootID'),
     desired: whole('version'),
     history: whole('state', 'version', 'startedTime', 'completionTime'),
     platformStatus: { type: true, aws: { resourceTags: whole('key') } },

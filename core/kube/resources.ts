@@ -1,4 +1,5 @@
 import type {
+  ClusterNode,
   ConfigMap,
   DaemonSet,
   Deployment,
@@ -48,7 +49,7 @@ export const deployments = resource<Deployment>('apps/v1', 'Deployment');
 export const events = resource<KubeEvent>('v1', 'Event');
 export const leases = resource<Lease>('coordination.k8s.io/v1', 'Lease');
 export const namespaces = resource<Namespace>('v1', 'Namespace');
-export const nodes = resource('v1', 'Node');
+export const nodes = resource<ClusterNode>('v1', 'Node');
 export const pods = resource<Pod>('v1', 'Pod');
 export const secrets = resource<Secret>('v1', 'Secret');
 export const services = resource<Service>('v1', 'Service');

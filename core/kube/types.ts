@@ -89,6 +89,11 @@ export interface Namespace extends KubeObject {
   status?: { phase?: string };
 }
 
+export interface ClusterNode extends KubeObject {
+  spec?: { unschedulable?: boolean };
+  status?: { conditions?: Condition[]; nodeInfo?: { bootID?: string } };
+}
+
 export interface Lease extends KubeObject {
   spec?: { holderIdentity?: string; leaseDurationSeconds?: number; acquireTime?: string; renewTime?: string };
 }

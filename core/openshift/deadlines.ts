@@ -32,6 +32,16 @@ const TABLE = {
    * How long an operator's new pod gets to take the leader Lease. The worst case is 163 s, or 330 s on a single node.
    */
   leaderTakeover: ['6m', '15s'],
+  /**
+   * How long a node fault keeps a static pod or a kubelet stopped. kube-apiserver takes over a minute to shut down, and
+   * operators' pods are evicted from a node whose kubelet has been silent for 160 s.
+   */
+  nodeFault: ['2m', '30s'],
+  /**
+   * How long a node gets to be Ready again, and how long operators may be Degraded because of a node fault. origin's
+   * tests allow 15 min for each.
+   */
+  nodeReady: ['15m', '60s'],
   /** How long an operator gets to take up a new log level. It notices the change at once, unless it is restarting. */
   logLevel: ['2m', '15s'],
   /** How long an operator gets to create a new revision. One takes 6 to 34 s to build, and may queue behind another. */

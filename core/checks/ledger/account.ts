@@ -51,4 +51,6 @@ export interface Books extends LedgerSetting {
   pausesFor(fault: LandedFault): string[];
   /** Whether the scenario has stopped the fault's operator, and nothing is going to start it again. */
   isStoppedForGood(fault: LandedFault): boolean;
+  /** Whether a step of the scenario had a node out of order at `t`, or shortly before. Some trouble is normal then. */
+  isNodeDisturbedAt(t: number): boolean;
 }

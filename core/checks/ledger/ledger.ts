@@ -1,11 +1,12 @@
 import type { ProgressClock } from '../../history/clock.js';
 import type { Allowances, Drift, Ending, Entry, HealClaim, LandedFault } from '../../history/entries.js';
-import { describeObject } from '../../kube/resources.js';
+import { describeObject, nodes } from '../../kube/resources.js';
 import type { Deadlines } from '../../openshift/deadlines.js';
 import type { OperatorIndex } from '../../openshift/operators/operator-index.js';
 import { Repairs, type BadCondition } from '../repairs.js';
 import type { Account, Books, LedgerSetting, MetAssertion } from './account.js';
 import { Damage } from './damage.js';
+import { NodeAccount } from './node-account.js';
 import { Opaque } from './opaque.js';
 import { OperatorWork } from './operator-work.js';
 import { Stimulus } from './stimulus.js';
@@ -25,6 +26,7 @@ export class Ledger implements Books {
   readonly repairs: Repairs;
   readonly stopped: StoppedOperators;
   readonly accounts: Account[] = [];
+  readonly nodeFaults: NodeAccount[] = [];
   readonly assertions: MetAssertion[] = [];
   readonly expectedDegraded = new Set<string>();
   stepsEndedAt: number | undefined;
@@ -59,6 +61,7 @@ export class Ledger implements Books {
     this.repairs.observe(entry);
     this.stopped.observe(entry);
     this.symptoms.observe(entry);
+    for (const account of this.nodeFaults) account.observe(entry);
     if (this.work.observe(entry) || 'involve' in entry)
       for (const account of this.accounts) if (account instanceof Stimulus) account.lookForUptake(this.work);
 
@@ -83,11 +86,12 @@ export class Ledger implements Books {
 
   /** The accounts that have time left. */
   pending(): Account[] {
-    return [...new Set([...this.timed(), ...this.reported])].filter((each) => each.standing().outcome === 'pending');
+    const all = new Set([...this.timed(), ...this.nodeFaults, ...this.reported]);
+    return [...all].filter((each) => each.standing().outcome === 'pending');
   }
 
   wantsTick(now: number): boolean {
-    return this.timed().some((account) => account.wantsTick(now));
+    return [...this.timed(), ...this.nodeFaults].some((account) => account.wantsTick(now));
   }
 
   undecidedUntil(): number {
@@ -107,6 +111,16 @@ export class Ledger implements Books {
       return this.stopped.stopsOf(damage.fault.operator).every((other) => other === stop);
     };
     return this.stopped.stopsOf(operator).some((stop) => stop !== object && !willBeRepaired(stop));
+  }
+
+  isNodeDisturbedAt(t: number): boolean {
+    // A ClusterOperator reports trouble this much late.
+    const covers = (from: number, to = Infinity) => from <= t && t <= to + this.deadlines.degraded;
+    if (this.nodeFaults.some((account) => covers(account.fault.sentAt, account.standing().resolvedAt))) return true;
+    // A node shows as NotReady long after it was hit, so this counts from the step.
+    const sentAt = this.accounts.find((account) => account instanceof Opaque)?.fault.sentAt;
+    if (sentAt === undefined) return false;
+    return this.symptoms.since(sentAt).some(({ kind, endedAt }) => kind === nodes.kind && covers(sentAt, endedAt));
   }
 
   private timed(): (Damage | Opaque)[] {
@@ -167,6 +181,12 @@ export class Ledger implements Books {
     const previous = this.of(object);
     const drift = this.repairs.of(object)?.first;
     this.hasBeenQuiet = false;
+    if (fault.onNode) {
+      const account = new NodeAccount(fault, fault.onNode, this.symptoms, this);
+      this.accounts.push(account);
+      this.nodeFaults.push(account);
+      return;
+    }
     // Removing a debug pod, or running the same command again, is part of the same fault.
     if (previous instanceof Opaque) return;
     if (previous instanceof Damage && !previous.isClosed && drift) {

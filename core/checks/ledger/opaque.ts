@@ -26,11 +26,10 @@ export class Opaque implements Account {
 
   standing(): Standing {
     const seen = this.symptoms.since(this.fault.sentAt);
-    const limit = formatDuration(this.books.deadlines.podStart);
     if (this.overdue)
       return {
         outcome: 'failed',
-        shown: `was followed by a symptom that had not ended after ${limit}: ${this.overdue.what}`,
+        shown: `was followed by a symptom that had not ended after ${formatDuration(this.limitOf(this.overdue))}: ${this.overdue.what}`,
       };
     const lasting = seen.find(({ endedAt }) => endedAt === undefined);
     if (lasting) return { outcome: 'pending', shown: `was followed by a symptom that has not ended: ${lasting.what}` };
@@ -52,10 +51,17 @@ export class Opaque implements Account {
 
   /** Only once the steps are over, since a later one may be what ends the symptom, as by starting a kubelet again. */
   private dueAt(now: number): SeenSymptom | undefined {
-    const { stepsEndedAt, clock, deadlines } = this.books;
+    const { stepsEndedAt, clock } = this.books;
     if (stepsEndedAt === undefined) return undefined;
-    const isDue = ({ began, endedAt }: SeenSymptom) =>
-      endedAt === undefined && clock.elapsed(Math.max(began, stepsEndedAt), now) >= deadlines.podStart;
+    const isDue = (symptom: SeenSymptom) =>
+      symptom.endedAt === undefined &&
+      clock.elapsed(Math.max(symptom.began, stepsEndedAt), now) >= this.limitOf(symptom);
     return this.symptoms.since(this.fault.sentAt).find(isDue);
+  }
+
+  /** Once a node has been hit, as by a reboot, its pods have to wait for it. */
+  private limitOf({ began }: SeenSymptom): number {
+    const { nodeReady, podStart } = this.books.deadlines;
+    return this.books.isNodeDisturbedAt(began) ? nodeReady : podStart;
   }
 }

@@ -46,11 +46,16 @@ export const openshiftApiServer = known('openshift-apiserver', 'OpenShiftAPIServ
   encrypts: ['routes'],
 });
 
+export const etcd = known('etcd', 'Etcd', {
+  operandLabel: ['app', 'etcd'],
+  lock: 'openshift-cluster-etcd-operator-lock',
+});
+
 export const KNOWN_OPERATORS = [
   controllerManager,
   kubeApiServer,
   openshiftApiServer,
-  known('etcd', 'Etcd', { operandLabel: ['app', 'etcd'], lock: 'openshift-cluster-etcd-operator-lock' }),
+  etcd,
   known('kube-scheduler', 'KubeScheduler', {
     operandLabel: ['app', 'openshift-kube-scheduler'],
     deployment: 'openshift-kube-scheduler-operator',
