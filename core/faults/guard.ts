@@ -9,6 +9,7 @@ import { Dependents } from './dependents.js';
 import { changedContent, patched } from './fields.js';
 import { breaksTrust, forbidden, refuseHarm } from './harm.js';
 import { withHold } from './hold.js';
+import { NodeGuard } from './nodes/guard.js';
 import { OwnAccess } from './own-access.js';
 import { NoUndo, remedyFor, type Remedy } from './remedy.js';
 import { whatElseGoes } from './side-effects.js';
@@ -16,6 +17,7 @@ import { whatElseGoes } from './side-effects.js';
 /** Decides whether a write may be sent, and how it is undone. A rehearsal and a live run ask the same questions. */
 export class Guard {
   readonly dependents: Dependents;
+  readonly nodes: NodeGuard;
   private readonly access: OwnAccess;
   private readonly schemas = new Map<string, Promise<Schema | undefined>>();
 
@@ -24,6 +26,7 @@ export class Guard {
     private readonly isLab: boolean,
   ) {
     this.dependents = new Dependents(client);
+    this.nodes = new NodeGuard(client, isLab);
     this.access = new OwnAccess(client);
   }
 

@@ -60,6 +60,8 @@ export type RemedyFunctions = {
 
 /** All that the engine has to know about one kind of fault. docs/adding-a-fault.md walks through one. */
 export interface FaultKind<F extends FaultBase> {
+  /** The fault acts on a node itself. The scenario must be declared with `nodeFaults`, and make one at a time. */
+  isOnNode?: boolean;
   /** The step's title, and what a person would type to do the same. */
   describe(fault: F, redactor: Redactor): { title: string; command?: string };
   /** What the fault and its undo need, going by the object as it is. It throws if the guard refuses the fault. */
