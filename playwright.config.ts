@@ -9,7 +9,7 @@ const allure = createRequire(import.meta.url).resolve('allure-playwright');
 const places = [BUILT_IN, ...folders.filter((folder) => !folders.some((other) => folder.startsWith(join(other, '/'))))];
 const onlyFile = (file: string) => new RegExp(`^${file.replace(/\W/g, '\\$&')}$`);
 // `npx playwright test` runs what a plain `ocp-recovery run` does.
-const otherSuites = isOwned ? [] : [/@suite-operators( |$)/];
+const otherSuites = isOwned ? [] : [/@suite-(operators|nodes)( |$)/];
 const sources = places.map((place) =>
   SPEC_FILE.test(place) ? { testDir: dirname(place), testMatch: onlyFile(place) } : { testDir: place },
 );

@@ -1,8 +1,10 @@
 import { asAnswer } from '../core/engine/answer.js';
-import type { KubeObject } from '../core/kube/types.js';
+import { nodes } from '../core/kube/resources.js';
+import type { ClusterNode, KubeObject } from '../core/kube/types.js';
 import { isEncryptionKey } from '../core/openshift/encryption.js';
 import type { ClusterIdentity } from '../core/openshift/identify.js';
 import { CONFIG_MANAGED } from '../core/openshift/names.js';
+import { MASTER_ROLE } from '../core/openshift/nodes.js';
 import { clusterVersionOperator } from '../core/openshift/operators/overrides.js';
 import {
   apiServers,
@@ -46,6 +48,8 @@ export class Cluster {
   readonly openshiftApiServer: OperatorHandle;
   /** The object `apiserver.config.openshift.io/cluster`. */
   readonly apiServerConfig: ObjectHandle<ApiServerConfig>;
+  /** The collection of the control plane's nodes. */
+  readonly controlPlaneNodes: Collection<ClusterNode>;
 
   constructor(private readonly driver: Driver) {
     ({ cluster: this.identity, runId: this.runId } = driver);
@@ -53,6 +57,7 @@ export class Cluster {
     this.kubeApiServer = this.operator('kube-apiserver');
     this.openshiftApiServer = this.operator('openshift-apiserver');
     this.apiServerConfig = new ObjectHandle(driver, apiServers, undefined, 'cluster');
+    this.controlPlaneNodes = new Collection(driver, nodes, undefined, { [MASTER_ROLE]: '' });
   }
 
   /** Any operator, by the name that `ocp-recovery operators` prints. */
@@ -63,6 +68,11 @@ export class Cluster {
   /** A namespace. */
   namespace(name: string): NamespaceHandle {
     return new NamespaceHandle(this.driver, name);
+  }
+
+  /** A node. */
+  node(name: string): ObjectHandle<ClusterNode> {
+    return new ObjectHandle(this.driver, nodes, undefined, name);
   }
 
   /** Any object, custom resources included. Leave `namespace` out for a cluster-scoped one. */

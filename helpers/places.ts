@@ -111,6 +111,21 @@ export class OperatorHandle extends NamespaceHandle {
     return new Collection(this.driver, pods, this.home.namespace, this.discovered.podLabels);
   }
 
+  /** The pods of a control-plane operator's operand, without its installers, pruners and guards. */
+  get operandPods(): Collection<Pod> {
+    const { operandLabel } = this.discovered;
+    if (!operandLabel) throw notDiscovered(this.discovered, 'operand');
+    return new Collection(this.driver, pods, this.namespace, Object.fromEntries([operandLabel]));
+  }
+
+  /** Returns the one of those static pods that holds this leader Lease. */
+  async operandHolding(lease: ObjectHandle<Lease>): Promise<ObjectHandle<Pod>> {
+    // The holder is "HOSTNAME_UUID", and a node's name may be that hostname with a domain or without.
+    const hostOf = (name = '') => name.split(/[._]/)[0];
+    const holder = hostOf((await lease.read())?.spec?.holderIdentity);
+    return this.operandPods.pick(({ spec }) => hostOf(spec?.nodeName) === holder);
+  }
+
   /** Whether it has created a new revision of its operand's configuration since the baseline. */
   hasNewRevision(): boolean {
     const { now, before } = this.driver.state;

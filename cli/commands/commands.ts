@@ -52,7 +52,8 @@ export async function run(names: string[], flags: Flags, terminal: Terminal): Pr
   const folders = [...new Set([...config.scenarios, ...foldersAmong(names), ...ownSpecsAmong(names)])];
   const scripts = { files: scriptsAmong(names), flags: { ...flags, irreversible } };
   const catalog = await loadCatalog(folders, true, scripts);
-  const choice = choose(catalog, { names, exclude: flags.exclude ?? [], suite: flags.suite, irreversible }, flags.tag);
+  const { exclude = [], suite, allowNodeFaults } = flags;
+  const choice = choose(catalog, { names, exclude, suite, irreversible, allowNodeFaults }, flags.tag);
   const options = {
     ...flags,
     named: names,

@@ -51,6 +51,7 @@ export function createProgram(terminal: Terminal, finish: (code: number) => void
   add(program, 'run [id-bug-file-or-folder...]', 'run scenarios or shell scripts on a cluster, or on the lab', [
     ...TARGET_FLAGS,
     'allowExec',
+    'allowNodeFaults',
     'execute',
     'publishOutput',
     'suite',

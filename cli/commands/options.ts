@@ -70,6 +70,8 @@ export const FLAGS = {
     new Option('--confirm <cluster>', 'allow writes to the cluster that has this infrastructure name or cluster id'),
   irreversible: () => new Option('--irreversible', 'also allow the scenarios and steps that cannot be undone'),
   allowExec: () => new Option('--allow-exec', 'also allow exec, debug, cp and port forwarding, as --irreversible does'),
+  allowNodeFaults: () =>
+    new Option('--allow-node-faults', 'also allow killing containers, and stopping static pods and kubelets, on nodes'),
   allowManaged: () =>
     new Option('--allow-managed', 'also disturb a cluster of ROSA, OSD or ARO, whose provider may be paged'),
   abandon: () => new Option('--abandon', 'give up the undos that the cluster refuses, and delete their backups'),
@@ -168,6 +170,7 @@ export interface Flags extends Pick<LabOptions, 'fault' | 'topology' | 'auditLog
   confirm?: string;
   irreversible?: boolean;
   allowExec?: boolean;
+  allowNodeFaults?: boolean;
   allowManaged?: boolean;
   abandon?: boolean;
   dryRun?: boolean;

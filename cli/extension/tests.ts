@@ -23,7 +23,8 @@ export function loadScenarios({ config, irreversible }: ExtensionSettings): Prom
  * operators, so that a moment's outage cannot take those tests out of a job.
  */
 export async function listTests(settings: ExtensionSettings, signal: AbortSignal): Promise<Definition[]> {
-  const catalog = (await loadScenarios(settings)).filter(({ labOnly }) => labOnly === undefined);
+  // Nothing but --allow-node-faults consents to a node fault, and openshift-tests passes no flags.
+  const catalog = (await loadScenarios(settings)).filter(({ labOnly, nodeFaults }) => !labOnly && !nodeFaults);
   if (!process.env.KUBECONFIG) return catalog;
   try {
     const target = await openTarget({ operators: settings.config.operators }, new Scrubber(), signal);

@@ -1,5 +1,6 @@
 import { askForConsent } from '../../core/faults/consent.js';
 import { Journal } from '../../core/faults/journal.js';
+import { whyNoNodeFaults } from '../../core/faults/nodes/guard.js';
 import type { RunLease } from './lease.js';
 import { AccessReviews, describePermissions, type Permission } from '../../core/faults/permissions.js';
 import { count } from '../../core/base/text.js';
@@ -17,6 +18,7 @@ export interface Consent {
   consent: boolean;
   irreversible: boolean;
   allowExec?: boolean | undefined;
+  allowNodeFaults?: boolean | undefined;
   allowManaged?: boolean | undefined;
   ignoredOperators: string[];
   /** The names on the command line. */
@@ -51,7 +53,7 @@ export function mayExec({ allowExec, irreversible }: Pick<Consent, 'allowExec' |
 
 function missingConsent(
   { cluster }: Target,
-  { readOnly, irreversible, exec }: Partial<Definition>,
+  { readOnly, irreversible, exec, nodeFaults }: Partial<Definition>,
   allowed: Consent,
 ): string | undefined {
   if (readOnly) return undefined;
@@ -60,7 +62,10 @@ function missingConsent(
   const needsMore = irreversible !== undefined && !allowed.irreversible;
   const needsExec = exec === true && !mayExec(allowed);
   const flags = needsMore ? ['--irreversible'] : needsExec ? ['--allow-exec'] : [];
-  if (!allowed.consent) return askForConsent(cluster, 'disrupt', flags);
+  const needsNodes = nodeFaults === true && !allowed.allowNodeFaults;
+  if (!allowed.consent)
+    return askForConsent(cluster, 'disrupt', needsNodes ? [...flags, '--allow-node-faults'] : flags);
+  if (needsNodes) return 'This scenario runs commands as root on a node. To go ahead, add: --allow-node-faults';
   if (needsMore) return `This cannot be undone. ${irreversible} To go ahead, add: --irreversible`;
   return needsExec ? askForExec('This scenario') : undefined;
 }
@@ -110,6 +115,11 @@ export async function admit(
     if (hazard !== undefined && !target.cluster.lab && !allowed.named?.includes(id)) {
       const reason = `${hazard} So outside a lab it runs only when it is named: ocp-recovery run ${id}`;
       admissions.push({ definition, refusal: new Stop('not-applicable', reason) });
+      continue;
+    }
+    const lack = definition.nodeFaults && (await whyNoNodeFaults(target.client, target.cluster.lab, target.signal));
+    if (lack) {
+      admissions.push({ definition, refusal: new Stop('not-applicable', lack) });
       continue;
     }
     const plan = await rehearser.rehearse(definition);

@@ -50,7 +50,9 @@ async function openRun(options: ProjectOptions, ownFolder: string | undefined) {
     env.OCP_RECOVERY_CONFIG || options.config,
   );
   const catalog = await (ownFolder ? loadCatalog([ownFolder], false) : loadCatalog(scenarios));
-  const definitions = catalog.filter(({ suite, instanceFor }) => (ownFolder ? !instanceFor : suite !== 'operators'));
+  const definitions = catalog.filter(({ suite = 'bugs', instanceFor }) =>
+    ownFolder ? !instanceFor : suite === 'bugs',
+  );
   const lab = kubeconfig ? undefined : { progress: (line: string) => terminal.log(line) };
   const out = options.out ?? defaultOut();
   const run = new Run(
@@ -59,6 +61,7 @@ async function openRun(options: ProjectOptions, ownFolder: string | undefined) {
       confirm,
       lab,
       irreversible,
+      allowNodeFaults: env.OCP_RECOVERY_ALLOW_NODE_FAULTS === 'true',
       deadlines,
       operators,
       ignoredOperators: ignoreOperators,

@@ -29,6 +29,7 @@ export interface RunOptions extends TargetOptions, Pick<Results, 'invocation' | 
   confirm?: string | undefined;
   irreversible: boolean;
   allowExec?: boolean | undefined;
+  allowNodeFaults?: boolean | undefined;
   allowManaged?: boolean | undefined;
   ignoredOperators: string[];
   knownScenarios?: KnownScenario[] | undefined;

@@ -19,6 +19,7 @@ export interface Wanted {
   exclude: string[];
   suite?: Suite | 'all' | undefined;
   irreversible: boolean;
+  allowNodeFaults?: boolean | undefined;
 }
 
 const normal = (name: number | string) =>
@@ -70,10 +71,11 @@ function named(all: Definition[], name: string, catalog: Definition[]): Definiti
 }
 
 /**
- * Without `--irreversible`, irreversible scenarios are left out. One that the user named is kept, so that it is reported
- * as blocked. `catalog` is `all` as it was before the generic scenarios were replaced by their tests.
+ * Without their flags, irreversible scenarios and node faults are left out. One that the user named is kept, so that it is
+ * reported as blocked. `catalog` is `all` as it was before the generic scenarios were replaced by their tests.
  */
-export function select(all: Definition[], { names, exclude, suite, irreversible }: Wanted, catalog = all): Selection {
+export function select(all: Definition[], wanted: Wanted, catalog = all): Selection {
+  const { names, exclude, suite, irreversible, allowNodeFaults } = wanted;
   // A job may exclude a test that only some of its clusters have.
   const isOfGeneric = (name: string) => catalog.some((each) => each.instanceFor && hasName(each, name));
   const excluded = exclude.flatMap((name) =>
@@ -89,6 +91,8 @@ export function select(all: Definition[], { names, exclude, suite, irreversible 
     if (excluded.includes(definition)) selection.leftOut.push({ id, reason: 'It was excluded by --exclude.' });
     else if (definition.irreversible && !irreversible && !outright.includes(definition))
       selection.leftOut.push({ id, reason: 'It is irreversible. To run it, add: --irreversible' });
+    else if (definition.nodeFaults && !allowNodeFaults && names.length === 0 && suite !== 'nodes')
+      selection.leftOut.push({ id, reason: 'It disturbs a node. To run it, add: --allow-node-faults' });
     else selection.chosen.push(definition);
   }
   return selection;

@@ -24,6 +24,7 @@ export function headerOf(source: string): ScriptHeader {
       header.bugs = [...(header.bugs ?? []), ...listOf(value).map((bug) => (/^\d+$/.test(bug) ? Number(bug) : bug))];
     else if (key === 'exec' && /^(true|yes)$/i.test(value)) header.exec = true;
     else if (key === 'limit') header.limit = value as Duration;
+    else if (key === 'max-downtime') header.maxDowntime = value as Duration;
     else if (key === 'stop-after') header.stopAfter = value as Duration;
     else if (key === 'allow-restarts') allow('restartsOf', listOf(value));
     else if (key === 'allow-conditions') allow('conditions', listOf(value));

@@ -1,6 +1,8 @@
 import { Stop } from '../base/verdict.js';
 import { Damage } from '../checks/ledger/damage.js';
+import { Opaque } from '../checks/ledger/opaque.js';
 import type { Ref } from '../kube/resources.js';
+import { waitToRecover } from './node-recovery.js';
 import { repeatIfRegenerated, waitToHeal } from './healing.js';
 import type { LiveDriver } from './live-driver.js';
 import { describeOperators, noteExposures, waitToGoQuiet } from './quiet.js';
@@ -8,7 +10,7 @@ import { describeFailure } from '../checks/ledger/wording.js';
 import type { Account } from '../checks/ledger/account.js';
 import type { Operator } from '../openshift/operators/operator.js';
 
-const isPending = (damage: Damage | undefined) => damage?.standing().outcome === 'pending';
+const isPending = (account: Account | undefined) => account?.standing().outcome === 'pending';
 
 async function awaitHealing(driver: LiveDriver, ref: Ref): Promise<void> {
   const { state, operators, deadlines } = driver;
@@ -55,9 +57,10 @@ async function awaitDamage(driver: LiveDriver, all: boolean): Promise<void> {
     if (isWanted(ref)) await awaitHealing(driver, ref);
 }
 
-/** Waits for the symptoms of an opaque fault to end, and for an operator to stop reporting damage that was taken back. */
+/** Waits for the symptoms of a node fault or an opaque one to end, and for an operator to stop reporting damage that was taken back. */
 async function awaitSymptoms(driver: LiveDriver): Promise<void> {
   const { ledger } = driver.monitor.judge;
+  if (ledger.nodeFaults.some(isPending)) await driver.expectOwn(waitToRecover(driver));
   const lasting = () => ledger.pending().find((account) => !(account instanceof Damage) || account.isClosed);
   if (!lasting()) return;
   await driver.expectOwn({
@@ -65,7 +68,11 @@ async function awaitSymptoms(driver: LiveDriver): Promise<void> {
     expected: 'to end',
     scopes: [],
     within: lasting() instanceof Damage ? 'turnDegraded' : 'podStart',
+    // The ledger knows whether a node was hit, and so gets longer.
+    overtime: lasting() instanceof Damage ? '0s' : 'nodeReady',
     test() {
+      const failed = ledger.accounts.find((each) => each instanceof Opaque && each.standing().outcome === 'failed');
+      if (failed) throw new Stop('failed', describeFailure(failed, driver.operators));
       const account = lasting();
       return { holds: !account, seen: account ? `${account.fault.object} ${account.standing().shown}` : 'they have' };
     },

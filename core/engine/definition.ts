@@ -5,7 +5,7 @@ import { KNOWN_OPERATORS } from '../openshift/operators/overrides.js';
 import type { OperatorProfile } from '../openshift/operators/profile.js';
 import type { Driver } from './driver.js';
 
-export const SUITES = ['bugs', 'operators'] as const;
+export const SUITES = ['bugs', 'operators', 'nodes'] as const;
 export type Suite = (typeof SUITES)[number];
 
 export interface ScenarioOptions {
@@ -15,7 +15,7 @@ export interface ScenarioOptions {
   bugs?: (number | string)[];
   /** Words by which `run --tag` selects the scenario. The names of the operators that it disturbs are tags too. */
   tags?: string[];
-  /** The suite by which `run --suite` selects the scenario, `'bugs'` or `'operators'`. The default is `'bugs'`. */
+  /** The suite by which `run --suite` selects the scenario, `'bugs'`, `'operators'` or `'nodes'`. The default is `'bugs'`. */
   suite?: Suite;
   /** Set it to `true` if the scenario writes nothing. It then needs neither `--confirm` nor a healthy cluster. */
   readOnly?: boolean;
@@ -23,6 +23,11 @@ export interface ScenarioOptions {
   irreversible?: string | undefined;
   /** Set it to `true` if the scenario uses `oc exec` or a debug pod. It then needs `--allow-exec`. */
   exec?: boolean;
+  /**
+   * Set it to `true` if the scenario kills a container, or stops a static pod or a kubelet. It then needs
+   * `--allow-node-faults`.
+   */
+  nodeFaults?: boolean;
   /**
    * A sentence on the harm to a cluster that has the bug. Outside a lab, the scenario then runs only if its id is
    * named.
@@ -40,6 +45,8 @@ export interface ScenarioOptions {
    * each as in `'no-hot-loop Secret NAMESPACE/NAME'`.
    */
   allow?: Allowances;
+  /** The downtime that each of the cluster's APIs and routes may have, as in `toStayAvailable({ atMost })`. */
+  maxDowntime?: Duration;
   /** Checks of your own. They see the whole history, and the verdict rests on them. */
   checks?: Check[];
   /** How long the scenario usually takes on a cluster, for the estimate of the time left. The default is `'5m'`. */
@@ -77,13 +84,14 @@ export interface Definition extends ScenarioOptions {
 
 /** Its own tags, the names of its operators, and how far it changes the cluster. `seen` is what its steps have shown. */
 export function tagsOf(
-  { tags = [], disturbs = [], readOnly, irreversible, exec, labOnly }: Definition,
+  { tags = [], disturbs = [], readOnly, irreversible, exec, nodeFaults, labOnly }: Definition,
   operators: string[] = [],
   seen: { needsExec?: boolean | undefined; isIrreversible?: boolean } = {},
 ): string[] {
   const lasting = [
     ...(irreversible || seen.isIrreversible ? ['irreversible'] : []),
     ...(exec || seen.needsExec ? ['exec'] : []),
+    ...(nodeFaults ? ['node-faults'] : []),
   ];
   const reach = lasting.length > 0 ? lasting : [readOnly ? 'read-only' : 'reversible'];
   return [...new Set([...tags, ...disturbs, ...operators, ...reach, ...(labOnly ? ['lab-only'] : [])])];

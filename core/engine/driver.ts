@@ -1,3 +1,5 @@
+import type { Availability } from '../checks/availability.js';
+import type { NodeAccount } from '../checks/ledger/node-account.js';
 import type { Repair } from '../checks/repairs.js';
 import type { Fault } from '../faults/fault.js';
 import type { Entry, Symptom } from '../history/entries.js';
@@ -36,6 +38,9 @@ export interface ScenarioState {
   /** The operator's conditions that have turned bad since our fault in this object. `lasted` is in ms. */
   saidSince(operator: Operator, ref: Ref): { condition: Condition; lasted: number }[];
   pulseOf(operator: Operator): Pulse;
+  readonly availability: Availability;
+  /** The ledger's accounts of the faults on nodes, oldest first. */
+  readonly nodeFaults: readonly NodeAccount[];
   /** A check has to go on watching, as to tell a burst from a loop. */
   readonly isUndecided: boolean;
   /** The object as it was before this scenario first wrote to it, or else at the baseline. */

@@ -6,7 +6,7 @@ import type { Disruptor } from '../faults/disruptor.js';
 import { signingKeyId } from '../faults/token-probe.js';
 import type { Assertion, Symptom } from '../history/entries.js';
 import type { Client } from '../kube/client.js';
-import { pods, resource, type Ref, type Scope } from '../kube/resources.js';
+import { nodes, pods, type Ref, type Scope } from '../kube/resources.js';
 import { type Deadlines, type Duration, resolveDuration } from '../openshift/deadlines.js';
 import { type ClusterIdentity, whyAbsent } from '../openshift/identify.js';
 import { isFromRelease } from '../openshift/operators/find-deployment.js';
@@ -321,7 +321,7 @@ export class LiveDriver implements Driver {
   }
 
   private watchNodes(): void {
-    this.monitor.recorder.watchIfAllowed([{ resource: resource('v1', 'Node') }]).catch(() => undefined);
+    this.monitor.recorder.watchIfAllowed([{ resource: nodes }]).catch(() => undefined);
   }
 
   private expectation(

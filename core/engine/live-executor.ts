@@ -54,6 +54,7 @@ export class LiveExecutor implements Executor {
   /** The last write to each object, until the history shows it. */
   private readonly unseen = new Map<string, Receipt>();
   private nudges = 0;
+  private nodeFaultsBegun = 0;
 
   constructor(private readonly tools: ExecutorTools) {
     this.reviews = new AccessReviews(tools.client, tools.monitor.stopping.signal);
@@ -77,6 +78,7 @@ export class LiveExecutor implements Executor {
   async apply(fault: Fault, how: Delivery): Promise<Outcome> {
     const { monitor, disruptor, state } = this.tools;
     if (how.purpose === 'nudge') return monitor.unlessStopped(disruptor.perform(fault, how));
+    if (kindOf(fault).isOnNode) this.beginNodeFault();
     monitor.enter('disturbance');
     const sentAt = this.now();
     const outcome = await monitor.unlessStopped(disruptor.perform(fault, how));
@@ -173,6 +175,16 @@ export class LiveExecutor implements Executor {
     const actions = nudgesFor(state, operator, String(++this.nudges), isLab);
     state.noteNudge(operator);
     return actions;
+  }
+
+  /** The guard cannot see a fault that has yet to land, so this keeps a second from being armed beside it. */
+  private beginNodeFault(): void {
+    const resolved = this.tools.state.nodeFaults.filter((account) => account.standing().outcome === 'resolved');
+    if (resolved.length < this.nodeFaultsBegun)
+      throw new InputError(
+        'A second node fault was refused, since the cluster has not recovered from the first. Put this between them: await expect(cluster).toRecover()',
+      );
+    this.nodeFaultsBegun++;
   }
 
   private titleOf(fault: Fault): string {

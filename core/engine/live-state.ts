@@ -1,3 +1,5 @@
+import type { Availability } from '../checks/availability.js';
+import type { NodeAccount } from '../checks/ledger/node-account.js';
 import type { Repair, Repairs } from '../checks/repairs.js';
 import { announcementIn } from '../history/announcements.js';
 import { isObject, type Entry, type LogEntry, type Symptom } from '../history/entries.js';
@@ -34,6 +36,8 @@ export class LiveState implements ScenarioState {
   lastWriteAt: number | undefined;
   private disturbanceAt = 0;
   readonly writes: OwnWrites;
+  readonly availability: Availability;
+  readonly nodeFaults: readonly NodeAccount[];
   private readonly repairs: Repairs;
   private readonly activity: Activity;
   private readonly deleted = new Map<string, { scope: string; object: KubeObject }>();
@@ -49,6 +53,8 @@ export class LiveState implements ScenarioState {
   ) {
     this.now = this.before = this.beforeDisturbance = history.view;
     this.writes = new OwnWrites(history, judge.ledger, () => this.before);
+    this.availability = judge.availability;
+    this.nodeFaults = judge.ledger.nodeFaults;
     this.repairs = judge.ledger.repairs;
     this.activity = new Activity(this.repairs);
     history.listen((entry, real) => {

@@ -1,6 +1,6 @@
 import { CHECKS } from '../checks/all.js';
 import { isAction } from '../faults/action.js';
-import type { Fault } from '../faults/fault.js';
+import { kindOf, type Fault } from '../faults/fault.js';
 import { InputError } from '../base/errors.js';
 import { describeRef } from '../kube/resources.js';
 import type { Definition } from './definition.js';
@@ -24,6 +24,8 @@ export function askForExec(subject: string): string {
 export function refuseUndeclared(definition: Definition, fault: Fault): void {
   const what = whatItDoes(fault);
   if (definition.readOnly) throw new InputError(`It is declared readOnly, but would ${what}.`);
+  if (kindOf(fault).isOnNode && !definition.nodeFaults)
+    throw new InputError('It would disturb a node, so the scenario must say so: add { nodeFaults: true }.');
   if (fault.irreversible && !mayBeIrreversible(definition))
     throw new InputError(
       `To ${what} has no undo, so the scenario must be declared irreversible: add { irreversible: 'what stays changed' }.`,

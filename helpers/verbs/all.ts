@@ -15,6 +15,9 @@ export { setLogLevel } from './set-log-level.js';
 export { undo } from './undo.js';
 export { wouldAccept } from './would-accept.js';
 
+// These act on a node itself, and need --allow-node-faults.
+export { killContainer, stopKubelet, stopStaticPod } from './node-faults.js';
+
 // These need a lab that runs the operator with --real. The lab carries them out on itself.
 export { recreate, reinstall } from './lab-steps.js';
 export { learnRepair } from './learn-repair.js';

@@ -60,7 +60,7 @@ function detailsOf(definition: Definition, annotation: Declaration['annotation']
   const { id, bugs } = definition;
   const tags = [`id-${id}`, ...tagsOf(definition), ...bugs.map((bug) => String(bug).replace(/\s+/g, '-'))];
   if (stageOf(definition) === 'hazard') tags.push('hazard');
-  if (definition.suite === 'operators') tags.push('suite-operators');
+  if ((definition.suite ?? 'bugs') !== 'bugs') tags.push(`suite-${definition.suite}`);
   const links = bugs.map(bugLink).flatMap(({ url }) => (url ? { type: 'issue', description: url } : []));
   // Playwright adds a group's tags by itself.
   const inherited = openGroups.flatMap((group) => group.tags);

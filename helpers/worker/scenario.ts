@@ -18,11 +18,13 @@ export function define(id: string, options: ScenarioOptions, perform: Definition
     throw refuse(`there is no suite "${options.suite}"; the suites are ${SUITES.join(', ')}`);
   if (options.readOnly && options.irreversible) throw refuse('it cannot be both readOnly and irreversible');
   if (options.readOnly && options.exec) throw refuse('it cannot be both readOnly and exec');
+  if (options.readOnly && options.nodeFaults) throw refuse('it cannot be readOnly and have nodeFaults');
   const badTag = options.tags?.find((tag) => !/^[\w.-]+$/.test(tag) || /^(id-|(ir)?reversible$|read-only$)/.test(tag));
   if (badTag !== undefined)
     throw refuse(`"${badTag}" cannot be a tag; a tag is one word, and not one that ocp-recovery gives itself`);
-  const { bugs = [], expected = '5m', limit = 'scenario' } = options;
-  for (const duration of [expected, limit] satisfies Duration[]) resolveDuration(duration, deadlinesFor('cluster'));
+  const { bugs = [], expected = '5m', limit = 'scenario', maxDowntime = '0s' } = options;
+  for (const duration of [expected, limit, maxDowntime] satisfies Duration[])
+    resolveDuration(duration, deadlinesFor('cluster'));
   return { ...options, id, bugs, expected, limit, perform, origin: new Error() };
 }
 
@@ -34,10 +36,12 @@ const OPTIONS: string[] = [
   'readOnly',
   'irreversible',
   'exec',
+  'nodeFaults',
   'hazard',
   'labOnly',
   'disturbs',
   'allow',
+  'maxDowntime',
   'checks',
   'expected',
   'limit',

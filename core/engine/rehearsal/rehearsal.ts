@@ -1,5 +1,6 @@
 import { formatDuration } from '../../base/durations.js';
 import { Stop } from '../../base/verdict.js';
+import { Availability } from '../../checks/availability.js';
 import type { Guard } from '../../faults/guard.js';
 import { toReadLogs } from '../../faults/permissions.js';
 import { TO_PROBE_TOKENS } from '../../faults/token-probe.js';
@@ -82,6 +83,8 @@ export class Rehearsal implements Driver {
       damageIn: () => undefined,
       saidSince: () => [],
       isUndecided: false,
+      availability: new Availability(),
+      nodeFaults: [],
       pulseOf: () => ({
         sinceWrite: 0,
         sinceNudge: Infinity,
