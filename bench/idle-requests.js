@@ -1,5 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { Client } from '../dist/core/kube/client.js';
+import { BACKENDS } from '../dist/core/openshift/backends.js';
 import { assertExit, configWith, startRun } from '../selftest/support/cli.js';
 import { CONFIRM, JOURNAL } from '../selftest/support/test-lab.js';
 
@@ -38,8 +39,11 @@ export async function measureIdleRequests(lab) {
     .audit()
     .filter(({ requestReceivedTimestamp: at }) => Date.parse(at) >= from && Date.parse(at) < from + WINDOW);
   const perMinute = (requests) => (new Set(requests.map(({ auditID }) => auditID)).size * 60_000) / WINDOW;
-  const [value, baseline] = [false, true].map((isPoller) =>
-    perMinute(inWindow.filter(({ impersonatedUser }) => Boolean(impersonatedUser) === isPoller)),
-  );
-  return { idleRequests: { value, baseline } };
+  const ours = inWindow.filter(({ impersonatedUser }) => !impersonatedUser);
+  const baseline = perMinute(inWindow.filter(({ impersonatedUser }) => impersonatedUser));
+  const isSample = ({ requestURI }) => BACKENDS.some(({ path }) => path === requestURI);
+  return {
+    idleRequests: { value: perMinute(ours.filter((request) => !isSample(request))), baseline },
+    withSamplers: { value: perMinute(ours), baseline },
+  };
 }
