@@ -89,7 +89,9 @@ export class Kubelet {
     }
     await together([
       ...schedule(this.cluster, all, this.nodes),
-      ...all.filter(({ spec }) => spec?.nodeName).map((pod) => this.workerFor(pod, runtime).sync(pod)),
+      ...all
+        .filter(({ spec }) => this.nodes.includes(spec?.nodeName ?? ''))
+        .map((pod) => this.workerFor(pod, runtime).sync(pod)),
       ...[...this.staticPods.values()].map((mirror) => this.publish(mirror)),
     ]);
   }
