@@ -12,14 +12,13 @@ import {
   unhealthyConditions,
   type WithConditions,
 } from '../openshift/resources.js';
+import { isControlPlane } from '../openshift/nodes.js';
 import type { CheckContext, Problem } from './check.js';
 import { ReleaseChanges } from './release-changes.js';
 
 const HOUR = 3_600_000;
 /** A node restarts in each upgrade, which takes bare metal up to half an hour. */
 const NODE_RESTART = HOUR / 2;
-/** An arbiter runs no API server, but it holds one of etcd's three votes. */
-const CONTROL_PLANE_ROLES = ['master', 'control-plane', 'arbiter'].map((role) => `node-role.kubernetes.io/${role}`);
 
 export const isDefinite = (condition: Condition | undefined) =>
   condition?.status === 'True' || condition?.status === 'False';
@@ -106,14 +105,14 @@ export class ClusterConditions {
 
   /** A cluster can do without a worker. A dead control-plane node, or no node at all, leaves its conditions stale. */
   private observeNode(entry: ObjectEntry<WithConditions>): void {
-    const { name, labels = {} } = entry.object.metadata;
+    const { name } = entry.object.metadata;
     if (entry.type === 'DELETED') this.isNodeReady.delete(name);
     else this.isNodeReady.set(name, conditionOf(entry.object, 'Ready')?.status === 'True');
-    const isControlPlane = CONTROL_PLANE_ROLES.some((role) => role in labels);
+    const isMember = isControlPlane(entry.object);
     this.judge(entry, 'Ready', ({ status }) => status !== 'True', {
-      remark: `${isControlPlane ? 'of the control plane ' : ''}has been NotReady`,
+      remark: `${isMember ? 'of the control plane ' : ''}has been NotReady`,
       limit: NODE_RESTART,
-      isExcused: () => !isControlPlane && !this.areAllNodesDown(),
+      isExcused: () => !isMember && !this.areAllNodesDown(),
     });
   }
 
