@@ -17,6 +17,7 @@ import {
   readManifests,
   readText,
 } from './manifest-files.js';
+import { readRendered } from './rendered.js';
 import { vendoredFeatureGates } from './vendored.js';
 
 /** The operator that applies the payload. It has a ClusterVersion in place of a ClusterOperator. */
@@ -31,7 +32,7 @@ export interface Checkout {
   /** By the name that each file has in the payload. */
   files: Map<string, Manifest[]>;
   manifests: Manifest[];
-  /** Only a bundle has these: resources of its own kinds, without which it would have nothing to do. */
+  /** A release's manifests have none of these: resources of its own kinds, without which it would have nothing to do. */
   examples: Manifest[] | undefined;
   /** The operator's own, and the image in it that the binary stands for. */
   deployment: Deployment;
@@ -105,16 +106,19 @@ export function accountOf({ deployment: { metadata, spec } }: Checkout): string 
   return `system:serviceaccount:${metadata.namespace ?? 'default'}:${serviceAccountName ?? serviceAccount ?? 'default'}`;
 }
 
-/** A release's manifests come first, since some operators are shipped both ways. */
-async function readPayload(folder: string): Promise<{ files: Checkout['files']; bundle?: Bundle }> {
+/** A release's manifests come first, and then a bundle, since some operators are shipped in several ways. */
+async function readPayload(folder: string): Promise<{ files: Checkout['files']; bundle?: Partial<Bundle> }> {
   const bundled = findBundle(folder);
   const release = ['manifests', 'install'].map((name) => join(folder, name)).find(isFolder);
   const hasDeployment = (file: string) => /^kind: *["']?Deployment\b/m.test(readText(file));
-  if (release && (!bundled || (release !== bundled && manifestFilesIn(release).some(hasDeployment))))
+  if (release && release !== bundled && manifestFilesIn(release).some(hasDeployment))
     return { files: readFiles(folder, release) };
-  if (!bundled) throw new InputError(`The checkout ${folder} has no folder manifests/ or install/, and no OLM bundle.`);
-  const bundle = await readBundle(bundled);
-  return { files: new Map([['bundle.json', bundle.manifests.map(inRelease)]]), bundle };
+  const bundle = bundled ? await readBundle(bundled) : await readRendered(folder);
+  if (bundle) return { files: new Map([['bundle.json', bundle.manifests.map(inRelease)]]), bundle };
+  if (release) return { files: readFiles(folder, release) };
+  throw new InputError(
+    `The checkout ${folder} has no folder manifests/ or install/, and no OLM bundle, kustomize tree or Helm chart.`,
+  );
 }
 
 /** For a bundle's folder, the checkout that it is in. */
@@ -133,7 +137,8 @@ export async function readCheckout(folder: string, binary: string): Promise<Chec
   const name =
     manifests.find(({ kind }) => kind === 'ClusterOperator')?.metadata.name ??
     bundle?.name ??
-    deployment.metadata.name.replace(/-operator$/, '');
+    // kubebuilder names an operator's Deployment NAME-controller-manager.
+    deployment.metadata.name.replace(bundle ? /(-operator)?(-controller-manager)?$/ : /-operator$/, '');
   const ordered = (file: string) => (file.startsWith('0000_') ? file : `0000_50_${name}_${file}`);
   return {
     name,
