@@ -102,8 +102,8 @@ export async function assemble(assembly: Assembly): Promise<Assembled> {
     died,
   });
   const { apiServer, credentials } = plane;
-  const clientFor = (user: string, program: string) => {
-    const client = new Client(apiServer.waitingConnection(user, program), RETRY_POLICY);
+  const clientFor = (user: string, program: string, retryPolicy = RETRY_POLICY) => {
+    const client = new Client(apiServer.waitingConnection(user, program), retryPolicy);
     signal.addEventListener('abort', () => client.close());
     return client;
   };
@@ -173,10 +173,11 @@ export async function assemble(assembly: Assembly): Promise<Assembled> {
     const clusterVersion = realCheckout(settings, CLUSTER_VERSION);
     const operators = settings.checkouts.filter((checkout) => checkout !== clusterVersion);
     await settling.untilInstalled(operators);
+    const impatient = cluster.through(clientFor('lab-stand-ins', 'lab', { ...RETRY_POLICY, retryFor: 0 }));
     const resources = new Map<Checkout, PayloadEntry[]>();
     for (const bundle of operators.filter(({ examples }) => examples)) {
       const given = settings.inputs.filter((input) => definesKindOf(bundle, input));
-      const created = await createCustomResources(installation, given, bundle.examples ?? [], progress);
+      const created = await createCustomResources(installation, impatient, given, bundle.examples ?? [], progress);
       await settling.untilInstalled(operators);
       const kept = given.length > 0 ? created : await dropStuckExamples(cluster, created, progress);
       if (kept.length < created.length) await settling.untilInstalled(operators);

@@ -12,7 +12,7 @@ import { definedKind, groupKindOf, isDefinition } from './payload/definitions.js
 import type { Installation, PayloadEntry } from './payload/installation.js';
 
 /** No probe is run, so a webhook's pod is Ready before it listens. */
-const UNTIL_WEBHOOK_LISTENS = { retries: 20, factor: 1, minTimeout: 1000 };
+const UNTIL_WEBHOOK_LISTENS = { retries: Infinity, factor: 1, minTimeout: 1000, maxRetryTime: 30_000 };
 
 export function definesKindOf({ manifests }: Checkout, object: Manifest): boolean {
   return manifests.some((each) => isDefinition(each) && definedKind(each) === groupKindOf(object));
@@ -20,10 +20,12 @@ export function definesKindOf({ manifests }: Checkout, object: Manifest): boolea
 
 /**
  * Gives a bundle's running operator something to do: the user's inputs of its kinds, or else its examples. An example
- * may be refused, since some are only sketches. Returns what was created.
+ * may be refused, since some are only sketches, or meet a webhook of the operand, which never answers here. The client of
+ * `impatient` must not retry by itself. Returns what was created.
  */
 export async function createCustomResources(
   installation: Installation,
+  impatient: LabApi,
   given: Manifest[],
   examples: Manifest[],
   progress: (line: string) => void,
@@ -31,11 +33,19 @@ export async function createCustomResources(
   const shouldRetry = ({ error }: { error: Error }) => hasStatus(error.cause, 500);
   const created: PayloadEntry[] = [];
   for (const entry of await installation.entriesOf(given.length > 0 ? given : examples)) {
+    const onFailedAttempt = (attempt: { error: Error; attemptNumber: number }) => {
+      if (attempt.attemptNumber === 1 && shouldRetry(attempt))
+        progress(`Waiting for a webhook. ${quote(attempt.error.message, 400)}`);
+    };
     try {
-      await pRetry(() => installation.create([entry]), { ...UNTIL_WEBHOOK_LISTENS, shouldRetry });
+      await pRetry(() => installation.create([entry], impatient), {
+        ...UNTIL_WEBHOOK_LISTENS,
+        shouldRetry,
+        onFailedAttempt,
+      });
       created.push(entry);
     } catch (error) {
-      if (given.length > 0 || !(error instanceof InputError) || shouldRetry({ error })) throw error;
+      if (given.length > 0 || !(error instanceof InputError)) throw error;
       progress(`An example is left out. ${quote(error.message, 400)}`);
     }
   }

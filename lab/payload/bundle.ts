@@ -17,6 +17,7 @@ import { isFolder, manifestFilesIn, readManifests, readText } from './manifest-f
 
 /** Where a checkout keeps its bundle's manifests. The last is for a user who names that very folder. */
 const PLACES = ['bundle/manifests', 'manifests', 'manifests/stable', 'config/manifests/stable', '.'];
+const OLM = 'operators.coreos.com';
 const RBAC = 'rbac.authorization.k8s.io';
 
 /** An OLM bundle, as the plain manifests that OLM would make of it. */
@@ -49,15 +50,49 @@ function granted(
   ];
 }
 
-function deploymentOf({ name, label, spec }: BundledDeployment, namespace: string, targets: string): Deployment {
-  const { metadata } = spec.template;
-  const annotations = { ...metadata?.annotations, 'olm.operatorNamespace': namespace, 'olm.targetNamespaces': targets };
+/** OLM gives each pod the annotations of the ClusterServiceVersion, and each container the name of its OperatorCondition. */
+function deploymentOf(
+  { name, label, spec }: BundledDeployment,
+  csv: Manifest,
+  namespace: string,
+  targets: string,
+): Deployment {
+  const { metadata, spec: pod } = spec.template;
+  const annotations = {
+    ...csv.metadata.annotations,
+    ...metadata?.annotations,
+    'olm.operatorNamespace': namespace,
+    'olm.targetNamespaces': targets,
+  };
+  const condition = { name: 'OPERATOR_CONDITION_NAME', value: csv.metadata.name };
+  const containers = (pod?.containers ?? []).map((container) => ({
+    ...container,
+    env: [...(container.env ?? []).filter((variable) => variable.name !== condition.name), condition],
+  }));
   return {
     apiVersion: deployments.apiVersion,
     kind: deployments.kind,
     metadata: { namespace, name, labels: label },
-    spec: { ...spec, template: { ...spec.template, metadata: { ...metadata, annotations } } },
+    spec: { ...spec, template: { metadata: { ...metadata, annotations }, spec: { ...pod, containers } } },
   };
+}
+
+/** The object in which an operator tells OLM whether it may be upgraded, and the right of its pods to write there. */
+function operatorConditionOf(
+  { metadata: { name } }: Manifest,
+  namespace: string,
+  bundled: BundledDeployment[],
+): Manifest[] {
+  const rules = [
+    { apiGroups: [OLM], resources: ['operatorconditions'], resourceNames: [name], verbs: ['get', 'update', 'patch'] },
+  ];
+  const accounts = new Set(bundled.map(({ spec }) => spec.template.spec?.serviceAccountName ?? 'default'));
+  return [
+    { apiVersion: `${OLM}/v2`, kind: 'OperatorCondition', metadata: { namespace, name }, spec: {} },
+    ...[...accounts].flatMap((serviceAccountName) =>
+      granted('Role', `${name}-condition-${serviceAccountName}`, namespace, { serviceAccountName, rules }),
+    ),
+  ];
 }
 
 /** Those of the bundle's own kinds. One that is given in several versions is taken in the version that is stored. */
@@ -100,7 +135,9 @@ export async function readBundle(folder: string): Promise<Bundle> {
     ...bundled.flatMap(({ spec }) => spec.template.spec?.serviceAccountName ?? []),
   ]);
   for (const { kind, metadata } of others) if (kind === serviceAccounts.kind) accounts.delete(metadata.name);
-  const workloads = bundled.map((each) => webhooks.serving(deploymentOf(each, namespace, watchesAll ? '' : namespace)));
+  const workloads = bundled.map((each) =>
+    webhooks.serving(deploymentOf(each, csv, namespace, watchesAll ? '' : namespace)),
+  );
   const clusterWide = [...clusterPermissions, ...(watchesAll ? permissions : [])];
   return {
     name: packageName.replace(/-operator$/, ''),
@@ -111,6 +148,7 @@ export async function readBundle(folder: string): Promise<Bundle> {
       ...[...accounts].map((name) => manifestOf(serviceAccounts, { metadata: { namespace, name } })),
       ...permissions.flatMap((each, index) => granted('Role', `${csv.metadata.name}-${index}`, namespace, each)),
       ...clusterWide.flatMap((each, index) => granted('ClusterRole', `${csv.metadata.name}-${index}`, namespace, each)),
+      ...operatorConditionOf(csv, namespace, bundled),
       ...(await Promise.all(workloads)).flat(),
       ...webhooks.configurations(watchesAll ? {} : { matchLabels: { 'kubernetes.io/metadata.name': namespace } }),
     ],

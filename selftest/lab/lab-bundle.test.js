@@ -8,7 +8,8 @@ import { configMaps, daemonSets, events, namespaces, pathOf, pods, resource } fr
 import { discoverLiveOperators } from '../../dist/core/openshift/operators/discover-live.js';
 import { startLab } from '../../dist/lab/index.js';
 import { requireNamespaces } from '../../dist/lab/node/isolation/namespaces.js';
-import { ROOT } from '../support/needs.js';
+import { assertExit, cli } from '../support/cli.js';
+import { needs, needsShared, ROOT, SHARED } from '../support/needs.js';
 import { scratch } from '../support/scratch.js';
 import { configMap, secret, soon } from '../support/test-lab.js';
 
@@ -50,7 +51,20 @@ describe('a copy of a lab with an operator from its bundle', { skip }, () => {
   test('runs its command as written, and has the kinds that it asks rights to', async () => {
     const [{ metadata }] = (await client.list({ resource: pods, namespace })).items;
     const log = await client.text('GET', `${pathOf({ resource: pods, ...metadata })}/log?container=manager`);
-    assert.deepEqual(JSON.parse(log.split('\n')[0]), { calledAs: '/usr/local/bin/manager', routes: 'RouteList' });
+    assert.deepEqual(JSON.parse(log.split('\n')[0]), {
+      calledAs: '/usr/local/bin/manager',
+      routes: 'RouteList',
+      hasTrustFolder: true,
+    });
+  });
+
+  test('has what OLM gives an operator', async () => {
+    const [{ metadata, spec }] = (await client.list({ resource: pods, namespace })).items;
+    assert.equal(metadata.annotations['operatorframework.io/suggested-namespace'], namespace);
+    const { value: name } = spec.containers[1].env.find((variable) => variable.name === 'OPERATOR_CONDITION_NAME');
+    assert.ok(
+      await client.get({ resource: resource('operators.coreos.com/v2', 'OperatorCondition'), namespace, name }),
+    );
   });
 
   test('has the examples that its webhook admits, and that work', async () => {
@@ -125,3 +139,54 @@ describe('a copy of a lab with an operator from its bundle', { skip }, () => {
     await soon(async () => assert.equal((await statusOf(statefulSets, 'store')).readyReplicas, 1));
   });
 });
+
+test('an example whose webhook never answers is named, and left out', { skip }, async () => {
+  const webhook = {
+    name: 'operand.example.com',
+    clientConfig: { service: { namespace, name: 'operand' } },
+    rules: [{ apiGroups: ['herald.example.com'], apiVersions: ['v1'], operations: ['CREATE'], resources: ['notices'] }],
+    matchConditions: [{ name: 'one', expression: 'object.metadata.name == "locked"' }],
+    admissionReviewVersions: ['v1'],
+    sideEffects: 'None',
+  };
+  const configuration = {
+    apiVersion: 'admissionregistration.k8s.io/v1',
+    kind: 'ValidatingWebhookConfiguration',
+    metadata: { name: 'operand' },
+    webhooks: [webhook],
+  };
+  const said = [];
+  const lab = await startLab({
+    topology: 'single',
+    real: [{ checkout: OURS, binary: join(OURS, 'herald.cjs') }],
+    inputs: [scratch({ 'webhook.json': JSON.stringify(configuration) })],
+    progress: (line) => said.push(line),
+  });
+  await lab.stop();
+  assert.match(said.join('\n'), /Waiting for a webhook.*locked[^]*example is left out.*locked.*operand\.example\.com/);
+});
+
+test(
+  'an operator with only a kustomize tree gets a plan',
+  { skip: skip || needsShared.skip || needs('kubectl').skip },
+  async () => {
+    const cases = join(SHARED, 'cases/operators');
+    const real = `${cases}/kettle-kustomize=${cases}/kettle/manager.cjs`;
+    const ended = await cli([
+      'sweep',
+      'kettle',
+      '--lab',
+      '--real',
+      real,
+      '--topology',
+      'single',
+      '--dry-run',
+      '--json',
+    ]);
+    assertExit(ended, 0);
+    assert.ok(
+      JSON.parse(ended.stdout).cases.some(({ object }) => object === 'ConfigMap kettle/sound'),
+      ended.stdout,
+    );
+  },
+);

@@ -25,12 +25,23 @@ export interface BindMount {
 }
 
 const SYSTEM_FOLDERS = ['/bin', '/sbin', '/lib', '/lib64'];
+/** Empty here. Start scripts expect them, as a Red Hat base image has them. */
+const USUAL_FOLDERS = [
+  'etc/pki/ca-trust/extracted/pem',
+  'etc/pki/tls/certs',
+  'etc/ssl/certs',
+  'home',
+  'root',
+  'var/cache',
+  'var/lib',
+  'var/tmp',
+];
 const DEVICES = ['null', 'zero', 'random', 'urandom'].map((name) => `/dev/${name}`);
 const STREAMS = { fd: '', stdin: '/0', stdout: '/1', stderr: '/2' };
 
 /** Returns the mounts that the host's programs need besides `/usr`. */
 function createSystemFolders(root: string, hostname: string): BindMount[] {
-  for (const folder of ['usr', 'etc', 'dev', 'tmp', 'var/run', 'var/log', '.old'])
+  for (const folder of ['usr', 'etc', 'dev', 'tmp', 'var/run', 'var/log', '.old', ...USUAL_FOLDERS])
     mkdirSync(join(root, folder), { recursive: true });
   symlinkSync('var/run', join(root, 'run'));
   for (const name of readdirSync('/usr'))

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 // A small operator in an OLM bundle. It keeps a ConfigMap for each Notice, and its webhook refuses a Notice with no text.
-const { readFileSync } = require('node:fs');
+const { existsSync, readFileSync } = require('node:fs');
 const { createServer, request } = require('node:https');
 const { json } = require('node:stream/consumers');
 const { setTimeout } = require('node:timers/promises');
@@ -49,7 +49,8 @@ async function main() {
   const certificate = { cert: read(`${CERTIFICATES}/tls.crt`), key: read(`${CERTIFICATES}/tls.key`) };
   createServer(certificate, (incoming, reply) => void review(incoming, reply)).listen(9443);
   const routes = await api('GET', '/apis/route.openshift.io/v1/routes');
-  console.log(JSON.stringify({ calledAs: process.argv[1], routes: routes.kind }));
+  const hasTrustFolder = existsSync('/etc/pki/ca-trust/extracted/pem');
+  console.log(JSON.stringify({ calledAs: process.argv[1], routes: routes.kind, hasTrustFolder }));
   for (; ; await setTimeout(300)) await sync().catch((error) => console.error(error.message));
 }
 
