@@ -4,7 +4,7 @@ import type { Invocation } from '../../core/report/results.js';
 
 /** Where it runs is for whoever repeats it to say. Above all, a pasted command must carry no consent. */
 const NOT_REPEATED = ['kubeconfig', 'context', 'confirm', 'allow-managed', 'out', 'job'];
-const SELECTING = ['suite', 'only', 'exclude', 'tag', 'shard'];
+const SELECTING = ['suite', 'only', 'exclude', 'quick', 'tag', 'shard'];
 const PATHS = ['config', 'operator', 'real', 'inputs'];
 
 /** A report is published, and must not show where this machine keeps things. */

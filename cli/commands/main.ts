@@ -78,7 +78,20 @@ export function createProgram(terminal: Terminal, finish: (code: number) => void
     program,
     'sweep <operator...>',
     "delete or damage each of an operator's objects in turn, and check that the operator recovers",
-    [...TARGET_FLAGS, 'only', 'exclude', 'workers', 'updateBaseline', 'from', 'json', 'out', 'pace', 'config', 'shard'],
+    [
+      ...TARGET_FLAGS,
+      'only',
+      'exclude',
+      'quick',
+      'workers',
+      'updateBaseline',
+      'from',
+      'json',
+      'out',
+      'pace',
+      'config',
+      'shard',
+    ],
   ).action(async (names: string[], flags: Flags) => finish(await commands.sweep(names, flags, terminal)));
   add(
     program,

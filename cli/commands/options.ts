@@ -103,6 +103,7 @@ export const FLAGS = {
   listKubeconfig: () => new Option('--kubeconfig <file>', 'list the scenarios for the cluster of this kubeconfig'),
   only: () =>
     new Option('--only <pattern>', 'run only the cases whose object or disturbance matches').argParser(collect),
+  quick: () => new Option('--quick', 'run only one case of each kind of object and disturbance'),
   updateBaseline: () => new Option('--update-baseline', 'write the failures into the knownFailures of the config file'),
   workers: () =>
     new Option(
@@ -185,6 +186,7 @@ export interface Flags extends Pick<LabOptions, 'fault' | 'topology' | 'auditLog
   only?: string[];
   from?: string;
   workers?: number;
+  quick?: boolean;
   updateBaseline?: boolean;
   out?: string;
   job?: string;

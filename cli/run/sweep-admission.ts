@@ -9,14 +9,8 @@ import { resolveOperator } from '../../core/engine/resolver.js';
 import type { Case } from '../sweep/cases.js';
 import type { KnownFailure } from '../sweep/known-failures.js';
 import type { Level } from '../sweep/levels.js';
-import {
-  permissionsFor,
-  plansOfShard,
-  planSweep,
-  refuseEmptySelection,
-  type CaseFilter,
-  type SweepPlan,
-} from '../sweep/plan.js';
+import { permissionsFor, planSweep, type CaseFilter, type SweepPlan } from '../sweep/plan.js';
+import { plansOfShard, quickPlan, refuseIdlePatterns } from '../sweep/narrowing.js';
 import { liveSource, type PlanSource } from '../sweep/targets/source.js';
 import { otherRun, whyBlocked } from './admission.js';
 import type { RunLease } from './lease.js';
@@ -29,6 +23,7 @@ export interface SweepOptions extends RunOptions {
   names: string[];
   only: string[];
   exclude: string[];
+  quick?: boolean | undefined;
   shard?: Shard | undefined;
   /** How many labs run side by side. */
   workers?: number | undefined;
@@ -70,8 +65,8 @@ export async function planAll(
   const operators = [...new Set(names)].map((name) => operatorNamed(source.operators, name, ignoredOperators));
   const plans: SweepPlan[] = [];
   for (const operator of operators) plans.push(await planSweep(source, operator, filter));
-  refuseEmptySelection(plans, filter);
-  return plans;
+  refuseIdlePatterns(plans, filter);
+  return filter.quick ? plans.map(quickPlan) : plans;
 }
 
 export function levelOf({ irreversible }: SweepOptions, isLab: boolean): Level {

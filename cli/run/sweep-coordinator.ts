@@ -8,21 +8,18 @@ import type { OperatorWrite } from '../../core/gateway/fault-protocol.js';
 import type { ScenarioResult, Results } from '../../core/report/results.js';
 import { resultOf, unjudged } from '../sweep/case-results.js';
 import type { Case } from '../sweep/cases.js';
-import { timeFor, workersFor } from '../sweep/estimate.js';
+import { Forecast, workersFor } from '../sweep/estimate.js';
 import { covers, excusingKnown, fixedAmong, type KnownFailure } from '../sweep/known-failures.js';
 import { isFaultCase, OPERATOR_FAULTS, type AnyCase, isLearning } from '../sweep/operator-faults/fault-cases.js';
-import { FaultQueue, faultBudget } from '../sweep/operator-faults/fault-queue.js';
-import { faultCasesOf, type SweepPlan } from '../sweep/plan.js';
+import { FaultQueue, MOST_FAULT_CASES, PER_TURN } from '../sweep/operator-faults/fault-queue.js';
+import { faultCasesOf } from '../sweep/narrowing.js';
+import type { SweepPlan } from '../sweep/plan.js';
 import { type SweepState, SweepWorker } from '../sweep/worker.js';
 import { ClusterLock } from './cluster-lock.js';
 import type { SweepOptions } from './sweep-admission.js';
 import { environmentFrom, environmentOn } from './sweep-environment.js';
 import type { Target } from './target.js';
 import { Terminal } from './terminal.js';
-
-/** To size the labs by, before any repair has been watched. */
-const CASES_PER_REPAIR = 4;
-const USUAL_FAULT_CASES = 30;
 
 /** Sweeps one operator after another, on the cluster or on copies of the lab, and sees that each case gets a verdict. */
 export class SweepCoordinator {
@@ -78,24 +75,21 @@ export class SweepCoordinator {
   private async sweep(plan: SweepPlan): Promise<void> {
     const { target, lock, options, terminal } = this;
     const { operator, cases } = plan;
-    const size = cases.length + Math.min(plan.triggers.length * CASES_PER_REPAIR, USUAL_FAULT_CASES);
+    const size = cases.length + Math.min(plan.triggers.length * PER_TURN, MOST_FAULT_CASES);
     const workers = target.lab ? Math.min(size, options.workers ?? workersFor(size)) : 1;
     const objects = new Set(cases.map((each) => each.target)).size;
     terminal.log(
       `${operator.name}  ${count(cases.length, 'case')}, on ${count(objects, 'object')}${workers > 1 ? `, in ${workers} labs` : ''}`,
     );
 
-    const budget = faultBudget(
-      timeFor(cases, operator, target.deadlines, { isLab: true, workers: 1 }),
-      target.deadlines,
-    );
-    const faults = new FaultQueue(plan, target.deadlines, budget);
-    const state = this.stateFor(plan, faults);
+    const faults = new FaultQueue(plan);
+    const forecast = new Forecast(size, workers, target.deadlines);
+    const state = this.stateFor(plan, faults, forecast);
     const progress = (id: string, step: Progress) => {
       if (!('awaiting' in step)) return;
       const open = cases.filter((each) => !this.results.has(each.id));
       const extra = this.results.size - cases.length + open.length;
-      const left = timeFor(open, operator, target.deadlines, { isLab: target.cluster.lab, workers });
+      const left = forecast.timeLeft(performance.now());
       terminal.status(
         `${operator.name}  `,
         `${cases.length - open.length} of ${cases.length} cases tried${extra > 0 ? `, and ${extra} more` : ''}. ${workers > 1 ? '' : `${id}: ${step.seen}`}`,
@@ -140,7 +134,7 @@ export class SweepCoordinator {
       plan.omitted.push(...plan.triggers.map(faultCasesOf));
       this.leftOut.push({
         id: `${operator.name} ${OPERATOR_FAULTS}`,
-        reason: `There was no time for ${count(untried, 'case')}, and for ${count(repairs, 'further repair')}. To try those of one object, name it with --only.`,
+        reason: `A sweep tries ${MOST_FAULT_CASES} of these, which leaves out ${count(untried, 'case')} and ${count(repairs, 'further repair')}. To try those of one object, name it with --only.`,
       });
     }
     // A worker that has ended early has left its cases to the others.
@@ -150,14 +144,22 @@ export class SweepCoordinator {
       terminal.log(`${operator.name}  A lab ended early: ${target.scrubber.scrub(messageOf(failure.reason))}`);
   }
 
-  private stateFor({ operator, cases }: SweepPlan, faults: FaultQueue): SweepState {
+  private stateFor({ operator, cases }: SweepPlan, faults: FaultQueue, forecast: Forecast): SweepState {
     const { target, options, terminal } = this;
     // The slow ones go first, so that no lab is left with one at the end.
     const queue = target.lab ? cases.toSorted((a, b) => Number(a.mustHeal) - Number(b.mustHeal)) : [...cases];
     return {
       operator,
-      next: async () => faults.early() ?? queue.shift() ?? faults.next(),
-      done: (each) => faults.done(each, this.results.get(each.id)),
+      next: async () => {
+        const each = faults.early() ?? queue.shift() ?? (await faults.next());
+        if (each) forecast.begin(each, performance.now());
+        else forecast.noteNoMore();
+        return each;
+      },
+      done: (each) => {
+        forecast.end(each, performance.now());
+        faults.done(each, this.results.get(each.id));
+      },
       standing: [],
       confirmed: new Set(),
       undisturbedRuns: 0,
@@ -168,7 +170,7 @@ export class SweepCoordinator {
         this.hasWritten ||= outcome.hasLanded;
         const result = excusingKnown(resultOf(operator, each, generated, outcome, target), options.knownFailures);
         if (each && isFaultCase(each) && isLearning(each) && result.law !== 'no-panic') {
-          if (result.verdict === 'passed') return faults.learn(each.trigger, generated.learned, result.durationMs);
+          if (result.verdict === 'passed') return faults.learn(each.trigger, generated.learned);
           return void this.leftOut.push({
             id: each.id,
             reason: `Its undisturbed repair could not be repeated. ${firstLine(result.reason)}`,

@@ -105,8 +105,11 @@ export class Terminal {
   }
 
   /** What is going on, as a line that is rewritten. Without a terminal it is logged now and then, after `prefix`. */
-  status(prefix: string, text: string, timeLeft: number, ofRun = ''): void {
-    const left = `${formatDuration(Math.max(0, Math.round(timeLeft / 1000) * 1000))} left`;
+  status(prefix: string, text: string, timeLeft: number | undefined, ofRun = ''): void {
+    const left =
+      timeLeft === undefined
+        ? 'time left unknown'
+        : `${formatDuration(Math.max(0, Math.round(timeLeft / 1000) * 1000))} left`;
     const line = firstLine(plain(text));
     if (this.isLive) {
       this.statusLine = `${ofRun && `[${ofRun}] `}${left}: ${line}`;

@@ -3,7 +3,8 @@ import type { Action } from '../../core/faults/action.js';
 import type { Operator } from '../../core/openshift/operators/operator.js';
 import { DISTURBANCES } from './disturbances/all.js';
 import type { SpecFields, Variant } from './disturbances/disturbance.js';
-import type { SweepTarget } from './targets/target.js';
+import { isInert } from './steering.js';
+import type { Found, SweepTarget } from './targets/target.js';
 
 /** One disturbance of one object. */
 export interface Case extends Variant {
@@ -11,6 +12,8 @@ export interface Case extends Variant {
   id: string;
   target: SweepTarget;
   action: Action;
+  /** The operand would run on as before if the change stayed. */
+  isInert: boolean;
   /** Undo cannot bring the lab back to where it was, so it is replaced afterwards. */
   spoilsLab?: boolean;
 }
@@ -28,12 +31,18 @@ export function caseId(operator: Operator, object: string, disturbance: string):
   return `${id.slice(0, LONGEST_ID - 9)}_${createHash('sha256').update(parts.join(' ')).digest('hex').slice(0, 8)}`;
 }
 
-export function casesFor(operator: Operator, target: SweepTarget, specFields: SpecFields): Case[] {
+export function casesFor(operator: Operator, target: SweepTarget, specFields: SpecFields, inventory: Found[]): Case[] {
   const { ref } = target;
   return DISTURBANCES.flatMap((disturbance) => disturbance(target, specFields)).map((variant): Case => {
     const { patch, subresource, hold } = variant;
     const action: Action = patch ? { verb: 'patch', ref, patch, subresource, hold } : { verb: 'delete', ref };
-    return { ...variant, id: caseId(operator, target.name, variant.name), target, action };
+    return {
+      ...variant,
+      id: caseId(operator, target.name, variant.name),
+      target,
+      action,
+      isInert: isInert(variant, target, inventory),
+    };
   });
 }
 

@@ -58,12 +58,9 @@ export function causeOf(operator: string, outcome: RunOutcome, each: AnyCase | u
     : `${who} does not get over a fault in ${each.target.name}`;
 }
 
-/** The operand runs as well without these as with them. */
-const INERT =
-  /^(strip-|falsify-conditions)|\.(annotations|resources|minReadySeconds|priorityClassName|tolerations|affinity)\b/;
-
 export function severityOf(law: Law, each: AnyCase | undefined): Severity {
   if (law === 'no-panic') return 'panic';
   if (law === 'goes-quiet') return 'loop';
-  return law === 'heals-or-says-so' && each && INERT.test(each.name) ? 'harmless drift' : 'breaks the operand';
+  const isInert = each !== undefined && !isFaultCase(each) && each.isInert;
+  return law === 'heals-or-says-so' && isInert ? 'harmless drift' : 'breaks the operand';
 }

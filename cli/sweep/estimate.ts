@@ -16,6 +16,55 @@ export function timeFor(
   return cases.reduce((sum, each) => sum + timeOf(each), 0) / workers + stillness + quiet;
 }
 
+/** The time left in a sweep that is running. It goes by the cases so far, since no plan can tell how many will fail and be retried. */
+export class Forecast {
+  private readonly running = new Map<object, number>();
+  /** Each lab's first case. */
+  private readonly first = new Set<object>();
+  private finished = 0;
+  /** By the finished cases, in all labs together. */
+  private spent = 0;
+  private lastEndedAt = 0;
+
+  constructor(
+    private planned: number,
+    private readonly workers: number,
+    private readonly deadlines: Pick<Deadlines, 'quiet' | 'stillness'>,
+  ) {}
+
+  begin(each: object, now: number): void {
+    this.running.set(each, now);
+    if (this.first.size < this.workers) this.first.add(each);
+  }
+
+  end(each: object, now: number): void {
+    this.spent += now - (this.running.get(each) ?? now);
+    this.running.delete(each);
+    this.finished++;
+    this.lastEndedAt = now;
+  }
+
+  /** No further case will begin. */
+  noteNoMore(): void {
+    this.planned = 0;
+  }
+
+  /** Undefined until each lab has finished its first case, and while a case or the last quiet period is taking longer than any forecast. */
+  timeLeft(now: number): number | undefined {
+    if (this.finished === 0 || [...this.first].some((each) => this.running.has(each))) return undefined;
+    const ages = [...this.running.values()].map((began) => now - began);
+    const waiting = Math.max(0, this.planned - this.finished - ages.length);
+    const closing = this.deadlines.stillness + this.deadlines.quiet;
+    if (waiting + ages.length === 0)
+      return closing > now - this.lastEndedAt ? closing - (now - this.lastEndedAt) : undefined;
+    // The quick cases finish first, so those that are running count with the time that they have taken so far.
+    const usual = (this.spent + ages.reduce((sum, age) => sum + age, 0)) / (this.finished + ages.length / 2);
+    if (waiting > 0) return ((waiting + ages.length / 2) * usual) / this.workers + closing;
+    const longestLeft = usual - Math.min(...ages);
+    return longestLeft > 0 ? longestLeft + closing : undefined;
+  }
+}
+
 /** A lab at work needs a tenth to a sixth of a core, and this much memory. */
 const LAB_BYTES = 900e6;
 const LABS_PER_CORE = 5;

@@ -28,6 +28,7 @@ export interface CaseFilter {
   gateways?: string[];
   only: string[];
   exclude: string[];
+  quick?: boolean | undefined;
 }
 
 /** What a sweep of one operator will do. */
@@ -38,6 +39,8 @@ export interface SweepPlan {
   /** The repairs that may be disturbed. Their cases are known only once they have been watched. */
   triggers: Trigger[];
   selects: (trigger: Trigger, fault: string, id: string) => boolean;
+  /** Whether a pattern matches any case or object of this operator, even one that is spared. */
+  hasMatchFor(pattern: string, flag: 'only' | 'exclude'): boolean;
   spared: Spared[];
   /** The cases that a filter, the level or another shard keeps out of this sweep. */
   omitted: OmittedCases[];
@@ -50,7 +53,7 @@ const matchesAny = (patterns: string[]) => {
 };
 
 /** A fault case's id quotes its trigger, so only the whole of it counts: `--only delete` means no fault case. */
-function faultSelector({ only, exclude }: CaseFilter): SweepPlan['selects'] {
+function faultSelector({ only, exclude }: Pick<CaseFilter, 'only' | 'exclude'>): SweepPlan['selects'] {
   const matcher = (patterns: string[]) => {
     const matchers = patterns.map(matcherFor);
     return (object: string, fault: string, id: string) =>
@@ -120,14 +123,26 @@ export async function planSweep(source: PlanSource, operator: Operator, filter: 
     ...survey.unlisted,
     ...unreached(survey, new Set([...targets.map(({ name }) => name), ...spared.map(({ object }) => object)])),
   );
-  const isOfInterest = ({ object }: Spared) =>
+  const isOfInterest = ({ object }: Pick<Spared, 'object'>) =>
     filter.only.length === 0 || filter.only.some((pattern) => matcherFor(pattern)(object));
+  const everyCase: Case[] = [];
   const plan: SweepPlan = {
     operator,
     targets,
     cases: [],
     triggers: [],
     selects: faultSelector(filter),
+    hasMatchFor(pattern, flag) {
+      const matches = matcherFor(pattern);
+      if (everyCase.some(matchesAny([pattern])) || [...spared, ...plan.spared].some(({ object }) => matches(object)))
+        return true;
+      // One job may sweep a lab and a cluster with the same flags, and only a lab has these cases.
+      if (flag === 'exclude' && (pattern === OPERATOR_FAULTS || FAULT_NAMES.some(matches))) return true;
+      const selects = faultSelector({ only: [pattern], exclude: [] });
+      return triggers.some((trigger) =>
+        FAULT_NAMES.some((fault) => selects(trigger, fault, faultCaseId(operator, trigger, fault))),
+      );
+    },
     spared: spared.filter(isOfInterest),
     omitted: [],
   };
@@ -144,8 +159,10 @@ export async function planSweep(source: PlanSource, operator: Operator, filter: 
     } = target;
     if (isMade && 'spec' in target.object && !schemas.has(resource.id))
       schemas.set(resource.id, await source.schemaOf(resource));
-    const all = casesFor(operator, target, schemas.get(resource.id)?.properties?.spec?.properties ?? {});
-    if (all.length === 0 && filter.only.length === 0) plan.spared.push({ object, reason: 'No disturbance suits it.' });
+    const specFields = schemas.get(resource.id)?.properties?.spec?.properties ?? {};
+    const all = casesFor(operator, target, specFields, survey.inventory);
+    if (all.length === 0 && isOfInterest({ object })) plan.spared.push({ object, reason: 'No disturbance suits it.' });
+    everyCase.push(...all);
 
     const byReason = new Map<string, string[]>();
     for (const each of all) {
@@ -165,7 +182,8 @@ export async function planSweep(source: PlanSource, operator: Operator, filter: 
     });
   }
 
-  for (const trigger of hasGateway ? triggersFor(operator, survey, suitable) : []) {
+  const triggers = hasGateway ? triggersFor(operator, survey, suitable) : [];
+  for (const trigger of triggers) {
     const unselected = FAULT_NAMES.filter(
       (fault) => !plan.selects(trigger, fault, faultCaseId(operator, trigger, fault)),
     );
@@ -173,42 +191,6 @@ export async function planSweep(source: PlanSource, operator: Operator, filter: 
     plan.omitted.push({ object: trigger.target.name, disturbances: unselected });
   }
   return plan;
-}
-
-/** Every case that a repair could have. Which of them it does have is known only once it has been watched. */
-export function faultCasesOf({ target }: Trigger): OmittedCases {
-  return { object: target.name, disturbances: FAULT_NAMES };
-}
-
-/** The plans of one shard. The cases of all plans are dealt out in turn. */
-export function plansOfShard(plans: SweepPlan[], { index, total }: { index: number; total: number }): SweepPlan[] {
-  const selected = plans.flatMap(({ cases }) => cases);
-  const ours = new Set(selected.filter((_, place) => place % total === index - 1));
-  // A repair goes with its case, and the others with the first shard.
-  const isOurs = ({ base }: Trigger) => (base && selected.includes(base) ? ours.has(base) : index === 1);
-  return plans.map((plan) => {
-    const otherCases = plan.cases.filter((each) => !ours.has(each));
-    const otherTriggers = plan.triggers.filter((trigger) => !isOurs(trigger));
-    return {
-      ...plan,
-      cases: plan.cases.filter((each) => ours.has(each)),
-      triggers: plan.triggers.filter(isOurs),
-      omitted: [
-        ...plan.omitted,
-        ...otherCases.map(({ target, name }) => ({ object: target.name, disturbances: [name] })),
-        ...otherTriggers.map(faultCasesOf),
-      ],
-    };
-  });
-}
-
-export function refuseEmptySelection(plans: SweepPlan[], { only }: CaseFilter): void {
-  if (
-    only.length === 0 ||
-    plans.some(({ cases, triggers, spared }) => cases.length + triggers.length + spared.length > 0)
-  )
-    return;
-  throw new InputError(`No case matches --only ${only.join(', ')}. To see the cases, leave it out and add --dry-run.`);
 }
 
 export function scopesFor(operator: Operator, cases: AnyCase[]): Scope[] {

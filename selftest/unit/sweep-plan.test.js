@@ -5,7 +5,7 @@ import { before, describe, test } from 'node:test';
 import { updateBaseline } from '../../cli/run/baseline.js';
 import { planAll } from '../../cli/run/sweep-admission.js';
 import { fixedAmong } from '../../cli/sweep/known-failures.js';
-import { plansOfShard } from '../../cli/sweep/plan.js';
+import { plansOfShard } from '../../cli/sweep/narrowing.js';
 import { dumpSource } from '../../cli/sweep/targets/source.js';
 import { Scrubber } from '../../core/history/scrubber.js';
 import { assertExit, cli } from '../support/cli.js';
@@ -64,6 +64,26 @@ describe('the plan for every operator of a real 4.18 cluster', needsShared, () =
     assert.match(reasonsFor('DaemonSet openshift-dns/dns-default'), /needs --irreversible/);
     assert.match(reasonsFor('Service openshift-ingress/router-default'), /--irreversible|only in a lab/);
     assert.match(reasonsFor('ConfigMap openshift-config/admin-kubeconfig-client-ca'), /only in a lab/);
+  });
+
+  test('has, under --quick, one case of each kind and disturbance', async () => {
+    const [whole, quick] = await Promise.all(
+      [[], ['--quick']].map((flags) => planOf(['dns'], dump, '--irreversible', ...flags)),
+    );
+    const pairsIn = ({ cases }) =>
+      cases.map(({ object, disturbance }) => `${object.split(' ')[0]} ${disturbance.split(':')[0]}`);
+    assert.ok(quick.cases.length < whole.cases.length);
+    assert.deepEqual(new Set(pairsIn(quick)), new Set(pairsIn(whole)));
+    assert.equal(quick.cases.length, new Set(pairsIn(whole)).size);
+  });
+
+  test('refuses a pattern that matches nothing, even beside one that does', async () => {
+    for (const flag of ['--only', '--exclude']) {
+      const ended = await cli(['sweep', 'dns', '--dry-run', '--from', dump, flag, 'delete,dns-defualt']);
+      assertExit(ended, 2);
+      assert.ok(ended.stderr.includes(`No case matches ${flag} dns-defualt`), ended.stderr);
+    }
+    await planOf(['dns'], dump, '--exclude', 'operator-faults,stale-read');
   });
 
   test('reads field managers rightly', async () => {

@@ -12,5 +12,13 @@ export const addItem: Disturbance = (target) =>
     const value = HARMLESS_RBAC_ITEMS[label];
     if (!value) return [];
     const patch = [{ op: 'add', path: `${pointer}/-`, value }];
-    return [{ name: `add-item:${label}`, title: `Add a stranger's item to the ${label} of`, patch, mustHeal: true }];
+    return [
+      {
+        name: `add-item:${label}`,
+        title: `Add a stranger's item to the ${label} of`,
+        patch,
+        mustHeal: true,
+        grantsNothing: true,
+      },
+    ];
   });

@@ -15,6 +15,8 @@ export interface Variant {
   mustHeal: boolean;
   /** It leaves no bad value that could be rolled out. */
   isHarmless?: boolean;
+  /** It adds to a role or a binding something that gives nobody any right. */
+  grantsNothing?: boolean;
 }
 
 /** The fields that the schema allows in the target's spec. */

@@ -2,7 +2,6 @@ import { EventEmitter, once } from 'node:events';
 import { groupBy } from '../../../core/base/group-by.js';
 import type { OperatorWrite } from '../../../core/gateway/fault-protocol.js';
 import type { Ref } from '../../../core/kube/resources.js';
-import type { Deadlines } from '../../../core/openshift/deadlines.js';
 import type { Operator } from '../../../core/openshift/operators/operator.js';
 import type { ScenarioResult } from '../../../core/report/results.js';
 import type { Learned } from '../../../helpers/repair.js';
@@ -11,29 +10,16 @@ import type { SweepPlan } from '../plan.js';
 import { type AnyCase, isLearning, faultCasesOf, type FaultCase, learningCase, isFaultCase } from './fault-cases.js';
 import { type Trigger, INSTALL } from './triggers.js';
 
-/** The share of the other cases' time that these may take. They cost more CPU time for each second. */
-const SHARE = 0.35;
-/** A small operator gets this many periods of `stillness` in any case, which is enough for most of its cases. */
-const LEAST = 100;
+/** The most cases that one sweep tries. Each costs several times the CPU time of an ordinary one, and few have found a bug. */
+export const MOST_FAULT_CASES = 24;
 /** Each repair gets this many cases before any gets more. */
-const PER_TURN = 4;
-
-/** How long the operator is expected to need, in periods of `stillness`. */
-const COST = { learning: 3, round: 1.6 };
-
-export function faultBudget(otherCasesMs: number, { stillness }: Deadlines): number {
-  return Math.max(SHARE * otherCasesMs, LEAST * stillness);
-}
+export const PER_TURN = 4;
 
 interface WriteSeries {
   trigger: Trigger;
   /** Absent until the repair has been learned. */
   cases?: FaultCase[];
-  /** Of one round. */
-  cost: number;
   taken: number;
-  /** Time that has been set aside for its first cases. */
-  credit: number;
 }
 
 /** Reports, installer pods and revisions go with nearly every repair, in no fixed order. */
@@ -44,7 +30,7 @@ function significantWrites(writes: OperatorWrite[], { revisions }: Operator): Op
 
 const signature = (parts: string[]) => [...new Set(parts)].sort().join();
 
-/** Chooses the repairs to disturb, and hands out their cases until the time for them is used up. */
+/** Chooses the repairs to disturb, and hands out their cases up to the cap. */
 export class FaultQueue {
   /** What the operator wrote in each case, unless it has failed that or needed a nudge. */
   private readonly written = new Map<Case, OperatorWrite[]>();
@@ -55,17 +41,13 @@ export class FaultQueue {
   private readonly unfinished: Set<Case>;
   private readonly considered = new Set<string>();
 
-  constructor(
-    private readonly plan: Pick<SweepPlan, 'operator' | 'cases' | 'triggers' | 'selects'>,
-    private readonly deadlines: Deadlines,
-    private budget: number,
-  ) {
+  constructor(private readonly plan: Pick<SweepPlan, 'operator' | 'cases' | 'triggers' | 'selects'>) {
     this.unfinished = new Set(plan.cases);
     const install = plan.triggers.find(({ name }) => name === INSTALL);
-    if (install) this.add(install);
+    if (install) this.series.push({ trigger: install, taken: 0 });
   }
 
-  /** What there was no time for. */
+  /** What did not fit under the cap. */
   get untried(): { repairs: number; cases: number } {
     const cases = this.series.flatMap((each) => each.cases?.filter(({ key }) => !this.keys.has(key)) ?? []);
     return { repairs: this.series.filter((each) => !each.cases).length, cases: cases.length };
@@ -100,12 +82,11 @@ export class FaultQueue {
     }
   }
 
-  learn(trigger: Trigger, learned: Learned | undefined, took: number): void {
+  learn(trigger: Trigger, learned: Learned | undefined): void {
     const series = this.series.find((each) => each.trigger === trigger);
     if (!series || !learned) return;
     const { operator, selects } = this.plan;
     series.cases = faultCasesOf(operator, trigger, learned).filter(({ id, name }) => selects(trigger, name, id));
-    if (trigger.name === INSTALL) series.cost = Math.max(series.cost, took - this.deadlines.stillness);
   }
 
   /** Any case has ended, with this result if it has one. */
@@ -120,12 +101,6 @@ export class FaultQueue {
       if (!isOwnWork) this.written.delete(each);
     }
     this.events.emit('done');
-  }
-
-  private add(trigger: Trigger): void {
-    // An input is disturbed, and then put back.
-    const steps = trigger.base?.patch && !trigger.base.mustHeal ? 1.4 : 1;
-    this.series.push({ trigger, cost: steps * COST.round * this.deadlines.stillness, taken: 0, credit: 0 });
   }
 
   /** One trigger for each distinct series: first those unlike any before them, and of those the longest. */
@@ -157,29 +132,19 @@ export class FaultQueue {
     const ranked = [...groupBy(distinct, ({ shape }) => shape).values()].flatMap((alike) =>
       alike.map(({ trigger }, rank) => ({ trigger, rank })),
     );
-    for (const { trigger } of ranked.sort((a, b) => a.rank - b.rank)) this.add(trigger);
+    for (const { trigger } of ranked.sort((a, b) => a.rank - b.rank)) this.series.push({ trigger, taken: 0 });
   }
 
   private takeFrom(series: WriteSeries): FaultCase | undefined {
-    const { trigger, cases, cost } = series;
+    const { trigger, cases } = series;
+    // A repair that is being learned has its first turn set aside, or the cap could be used up before it is ready.
+    if (this.keys.size + this.learning.size * PER_TURN >= MOST_FAULT_CASES) return undefined;
     if (!cases) {
-      // Its first cases are paid for in advance, or all the time could go to learning.
-      const price = COST.learning * this.deadlines.stillness + PER_TURN * cost;
-      if (this.budget < price) return undefined;
-      this.budget -= price;
-      series.credit = PER_TURN * cost;
       this.learning.add(trigger);
       return learningCase(this.plan.operator, trigger);
     }
     const next = cases.find(({ key }) => !this.keys.has(key));
-    const price = (next?.rounds.length ?? 0) * cost;
-    if (!next || price > this.budget + series.credit) {
-      this.budget += series.credit;
-      series.credit = 0;
-      return undefined;
-    }
-    this.budget -= Math.max(0, price - series.credit);
-    series.credit = Math.max(0, series.credit - price);
+    if (!next) return undefined;
     this.keys.add(next.key);
     series.taken++;
     return next;
