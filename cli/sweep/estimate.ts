@@ -24,6 +24,7 @@ export class Forecast {
   private finished = 0;
   /** By the finished cases, in all labs together. */
   private spent = 0;
+  private longest = 0;
   private lastEndedAt = 0;
 
   constructor(
@@ -38,7 +39,9 @@ export class Forecast {
   }
 
   end(each: object, now: number): void {
-    this.spent += now - (this.running.get(each) ?? now);
+    const took = now - (this.running.get(each) ?? now);
+    this.spent += took;
+    this.longest = Math.max(this.longest, took);
     this.running.delete(each);
     this.finished++;
     this.lastEndedAt = now;
@@ -59,8 +62,10 @@ export class Forecast {
       return closing > now - this.lastEndedAt ? closing - (now - this.lastEndedAt) : undefined;
     // The quick cases finish first, so those that are running count with the time that they have taken so far.
     const usual = (this.spent + ages.reduce((sum, age) => sum + age, 0)) / (this.finished + ages.length / 2);
-    if (waiting > 0) return ((waiting + ages.length / 2) * usual) / this.workers + closing;
-    const longestLeft = usual - Math.min(...ages);
+    // The other labs then wait for the last case, which tends to be a slow one.
+    const last = (usual + this.longest) / 2;
+    if (waiting > 0) return (waiting * usual) / this.workers + last + closing;
+    const longestLeft = last - Math.min(...ages);
     return longestLeft > 0 ? longestLeft + closing : undefined;
   }
 }
