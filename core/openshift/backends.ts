@@ -11,7 +11,8 @@ const IMAGE_STREAMS = '/apis/image.openshift.io/v1/namespaces/openshift/imagestr
 const OAUTH_CLIENTS = '/apis/oauth.openshift.io/v1/oauthclients';
 
 /** A list is never answered with 404, so a scenario that deletes the object causes no false outage. */
-const oneFromCache = (list: string, name: string) => `${list}?resourceVersion=0&fieldSelector=metadata.name%3D${name}`;
+const oneFromCache = (list: string, name: string) =>
+  `${list}?resourceVersion=0&limit=1&fieldSelector=metadata.name%3D${name}`;
 
 /** A `cache-` backend is answered from the server's memory, so it stays up while only etcd is away. */
 export const BACKENDS = [
