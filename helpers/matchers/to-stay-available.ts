@@ -14,7 +14,7 @@ export interface AvailabilityOptions {
 /**
  * Limits the downtime of the cluster's APIs and routes. The limit covers the whole scenario, from before its first fault
  * to the end of its quiet period, wherever this line stands. If a backend that it names could not be measured, the
- * scenario is inconclusive.
+ * scenario is inconclusive. It can only keep a scenario from passing: each fault still needs an outcome of its own.
  *
  * @example
  * await disrupt.restart(cluster.kubeApiServer);
@@ -33,7 +33,8 @@ export async function toStayAvailable(this: OnCluster, { atMost, backends }: Ava
     expected: `to be down for ${seconds} s at most`,
     scopes: [],
     within: '0s',
-    proves: 'held',
+    // The API stays up under an operator that does nothing, so this resolves no fault.
+    proves: 'nothing',
     test({ availability }) {
       const beyond = availability.beyond(limit);
       // An outage that is still going on is judged at the end, when its whole length is known.

@@ -150,6 +150,15 @@ describe('downtime', { concurrency: 1 }, () => {
     assert.match(ended.result.reason, /downtime of oauth-api was not measured/);
   });
 
+  test('toStayAvailable() does not pass a write that nobody answers', async () => {
+    const spec = `scenario('unread', { title: 'nobody reads it' }, async ({ cluster, disrupt }) => {
+      await disrupt.create(cluster.namespace('kube-public').configMap('unread'), {});
+      await expect(cluster).toStayAvailable();
+    });`;
+    const { of } = await startRun(['unread', ...lab.flags, ...CONFIRM, ...configWith({ spec })]).finished();
+    assert.equal(of.unread.verdict, 'inconclusive', of.unread.reason);
+  });
+
   test("a script's header sets the same limit", needs('oc'), async () => {
     const [file] = scripts({
       header: `# max-downtime: 1s

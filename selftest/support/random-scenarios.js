@@ -66,6 +66,7 @@ const BESIDES = [
   () => ['await expect(operator).toSettle();', 'oc wait co/model --for condition=Available'],
   () => ['await expect(operator).toGoQuiet();'],
   () => ["await expect(cluster).toKeep('no-hot-loop');"],
+  () => ['await expect(cluster).toStayAvailable();'],
   () => ["await expect(map('bystander')).toChangeAtMost(0);"],
   () => [
     "await expect(map('bystander')).always('to exist', (now) => now !== undefined, { for: '1s' });",
