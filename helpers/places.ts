@@ -121,9 +121,9 @@ export class OperatorHandle extends NamespaceHandle {
   /** Returns the one of those static pods that holds this leader Lease. */
   async operandHolding(lease: ObjectHandle<Lease>): Promise<ObjectHandle<Pod>> {
     // The holder is "HOSTNAME_UUID", and a node's name may be that hostname with a domain or without.
-    const hostOf = (name = '') => name.split(/[._]/)[0];
-    const holder = hostOf((await lease.read())?.spec?.holderIdentity);
-    return this.operandPods.pick(({ spec }) => hostOf(spec?.nodeName) === holder);
+    const [host] = (await lease.read())?.spec?.holderIdentity?.split('_') ?? [];
+    const isHost = (node = '') => `${node}.`.startsWith(`${host}.`) || `${host}.`.startsWith(`${node}.`);
+    return this.operandPods.pick(({ spec }) => isHost(spec?.nodeName));
   }
 
   /** Whether it has created a new revision of its operand's configuration since the baseline. */

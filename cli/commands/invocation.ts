@@ -3,7 +3,7 @@ import type { Command } from 'commander';
 import type { Invocation } from '../../core/report/results.js';
 
 /** Where it runs is for whoever repeats it to say. Above all, a pasted command must carry no consent. */
-const NOT_REPEATED = ['kubeconfig', 'context', 'confirm', 'allow-managed', 'out', 'job'];
+const NOT_REPEATED = ['kubeconfig', 'context', 'confirm', 'allow-managed', 'allow-node-faults', 'out', 'job'];
 const SELECTING = ['suite', 'only', 'exclude', 'quick', 'tag', 'shard'];
 const PATHS = ['config', 'operator', 'real', 'inputs'];
 

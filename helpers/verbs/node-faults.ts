@@ -11,11 +11,14 @@ import { containersOf, isOperand } from '../../core/openshift/pods.js';
 import type { ObjectHandle } from '../handles.js';
 import type { OnCluster } from '../subject.js';
 
-/** In milliseconds. A shorter stop could not be proved: a kubelet reads manifests every 20 s, and renews its Lease every 10. */
-const STOP = { shortest: 30_000, longest: 600_000 };
+/**
+ * In milliseconds. A shorter stop could not be proved: a kubelet reads manifests every 20 s, and renews its Lease every
+ * 10. After a longer one, the node's ordinary pods would be evicted, and those that have no controller would be lost.
+ */
+const STOP = { shortest: 30_000, longest: 300_000 };
 
 export interface StopOptions extends StepOptions {
-  /** How long it stays stopped, from 30 s to 10 min. The default is `'nodeFault'`. */
+  /** How long it stays stopped, from 30 s to 5 min. The default is `'nodeFault'`. */
   for?: Duration;
 }
 

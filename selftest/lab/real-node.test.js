@@ -89,6 +89,13 @@ describe('node faults', { concurrency: 1 }, () => {
       assert.match(undeclared.output, /nodeFaults: true/);
     });
 
+    test("a stop that would get the node's pods evicted is refused", async () => {
+      const steps = `await disrupt.stopKubelet(cluster.node('${node.name}'), { for: '6m' });`;
+      const ended = await run(['own', ...own(steps)]);
+      assertExit(ended, 2);
+      assert.match(ended.output, /A stop lasts from 30 s to 5 min/);
+    });
+
     test('the guard refuses them unless the control plane is whole', async () => {
       const { containerID } = await containerOf('etcd');
       const refusedFor = async (ref, broken, mended, subresource) => {
@@ -177,7 +184,7 @@ describe('node faults', { concurrency: 1 }, () => {
     });
 
     test('Ctrl-C ends the stop of a static pod early', async () => {
-      const running = startRun(['kube-apiserver-stop', ...flags({ deadlines: { ...deadlines, nodeFault: '10m' } })]);
+      const running = startRun(['kube-apiserver-stop', ...flags({ deadlines: { ...deadlines, nodeFault: '5m' } })]);
       await running.until(/done +Expect the fault to land/);
       running.child.kill('SIGINT');
       assertExit(await running.finished(), 130);
