@@ -1,4 +1,4 @@
-import { configMaps, pods, secrets, type Resource } from '../../core/kube/resources.js';
+import { configMaps, leases, pods, secrets, type Resource } from '../../core/kube/resources.js';
 import type { Pod } from '../../core/kube/types.js';
 import type { LabApi } from '../api/lab-api.js';
 import { SyncLoop, together } from '../api/loop.js';
@@ -89,11 +89,15 @@ export class Kubelet {
     }
     await together([
       ...schedule(this.cluster, all, this.nodes),
-      ...all
-        .filter(({ spec }) => this.nodes.includes(spec?.nodeName ?? ''))
-        .map((pod) => this.workerFor(pod, runtime).sync(pod)),
+      ...all.filter((pod) => this.runs(pod)).map((pod) => this.workerFor(pod, runtime).sync(pod)),
       ...[...this.staticPods.values()].map((mirror) => this.publish(mirror)),
     ]);
+  }
+
+  /** A node that has a Lease has a real kubelet. Any other is ours, even one that came as a user's input. */
+  private runs({ spec }: Pod): boolean {
+    const name = spec?.nodeName;
+    return name !== undefined && !this.cluster.get({ resource: leases, namespace: 'kube-node-lease', name });
   }
 
   private workerFor(pod: Pod, runtime: Runtime): PodWorker {

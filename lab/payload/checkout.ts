@@ -111,11 +111,12 @@ async function readPayload(folder: string): Promise<{ files: Checkout['files']; 
   const bundled = findBundle(folder);
   const release = ['manifests', 'install'].map((name) => join(folder, name)).find(isFolder);
   const hasDeployment = (file: string) => /^kind: *["']?Deployment\b/m.test(readText(file));
-  if (release && release !== bundled && manifestFilesIn(release).some(hasDeployment))
-    return { files: readFiles(folder, release) };
+  const isRelease = release && (!bundled || (release !== bundled && manifestFilesIn(release).some(hasDeployment)));
+  const files = isRelease ? readFiles(folder, release) : undefined;
+  if (files && [...files.values()].flat().some(({ kind }) => kind === 'Deployment')) return { files };
   const bundle = bundled ? await readBundle(bundled) : await readRendered(folder);
   if (bundle) return { files: new Map([['bundle.json', bundle.manifests.map(inRelease)]]), bundle };
-  if (release) return { files: readFiles(folder, release) };
+  if (files) return { files };
   throw new InputError(
     `The checkout ${folder} has no folder manifests/ or install/, and no OLM bundle, kustomize tree or Helm chart.`,
   );

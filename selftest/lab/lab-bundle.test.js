@@ -107,6 +107,15 @@ describe('a copy of a lab with an operator from its bundle', { skip }, () => {
     assert.equal(new Set(bundles).size, bundles.length);
   });
 
+  test('runs the pods of a node that the user has added', async () => {
+    const [nodes, added] = [resource('v1', 'Node'), { resource: pods, namespace, name: 'added' }];
+    await client.create(nodes, { metadata: { name: 'worker-0' } });
+    const spec = { nodeName: 'worker-0', containers: [{ name: 'idle', image: 'idle' }] };
+    await client.create(pods, { metadata: { namespace, name: added.name }, spec });
+    await soon(async () => assert.equal((await client.get(added)).status.phase, 'Running'));
+    await client.delete({ resource: nodes, name: 'worker-0' });
+  });
+
   test('runs DaemonSets and StatefulSets, and says what their pods wait for', async () => {
     const workload = (name, container, volumes) => ({
       metadata: { namespace: 'default', name },

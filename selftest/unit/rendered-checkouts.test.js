@@ -56,6 +56,19 @@ test("a tree that does not render is refused in the program's own words", needs(
   await assert.rejects(readCheckout(folder, 'manager'), /kubectl could not render .*absent\.yaml/);
 });
 
+test("a release's manifests come first, even if only the Dockerfile brings their Deployment", async () => {
+  const checkout = await readCheckout(
+    scratch({
+      'manifests/crd.yaml': DEFINITION,
+      'assets/operator.yaml': deployment('released-operator', 'released'),
+      Dockerfile: 'COPY assets/operator.yaml /manifests/',
+      'config/default/kustomization.yaml': 'resources: [absent.yaml]',
+    }),
+    'manager',
+  );
+  assert.equal(checkout.name, 'released');
+});
+
 test('a missing program is named', async (t) => {
   const { PATH } = process.env;
   t.after(() => (process.env.PATH = PATH));

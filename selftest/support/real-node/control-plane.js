@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { setTimeout } from 'node:timers/promises';
 import { deployments, leases, namespaces, nodes, pods, resource } from '../../../dist/core/kube/resources.js';
+import { leaseOfNode } from '../../../dist/core/openshift/nodes.js';
 import { KNOWN_OPERATORS } from '../../../dist/core/openshift/operators/overrides.js';
 import { isReady } from '../../../dist/core/openshift/pods.js';
 import { guessedDefinition } from '../../../dist/lab/payload/definitions.js';
@@ -53,6 +54,8 @@ export async function joinControlPlane(lab, node) {
   const { client } = lab;
   const labels = { 'node-role.kubernetes.io/master': '' };
   await soon(() => client.patch({ resource: nodes, name: node.name }, { metadata: { labels } }));
+  // Until the node has a Lease, the lab would play its kubelet.
+  await soon(async () => assert.ok(await client.get(leaseOfNode(node.name))));
   const daemons = 'openshift-machine-config-operator';
   await client.create(namespaces, { metadata: { name: daemons } });
   await addStaticPod(lab, node, 'machine-config-daemon', daemons, { 'k8s-app': 'machine-config-daemon' });
