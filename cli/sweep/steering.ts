@@ -1,5 +1,4 @@
 import { isTree, valueAt } from '../../core/base/tree.js';
-import type { KubeObject } from '../../core/kube/types.js';
 import type { Variant } from './disturbances/disturbance.js';
 import type { Found } from './targets/target.js';
 
@@ -32,7 +31,7 @@ function fieldsNamed(value: unknown, name: RegExp): string[] {
   );
 }
 
-function isSelectedBy(label: string, { kind = '' }: KubeObject, inventory: Found[]): boolean {
+function isSelectedBy(label: string, kind: string, inventory: Found[]): boolean {
   const selection = SELECTED_BY[kind];
   if (!selection) return false;
   return inventory
@@ -43,7 +42,7 @@ function isSelectedBy(label: string, { kind = '' }: KubeObject, inventory: Found
 /** Whether the operand would run on as before if this change stayed. It goes by what the change touches. */
 export function isInert(
   { name, patch, grantsNothing, subresource }: Variant,
-  { object, ref }: Found,
+  { ref }: Found,
   inventory: Found[],
 ): boolean {
   if (grantsNothing) return true;
@@ -53,5 +52,5 @@ export function isInert(
   const keysIn = (map: unknown) => (isTree(map) ? Object.keys(map) : []);
   const labels = keysIn(metadata.labels);
   const isActedOn = [...labels, ...keysIn(metadata.annotations)].some((key) => ACTED_ON.test(key));
-  return !isActedOn && !labels.some((label) => isSelectedBy(label, { ...object, kind: ref.resource.kind }, inventory));
+  return !isActedOn && !labels.some((label) => isSelectedBy(label, ref.resource.kind, inventory));
 }

@@ -12,7 +12,7 @@ import {
   unhealthyConditions,
   type WithConditions,
 } from '../openshift/resources.js';
-import { isControlPlane } from '../openshift/nodes.js';
+import { isControlPlane, isNodeReady } from '../openshift/nodes.js';
 import type { CheckContext, Problem } from './check.js';
 import { ReleaseChanges } from './release-changes.js';
 
@@ -107,7 +107,7 @@ export class ClusterConditions {
   private observeNode(entry: ObjectEntry<WithConditions>): void {
     const { name } = entry.object.metadata;
     if (entry.type === 'DELETED') this.isNodeReady.delete(name);
-    else this.isNodeReady.set(name, conditionOf(entry.object, 'Ready')?.status === 'True');
+    else this.isNodeReady.set(name, isNodeReady(entry.object));
     const isMember = isControlPlane(entry.object);
     this.judge(entry, 'Ready', ({ status }) => status !== 'True', {
       remark: `${isMember ? 'of the control plane ' : ''}has been NotReady`,

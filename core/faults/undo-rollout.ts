@@ -34,10 +34,7 @@ async function lookAt(
   { client, signal }: RolloutWait,
 ): Promise<string | undefined> {
   const view = new View();
-  for (const { resource, namespace } of scopes) {
-    for (const object of (await client.list({ resource, namespace }, { signal })).items)
-      view.observe({ t: 0, resource: resource.id, type: 'ADDED', object });
-  }
+  for (const scope of scopes) view.add(scope, (await client.list(scope, { signal })).items);
   return rolloutUnderWay(view, operator);
 }
 

@@ -1,5 +1,6 @@
 import type { KubeObject } from '../kube/types.js';
-import { conditionOf, type ClusterVersion, type Infrastructure, type WithConditions } from '../openshift/resources.js';
+import { isNodeReady } from '../openshift/nodes.js';
+import type { ClusterVersion, Infrastructure, WithConditions } from '../openshift/resources.js';
 
 /** What was read of one cluster, for the reader of a verdict. A field is absent if the input does not say. */
 export interface Overview {
@@ -46,7 +47,7 @@ export function overviewOf(objects: KubeObject[], logLines: number): Omit<Overvi
     topology: status?.controlPlaneTopology || undefined,
     unfinished: history[0]?.state === 'Partial' ? unfinished : undefined,
     nodes: nodes.length,
-    readyNodes: nodes.filter((node) => conditionOf(node, 'Ready')?.status === 'True').length,
+    readyNodes: nodes.filter(isNodeReady).length,
     clusterOperators: ofKind('ClusterOperator').length,
     logLines,
     missing: [

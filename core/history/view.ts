@@ -15,6 +15,11 @@ export class View implements ClusterState {
     if ('resource' in entry) this.apply(entry);
   }
 
+  /** Takes in the objects of a list. */
+  add({ resource }: Scope, objects: KubeObject[]): void {
+    for (const object of objects) this.apply({ t: 0, resource: resource.id, type: 'ADDED', object });
+  }
+
   get<T extends KubeObject>({ resource, namespace, name }: Ref<T>): T | undefined {
     return this.scopes.get(scopeKey(resource.id, namespace))?.get(name) as T | undefined;
   }

@@ -100,10 +100,9 @@ export class Rehearser {
     const { client, signal, scrubber } = this.reached;
     // What we may not list is reported with the other missing permissions.
     const list = await client.list(scope, { signal }).catch(ignoring(403, 404));
-    for (const object of list?.items ?? []) {
-      // This teaches the scrubber what the object must not give away.
-      redact(object, scrubber);
-      this.view.observe({ t: 0, resource: scope.resource.id, type: 'ADDED', object });
-    }
+    const objects = list?.items ?? [];
+    // This teaches the scrubber what the objects must not give away.
+    for (const object of objects) redact(object, scrubber);
+    this.view.add(scope, objects);
   }
 }

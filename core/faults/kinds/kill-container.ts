@@ -10,7 +10,7 @@ export interface ContainerKill extends NodeFault {
 }
 
 export const containerKill = nodeFaultKind<ContainerKill>({
-  needsNoQuorum: true,
+  needsQuorum: false,
   title: ({ container, ref }) => `Kill container ${container.name} of ${describeRef(ref)}`,
 
   commands({ container }) {

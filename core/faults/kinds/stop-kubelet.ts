@@ -7,6 +7,7 @@ export interface KubeletStop extends NodeFault {
 }
 
 export const kubeletStop = nodeFaultKind<KubeletStop>({
+  needsQuorum: true,
   title: ({ node, lasts }) => `Stop the kubelet of node ${node} for ${formatDuration(lasts)}`,
   commands: () => ({
     check: 'systemctl is-active --quiet kubelet.service',

@@ -57,6 +57,7 @@ async function restoreManifest(context: UndoContext, entry: EntryOf<'restoreMani
 
 export const staticPodStop: FaultKind<StaticPodStop> = {
   ...nodeFaultKind<StaticPodStop>({
+    needsQuorum: true,
     title: ({ ref, lasts }) => `Stop static ${describeRef(ref)} for ${formatDuration(lasts)}`,
     commands: ({ ref }) => commandsFor(ref),
     journalEntry: ({ ref, node }, timers) => ({ ref, uid: timers.unit, remedy: 'restoreManifest', node, ...timers }),

@@ -15,6 +15,13 @@ import { imagesOnNodes } from './host-pod.js';
 const FEWEST_FOR_QUORUM = 3;
 const WHOLE_ETCD = { EtcdMembersAvailable: 'True', EtcdMembersDegraded: 'False', EtcdMembersProgressing: 'False' };
 
+/** All that the guard reads to see whether the control plane is whole. */
+export const GUARD_SCOPES: Scope[] = [
+  { resource: nodes },
+  NODE_LEASES,
+  ...[etcd, kubeApiServer].flatMap(({ config, namespace }) => [config, { resource: pods, namespace }]),
+];
+
 /** Why no node of this cluster can take a node fault, if that is so. */
 export async function whyNoNodeFaults(
   client: Client,
@@ -77,8 +84,7 @@ export class NodeGuard {
 
   /** A node of the control plane is disturbed only while all of them, etcd and the API servers are whole. */
   async requireHealthy(name: string): Promise<void> {
-    const operands = [etcd, kubeApiServer].flatMap(({ config, namespace }) => [config, { resource: pods, namespace }]);
-    const state = await this.read([{ resource: nodes }, NODE_LEASES, ...operands]);
+    const state = await this.read(GUARD_SCOPES);
     const all = state.list({ resource: nodes });
     const target = all.filter(({ metadata }) => metadata.name === name);
     const isMember = target.some(isControlPlane);
@@ -93,8 +99,7 @@ export class NodeGuard {
     const view = new View();
     const readScope = async (scope: Scope) => {
       const list = await this.client.list(scope).catch(ignoring(404));
-      for (const object of list?.items ?? [])
-        view.observe({ t: 0, resource: scope.resource.id, type: 'ADDED', object });
+      view.add(scope, list?.items ?? []);
     };
     await Promise.all(scopes.map(readScope));
     return view;

@@ -2,11 +2,9 @@ import { formatDuration } from '../../base/durations.js';
 import { quote } from '../../base/text.js';
 import type { Client, RequestOptions } from '../../kube/client.js';
 import { hasStatus, ignoring } from '../../kube/errors.js';
-import { nodes, pods, type Ref } from '../../kube/resources.js';
+import { pods, type Ref } from '../../kube/resources.js';
 import type { Pod } from '../../kube/types.js';
 import { waitForObject } from '../../kube/watch.js';
-import { NODE_LEASES } from '../../openshift/nodes.js';
-import { etcd, kubeApiServer } from '../../openshift/operators/overrides.js';
 import { containersOf, describePod, isSpent } from '../../openshift/pods.js';
 import { CREATED_BY, OURS } from '../journal.js';
 import { toPerform, toWatch } from '../permissions.js';
@@ -23,8 +21,7 @@ export function hostPodRef(name: string): Ref<Pod> {
 
 export const TO_RUN_ON_NODES = [
   ...toPerform({ verb: 'create', ref: hostPodRef('') }, 'remove'),
-  ...[hostPodRef(''), MACHINE_CONFIG_PODS, NODE_LEASES, { resource: nodes }].flatMap(toWatch),
-  ...[etcd, kubeApiServer].flatMap(({ config, namespace }) => [config, { resource: pods, namespace }].flatMap(toWatch)),
+  ...[hostPodRef(''), MACHINE_CONFIG_PODS].flatMap(toWatch),
 ];
 
 /** By node, an image that needs no pull there: that of the machine-config daemon, which runs on every OpenShift node. */

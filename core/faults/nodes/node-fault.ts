@@ -6,6 +6,8 @@ import { ignoring } from '../../kube/errors.js';
 import { describeRef, nodes, type Ref } from '../../kube/resources.js';
 import type { Undo } from '../journal.js';
 import type { FaultKind } from '../kind.js';
+import { toWatch } from '../permissions.js';
+import { GUARD_SCOPES } from './guard.js';
 import { hostPodRef, runOnNode, START_WITHIN, TO_RUN_ON_NODES } from './host-pod.js';
 import { armingScript, FAULT_DELAY, type NodeCommands } from './timers.js';
 
@@ -34,8 +36,8 @@ declare module '../journal.js' {
 export interface NodeFaultTraits<F extends NodeFault> {
   title(fault: F): string;
   commands(fault: F): NodeCommands;
-  /** A single node survives it, since it ends without the API or a second etcd member. */
-  needsNoQuorum?: boolean;
+  /** Whether the rest of the control plane has to carry on without the node. A single node refuses such a fault. */
+  needsQuorum: boolean;
   journalEntry(fault: F, timers: Timers): Undo;
 }
 
@@ -45,7 +47,7 @@ export function awaitingTimer({ node }: NodeFault, timers: Timers, ending: strin
 
 /** A kind of fault that a privileged pod sets up on a node as two timers: first the undo, and then the fault itself. */
 export function nodeFaultKind<F extends NodeFault>(traits: NodeFaultTraits<F>): FaultKind<F> {
-  const needsQuorum = traits.needsNoQuorum !== true;
+  const { needsQuorum } = traits;
   return {
     isOnNode: true,
 
@@ -58,7 +60,7 @@ export function nodeFaultKind<F extends NodeFault>(traits: NodeFaultTraits<F>): 
     async permissions({ node }, _current, guard) {
       // What we may not read is reported with the other missing permissions.
       await guard.nodes.requireSuitable(node, { needsQuorum }).catch(ignoring(403));
-      return TO_RUN_ON_NODES;
+      return [...TO_RUN_ON_NODES, ...GUARD_SCOPES.flatMap(toWatch)];
     },
 
     historyEntry: ({ ref, line, node, lasts, container }, sentAt) => ({
