@@ -294,7 +294,7 @@ export class Runner {
     await driver.look(assignment.scopes);
     for (const operator of expected) await driver.watchOperator(operator);
     if (!definition.readOnly && !assignment.skipsPreflight) await driver.expectOwn(preflight(assignment, expected));
-    // No case of a sweep can take a lab's API away, and a sweep has hundreds of them.
+    // A lab's downtime says nothing of OpenShift's, and a sweep would measure it in hundreds of cases.
     if (!(assignment.isBrief && assignment.cluster.lab)) await monitor.startSampling(assignment.cluster);
     if (definition.maxDowntime)
       monitor.history.note({ availabilityLimit: { seconds: driver.ms(definition.maxDowntime) / 1000 } });

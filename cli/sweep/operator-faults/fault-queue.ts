@@ -10,7 +10,7 @@ import type { SweepPlan } from '../plan.js';
 import { type AnyCase, isLearning, faultCasesOf, type FaultCase, learningCase, isFaultCase } from './fault-cases.js';
 import { type Trigger, INSTALL } from './triggers.js';
 
-/** The most cases that one sweep tries. Each costs several times the CPU time of an ordinary one, and few have found a bug. */
+/** The most cases that one sweep tries. They are slower than ordinary cases, and have found few bugs. */
 export const MOST_FAULT_CASES = 24;
 /** Each repair gets this many cases before any gets more. */
 export const PER_TURN = 4;
