@@ -249,6 +249,7 @@ export async function runOnModel({ spec, isScript }, behaviour) {
   );
   driver.resolver = { resolve: () => Promise.resolve(configMaps) };
   model.install();
+  history.note({ sample: { backend: 'kube-api-new-connections', at: history.now(), ms: 0 } });
   await monitor.catchUp();
   monitor.enter('baseline');
 
