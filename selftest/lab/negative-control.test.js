@@ -8,7 +8,7 @@ import { configMaps } from '../../dist/core/kube/resources.js';
 import { assertExit, cli, configWith, run } from '../support/cli.js';
 import { needs } from '../support/needs.js';
 import { playedOperator } from '../support/played-operator.js';
-import { GOOD, KEPT, NAMESPACE, PRELUDE, repairOf, scenarios, UNSOUND } from '../support/random-scenarios.js';
+import { GOOD, KEPT, NAMESPACE, PRELUDE, repairOf, SETTINGS, scenarios, UNSOUND } from '../support/random-scenarios.js';
 import { refuseRepairs } from '../support/refuse-repairs.js';
 import { project } from '../support/scripts.js';
 import { CONFIRM, testLab } from '../support/test-lab.js';
@@ -73,11 +73,11 @@ let lab;
 before(async () => {
   lab = await testLab({ topology: 'single', programs: model.programs });
   await model.install(lab);
-  const make = (name, options) => lab.client.create(configMaps, mapOf(name, GOOD), options);
+  const make = (name, options, data = GOOD) => lab.client.create(configMaps, mapOf(name, data), options);
   await make('bystander', AS_OPERATOR);
   for (const { id } of CASES) {
     for (const name of [...KEPT, 'rendered', 'spare']) await make(`${id}-${name}`, AS_OPERATOR);
-    await make(`${id}-settings`, { query: { fieldManager: 'kubectl-create' } });
+    await make(`${id}-settings`, { query: { fieldManager: 'kubectl-create' } }, SETTINGS);
   }
   model.isReady = true;
 });

@@ -24,7 +24,7 @@ import { expect } from '../../helpers/expect.js';
 import { processState } from '../../helpers/process-state.js';
 import { toolsFor } from '../../helpers/run-body.js';
 import { applyPatch } from 'rfc6902';
-import { GOOD, KEPT, NAMESPACE, PRELUDE, repairOf } from './random-scenarios.js';
+import { GOOD, KEPT, NAMESPACE, PRELUDE, repairOf, SETTINGS } from './random-scenarios.js';
 
 const LIMITS = {
   heal: 1000,
@@ -124,7 +124,7 @@ class Model {
 
   install() {
     for (const name of [...KEPT, 'spare', 'bystander', 'rendered']) this.setData(name, GOOD, MANAGER, true);
-    this.setData('settings', { url: 'mine' }, 'kubectl-create', true);
+    this.setData('settings', SETTINGS, 'kubectl-create', true);
     const is = (type) => ({ conditions: [{ type, status: 'True' }] });
     this.store({ resource: clusterOperators, name: 'model' }, { status: is('Available') }, MANAGER, true);
     const pod = { metadata: { labels: OPERATOR.podLabels }, status: { phase: 'Running', ...is('Ready') } };

@@ -3,6 +3,8 @@ import fc from 'fast-check';
 
 export const NAMESPACE = 'openshift-model';
 export const GOOD = { url: 'https://good:2379', mode: 'safe' };
+/** What a person's `settings` hold at first. It is not `GOOD`, so that a copy of it damages a kept ConfigMap. */
+export const SETTINGS = { url: 'mine' };
 /** The ConfigMaps that the operator keeps. It also copies a person's `settings` into its own `rendered`. */
 export const KEPT = ['first', 'second'];
 export const UNSOUND = ['idle', 'late', 'wrong', 'partial', 'brief'];
