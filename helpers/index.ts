@@ -30,6 +30,6 @@ export type { Disrupt, ScenarioBody } from './run-body.js';
 export type { ActionOptions, RepeatOptions } from '../core/engine/driver.js';
 export type { Collection, ObjectHandle } from './handles.js';
 export type { NamespaceHandle, OperatorHandle } from './places.js';
-export type { LearnedRepair } from './repair.js';
+export type { LearnedRepair } from './operator-faults/repair.js';
 export type { JsonPatch, MergePatch } from './verbs/patch.js';
 export type { RecoveryTest, TestOptions } from './worker/test.js';

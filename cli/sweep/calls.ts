@@ -2,7 +2,7 @@ import type { Definition, ScenarioOptions } from '../../core/engine/definition.j
 import type { Driver } from '../../core/engine/driver.js';
 import { locatorOf, type Ref } from '../../core/kube/resources.js';
 import { GatewayHandle } from '../../helpers/operator-gateway.js';
-import { LearnedRepair, type Learned } from '../../helpers/repair.js';
+import { LearnedRepair, type Learned } from '../../helpers/operator-faults/repair.js';
 import { toolsFor } from '../../helpers/run-body.js';
 import { EXPECTATIONS } from '../../helpers/subject.js';
 import type * as verbs from '../../helpers/verbs/all.js';

@@ -2,7 +2,7 @@ import { firstLine } from '../../core/base/text.js';
 import { Stop } from '../../core/base/verdict.js';
 import type { RunOutcome } from '../../core/engine/runner.js';
 import type { Operator } from '../../core/openshift/operators/operator.js';
-import { FaultNotReached } from '../../helpers/repair.js';
+import { FaultNotReached } from '../../helpers/operator-faults/repair.js';
 import type { Generated } from './calls.js';
 import { causeOf } from './causes.js';
 import { lawOf } from './laws.js';

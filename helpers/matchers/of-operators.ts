@@ -8,7 +8,7 @@ export {
   toRefuseEmptySigningKey,
   toSignWithNextSigningKey,
 } from './signing-key.js';
-export { toEndLike } from './to-end-like.js';
+export { toEndLike } from '../operator-faults/to-end-like.js';
 export { toGoQuiet } from './to-go-quiet.js';
 export { toLeadFromNewPod } from './to-lead-from-new-pod.js';
 export { toLogAt } from './to-log-at.js';

@@ -19,6 +19,6 @@ export { wouldAccept } from './would-accept.js';
 export { killContainer, stopKubelet, stopStaticPod } from './node-faults.js';
 
 // These need a lab that runs the operator with --real. The lab carries them out on itself.
-export { recreate, reinstall } from './lab-steps.js';
-export { learnRepair } from './learn-repair.js';
-export { crashAfterWrite, failWrite, missEvents, staleRead } from './operator-faults.js';
+export { recreate, reinstall } from '../operator-faults/lab-steps.js';
+export { learnRepair } from '../operator-faults/learn-repair.js';
+export { crashAfterWrite, failWrite, missEvents, staleRead } from '../operator-faults/repeat-repair.js';

@@ -2,8 +2,8 @@
 import { code, fenced, paragraphs, table } from './markdown.js';
 import { SourceFile } from './source.js';
 
-/** These files hold the verbs that need a lab with a real operator. */
-const LAB_VERBS = /(lab-steps|learn-repair|operator-faults)\.ts$/;
+/** This folder holds the verbs that need a lab with a real operator. */
+const LAB_VERBS = /operator-faults\//;
 
 const propertiesIn = (path, name) => {
   const { file, node } = new SourceFile(path).find(name);

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import { test } from 'node:test';
-import { differencesFrom, referenceOf, restartReferenceOf } from '../../core/engine/end-states.js';
+import { differencesFrom, referenceOf, restartReferenceOf } from '../../helpers/operator-faults/end-states.js';
 
 const stateOf = (objects) =>
   new Map(

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { configMaps, pods, secrets } from '../../core/kube/resources.js';
-import { differencesAfter, strayWrites } from '../../helpers/stray-writes.js';
+import { differencesAfter, strayWrites } from '../../helpers/operator-faults/stray-writes.js';
 
 const write = (verb, isNew, resource = secrets, namespace = 'n') => ({
   verb,

@@ -1,6 +1,6 @@
 import { type WriteFailure, watchesKindOf } from '../../../core/gateway/fault-protocol.js';
 import type { Operator } from '../../../core/openshift/operators/operator.js';
-import type { Learned } from '../../../helpers/repair.js';
+import type { Learned } from '../../../helpers/operator-faults/repair.js';
 import { type Case, caseId, familyOf } from '../cases.js';
 import { INSTALL, describeTrigger, RECREATE, type Trigger } from './triggers.js';
 

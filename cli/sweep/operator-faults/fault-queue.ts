@@ -4,7 +4,7 @@ import type { OperatorWrite } from '../../../core/gateway/fault-protocol.js';
 import type { Ref } from '../../../core/kube/resources.js';
 import type { Operator } from '../../../core/openshift/operators/operator.js';
 import type { ScenarioResult } from '../../../core/report/results.js';
-import type { Learned } from '../../../helpers/repair.js';
+import type { Learned } from '../../../helpers/operator-faults/repair.js';
 import type { Case } from '../cases.js';
 import type { SweepPlan } from '../plan.js';
 import { type AnyCase, isLearning, faultCasesOf, type FaultCase, learningCase, isFaultCase } from './fault-cases.js';

@@ -1,12 +1,12 @@
 import { InputError } from '../../core/base/errors.js';
 import { Stop } from '../../core/base/verdict.js';
-import { differencesFrom, type Difference } from '../../core/engine/end-states.js';
+import { differencesFrom, type Difference } from './end-states.js';
 import { endStateOf } from '../../core/engine/object-values.js';
 import { type OperatorWrite, describeWrite } from '../../core/gateway/fault-protocol.js';
-import { type Attempt, LearnedRepair } from '../repair.js';
-import { differencesAfter, strayWrites } from '../stray-writes.js';
+import { type Attempt, LearnedRepair } from './repair.js';
+import { differencesAfter, strayWrites } from './stray-writes.js';
 import type { OnOperator } from '../subject.js';
-import { toGoQuiet } from './to-go-quiet.js';
+import { toGoQuiet } from '../matchers/to-go-quiet.js';
 
 const MOST_DIFFERENCES = 6;
 /** Of a long series, this many writes are shown on either side of the fault. */

@@ -1,10 +1,10 @@
-import { groupBy } from '../core/base/group-by.js';
-import type { Difference } from '../core/engine/end-states.js';
-import { endStateOf } from '../core/engine/object-values.js';
-import type { OperatorWrite } from '../core/gateway/fault-protocol.js';
-import { describeRef, isSameScope, pods, type Scope } from '../core/kube/resources.js';
-import type { Operator } from '../core/openshift/operators/operator.js';
-import type { ClusterState } from '../core/openshift/state.js';
+import { groupBy } from '../../core/base/group-by.js';
+import type { Difference } from './end-states.js';
+import { endStateOf } from '../../core/engine/object-values.js';
+import type { OperatorWrite } from '../../core/gateway/fault-protocol.js';
+import { describeRef, isSameScope, pods, type Scope } from '../../core/kube/resources.js';
+import type { Operator } from '../../core/openshift/operators/operator.js';
+import type { ClusterState } from '../../core/openshift/state.js';
 
 /** The writes in kinds and namespaces where no undisturbed run has written, so that no earlier state of them is known. */
 export function strayWrites(writes: OperatorWrite[], visited: Scope[]): OperatorWrite[] {

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
-import { quote, count } from '../base/text.js';
-import { isPem } from '../kube/key-material.js';
-import { isAllocated, isRolloutMarker, TIME } from './drift.js';
-import { type EndState, type Values, GOOD } from './object-values.js';
+import { quote, count } from '../../core/base/text.js';
+import { isPem } from '../../core/kube/key-material.js';
+import { isAllocated, isRolloutMarker, TIME } from '../../core/engine/drift.js';
+import { type EndState, type Values, GOOD } from '../../core/engine/object-values.js';
 
 /** The states around one undisturbed run. */
 export type BeforeAndAfter = [before: EndState, after: EndState];

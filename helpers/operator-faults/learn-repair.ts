@@ -1,8 +1,8 @@
-import { hasChanged, referenceOf, type BeforeAndAfter, restartReferenceOf } from '../../core/engine/end-states.js';
+import { hasChanged, referenceOf, type BeforeAndAfter, restartReferenceOf } from './end-states.js';
 import { describeRef } from '../../core/kube/resources.js';
 import { GatewayHandle } from '../operator-gateway.js';
 import { OperatorHandle } from '../places.js';
-import { type RepairStep, LearnedRepair, takeSteps } from '../repair.js';
+import { type RepairStep, LearnedRepair, takeSteps } from './repair.js';
 import type { OnCluster } from '../subject.js';
 
 /**

@@ -1,9 +1,9 @@
-import { Stop } from '../core/base/verdict.js';
-import type { Reference } from '../core/engine/end-states.js';
-import type { EndState } from '../core/engine/object-values.js';
-import { describeWrite, type GatewayReport } from '../core/gateway/fault-protocol.js';
-import type { Scope } from '../core/kube/resources.js';
-import { GatewayHandle } from './operator-gateway.js';
+import { Stop } from '../../core/base/verdict.js';
+import type { Reference } from './end-states.js';
+import type { EndState } from '../../core/engine/object-values.js';
+import { describeWrite, type GatewayReport } from '../../core/gateway/fault-protocol.js';
+import type { Scope } from '../../core/kube/resources.js';
+import { GatewayHandle } from '../operator-gateway.js';
 
 /** One of the steps that give an operator something to repair. */
 export type RepairStep = () => Promise<unknown>;
