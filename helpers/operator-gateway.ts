@@ -7,7 +7,7 @@ import {
   callGateway,
   gatewaySocketOf,
   type GatewayCommand,
-} from '../core/gateway/fault-protocol.js';
+} from '../core/engine/fault-protocol.js';
 import type { Scope } from '../core/kube/resources.js';
 import type { Operator } from '../core/openshift/operators/operator.js';
 import { settled } from '../core/openshift/settled.js';

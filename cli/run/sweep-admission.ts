@@ -1,7 +1,7 @@
 import { InputError } from '../../core/base/errors.js';
 import { Stop } from '../../core/base/verdict.js';
 import { AccessReviews } from '../../core/faults/permissions.js';
-import { gatewaySocketOf } from '../../core/gateway/fault-protocol.js';
+import { gatewaySocketOf } from '../../core/engine/fault-protocol.js';
 import { whyAbsent } from '../../core/openshift/identify.js';
 import type { OperatorIndex } from '../../core/openshift/operators/operator-index.js';
 import type { Operator } from '../../core/openshift/operators/operator.js';

@@ -4,7 +4,7 @@ import { count, firstLine } from '../../core/base/text.js';
 import { Stop } from '../../core/base/verdict.js';
 import type { Progress } from '../../core/engine/assignment.js';
 import { summarizeCleanup } from '../../core/engine/cleanup.js';
-import type { OperatorWrite } from '../../core/gateway/fault-protocol.js';
+import type { OperatorWrite } from '../../core/engine/fault-protocol.js';
 import type { ScenarioResult, Results } from '../../core/report/results.js';
 import { resultOf, unjudged } from '../sweep/case-results.js';
 import type { Case } from '../sweep/cases.js';

@@ -8,7 +8,7 @@ import {
   type OperatorWrite,
   type GatewayCommand,
   callGateway,
-} from '../../core/gateway/fault-protocol.js';
+} from '../../core/engine/fault-protocol.js';
 import type { Deadlines } from '../../core/openshift/deadlines.js';
 import type { Operator } from '../../core/openshift/operators/operator.js';
 import { refuseForeignFiles } from '../../core/report/own-files.js';

@@ -1,7 +1,7 @@
 import { Stop } from '../../core/base/verdict.js';
 import type { Reference } from './end-states.js';
 import type { EndState } from '../../core/engine/object-values.js';
-import { describeWrite, type GatewayReport } from '../../core/gateway/fault-protocol.js';
+import { describeWrite, type GatewayReport } from '../../core/engine/fault-protocol.js';
 import type { Scope } from '../../core/kube/resources.js';
 import { GatewayHandle } from '../operator-gateway.js';
 

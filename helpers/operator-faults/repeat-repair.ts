@@ -1,6 +1,6 @@
 import { InputError } from '../../core/base/errors.js';
 import { count } from '../../core/base/text.js';
-import { describeWrite, type WriteFault, type WriteFailure } from '../../core/gateway/fault-protocol.js';
+import { describeWrite, type WriteFault, type WriteFailure } from '../../core/engine/fault-protocol.js';
 import { takeSteps, type RepairStep, FaultNotReached, LearnedRepair } from './repair.js';
 import type { OnCluster } from '../subject.js';
 

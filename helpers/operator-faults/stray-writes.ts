@@ -1,7 +1,7 @@
 import { groupBy } from '../../core/base/group-by.js';
 import type { Difference } from './end-states.js';
 import { endStateOf } from '../../core/engine/object-values.js';
-import type { OperatorWrite } from '../../core/gateway/fault-protocol.js';
+import type { OperatorWrite } from '../../core/engine/fault-protocol.js';
 import { describeRef, isSameScope, pods, type Scope } from '../../core/kube/resources.js';
 import type { Operator } from '../../core/openshift/operators/operator.js';
 import type { ClusterState } from '../../core/openshift/state.js';

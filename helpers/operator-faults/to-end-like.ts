@@ -2,7 +2,7 @@ import { InputError } from '../../core/base/errors.js';
 import { Stop } from '../../core/base/verdict.js';
 import { differencesFrom, type Difference } from './end-states.js';
 import { endStateOf } from '../../core/engine/object-values.js';
-import { type OperatorWrite, describeWrite } from '../../core/gateway/fault-protocol.js';
+import { type OperatorWrite, describeWrite } from '../../core/engine/fault-protocol.js';
 import { type Attempt, LearnedRepair } from './repair.js';
 import { differencesAfter, strayWrites } from './stray-writes.js';
 import type { OnOperator } from '../subject.js';

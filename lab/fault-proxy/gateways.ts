@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { messageOf } from '../../core/base/errors.js';
-import type { GatewayCommand } from '../../core/gateway/fault-protocol.js';
+import type { GatewayCommand } from '../../core/engine/fault-protocol.js';
 import type { ProxySetup } from './proxy.js';
 import type { Footprint } from './writes.js';
 import type { Pod } from '../../core/kube/types.js';

@@ -1,5 +1,5 @@
 import type { Socket } from 'node:net';
-import type { GatewayReport, GatewayCommand } from '../../core/gateway/fault-protocol.js';
+import type { GatewayReport, GatewayCommand } from '../../core/engine/fault-protocol.js';
 import { type ProxySetup, OperatorProxy } from './proxy.js';
 import { OperatorReads } from './reads.js';
 import { type Footprint, OperatorWrites } from './writes.js';

@@ -8,7 +8,7 @@ import { resourceOf } from '../../core/openshift/known-resources.js';
 import { isLeaderLock } from '../../core/openshift/names.js';
 import { metadataIn, type BodyMetadata } from '../../core/gateway/bodies.js';
 import { type ApiRequest, queryOf, type ApiPath, failure } from '../../core/gateway/request.js';
-import type { WriteFault, OperatorWrite } from '../../core/gateway/fault-protocol.js';
+import type { WriteFault, OperatorWrite } from '../../core/engine/fault-protocol.js';
 import type { ProxiedRequest } from './proxy.js';
 
 /** What an operator has made, or else changed while it installed itself. */

@@ -1,4 +1,4 @@
-import { type WriteFailure, watchesKindOf } from '../../../core/gateway/fault-protocol.js';
+import { type WriteFailure, watchesKindOf } from '../../../core/engine/fault-protocol.js';
 import type { Operator } from '../../../core/openshift/operators/operator.js';
 import type { Learned } from '../../../helpers/operator-faults/repair.js';
 import { type Case, caseId, familyOf } from '../cases.js';

@@ -1,6 +1,6 @@
 import { EventEmitter, once } from 'node:events';
 import { groupBy } from '../../../core/base/group-by.js';
-import type { OperatorWrite } from '../../../core/gateway/fault-protocol.js';
+import type { OperatorWrite } from '../../../core/engine/fault-protocol.js';
 import type { Ref } from '../../../core/kube/resources.js';
 import type { Operator } from '../../../core/openshift/operators/operator.js';
 import type { ScenarioResult } from '../../../core/report/results.js';
