@@ -33,12 +33,19 @@ export class GatewayHandle {
     private readonly socket: string | undefined,
   ) {}
 
-  static async of(driver: Driver, operator: Operator): Promise<GatewayHandle> {
+  /** Undefined unless this is a lab that runs the operator with `--real`. */
+  static async find(driver: Driver, operator: Operator): Promise<GatewayHandle | undefined> {
     const { cluster, relay } = driver;
-    const socket = cluster.lab ? await gatewaySocketOf(relay.client, operator.name) : undefined;
-    if (!socket)
+    const isReal = cluster.lab && cluster.realOperators?.includes(operator.name);
+    const socket = isReal ? await gatewaySocketOf(relay.client, operator.name) : undefined;
+    return socket ? new GatewayHandle(driver, operator, relay.isDryRun ? undefined : socket) : undefined;
+  }
+
+  static async of(driver: Driver, operator: Operator): Promise<GatewayHandle> {
+    const gateway = await GatewayHandle.find(driver, operator);
+    if (!gateway)
       driver.decline('not-applicable', `It needs a lab that runs the ${operator.name} operator with --real.`);
-    return new GatewayHandle(driver, operator, relay.isDryRun ? undefined : socket);
+    return gateway ?? new GatewayHandle(driver, operator, undefined);
   }
 
   async send(command: GatewayCommand): Promise<GatewayReport> {
@@ -58,14 +65,19 @@ export class GatewayHandle {
     return endStateOf(this.driver.state.now, scopes, this.operator);
   }
 
-  /** Waits for something of the operator, with `report` kept fresh. */
-  async wait(expected: string, options: Partial<Wait>, test: Wait['test']): Promise<void> {
+  /** Waits for something of the operator, with `report` kept fresh by repeating `question`. */
+  async wait(
+    expected: string,
+    options: Partial<Wait>,
+    test: Wait['test'],
+    question: GatewayCommand = { do: 'report' },
+  ): Promise<void> {
     const done = new AbortController();
     const refresh = async () => {
-      for (; !done.signal.aborted; await pause(REPORT_EVERY, done.signal)) await this.send({ do: 'report' });
+      for (; !done.signal.aborted; await pause(REPORT_EVERY, done.signal)) await this.send(question);
     };
     const { revision, degraded, heal } = this.driver.deadlines;
-    const { wasReinstalled } = await this.send({ do: 'report' });
+    const { wasReinstalled } = await this.send(question);
     const within = `${(wasReinstalled ? 3 : 1) * revision + degraded + heal}ms` as const;
     const refreshing = refresh();
     try {
@@ -82,13 +94,14 @@ export class GatewayHandle {
     return holds ? undefined : seen;
   }
 
-  /** Waits, without a nudge, until it has been idle for `idle` ms. One that has written nothing yet may be throttled. */
+  /** Waits, without a nudge, until it is done or has been idle for `idle` ms. One that has written nothing yet may be throttled. */
   rest(idle: number, { mustSettle = false, expectsWrites = true }): Promise<void> {
     const { nudge } = this.driver.deadlines;
     return this.wait('to come to rest', { otherwise: 'inconclusive' }, (state) => {
       const { writes, idleFor } = this.report;
       const unsettled = mustSettle ? this.whyUnsettled(state) : undefined;
-      const isIdle = idleFor >= (expectsWrites && writes.length === 0 ? nudge : idle);
+      const isDone = state.pulseOf(this.operator).queues === 'done' && (writes.length > 0 || !expectsWrites);
+      const isIdle = isDone || idleFor >= (expectsWrites && writes.length === 0 ? nudge : idle);
       return { holds: isIdle && !unsettled, seen: unsettled ?? `it has made ${count(writes.length, 'write')}` };
     });
   }

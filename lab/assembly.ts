@@ -139,6 +139,7 @@ export async function assemble(assembly: Assembly): Promise<Assembled> {
       ca: credentials.authority.cert,
       serving: { cert: credentials.serving.cert, key: credentials.serving.key },
     },
+    token: credentials.tokens['lab-stand-ins'] ?? '',
     checkouts: settings.checkouts,
     footprints: origin?.footprints,
   });

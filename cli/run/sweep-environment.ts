@@ -50,7 +50,7 @@ async function runOn(
   settings: EnvironmentSettings,
   generated: Generated,
   each: AnyCase | undefined,
-  state: { isFirst: boolean; isDisposable: boolean },
+  state: { isFirst: boolean; isDisposable: boolean; deadline?: 'whole' | undefined },
 ): Promise<RunOutcome> {
   const { options, operator, rounds } = settings;
   const round = (rounds.get(generated.id) ?? 0) + 1;
@@ -69,6 +69,7 @@ async function runOn(
     // A lab's rollouts are not waited for, and a wait for the operator to settle must see it as it is.
     skipsPreflight: !state.isFirst && (target.cluster.lab || !each),
     isBrief: true,
+    endsDeadlineEarly: state.isDisposable && each !== undefined && !isFaultCase(each) && state.deadline !== 'whole',
   };
   const socket =
     each && !isFaultCase(each) && state.isDisposable ? await gatewaySocketOf(target.client, operator.name) : undefined;
@@ -136,7 +137,15 @@ export function environmentFrom(
   return {
     start,
     replace,
-    run: async (generated, each) =>
-      runOn(await start(), settings, generated, each, { isFirst: false, isDisposable: true }),
+    run: async (generated, each, deadline) =>
+      runOn(await start(), settings, generated, each, { isFirst: false, isDisposable: true, deadline }),
+    async restartOperator() {
+      const { name } = settings.operator;
+      const socket = await gatewaySocketOf((await start()).target.client, name);
+      if (!socket) return false;
+      await callGateway(socket, name, { do: 'restart' }, origin.signal);
+      await callGateway(socket, name, { do: 'await queues' }, origin.signal);
+      return true;
+    },
   };
 }

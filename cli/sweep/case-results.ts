@@ -13,7 +13,7 @@ import type { Deadlines } from '../../core/openshift/deadlines.js';
 import type { Operator } from '../../core/openshift/operators/operator.js';
 import { unstarted } from '../../core/report/outcome.js';
 import type { CaseFields, ScenarioResult } from '../../core/report/results.js';
-import { FaultNotReached } from '../../helpers/operator-faults/repair.js';
+import { FaultNotReached } from '../../core/engine/fault-protocol.js';
 import type { ReachedCluster } from '../../core/engine/rehearsal/plan.js';
 import { type Generated, specOf } from './calls.js';
 import { type Case, titleOf } from './cases.js';

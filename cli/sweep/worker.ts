@@ -2,9 +2,10 @@ import { firstLine } from '../../core/base/text.js';
 import { Stop } from '../../core/base/verdict.js';
 import type { RunOutcome } from '../../core/engine/runner.js';
 import type { Operator } from '../../core/openshift/operators/operator.js';
-import { FaultNotReached } from '../../helpers/operator-faults/repair.js';
+import { FaultNotReached } from '../../core/engine/fault-protocol.js';
 import type { Generated } from './calls.js';
 import { causeOf } from './causes.js';
+import { NeedsWholeDeadline } from '../../core/engine/early-deadline.js';
 import { lawOf } from './laws.js';
 import { isFaultCase, type AnyCase, isLearning } from './operator-faults/fault-cases.js';
 import { scenarioOfFault } from './operator-faults/steps.js';
@@ -18,9 +19,11 @@ const MOST_STANDING = 20;
 /** A cluster or a lab, on which one scenario runs at a time. */
 export interface Environment {
   /** A case that is known to fail gets short deadlines. */
-  run(generated: Generated, each?: AnyCase): Promise<RunOutcome>;
+  run(generated: Generated, each?: AnyCase, deadline?: 'whole'): Promise<RunOutcome>;
   /** Has a new copy take the place of the lab, for the next run. A cluster has no such thing. */
   replace?: () => Promise<void>;
+  /** Restarts a lab's real operator, and leaves the servers running. Resolves with false for a stand-in. */
+  restartOperator?: () => Promise<boolean>;
 }
 
 /** What the workers of one sweep share. */
@@ -31,7 +34,7 @@ export interface SweepState {
   /** Its worker is done with it, whether or not it has a result. */
   done(each: AnyCase): void;
   standing: string[];
-  /** The causes that have shown on a new copy of the lab. */
+  /** The causes that have shown with an operator that had started afresh. */
   confirmed: Set<string>;
   undisturbedRuns: number;
   isKnown(each: AnyCase): boolean;
@@ -85,15 +88,16 @@ export class SweepWorker {
     sweep.report(each, scenarioFor(sweep.operator, each, sweep), first);
   }
 
-  /** An earlier case may have left a value on its way back, so each cause has to show once on a new copy. */
+  /** A failure may owe itself to an earlier case, so each cause has to show once with an operator that has started afresh. */
   private async confirm(each: AnyCase, first: RunOutcome, wasFresh: boolean): Promise<void> {
     const { environment, sweep } = this;
     const cause = causeOf(sweep.operator.name, first, each);
     if (!environment.replace || sweep.confirmed.has(cause)) return;
+    if (first.unrepaired === 'after a restart') return void sweep.confirmed.add(cause);
     const again = wasFresh ? first : await this.runToVerdict(each);
     if (hasFailed(again)) return void sweep.confirmed.add(cause);
     again.result.warnings.push(
-      `It failed after other cases, and not on a new copy of the lab: ${firstLine(first.result.reason)}`,
+      `It failed after other cases, and not once the operator had started afresh: ${firstLine(first.result.reason)}`,
     );
     sweep.report(each, scenarioFor(sweep.operator, each, sweep), again);
   }
@@ -116,7 +120,11 @@ export class SweepWorker {
   private async runCase(each: AnyCase, isThorough = false): Promise<RunOutcome> {
     const { environment, sweep } = this;
     const generated = scenarioFor(sweep.operator, each, { standing: sweep.standing, isThorough });
-    const outcome = await environment.run(generated, each);
+    let outcome = await environment.run(generated, each);
+    if (outcome.error instanceof NeedsWholeDeadline) {
+      if (!(await this.isAsGoodAsNew(each, outcome))) await this.recover(false, false);
+      outcome = await environment.run(generated, each, 'whole');
+    }
     sweep.report(each, generated, outcome);
     const { verdict, reason, cleanup, cleanupNotes } = outcome.result;
     if (outcome.wasRefused) throw new Stop('blocked', reason);
@@ -132,9 +140,21 @@ export class SweepWorker {
   /** Drift that has been undone leaves a lab as good as a new copy, which would cost as much CPU time as several cases. */
   private async canReuseLab(each: AnyCase, outcome: RunOutcome): Promise<boolean> {
     const { environment, sweep } = this;
-    const isDrift = hasFailed(outcome) && outcome.problem?.check === 'heals-or-says-so';
-    if (!environment.replace || !isDrift || each.spoilsLab || outcome.result.cleanup === 'failed') return false;
-    if (!sweep.isKnown(each) && !sweep.confirmed.has(causeOf(sweep.operator.name, outcome, each))) return false;
+    if (!environment.replace) return false;
+    if (outcome.error instanceof FaultNotReached && !isFaultCase(each)) return this.isAsGoodAsNew(each, outcome);
+    if (!hasFailed(outcome) || outcome.problem?.check !== 'heals-or-says-so') return false;
+    const isConfirmed =
+      outcome.unrepaired === 'after a restart' ||
+      sweep.isKnown(each) ||
+      sweep.confirmed.has(causeOf(sweep.operator.name, outcome, each));
+    // Where the operator has written other values, an earlier case may have left the wrong ones. Only a new copy can tell.
+    const isReadyToConfirm = async () =>
+      outcome.unrepaired === 'untouched' && (await environment.restartOperator?.()) === true;
+    return (isConfirmed || (await isReadyToConfirm())) && this.isAsGoodAsNew(each, outcome);
+  }
+
+  private async isAsGoodAsNew(each: AnyCase, outcome: RunOutcome): Promise<boolean> {
+    if (each.spoilsLab || outcome.result.cleanup === 'failed') return false;
     const [, { result }] = await this.leaveAlone(false);
     return result.verdict === 'passed';
   }

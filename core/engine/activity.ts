@@ -1,5 +1,6 @@
 import { ContentChanges, nameOf } from '../checks/content-changes.js';
 import { Repairs } from '../checks/repairs.js';
+import type { QueueState } from './fault-protocol.js';
 import { announcedWrite, announcementIn } from '../history/announcements.js';
 import type { Entry, ObjectEntry, Purpose, WriteOutcome } from '../history/entries.js';
 import { isAtLeast } from '../kube/resources.js';
@@ -10,6 +11,8 @@ import { belongsToRevision } from '../openshift/revisions.js';
 
 /** Changes to these kinds do not count as the operator's writes: they are status, or our nudges cause them. */
 const NO_WORK = /^(Event|Lease|Pod|Endpoints|EndpointSlice) /;
+/** An operator follows these in its status, so any change of one gives it work. */
+const WORKLOAD = /^(Deployment|DaemonSet|StatefulSet) /;
 /** An object that changes this often is a status report or in a loop, and the checks tell which. */
 const RESTLESS_FROM = 6;
 /** Only the latest writes matter, and a long wait on a busy cluster sees any number of objects come and go. */
@@ -25,6 +28,11 @@ export interface Pulse {
   lastWritten: string;
   /** Whether it has shown any sign of a sync since our last write. */
   hasSynced: boolean;
+  /**
+   * What a lab sees in the operator's workqueues: `done` once it has dealt with everything so far, and `busy` until then.
+   * Without it, only time can tell.
+   */
+  queues?: 'busy' | 'done' | undefined;
 }
 
 /** Tells when an operator last wrote: when one of its objects changed, or it said that it had written one. */
@@ -40,6 +48,10 @@ export class Activity {
   /** When each operator was last nudged, since our last write. */
   private readonly nudgedAt = new Map<string, number>();
   private lastNudged: string | undefined;
+  /** Counts all that may have given an operator new work: our writes and nudges, its own writes, and rollouts. */
+  changeCount = 0;
+  /** What the lab last said of each operator's workqueues, and up to which change that holds. */
+  private readonly queues = new Map<string, { state: QueueState; changeCount: number }>();
 
   constructor(private readonly repairs: Repairs) {}
 
@@ -54,6 +66,7 @@ export class Activity {
       // Old revisions are pruned long after the work that made them old.
       const isPruning = entry.type === 'DELETED' && belongsToRevision(entry.object);
       const isOurs = entry.type === 'DELETED' ? this.ours.has(nameOf(entry)) : this.isOurVersion(entry);
+      if (!entry.initial && WORKLOAD.test(nameOf(entry))) this.changeCount++;
       if (isChange && !entry.initial && !isPruning && !isOurs)
         this.add(nameOf(entry), entry.object.metadata.namespace, entry.t);
     }
@@ -62,6 +75,11 @@ export class Activity {
   noteNudge(operator: string, t: number): void {
     this.nudgedAt.set(operator, t);
     this.lastNudged = operator;
+    this.changeCount++;
+  }
+
+  noteQueues(operator: string, state: QueueState, changeCount: number): void {
+    this.queues.set(operator, { state, changeCount });
   }
 
   pulseOf({ name, namespaces }: Operator, now: number): Pulse {
@@ -74,7 +92,14 @@ export class Activity {
       stillFor: now - (last?.at ?? -Infinity),
       lastWritten: last?.object ?? 'nothing',
       hasSynced: last !== undefined || this.repairs.hasSynced(name, this.wroteAt),
+      queues: this.queuesOf(name),
     };
+  }
+
+  private queuesOf(operator: string): Pulse['queues'] {
+    const said = this.queues.get(operator);
+    if (said?.state !== 'done' && said?.changeCount === this.changeCount) return undefined;
+    return said && (said.changeCount === this.changeCount ? 'done' : 'busy');
   }
 
   /** A version that the watch shows before the server's reply is counted, and forgotten again at that reply. */
@@ -84,6 +109,7 @@ export class Activity {
   }
 
   private observeOurs({ object, purpose, resourceVersion }: WriteOutcome, t: number): void {
+    this.changeCount++;
     this.versions.set(object, resourceVersion);
     if (this.ours.get(object) !== 'fault') this.ours.set(object, purpose);
     if (purpose !== 'nudge') this.restart(t);
@@ -92,6 +118,7 @@ export class Activity {
   }
 
   private restart(t: number): void {
+    this.changeCount++;
     this.wroteAt = t;
     this.nudgedAt.clear();
     this.lastNudged = undefined;
@@ -115,7 +142,9 @@ export class Activity {
     const key = `${object} ${namespace}`;
     const times = (this.counts.get(key) ?? 0) + 1;
     this.counts.set(key, times);
-    if (times <= RESTLESS_FROM) this.writes.push({ object, namespace, at });
+    if (times > RESTLESS_FROM) return;
+    this.writes.push({ object, namespace, at });
+    this.changeCount++;
   }
 }
 
@@ -126,19 +155,32 @@ export function worksInPasses(operator: Operator): boolean {
 
 /** While a repair is awaited. One that comes without a nudge shows that the operator watches the object. */
 export function needsNudgeToRepair(
-  { sinceWrite, sinceNudge }: Pulse,
+  { sinceWrite, sinceNudge, queues }: Pulse,
   operator: Operator,
   { nudge }: Deadlines,
 ): boolean {
-  return worksInPasses(operator) ? sinceNudge === Infinity : Math.min(sinceWrite, sinceNudge) >= nudge;
+  if (worksInPasses(operator)) return sinceNudge === Infinity;
+  return (queues === 'done' && sinceNudge === Infinity) || Math.min(sinceWrite, sinceNudge) >= nudge;
 }
 
 /** An idle operator hardly syncs, so a loop of one write per sync shows only if each write is answered with a nudge. */
-export function needsNudgeToRest({ sinceNudge, stillFor }: Pulse, { syncInterval }: Deadlines): boolean {
-  return sinceNudge === Infinity || (stillFor < sinceNudge && sinceNudge >= syncInterval / 2);
+export function needsNudgeToRest(
+  { sinceNudge, stillFor, queues }: Pulse,
+  { syncInterval, relapse }: Deadlines,
+): boolean {
+  // The checks put a write down to the last change for 2 s, so quicker nudges would hide a loop.
+  const gap = queues === 'done' ? Math.min(syncInterval, relapse) / 2 : syncInterval / 2;
+  return sinceNudge === Infinity || (stillFor < sinceNudge && sinceNudge >= gap);
 }
 
 /** It has been woken, and has had nothing to write. */
-export function isAtRest({ sinceNudge, stillFor }: Pulse, { stillness }: Deadlines): boolean {
-  return sinceNudge !== Infinity && Math.min(sinceNudge, stillFor) >= stillness;
+export function isAtRest(
+  { sinceWrite, sinceNudge, stillFor, queues }: Pulse,
+  { stillness, recreate }: Deadlines,
+): boolean {
+  if (sinceNudge === Infinity) return false;
+  if (queues === 'done') return stillFor > sinceNudge;
+  // A throttled operator may read for a minute without a write. A sync that hangs must not hold up every wait.
+  if (queues === 'busy' && sinceWrite < recreate) return false;
+  return Math.min(sinceNudge, stillFor) >= stillness;
 }

@@ -36,6 +36,8 @@ export interface Assignment {
   skipsPreflight?: boolean;
   /** A pass keeps no recording, timeline or logs. A sweep has hundreds. */
   isBrief?: boolean;
+  /** A lab's operator may be restarted, to show sooner that it repairs nothing. See `endDeadlineEarly`. */
+  endsDeadlineEarly?: boolean;
   auditLog?: string | undefined;
 }
 

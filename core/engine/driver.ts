@@ -79,6 +79,8 @@ export interface Wait extends Expectation {
   within: Duration;
   /** And then stay true for this long. */
   steadyFor?: Duration;
+  /** Ends `steadyFor` sooner, where a lab sees that the operator has nothing left to do. */
+  isFinal?: ((state: ScenarioState) => boolean) | undefined;
   /** The verdict if it does not, where that is no fault of the cluster. Such a deadline never pauses. */
   otherwise?: 'inconclusive' | 'blocked';
   /** It is the cluster's answer to our write to `only`, so the deadline runs from that write. */

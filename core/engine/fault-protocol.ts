@@ -39,7 +39,23 @@ export type GatewayCommand =
   /** Starts a new list of writes. */
   | { do: 'begin'; fault?: WriteFault | undefined; marksVersion?: boolean }
   | { do: 'report' | 'hold watches' | 'expire watches' | 'restart' | 'restart stale' | 'reinstall' }
-  | { do: 'recreate'; ref: Ref };
+  /** The answer comes once the operator has finished the work that it has now. */
+  | { do: 'await queues' }
+  | { do: 'recreate' | 'look up'; ref: Ref };
+
+/** `unknown` is said of an operator that shows no workqueue metrics, or that has put some of its work off for later. */
+export type QueueState = 'done' | 'unknown';
+
+/** What an operator has asked of the API server about one object. */
+export interface ObjectUse {
+  isWatched: boolean;
+  /** It gets the object by name, as a controller without a cache does in each sync. */
+  isFetched: boolean;
+  /** Milliseconds since it last got or listed the object, if it ever has. */
+  readAgo?: number | undefined;
+  /** It has made the object, or changed it while installing itself. */
+  isWritten: boolean;
+}
 
 /** The answer to any command. */
 export interface GatewayReport {
@@ -56,6 +72,17 @@ export interface GatewayReport {
   watched: string[];
   /** It has asked for a list of any age, with `resourceVersion=0`. */
   acceptsStale: boolean;
+  /** The answer to `await queues`. */
+  queues?: QueueState;
+  /** The answer to `look up`. */
+  use?: ObjectUse;
+}
+
+/** The fault never got to the operator: the repair took another course this time, or an input was never read. */
+export class FaultNotReached extends Stop {
+  constructor(reason: string) {
+    super('inconclusive', reason);
+  }
 }
 
 export function describeWrite({ verb, ref, subresource }: OperatorWrite): string {
@@ -66,12 +93,19 @@ export function watchesKindOf({ watched }: Pick<GatewayReport, 'watched'>, { res
   return watched.includes(`${resource.apiVersion}/${resource.plural}`);
 }
 
-export async function callGateway(socket: string, operator: string, command: GatewayCommand): Promise<GatewayReport> {
+export async function callGateway(
+  socket: string,
+  operator: string,
+  command: GatewayCommand,
+  signal?: AbortSignal,
+): Promise<GatewayReport> {
   // The folder's own path may be too long for a socket.
   const folder = await open(dirname(socket));
   try {
     const socketPath = `/proc/self/fd/${folder.fd}/${basename(socket)}`;
-    const sent = request({ socketPath, method: 'POST', agent: false }).end(JSON.stringify({ operator, command }));
+    const sent = request({ socketPath, method: 'POST', agent: false, signal }).end(
+      JSON.stringify({ operator, command }),
+    );
     const [reply] = (await once(sent, 'response')) as [IncomingMessage];
     const body = await text(reply);
     if (reply.statusCode !== 200) throw new Stop('inconclusive', `The lab could not ${command.do}: ${body}`);

@@ -17,6 +17,7 @@ export function waitToHeal({ deadlines }: Driver, ref: Ref, operator: Operator |
     overtime: `${deadlines.resync + 4 * deadlines.stillness}ms`,
     sinceWrite: true,
     proves: 'reaction',
+    isFinal: (state) => operator !== undefined && state.pulseOf(operator).queues === 'done',
     nudges: (state) =>
       operator &&
       damageIn(state)?.healing === 'drifted' &&

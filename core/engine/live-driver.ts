@@ -14,6 +14,10 @@ import type { OperatorIndex } from '../openshift/operators/operator-index.js';
 import type { Operator } from '../openshift/operators/operator.js';
 import { clusterVersionOperator } from '../openshift/operators/overrides.js';
 import type { ScenarioResult, Step } from '../report/results.js';
+import { worksInPasses } from './activity.js';
+import { endDeadlineEarly } from './early-deadline.js';
+import { gatewaySocketOf } from './fault-protocol.js';
+import { followQueues } from './follow-queues.js';
 import { AssertionLog } from './assertion-log.js';
 import type { Assignment } from './assignment.js';
 import { Calls } from './calls.js';
@@ -178,6 +182,7 @@ export class LiveDriver implements Driver {
       if (!health.test(this.live).holds) await this.expectOwn({ ...health, subject: `the ${operator.name} operator` });
     }
     await monitor.involve(operator);
+    if (this.cluster.lab && !definition.readOnly) await this.followInLab(operator);
   }
 
   accepts(ref: Ref, patch: object): Promise<boolean> {
@@ -318,6 +323,17 @@ export class LiveDriver implements Driver {
     if (this.definition.readOnly) return;
     if (this.live.pulseOf(operator).sinceNudge === Infinity) await this.performer.nudge(operator, 1, {});
     else await this.performer.sendNudges(operator);
+  }
+
+  /** A lab can see when an operator that runs with `--real` has finished its work. */
+  private async followInLab(operator: Operator): Promise<void> {
+    const { stopping } = this.monitor;
+    const isReal = this.cluster.realOperators?.includes(operator.name) && !worksInPasses(operator);
+    const socket = isReal ? await gatewaySocketOf(this.client, operator.name) : undefined;
+    if (!socket) return;
+    void followQueues(socket, operator.name, this.live.activity, stopping.signal);
+    if (this.assignment.endsDeadlineEarly)
+      endDeadlineEarly(this, socket, operator).catch((error: unknown) => stopping.abort(error));
   }
 
   private watchNodes(): void {

@@ -39,7 +39,7 @@ export class LiveState implements ScenarioState {
   readonly availability: Availability;
   readonly nodeFaults: readonly NodeAccount[];
   private readonly repairs: Repairs;
-  private readonly activity: Activity;
+  readonly activity: Activity;
   private readonly deleted = new Map<string, { scope: string; object: KubeObject }>();
   private readonly announcements: { t: number; namespace: string | undefined; message: string }[] = [];
   /** By namespace and pod. */

@@ -24,6 +24,7 @@ import { countingRepairs, summarizeCleanup } from './cleanup.js';
 import { tagsOf, type Definition } from './definition.js';
 import { HiddenValues } from './hidden-values.js';
 import { resolveOperator } from './resolver.js';
+import type { Damage } from '../checks/ledger/damage.js';
 import { decide } from '../checks/ledger/verdict.js';
 import { describeFailure } from '../checks/ledger/wording.js';
 import { describeRef } from '../kube/resources.js';
@@ -75,6 +76,8 @@ export interface RunOutcome {
   hasLanded: boolean;
   /** Its preflight found the cluster unfit. */
   wasRefused: boolean;
+  /** Of damage that has failed without a write by the operator: whether that held even after a restart. */
+  unrepaired?: Damage['neglect'];
 }
 
 /** Runs one scenario, from preflight to cleanup, whether its steps come from a spec, a script or a sweep. */
@@ -230,7 +233,8 @@ export class Runner {
       durationMs: history.now(),
       ...(!isBrief && { timeline: timeline.finish(figures), recording: writer.failure ? undefined : recording }),
     };
-    return { result, problem, error: ending?.error, hasLanded: driver.hasLanded, wasRefused };
+    const unrepaired = judge.ledger.damageIn(problem?.object ?? '')?.neglect;
+    return { result, problem, error: ending?.error, hasLanded: driver.hasLanded, wasRefused, unrepaired };
   }
 
   /** To be called before the cleanup changes the object. */

@@ -73,7 +73,7 @@ export class Waiter {
           await monitor.catchUp();
           await wait.logs?.catchUp().then(look);
           stretched = elapsed();
-        } else if (quietLeft <= 0) {
+        } else if (quietLeft <= 0 || (held !== undefined && wait.isFinal?.(state))) {
           await monitor.catchUp(wait.only && wait.proves ? wait.scopes : undefined);
           if (heldSince === held) return;
         } else {
@@ -87,7 +87,8 @@ export class Waiter {
     });
     const doubt = this.doubtOf(wait);
     if (doubt) throw doubt;
-    if (steadyFor > 0) step.observed = `${last.seen}, and stayed so for ${formatDuration(steadyFor)}`;
+    const stayed = Math.min(steadyFor, history.now() - (heldSince ?? 0));
+    if (steadyFor > 0) step.observed = `${last.seen}, and stayed so for ${formatDuration(stayed)}`;
 
     const waited = heldSince === heldAtFirst ? undefined : heldSince;
     const repairedAt = this.repairedAt(wait);

@@ -222,6 +222,8 @@ export type Entry =
   | { t: number; drift: Drift }
   | { t: number; landed: LandedFault }
   | { t: number; heal: HealClaim }
+  /** The operator has finished its work, also after a restart, and has left this object wrong. Its deadline ends here. */
+  | { t: number; ignored: string }
   /** The scenario says that its write to this object is no damage. With `mustStay`, nobody may take it back. */
   | { t: number; intended: { object: string; mustStay: boolean } }
   /** An assertion about these objects begins. It gives them `within` ms, from now or else from our write. */

@@ -59,7 +59,7 @@ export function rolloutUnderWay(state: ClusterState, operator: Operator): string
   return unappliedSpec(state, operator) ?? workloads.map(unfinishedRollout).find(Boolean);
 }
 
-function unfinishedWorkload(state: ClusterState, { namespaces }: Operator): string | undefined {
+export function unfinishedWorkload(state: ClusterState, { namespaces }: Operator): string | undefined {
   return namespaces
     .flatMap((namespace) => [
       ...state.list({ resource: deployments, namespace }).map(unfinishedRollout),

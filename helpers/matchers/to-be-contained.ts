@@ -1,5 +1,8 @@
 import { Stop } from '../../core/base/verdict.js';
 import { isAtRest, needsNudgeToRest } from '../../core/engine/activity.js';
+import { FaultNotReached } from '../../core/engine/fault-protocol.js';
+import { formatDuration } from '../../core/base/durations.js';
+import { awaitRead } from './await-read.js';
 import { dataOf } from '../../core/kube/data.js';
 import { FieldOwners } from '../../core/kube/field-owners.js';
 import type { OnObject } from '../subject.js';
@@ -28,6 +31,10 @@ export async function toBeContained(this: OnObject, options: ManagedBy = {}): Pr
 
   driver.note({ intended: { object: subject, mustStay: false } });
   driver.expectSymptoms(operator, ['Degraded', 'unavailable']);
+  if (!(await awaitRead(driver, operator, ref)))
+    throw new FaultNotReached(
+      `The ${operator.name} operator did not read ${subject} in ${formatDuration(deadlines.heal)}, although it was nudged. It may do so only when it starts.`,
+    );
   await driver.wait({
     subject,
     expected: `to be contained by the ${operator.name} operator`,
@@ -41,7 +48,7 @@ export async function toBeContained(this: OnObject, options: ManagedBy = {}): Pr
     nudges: (state) => (needsNudgeToRest(state.pulseOf(operator), deadlines) ? [operator] : []),
     test(state) {
       const pulse = state.pulseOf(operator);
-      if (!pulse.hasSynced && pulse.sinceWrite < deadlines.resync)
+      if (!pulse.hasSynced && pulse.queues !== 'done' && pulse.sinceWrite < deadlines.resync)
         return { holds: false, seen: 'the operator has shown no sign of a sync' };
       // One that keeps trying has had its chance to pass the value on, and the checks judge whether that is a loop.
       const holds = (isAtRest(pulse, deadlines) && !state.isUndecided) || pulse.sinceWrite >= deadlines.recreate;

@@ -1,6 +1,7 @@
 import { noteExposures, waitToGoQuiet } from '../../core/engine/quiet.js';
 import type { Duration } from '../../core/openshift/deadlines.js';
 import type { OnOperator, Within } from '../subject.js';
+import { awaitRead } from './await-read.js';
 import { notDiscovered } from '../undiscovered.js';
 
 export interface QuietOptions extends Within {
@@ -21,6 +22,9 @@ export interface QuietOptions extends Within {
 export async function toGoQuiet(this: OnOperator, options: QuietOptions = {}): Promise<void> {
   const { driver, operator } = this;
   if (!operator.deployment) throw notDiscovered(operator, 'Deployment');
+  // An operator that has yet to see that its input is back would stir during whatever comes next.
+  for (const ref of driver.state.disturbed())
+    if (driver.state.repairOf(ref)?.isUndone && !driver.state.damageIn(ref)) await awaitRead(driver, operator, ref);
   await driver.wait(waitToGoQuiet(driver, [operator], driver.ms(options.for ?? '0s'), options.within));
   for (const ref of driver.state.disturbed()) noteExposures(driver, operator, ref, false);
   driver.expectSymptoms(operator, []);

@@ -1,4 +1,3 @@
-import { Stop } from '../../core/base/verdict.js';
 import type { Reference } from './end-states.js';
 import type { EndState } from '../../core/engine/object-values.js';
 import { describeWrite, type GatewayReport } from '../../core/engine/fault-protocol.js';
@@ -24,13 +23,6 @@ export interface Attempt {
   before: EndState;
   reference: Reference;
   hasMissedEvents?: boolean;
-}
-
-/** The fault never struck, since this time the repair took another course. */
-export class FaultNotReached extends Stop {
-  constructor(reason: string) {
-    super('inconclusive', reason);
-  }
 }
 
 /** What `disrupt.learnRepair()` returns, for the verbs that repeat the repair with a fault. */

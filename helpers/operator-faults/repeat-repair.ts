@@ -1,7 +1,12 @@
 import { InputError } from '../../core/base/errors.js';
 import { count } from '../../core/base/text.js';
-import { describeWrite, type WriteFault, type WriteFailure } from '../../core/engine/fault-protocol.js';
-import { takeSteps, type RepairStep, FaultNotReached, LearnedRepair } from './repair.js';
+import {
+  describeWrite,
+  FaultNotReached,
+  type WriteFault,
+  type WriteFailure,
+} from '../../core/engine/fault-protocol.js';
+import { takeSteps, type RepairStep, LearnedRepair } from './repair.js';
 import type { OnCluster } from '../subject.js';
 
 const FAULTS: Record<WriteFault['kind'], (write: string) => string> = {

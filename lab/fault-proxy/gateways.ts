@@ -27,6 +27,8 @@ interface GatewaysSetup {
   host: ContainerHost;
   kubelet: Kubelet;
   proxy: ProxySetup;
+  /** With which the operators' metrics are read. */
+  token: string;
   checkouts: Checkout[];
   /** Of the lab that this one is a copy of. */
   footprints: Footprints | undefined;
@@ -34,10 +36,11 @@ interface GatewaysSetup {
 
 /** Puts a gateway before each operator that runs from a checkout, and takes scenarios' commands for them. */
 export async function openGateways(setup: GatewaysSetup): Promise<Map<string, OperatorGateway>> {
-  const { cluster, sandbox, host, kubelet, proxy } = setup;
+  const { cluster, sandbox, host, kubelet, proxy, token } = setup;
   const gateways = new Map<string, OperatorGateway>();
   for (const {
     name,
+    image,
     deployment: { metadata },
   } of setup.checkouts) {
     const isOwn = (pod: Pod) =>
@@ -47,6 +50,8 @@ export async function openGateways(setup: GatewaysSetup): Promise<Map<string, Op
       {
         cluster,
         proxy,
+        token,
+        containers: () => host.controllersOf(image),
         interrupt: (meanwhile) => host.interrupt(isOwn, meanwhile),
         setInstalling: (isInstalling) => (kubelet.installing = isInstalling),
         forgetStaticPods: (namespaces) => forgetStaticPods(kubelet, host, namespaces),
@@ -58,12 +63,14 @@ export async function openGateways(setup: GatewaysSetup): Promise<Map<string, Op
     gateways.set(name, gateway);
   }
 
-  async function obey(request: IncomingMessage): Promise<string> {
+  async function obey(request: IncomingMessage, signal: AbortSignal): Promise<string> {
     const { operator, command } = (await json(request)) as { operator: string; command: GatewayCommand };
-    return JSON.stringify(await gateways.get(operator)?.obey(command));
+    return JSON.stringify(await gateways.get(operator)?.obey(command, signal));
   }
   const server = createServer((request, response) => {
-    obey(request).then(
+    const gone = new AbortController();
+    response.on('close', () => gone.abort());
+    obey(request, AbortSignal.any([gone.signal, cluster.signal])).then(
       (report) => response.end(report),
       (error: unknown) => response.writeHead(500).end(messageOf(error)),
     );

@@ -4,13 +4,14 @@ import { type ProxySetup, OperatorProxy } from './proxy.js';
 import { OperatorReads } from './reads.js';
 import { type Footprint, OperatorWrites } from './writes.js';
 import { parsePath } from '../../core/gateway/request.js';
-import { pods, type Scope, type Ref } from '../../core/kube/resources.js';
+import { pathOf, pods, type Scope, type Ref } from '../../core/kube/resources.js';
 import { LabApi } from '../api/lab-api.js';
 import { releaseLeaderLocks } from '../leader-locks.js';
+import { type QueueOwner, WorkQueues } from './work-queues.js';
 import { recreate, uninstall } from './objects.js';
 
 /** What the gateway needs of the rest of the lab. */
-export interface GatewayHost {
+export interface GatewayHost extends Omit<QueueOwner, 'busyAt'> {
   cluster: LabApi;
   proxy: ProxySetup;
   /** Kills the operator's containers, and starts them again once `meanwhile` is done. */
@@ -27,6 +28,7 @@ export class OperatorGateway {
   readonly writes: OperatorWrites;
   private readonly reads = new OperatorReads();
   private readonly proxy: OperatorProxy;
+  private readonly queues: WorkQueues;
   private readonly scopes = new Map<string, Scope>();
   private wasReinstalled = false;
   private interruptions = 0;
@@ -44,6 +46,7 @@ export class OperatorGateway {
       if (!path || UPKEEP.test(path.plural)) return exchange.relay(await exchange.send());
       return exchange.request.method === 'GET' ? this.reads.pass(exchange, path) : this.writes.pass(exchange, path);
     });
+    this.queues = new WorkQueues({ ...host, busyAt: () => this.busyAt });
     host.cluster.signal.addEventListener('abort', () => this.proxy.close());
   }
 
@@ -51,8 +54,16 @@ export class OperatorGateway {
     this.proxy.accept(socket);
   }
 
-  async obey(command: GatewayCommand): Promise<GatewayReport> {
+  async obey(command: GatewayCommand, signal: AbortSignal): Promise<GatewayReport> {
     const { reads, writes, host } = this;
+    if (command.do === 'await queues') {
+      const queues = await this.queues.untilDone(signal);
+      return { ...this.report(), queues };
+    }
+    if (command.do === 'look up') {
+      const use = { ...reads.useOf(command.ref), isWritten: writes.footprints.has(pathOf(command.ref)) };
+      return { ...this.report(), use };
+    }
     if (command.do === 'begin') {
       reads.reset();
       host.setInstalling(false);
@@ -76,6 +87,10 @@ export class OperatorGateway {
     return this.report();
   }
 
+  private get busyAt(): number {
+    return this.interruptions > 0 ? Date.now() : Math.max(this.reads.busyAt, this.writes.wroteAt);
+  }
+
   private noteScope({ resource, namespace }: Ref): void {
     this.scopes.set(`${resource.id} ${namespace}`, { resource, namespace });
   }
@@ -87,7 +102,7 @@ export class OperatorGateway {
       writes: writes.stored,
       struckAt: writes.struckAt ?? this.struckAt,
       wasReinstalled: this.wasReinstalled,
-      idleFor: this.interruptions > 0 ? 0 : Math.max(0, Date.now() - Math.max(reads.busyAt, writes.wroteAt)),
+      idleFor: Math.max(0, Date.now() - this.busyAt),
       scopes: [...this.scopes.values()],
       watched: [...reads.watched],
       acceptsStale: reads.acceptsStale,

@@ -1,6 +1,8 @@
 import { once } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
 import { sharedAbort } from '../../core/base/pause.js';
+import type { ObjectUse } from '../../core/engine/fault-protocol.js';
+import type { Ref } from '../../core/kube/resources.js';
 import { type ApiPath, type ApiReply, failure, queryOf } from '../../core/gateway/request.js';
 import type { Upstream, ProxiedRequest } from './proxy.js';
 
@@ -15,11 +17,19 @@ function expiry(version: string): ApiReply {
   return { status: 200, headers, body: `{"type":"ERROR","object":${body}}\n` };
 }
 
+/** What one request reads. An empty namespace or name stands for all. */
+const selectionKey = (apiVersion: string, plural: string, namespace = '', name = '') =>
+  [apiVersion, plural, namespace, name].join(' ');
+
 /** An operator's watches and lists, and what a slow or lagging API server can do to them. */
 export class OperatorReads {
   acceptsStale = false;
   readonly watched = new Set<string>();
-  private readonly open = new Map<ProxiedRequest, { path: string; reply: Upstream }>();
+  private readonly open = new Map<ProxiedRequest, { path: string; selection: string; reply: Upstream }>();
+  /** When each selection was last got or listed. */
+  private readonly readAt = new Map<string, number>();
+  /** The objects that it has got by name. */
+  private readonly fetched = new Set<string>();
   /** Those of the operator's present process. */
   private seen = new Set<string>();
   private awaited = new Set<string>();
@@ -36,15 +46,19 @@ export class OperatorReads {
     return isAwaited ? Date.now() : Math.max(this.activeAt, ...(this.stale?.lagsUntil.values() ?? []));
   }
 
-  async pass(exchange: ProxiedRequest, { apiVersion, plural, name }: ApiPath): Promise<void> {
+  async pass(exchange: ProxiedRequest, { apiVersion, plural, namespace, name }: ApiPath): Promise<void> {
     const [path = ''] = exchange.request.url.split('?');
     const query = queryOf(exchange.request);
     const send = () => exchange.send(`${path}?${query.toString()}`);
     const isWatch = ['true', '1'].includes(query.get('watch') ?? '');
     if (!this.seen.has(`${isWatch} ${path}`)) this.activeAt = Date.now();
     this.seen.add(`${isWatch} ${path}`);
+    const selected = /metadata\.name==?([^,]+)/.exec(query.get('fieldSelector') ?? '')?.[1];
+    const selection = selectionKey(apiVersion, plural, namespace, name ?? selected);
     if (!isWatch) {
+      this.readAt.set(selection, Date.now());
       if (name === undefined) this.prepareList(path, query);
+      else this.fetched.add(selection);
       return exchange.relay(await send());
     }
 
@@ -55,11 +69,27 @@ export class OperatorReads {
     if (this.awaited.delete(path)) this.activeAt = Date.now();
     const reply = await send();
     const lag = (this.stale?.lagsUntil.get(path) ?? 0) - Date.now();
-    this.open.set(exchange, { path, reply });
+    this.open.set(exchange, { path, selection, reply });
     reply.body.on('close', () => this.open.delete(exchange));
     if (lag > 0) await setTimeout(lag);
     exchange.relay(reply);
     if (this.hold) reply.body.unpipe();
+  }
+
+  /** How the operator comes to know of a change to this object. */
+  useOf({ resource: { apiVersion, plural }, namespace, name }: Ref): Omit<ObjectUse, 'isWritten'> {
+    const covering = [
+      [namespace, name],
+      ['', name],
+      [namespace, ''],
+      ['', ''],
+    ].map((place) => selectionKey(apiVersion, plural, ...place));
+    const times = covering.flatMap((selection) => this.readAt.get(selection) ?? []);
+    return {
+      isWatched: [...this.open.values()].some(({ selection }) => covering.includes(selection)),
+      isFetched: this.fetched.has(covering[0] ?? ''),
+      readAgo: times.length > 0 ? Date.now() - Math.max(...times) : undefined,
+    };
   }
 
   /** Its next process is to open the same watches. With `staleVersion`, its first lists are as of then. */

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { formatDuration } from '../../base/durations.js';
 import type { Drift, DriftedField, HealClaim, LandedFault } from '../../history/entries.js';
 import { describeCondition } from '../../openshift/resources.js';
@@ -27,6 +28,8 @@ export class Damage implements Account {
   private granted = 0;
   /** The operator showed no sign of a sync within `heal`, so it gets a whole resync period. */
   private isAsleep = false;
+  /** How much of its time had passed when the operator was seen to be done with it. */
+  private ignoredAfter: number | undefined;
   /** The latest tick at which the object was still wrong after its limit. */
   private overdueAt: number | undefined;
   private relapsedAt: number | undefined;
@@ -63,6 +66,16 @@ export class Damage implements Account {
     return this.healingIn(this.first) === 'healed';
   }
 
+  /** Set if the object is just as wrong as our write left it. */
+  get neglect(): 'untouched' | 'after a restart' | undefined {
+    if (
+      this.hasHealed ||
+      !isDeepStrictEqual([this.drift.isMissing, this.drift.fields], [this.first.isMissing, this.first.fields])
+    )
+      return undefined;
+    return this.ignoredAfter === undefined ? 'untouched' : 'after a restart';
+  }
+
   get isClosed(): boolean {
     return this.closed !== undefined;
   }
@@ -76,7 +89,7 @@ export class Damage implements Account {
   get limit(): number {
     const { heal, resync } = this.books.deadlines;
     const usual = this.fault.within ?? (this.isAsleep ? Math.max(heal, resync) : heal);
-    return this.claim?.within ?? Math.max(usual, this.granted);
+    return this.ignoredAfter ?? this.claim?.within ?? Math.max(usual, this.granted);
   }
 
   /** Until when a quiet period has to go on, to see whether a relapse lasts. */
@@ -102,6 +115,10 @@ export class Damage implements Account {
   grant(within: number, t: number, sinceWrite: boolean): void {
     const head = sinceWrite || this.restoredAt !== undefined ? 0 : this.elapsed(t);
     this.granted = Math.max(this.granted, head + within);
+  }
+
+  endDeadline(t: number): void {
+    this.ignoredAfter = this.elapsed(t);
   }
 
   observe(drift: Drift, t: number): void {
@@ -217,9 +234,10 @@ export class Damage implements Account {
     const { fault, limit, restoredAt, claim } = this;
     const ms = (restoredAt ?? this.overdueAt ?? fault.sentAt) - fault.sentAt;
     const silence = claim?.orSaySo ? `, and no condition of the ${fault.operator} operator says so` : '';
+    const when = this.ignoredAfter === undefined ? `in ${formatDuration(ms)}` : 'by any sync, even after a restart';
     const shown =
       restoredAt === undefined
-        ? `was not reconciled in ${formatDuration(ms)}${silence}: ${this.difference}`
+        ? `was not reconciled ${when}${silence}: ${this.difference}`
         : `was reconciled only after ${formatDuration(ms)}, and its limit is ${formatDuration(limit)}`;
     return { outcome: this.blame(), shown, overdue: { ms, limit } };
   }

@@ -149,6 +149,7 @@ export class Ledger implements Books {
   private observeSteps(entry: Entry): void {
     const { t } = entry;
     if ('heal' in entry) this.claimHealing(entry.heal, t);
+    else if ('ignored' in entry) this.damageIn(entry.ignored)?.endDeadline(t);
     else if ('intended' in entry) this.declare(entry.intended.object, entry.intended.mustStay, t);
     else if ('asserted' in entry) this.observeAssertion({ ...entry.asserted, t });
     else if ('lapsed' in entry) Object.assign(this.assertions[entry.lapsed.assertion] ?? {}, { lapse: entry.lapsed });

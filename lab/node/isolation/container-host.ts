@@ -14,7 +14,7 @@ import type { Sandbox } from '../../host/sandbox.js';
 import { splice } from '../../host/splice.js';
 import { ContainerExit, type ContainerRun, type ContainerSpec, type Program } from '../container.js';
 import { projectionsOf } from '../volumes.js';
-import { dial } from './dial.js';
+import { listenerIn, type Listener } from './dial.js';
 import { environmentOf, expand } from './environment.js';
 import { BinaryImage } from './image.js';
 import { CONTAINER_PATH, spawnIsolated } from './namespaces.js';
@@ -44,6 +44,8 @@ interface RunningContainer {
   pod: Pod;
   spec: ContainerSpec;
   child: Child;
+  listener: Listener;
+  hasCalledApi: boolean;
   /** We have killed it, and it starts again when this is done. */
   interruption?: Promise<unknown>;
 }
@@ -104,7 +106,16 @@ export class ContainerHost {
     const found = [...this.running].find(
       (each) => each.pod.metadata.uid === metadata.uid && each.spec.name === (declaring ?? each.spec).name,
     );
-    return found && dial(this.sandbox, found.child, portOf(found.spec)?.containerPort ?? Number(target));
+    return found?.listener.dial(portOf(found.spec)?.containerPort ?? Number(target));
+  }
+
+  /** The containers of an image that run controllers: they talk to the API server, and are no one-off job like an installer. */
+  controllersOf(image: string): Listener[] {
+    return [...this.running]
+      .filter(
+        ({ pod, spec, hasCalledApi }) => spec.image === image && hasCalledApi && pod.spec?.restartPolicy === 'Always',
+      )
+      .map(({ listener }) => listener);
   }
 
   /** From now on, the connections of such pods to the API server go to `accept`. */
@@ -156,6 +167,7 @@ export class ContainerHost {
     addImagePaths(folder, workingDir, links);
     if (signal.aborted) return false;
     const direct = (inside: Socket) => splice(inside, connect({ port: this.apiPort, host: LOOPBACK, noDelay: true }));
+    const toApi = this.interceptors.find(({ isFor }) => isFor(pod))?.accept ?? direct;
     const child = spawnIsolated(this.sandbox, {
       folder,
       hostname,
@@ -165,7 +177,10 @@ export class ContainerHost {
       // As user 0 it would keep its capabilities, and could make the host's /usr writable again.
       user: security.runAsUser || DEFAULT_USER,
       group: security.runAsGroup ?? 0,
-      toApi: this.interceptors.find(({ isFor }) => isFor(pod))?.accept ?? direct,
+      toApi(inside) {
+        running.hasCalledApi = true;
+        toApi(inside);
+      },
       online: (line) => log.write(line),
     });
     const refresh = () =>
@@ -173,7 +188,8 @@ export class ContainerHost {
     const timer = setInterval(() => void refresh(), REFRESH_EVERY);
     const stop = () => void child.kill((pod.spec?.terminationGracePeriodSeconds ?? 30) * 1000);
     signal.addEventListener('abort', stop);
-    const running: RunningContainer = { pod, spec, child };
+    const listener = listenerIn(this.sandbox, child, `${pod.metadata.namespace}/${spec.name}`);
+    const running: RunningContainer = { pod, spec, child, listener, hasCalledApi: false };
     this.running.add(running);
     const code = await child.exited;
     this.running.delete(running);

@@ -1,0 +1,67 @@
+import { Stop } from '../base/verdict.js';
+import type { Damage } from '../checks/ledger/damage.js';
+import type { Ref } from '../kube/resources.js';
+import type { Operator } from '../openshift/operators/operator.js';
+import { unfinishedWorkload } from '../openshift/settled.js';
+import { isAtRest } from './activity.js';
+import { callGateway } from './fault-protocol.js';
+import type { Driver } from './driver.js';
+import { type Monitor, POLL } from './monitor.js';
+import type { StepLog } from './step-log.js';
+
+type LiveDriver = Driver & { monitor: Monitor; steps: StepLog };
+
+/** The restart has changed things, so only a case with its whole deadline can tell whether a periodic sync would have. */
+export class NeedsWholeDeadline extends Stop {
+  constructor(object: string) {
+    super('inconclusive', `The operator dealt with ${object} only after a restart.`);
+  }
+}
+
+/** Whether the operator has been woken, has finished its work, and has neither repaired nor reported the damage. */
+function isIgnored({ state, deadlines }: LiveDriver, operator: Operator, damage: Damage): boolean {
+  const pulse = state.pulseOf(operator);
+  const isDone = pulse.queues === 'done' && isAtRest(pulse, deadlines) && !unfinishedWorkload(state.now, operator);
+  return isDone && damage.healing === 'drifted' && damage.reports().length === 0;
+}
+
+async function tryRestart(driver: LiveDriver, socket: string, operator: Operator, damage: Damage): Promise<void> {
+  const { history, stopping } = driver.monitor;
+  const { object } = damage.fault;
+  const { difference } = damage;
+  const hasReacted = () => damage.difference !== difference || damage.reports().length > 0;
+  // This has to come before the wait for the repair sees one, or a repair that needed the restart would pass.
+  history.listen(() => hasReacted() && stopping.abort(new NeedsWholeDeadline(object)));
+  const title = `Restart the ${operator.name} operator, to see whether any sync repairs ${object}`;
+  await driver.steps.run({ kind: 'action', title }, async () => {
+    await callGateway(socket, operator.name, { do: 'restart' }, stopping.signal);
+    const { queues } = await callGateway(socket, operator.name, { do: 'await queues' }, stopping.signal);
+    if (queues !== 'done') throw new NeedsWholeDeadline(object);
+  });
+  await driver.monitor.catchUp();
+  history.note({ ignored: object });
+}
+
+/**
+ * Ends the deadline of damage that a lab's operator is never going to repair. Most of the deadline `heal` is there for a
+ * periodic sync, and no such sync does more than the first one after a start. So once the operator is done with its work,
+ * the lab restarts it. If that changes nothing either, the damage is overdue at once.
+ */
+export async function endDeadlineEarly(driver: LiveDriver, socket: string, operator: Operator): Promise<void> {
+  const { history, stopping } = driver.monitor;
+  const isAwaited = (ref: Ref) => {
+    const damage = driver.state.damageIn(ref);
+    return (
+      damage?.claim !== undefined && damage.standing().outcome === 'pending' && isIgnored(driver, operator, damage)
+    );
+  };
+  for (; !stopping.signal.aborted; await history.clock.pause(POLL, stopping.signal)) {
+    const ref = driver.state.disturbed().find(isAwaited);
+    if (!ref) continue;
+    const { use } = await callGateway(socket, operator.name, { do: 'look up', ref }, stopping.signal);
+    const damage = driver.state.damageIn(ref);
+    // The restart would not reach a second Deployment of the operator's, which may be the one that keeps this object.
+    if (use?.isWritten && damage && isAwaited(ref)) await tryRestart(driver, socket, operator, damage);
+    return;
+  }
+}

@@ -1,0 +1,41 @@
+import { needsNudgeToRest } from '../../core/engine/activity.js';
+import type { Driver, ScenarioState } from '../../core/engine/driver.js';
+import { describeRef, type Ref } from '../../core/kube/resources.js';
+import type { Operator } from '../../core/openshift/operators/operator.js';
+import { GatewayHandle } from '../operator-gateway.js';
+
+/**
+ * Waits, for the deadline `heal` at most, until a lab's operator has read an object that the scenario has just written.
+ * An operator that gets its input by name knows nothing of a change before then, however quiet it is. Returns false if
+ * the lab can tell that the operator has not seen the change.
+ */
+export async function awaitRead(driver: Driver, operator: Operator, ref: Ref): Promise<boolean> {
+  const gateway = await GatewayHandle.find(driver, operator);
+  const question = { do: 'look up', ref } as const;
+  const { use } = (await gateway?.send(question)) ?? {};
+  if (!gateway || use?.readAgo === undefined) return true;
+  const { deadlines } = driver;
+  const sinceWrite = (state: ScenarioState) => state.pulseOf(operator).sinceWrite;
+  let hasRead = use.readAgo < sinceWrite(driver.state);
+  if (hasRead || (use.isWatched && !use.isFetched)) return true;
+
+  let looked = gateway.report;
+  await gateway.wait(
+    `to read ${describeRef(ref)}`,
+    { proves: 'nothing', nudges: (state) => (needsNudgeToRest(state.pulseOf(operator), deadlines) ? [operator] : []) },
+    (state) => {
+      if (looked !== gateway.report) hasRead ||= (gateway.report.use?.readAgo ?? Infinity) < sinceWrite(state);
+      looked = gateway.report;
+      // It may have got the object by name only while it was starting, and go by its watch since.
+      const hasHandledEvent = use.isWatched && state.pulseOf(operator).queues === 'done';
+      return {
+        holds: hasRead || hasHandledEvent || sinceWrite(state) >= deadlines.heal,
+        seen: hasRead ? 'it has' : 'it has not asked for it',
+      };
+    },
+    question,
+  );
+  // The time without a write that counts as rest has to begin after the read.
+  if (hasRead && driver.state.pulseOf(operator).sinceNudge > deadlines.relapse) await driver.nudge(operator, 1, {});
+  return hasRead || use.isWatched;
+}
