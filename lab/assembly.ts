@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { Client } from '../core/kube/client.js';
+import type { LeftOutCondition } from '../core/openshift/left-out-conditions.js';
 import { LabApi, TIMINGS } from './api/lab-api.js';
 import type { Binaries } from './binaries/programs.js';
 import { startBareControlPlane, type BareControlPlane } from './control-plane/bare.js';
@@ -21,6 +22,7 @@ import { KUBE_APISERVER } from './operators/kube-apiserver/component.js';
 import { runCloudCredential } from './operators/cloud-credential/stand-in.js';
 import { loadRevision } from './operators/kube-apiserver/operand.js';
 import { runMigrator } from './operators/migrator/stand-in.js';
+import { runRouter } from './operators/router/stand-in.js';
 import { publishBundles, runBundlePublisher } from './operators/service-ca/bundle-publisher.js';
 import { SERVICE_CA, ServiceCa } from './operators/service-ca/stand-in.js';
 import { CLUSTER_VERSION, type Checkout } from './payload/checkout.js';
@@ -82,6 +84,7 @@ async function startPodlessStandIns(
   Promise.all([
     runBundlePublisher(publisher, isWanted),
     serviceCa?.run(),
+    runRouter(clusterAs('openshift-router')),
     runMigrator(clusterAs('migrator')),
     runCloudCredential(clusterAs('cloud-credential-operator')),
   ]).catch(died);
@@ -144,6 +147,7 @@ export async function assemble(assembly: Assembly): Promise<Assembled> {
     footprints: origin?.footprints,
   });
 
+  const leftOutConditions = origin?.leftOutConditions ?? new Map<string, LeftOutCondition>();
   const startNodes = async (payload: PayloadEntry[]) => {
     assembly.reachable(plane);
     await startPodlessStandIns(assembly, credentials, clusterAs);
@@ -156,7 +160,7 @@ export async function assemble(assembly: Assembly): Promise<Assembled> {
     };
     const folders = new Map(settings.nodes.map((node) => [node, host.pathOnNode(node, STATIC_POD_FOLDER)]));
     Promise.all([kubelet.run(runtime), hostsPayload && followManifestFolders(cluster, kubelet, folders)]).catch(died);
-    return new Settling(cluster, kubelet, settings, payload, apiServer.auditLog, progress);
+    return new Settling(cluster, kubelet, settings, payload, apiServer.auditLog, progress, leftOutConditions);
   };
   const seed = {
     settings,
@@ -195,7 +199,7 @@ export async function assemble(assembly: Assembly): Promise<Assembled> {
       const shipped = payload.filter(({ manifest }) => definesKindOf(checkout, manifest));
       return describeOperator(checkout, resources.get(checkout) ?? shipped, settling.namespacesCreatedBy(checkout));
     };
-    await markSettled(cluster, unlisted.map(describe));
+    await markSettled(cluster, leftOutConditions, unlisted.map(describe));
     return { payload, settling };
   };
   const resume = async ({ payload, watches, takenAt }: Snapshot) => {
@@ -203,6 +207,7 @@ export async function assemble(assembly: Assembly): Promise<Assembled> {
     const released = await releaseLeaderLocks(cluster, takenAt);
     const settling = await startNodes(payload);
     await settling.untilResumed(released, watches);
+    if (leftOutConditions.size > 0) await markSettled(cluster, leftOutConditions);
     return { payload, settling };
   };
   const { payload, settling } = await (origin ? resume(origin) : install());
@@ -215,6 +220,7 @@ export async function assemble(assembly: Assembly): Promise<Assembled> {
     payload,
     kubelet: kubelet.state,
     watches: settling.openWatches(),
+    leftOutConditions,
     takenAt: Date.now(),
     footprints: new Map([...gateways].map(([name, { writes }]) => [name, new Map(writes.footprints)])),
   });

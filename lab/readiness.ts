@@ -1,5 +1,7 @@
-import { deployments, describeRef, groupOf, type Ref } from '../core/kube/resources.js';
-import type { Condition, KubeObject } from '../core/kube/types.js';
+import { deployments, describeRef, groupOf, type Ref, type Resource } from '../core/kube/resources.js';
+import type { KubeObject } from '../core/kube/types.js';
+import { troubleIn } from '../core/openshift/conditions.js';
+import { conditionId, leavingOut, type LeftOutCondition, markLeftOut } from '../core/openshift/left-out-conditions.js';
 import type { LabApi } from './api/lab-api.js';
 import {
   clusterOperators,
@@ -24,28 +26,33 @@ const CRASH_LOOP_RESTARTS = 7;
 const LONGEST_START = 90_000;
 const LAST_LINES = { crashed: 12, running: 3 };
 
-function unhealthyConditions(conditions: Condition[] = []): string[] {
-  const isBad = ({ type, status }: Condition) =>
-    status === 'True'
-      ? /(Degraded|Progressing|Failing)$/.test(type)
-      : status === 'False' && /(Available|ReleaseAccepted)$/.test(type);
-  return conditions
-    .filter(isBad)
-    .map(({ type, status, reason, message }) => `${type}=${status}: ${message || reason || ''}`);
+/** The ids of the conditions that have stayed bad, and are no longer waited for. */
+type LeftOut = ReadonlySet<string>;
+
+function unhealthyConditions(object: PublishedStatus | undefined, leftOut: LeftOut): string[] {
+  return troubleIn(object && markLeftOut(object, leftOut)).map(
+    ({ type, status, reason, message }) => `${type}=${status}: ${message || reason || ''}`,
+  );
 }
 
 /** From an operator's own resource, which shows at once what its ClusterOperator hides for minutes. */
-function unfinishedWork(cluster: LabApi, config: Ref<OperatorResource>): string[] {
-  const { latestAvailableRevision: latest, nodeStatuses = [], conditions } = cluster.get(config)?.status ?? {};
-  const bad = unhealthyConditions(conditions);
-  if (bad.length > 0) return bad;
+function unfinishedWork(cluster: LabApi, config: Ref<OperatorResource>, leftOut: LeftOut): string[] {
+  const bad = unhealthyConditions(cluster.get(config), leftOut);
+  return bad.length > 0 ? bad : unfinishedRollout(cluster, config);
+}
+
+function unfinishedRollout(cluster: LabApi, config: Ref<OperatorResource>): string[] {
+  const { latestAvailableRevision: latest, nodeStatuses = [] } = cluster.get(config)?.status ?? {};
   return nodeStatuses.some((node) => node.currentRevision !== latest) ? [`it is rolling out revision ${latest}`] : [];
 }
 
-function unhealthy(cluster: LabApi, ref: Ref<PublishedStatus>): string[] {
+function unhealthy(cluster: LabApi, ref: Ref<PublishedStatus>, leftOut: LeftOut): string[] {
   const object = cluster.get(ref);
-  const bad = unhealthyConditions(object?.status?.conditions);
-  return bad.length > 0 || isTrue(object, 'Available') ? bad : [`${describeRef(ref)} is not Available yet`];
+  const bad = unhealthyConditions(object, leftOut);
+  const isExcused = object !== undefined && leftOut.has(conditionId(object, 'Available'));
+  return bad.length > 0 || isExcused || isTrue(object, 'Available')
+    ? bad
+    : [`${describeRef(ref)} is not Available yet`];
 }
 
 function unavailable(cluster: LabApi, { metadata: { namespace, name } }: KubeObject): string[] {
@@ -61,25 +68,46 @@ function unavailable(cluster: LabApi, { metadata: { namespace, name } }: KubeObj
   return [`Deployment ${namespace}/${name} is not available yet${refusal ? `: ${refusal}` : ''}`];
 }
 
+/** Where an operator's manifests say that it runs and reports. */
+function placesIn(entries: PayloadEntry[]) {
+  const refsOf = (isWanted: (resource: Resource) => boolean) =>
+    entries
+      .filter(({ resource }) => isWanted(resource))
+      .map(({ resource, manifest: { metadata } }) => ({
+        resource,
+        namespace: metadata.namespace,
+        name: metadata.name,
+      }));
+  return {
+    workloads: entries.filter(({ resource }) => resource.kind === 'Deployment').map(({ manifest }) => manifest),
+    configs: refsOf(({ apiVersion }) =>
+      groupOf(apiVersion).endsWith('operator.openshift.io'),
+    ) as Ref<OperatorResource>[],
+    summaries: refsOf(({ kind }) => kind === clusterOperators.kind) as Ref<PublishedStatus>[],
+  };
+}
+
 /** What keeps an operator from being settled, as far as its manifests tell where to look. Empty once it is. */
-export function unreadyReasons(cluster: LabApi, entries: PayloadEntry[]): string[] {
-  const ofKind = (kind: string) =>
-    entries.filter(({ resource }) => resource.kind === kind).map(({ manifest }) => manifest);
-  const down = ofKind('Deployment').flatMap((manifest) => unavailable(cluster, manifest));
+export function unreadyReasons(cluster: LabApi, entries: PayloadEntry[], leftOut: LeftOut = new Set()): string[] {
+  const { workloads, configs, summaries } = placesIn(entries);
+  const down = workloads.flatMap((manifest) => unavailable(cluster, manifest));
   if (down.length > 0) return down;
-  const work = entries
-    .filter(({ resource }) => groupOf(resource.apiVersion).endsWith('operator.openshift.io'))
-    .flatMap(({ resource, manifest: { metadata } }) =>
-      unfinishedWork(cluster, { resource, namespace: metadata.namespace, name: metadata.name }),
-    );
-  if (work.length > 0) return work;
-  return ofKind('ClusterOperator').flatMap(({ metadata }) =>
-    unhealthy(cluster, { resource: clusterOperators, name: metadata.name }),
-  );
+  const work = configs.flatMap((config) => unfinishedWork(cluster, config, leftOut));
+  return work.length > 0 ? work : summaries.flatMap((summary) => unhealthy(cluster, summary, leftOut));
+}
+
+/** The bad conditions of an operator that runs, and has no rollout of static pods to finish. */
+export function badConditions(cluster: LabApi, entries: PayloadEntry[], operator: string): LeftOutCondition[] {
+  const { workloads, configs, summaries } = placesIn(entries);
+  const isRunning = workloads.every((manifest) => unavailable(cluster, manifest).length === 0);
+  if (!isRunning || configs.some((config) => unfinishedRollout(cluster, config).length > 0)) return [];
+  return [...summaries, ...configs]
+    .flatMap((ref) => cluster.get<PublishedStatus>(ref) ?? [])
+    .flatMap((object) => troubleIn(object).flatMap((condition) => leavingOut(object, condition, operator)));
 }
 
 export function clusterVersionReasons(cluster: LabApi): string[] {
-  return unhealthy(cluster, { resource: clusterVersions, name: 'version' });
+  return unhealthy(cluster, { resource: clusterVersions, name: 'version' }, new Set());
 }
 
 /** Stand-ins are so quick that a lab could be called settled between a revision's start and its announcement. */
@@ -141,9 +169,8 @@ export async function ownConditions({ client, signal }: LabApi, { manifests }: C
   return lists
     .flatMap((list) => (list.status === 'fulfilled' ? (list.value.items as PublishedStatus[]) : []))
     .flatMap((object) => {
-      const conditions = object.status?.conditions;
-      return Array.isArray(conditions)
-        ? unhealthyConditions(conditions).map((text) => `${describeManifest(object)} ${text}`)
+      return Array.isArray(object.status?.conditions)
+        ? unhealthyConditions(object, new Set()).map((text) => `${describeManifest(object)} ${text}`)
         : [];
     });
 }

@@ -1,4 +1,5 @@
 import { configMaps, deployments, leases, namespaces, pods, resource, secrets } from '../core/kube/resources.js';
+import type { LeftOutCondition } from '../core/openshift/left-out-conditions.js';
 import type { LabApi } from './api/lab-api.js';
 import { MANAGED_CONFIG, USER_CONFIG } from './api/names.js';
 import {
@@ -164,9 +165,17 @@ async function fillCache(cluster: LabApi, { standIns }: LabSettings, payload: Pa
   await Promise.all(kinds.map((kind) => cluster.watch(kind)));
 }
 
-/** `operators` are those that have no ClusterOperator to be found by. */
-export async function markSettled({ client, signal }: LabApi, operators: object[]): Promise<void> {
-  const data = { state: 'settled', operators: JSON.stringify(operators) };
+/** `operators` are those that have no ClusterOperator to be found by. A copy has them already. */
+export async function markSettled(
+  { client, signal }: LabApi,
+  leftOut: Map<string, LeftOutCondition>,
+  operators?: object[],
+): Promise<void> {
+  const data = {
+    state: 'settled',
+    operators: JSON.stringify(operators),
+    leftOutConditions: JSON.stringify([...leftOut.values()]),
+  };
   await client.patch(configMap('kube-public', CLUSTER_NAME), { data }, { signal });
 }
 

@@ -3,6 +3,7 @@ import { pause } from '../core/base/pause.js';
 import { quote } from '../core/base/text.js';
 import { leases, secrets } from '../core/kube/resources.js';
 import type { Lease } from '../core/kube/types.js';
+import type { LeftOutCondition } from '../core/openshift/left-out-conditions.js';
 import type { LabApi } from './api/lab-api.js';
 import type { Manifest, OperatorResource } from './api/resources.js';
 import { FirstRequests } from './first-requests.js';
@@ -12,6 +13,7 @@ import type { Kubelet } from './node/kubelet.js';
 import { accountOf, CLUSTER_VERSION, type Checkout } from './payload/checkout.js';
 import type { PayloadEntry } from './payload/installation.js';
 import {
+  badConditions,
   clusterVersionReasons,
   crashOf,
   pendingPods,
@@ -27,6 +29,8 @@ import type { LabSettings } from './settings.js';
 const QUIET_PERIOD = { standIns: 200, requests: 1500, real: 3000, withMoreToDo: 20_000 };
 /** How long a healthy operator is given to start, how long the same reasons may stand, and how long all may take. */
 const LIMITS = { start: 60_000, noProgress: 180_000, whole: 1_200_000 };
+/** A condition that stays bad for this long, with nothing else moving, is left out. Most controllers sync each minute. */
+const BAD_FOR_GOOD = 75_000;
 const REPORT_EVERY = 15_000;
 const SHOWN = 12;
 
@@ -48,6 +52,8 @@ export class Settling {
     private readonly payload: PayloadEntry[],
     auditLog: string,
     private readonly progress: (line: string) => void,
+    /** By their ids. A lab shares them with its copies. */
+    readonly leftOut: Map<string, LeftOutCondition>,
   ) {
     const played = settings.standIns.filter(({ deployed }) => !settings.hostBinaries.has(deployed.name));
     const standIns = played.map(({ deployed }) => userOf(deployed));
@@ -109,6 +115,7 @@ export class Settling {
         const marks = this.marksOf(unready);
         if (unready.length === 0 || marks.some((mark) => !seen.has(mark))) advanced = now;
         for (const mark of marks) seen.add(mark);
+        if (now - advanced > BAD_FOR_GOOD) this.leaveOutConditions(unready);
         if (now - advanced > LIMITS.noProgress)
           throw await this.failure(unready, `Nothing has moved for ${LIMITS.noProgress / 60_000} minutes`);
         if (now - began > LIMITS.whole)
@@ -121,6 +128,21 @@ export class Settling {
       }
     } finally {
       done.abort();
+    }
+  }
+
+  private leaveOutConditions(unready: UnreadyOperator[]): void {
+    for (const { name, checkout } of unready) {
+      const all = checkout ? badConditions(this.cluster, this.entriesOf(checkout.manifests), name) : [];
+      if (all.every(({ id }) => this.leftOut.has(id))) continue;
+      this.progress(
+        `These conditions of the ${name} operator stay bad in the undisturbed lab, so nothing will be judged by them. If it lacks something that another operator would supply, put that in a folder and add --inputs DIR.`,
+      );
+      for (const condition of all) {
+        if (this.leftOut.has(condition.id)) continue;
+        this.leftOut.set(condition.id, condition);
+        this.progress(`  ${quote(condition.description, 400)}`);
+      }
     }
   }
 
@@ -149,7 +171,7 @@ export class Settling {
       return reasons.length === 0 && component ? unbuiltRevision(cluster, component) : reasons;
     };
     const ofCheckout = ({ name, manifests }: Checkout): string[] => {
-      const reasons = unreadyReasons(cluster, this.entriesOf(manifests));
+      const reasons = unreadyReasons(cluster, this.entriesOf(manifests), new Set(this.leftOut.keys()));
       return reasons.length === 0 && name === CLUSTER_VERSION ? clusterVersionReasons(cluster) : reasons;
     };
     return [

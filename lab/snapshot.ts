@@ -1,5 +1,6 @@
 import { constants, cpSync, existsSync, lstatSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
+import type { LeftOutCondition } from '../core/openshift/left-out-conditions.js';
 import type { ServerKeys } from './control-plane/api-server.js';
 import type { LabCredentials } from './control-plane/credentials.js';
 import { ETCD_DATA, trimLog } from './control-plane/etcd.js';
@@ -19,6 +20,8 @@ export interface LabState {
   watches: string[];
   takenAt: number;
   footprints: Footprints;
+  /** A copy adds those that turn bad later, so that the next copy need not wait for them again. */
+  leftOutConditions: Map<string, LeftOutCondition>;
 }
 
 export interface Snapshot extends LabState {

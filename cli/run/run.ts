@@ -12,6 +12,7 @@ import { OUTPUT } from '../../core/report/output.js';
 import { RESULTS_FORMAT, type Results, type ScenarioResult } from '../../core/report/results.js';
 import { refuseForeignFiles } from '../../core/report/own-files.js';
 import { saveSteps } from '../../core/report/saved-steps.js';
+import { asLeftOut } from '../../core/openshift/left-out-conditions.js';
 import { clearReports, REPORT_FILES, writeReports } from '../../core/report/write.js';
 import type { Definition } from '../../core/engine/definition.js';
 import { admit, mayExec } from './admission.js';
@@ -181,6 +182,7 @@ export class Run {
       foreign: _foreign,
       absentOperators: _absent,
       managed: _managed,
+      leftOutConditions = [],
       ...cluster
     } = this.target?.cluster ?? UNKNOWN_CLUSTER;
     const interrupted = this.signal.aborted;
@@ -198,6 +200,7 @@ export class Run {
       job: this.options.job || undefined,
       scenarios,
       ...about,
+      leftOut: [...leftOutConditions.map(asLeftOut), ...about.leftOut],
     };
   }
 }

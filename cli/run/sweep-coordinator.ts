@@ -1,11 +1,12 @@
 import type { LabImage } from '../../lab/index.js';
 import { messageOf } from '../../core/base/errors.js';
-import { count, firstLine } from '../../core/base/text.js';
+import { count, firstLine, quote } from '../../core/base/text.js';
 import { Stop } from '../../core/base/verdict.js';
 import type { Progress } from '../../core/engine/assignment.js';
 import { summarizeCleanup } from '../../core/engine/cleanup.js';
 import type { OperatorWrite } from '../../core/engine/fault-protocol.js';
 import type { ScenarioResult, Results } from '../../core/report/results.js';
+import { asLeftOut } from '../../core/openshift/left-out-conditions.js';
 import { resultOf, unjudged } from '../sweep/case-results.js';
 import type { Case } from '../sweep/cases.js';
 import { Forecast, workersFor } from '../sweep/estimate.js';
@@ -23,7 +24,7 @@ import { Terminal } from './terminal.js';
 
 /** Sweeps one operator after another, on the cluster or on copies of the lab, and sees that each case gets a verdict. */
 export class SweepCoordinator {
-  /** What could not be tried of the operators' own faults. */
+  /** What could not be tried of the operators' own faults, and the conditions that turned bad by themselves. */
   readonly leftOut: Results['leftOut'] = [];
   /** The config's known failures whose cases have all run and passed. */
   readonly fixed: KnownFailure[] = [];
@@ -148,6 +149,7 @@ export class SweepCoordinator {
     const { target, options, terminal } = this;
     // The slow ones go first, so that no lab is left with one at the end.
     const queue = target.lab ? cases.toSorted((a, b) => Number(a.mustHeal) - Number(b.mustHeal)) : [...cases];
+    const standing: string[] = [];
     return {
       operator,
       next: async () => {
@@ -160,7 +162,16 @@ export class SweepCoordinator {
         forecast.end(each, performance.now());
         faults.done(each, this.results.get(each.id));
       },
-      standing: [],
+      standing,
+      leaveOut: (conditions) => {
+        for (const { id, description } of conditions) {
+          if (standing.includes(id)) continue;
+          standing.push(id);
+          const leftOut = asLeftOut({ id, description: target.scrubber.scrub(description) });
+          this.leftOut.push(leftOut);
+          terminal.log(`${operator.name}  Left out: ${id}. ${quote(leftOut.reason, 400)}`);
+        }
+      },
       confirmed: new Set(),
       undisturbedRuns: 0,
       isKnown: (each) =>

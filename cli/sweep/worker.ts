@@ -1,6 +1,7 @@
 import { firstLine } from '../../core/base/text.js';
 import { Stop } from '../../core/base/verdict.js';
 import type { RunOutcome } from '../../core/engine/runner.js';
+import type { LeftOutCondition } from '../../core/openshift/left-out-conditions.js';
 import type { Operator } from '../../core/openshift/operators/operator.js';
 import { FaultNotReached } from '../../core/engine/fault-protocol.js';
 import type { Generated } from './calls.js';
@@ -40,6 +41,8 @@ export interface SweepState {
   isKnown(each: AnyCase): boolean;
   /** A later result of a case replaces an earlier one. */
   report(each: AnyCase | undefined, generated: Generated, outcome: RunOutcome): void;
+  /** Reports conditions that have turned bad in an undisturbed copy, and adds them to `standing`. */
+  leaveOut(conditions: LeftOutCondition[]): void;
   log(line: string): void;
 }
 
@@ -78,8 +81,11 @@ export class SweepWorker {
   private async try(each: AnyCase): Promise<void> {
     const { sweep } = this;
     const suspects = this.tried.slice(-MOST_SUSPECTS);
+    const excused = [...sweep.standing];
     const first = await this.runToVerdict(each);
     if (!hasFailed(first) || sweep.isKnown(each) || isLearning(each)) return;
+    const isNewlyLeftOut = ({ id }: LeftOutCondition) => sweep.standing.includes(id) && !excused.includes(id);
+    if (first.badConditions?.some(isNewlyLeftOut)) return this.try(each);
     if (!mayBeDelayedEffect(first)) return this.confirm(each, first, suspects.length === 0);
     if (sweep.standing.includes(findingOf(first))) return this.try(each);
     if (suspects.length === 0 || hasFailed(await this.runCase(each, true))) return;
@@ -198,15 +204,14 @@ export class SweepWorker {
     const { verdict, reason } = outcome.result;
     if (verdict === 'passed') return;
     if (outcome.wasRefused || !hasFailed(outcome)) throw new Stop(verdict, reason);
-    if (mayRestart) {
+    const { problem, badConditions = [] } = outcome;
+    const isAboutConditions = environment.replace && (problem?.check ?? 'operators-healthy') === 'operators-healthy';
+    if (isAboutConditions && badConditions.length > 0) sweep.leaveOut(badConditions);
+    else if (mayRestart) {
       sweep.log(`Restarting the operator, which has not settled. ${firstLine(reason)}`);
       this.tried = [];
       await environment.run(restart(sweep.operator, `${generated.id}_restart`));
-    } else if (
-      outcome.problem &&
-      outcome.problem.check !== 'operators-healthy' &&
-      sweep.standing.length < MOST_STANDING
-    ) {
+    } else if (problem && problem.check !== 'operators-healthy' && sweep.standing.length < MOST_STANDING) {
       if (!sweep.standing.includes(findingOf(outcome))) sweep.report(undefined, generated, outcome);
       sweep.standing.push(findingOf(outcome));
     } else

@@ -33,6 +33,8 @@ export interface MonitorOptions extends Pick<Header, 'operators' | 'scenario'> {
   auditLog?: string | undefined;
   /** Watches and logs that are open already. */
   feeds?: Feeds | undefined;
+  /** The ids of a lab's conditions that nothing is to judge. */
+  leftOutConditions?: string[];
 }
 
 /** A live history, with the checks judging it as it grows. */
@@ -56,7 +58,7 @@ export class Monitor {
     scrubber: Scrubber,
     readonly deadlines: Deadlines,
     checks: Check[],
-    { operators, scenario, keepsView = true, clock, auditLog, feeds }: MonitorOptions = {},
+    { operators, scenario, keepsView = true, clock, auditLog, feeds, leftOutConditions }: MonitorOptions = {},
   ) {
     // We keep some 50 MB however long we watch, but on a large machine V8 lets garbage pile up to four times that.
     setFlagsFromString('--heap-growing-percent=40');
@@ -85,6 +87,7 @@ export class Monitor {
       this.history,
       deadlines,
       this.judge.operators,
+      new Set(leftOutConditions),
     );
     this.samplers = new Samplers(client, this.history);
     const updated = new UpdatedObjects(client, this.recorder, this.stopping.signal);

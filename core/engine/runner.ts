@@ -20,6 +20,8 @@ import type { Credentials } from '../kube/transport.js';
 import type { ScenarioResult } from '../report/results.js';
 import { TimelineBuilder } from '../report/timeline/builder.js';
 import { type Assignment, type Progress, recordingOf } from './assignment.js';
+import { badConditionsIn, conditionsToLeaveOut } from './bad-conditions.js';
+import type { LeftOutCondition } from '../openshift/left-out-conditions.js';
 import { countingRepairs, summarizeCleanup } from './cleanup.js';
 import { tagsOf, type Definition } from './definition.js';
 import { HiddenValues } from './hidden-values.js';
@@ -78,6 +80,8 @@ export interface RunOutcome {
   wasRefused: boolean;
   /** Of damage that has failed without a write by the operator: whether that held even after a restart. */
   unrepaired?: Damage['neglect'];
+  /** Those of a lab's real operators when the verdict was fixed. */
+  badConditions?: LeftOutCondition[];
 }
 
 /** Runs one scenario, from preflight to cleanup, whether its steps come from a spec, a script or a sweep. */
@@ -117,6 +121,7 @@ export class Runner {
       clock: host.clock,
       auditLog: assignment.auditLog,
       feeds: host.feeds,
+      leftOutConditions: conditionsToLeaveOut(assignment.cluster, allow),
       scenario: { id, operators: assignment.expectedOperators, readOnly, allow, isScript: definition.script && true },
     });
     const { history, stopping } = this.monitor;
@@ -180,6 +185,7 @@ export class Runner {
     monitor.enter('evidence');
     const names = [...judge.involved, ...assignment.expectedOperators];
     const ofInterest = judge.operators.all.filter(({ name }) => names.includes(name));
+    const badConditions = badConditionsIn(history.view, assignment.cluster, ofInterest);
     const forLogs = AbortSignal.any([this.hurrying.signal, AbortSignal.timeout(assignment.deadlines.request)]);
     const isBrief = assignment.isBrief && outcome.verdict !== 'failed';
     const evidence = isBrief ? [] : await gatherEvidence(this.client, history, ofInterest, forLogs);
@@ -234,7 +240,15 @@ export class Runner {
       ...(!isBrief && { timeline: timeline.finish(figures), recording: writer.failure ? undefined : recording }),
     };
     const unrepaired = judge.ledger.damageIn(problem?.object ?? '')?.neglect;
-    return { result, problem, error: ending?.error, hasLanded: driver.hasLanded, wasRefused, unrepaired };
+    return {
+      result,
+      problem,
+      error: ending?.error,
+      hasLanded: driver.hasLanded,
+      wasRefused,
+      unrepaired,
+      badConditions,
+    };
   }
 
   /** To be called before the cleanup changes the object. */

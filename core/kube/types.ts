@@ -51,6 +51,8 @@ export interface Condition {
   reason?: string;
   message?: string;
   lastTransitionTime?: string;
+  /** Not the server's. A history sets this on a condition that is bad even in the undisturbed lab, and nothing judges it. */
+  isLeftOut?: boolean;
 }
 
 export interface ConfigMap extends KubeObject {

@@ -1,7 +1,7 @@
 import type { Ref } from '../kube/resources.js';
 import type { Condition } from '../kube/types.js';
 import type { Operator } from './operators/operator.js';
-import { clusterOperators, clusterVersion, type WithConditions } from './resources.js';
+import { clusterOperators, clusterVersion, judgedConditions, type WithConditions } from './resources.js';
 import { type ClusterState } from './state.js';
 
 /** It tells of work, and is neither good nor bad. */
@@ -11,7 +11,7 @@ export function isProgress({ type }: Condition): boolean {
 
 /** Most conditions name what is good, and are bad when False. The others name the trouble. */
 export function isBadCondition(condition: Condition): boolean {
-  if (isProgress(condition)) return false;
+  if (isProgress(condition) || condition.isLeftOut) return false;
   return (
     condition.status ===
     (/(Degraded|Failing|Failed|Failure|Error|Invalid|Stalled)$/.test(condition.type) ? 'True' : 'False')
@@ -29,6 +29,15 @@ export function statusRefsOf({ name, config, source }: Operator): Ref<WithCondit
 /** The conditions by which an operator says that it has failed. */
 export function degradedConditionsOf(state: ClusterState, operator: Operator): Condition[] {
   return statusRefsOf(operator)
-    .flatMap((ref) => state.get(ref)?.status?.conditions ?? [])
+    .flatMap((ref) => judgedConditions(state.get(ref)))
     .filter(({ type, status }) => status === 'True' && /(Degraded|^Failing)$/.test(type));
+}
+
+/** The conditions that keep an operator from being settled. */
+export function troubleIn(object: WithConditions | undefined): Condition[] {
+  return judgedConditions(object).filter(({ type, status }) =>
+    status === 'True'
+      ? /(Degraded|Progressing|Failing)$/.test(type)
+      : status === 'False' && /(Available|ReleaseAccepted)$/.test(type),
+  );
 }

@@ -2,6 +2,7 @@ import { pause } from '../base/pause.js';
 import type { Client } from '../kube/client.js';
 import { ignoring } from '../kube/errors.js';
 import { configMaps, namespaces } from '../kube/resources.js';
+import type { LeftOutCondition } from './left-out-conditions.js';
 import { absentOperators } from './operators/absent.js';
 import { KNOWN_OPERATORS } from './operators/overrides.js';
 import { clusterVersion, infrastructures } from './resources.js';
@@ -18,6 +19,8 @@ export interface ClusterIdentity {
   realOperators?: string[] | undefined;
   /** In a lab: a line for each real operator's binary, with its SHA-256 and, if known, its commit. */
   builds?: string[] | undefined;
+  /** In a lab: the conditions that were bad when it had settled. */
+  leftOutConditions?: LeftOutCondition[] | undefined;
   /** What it is, if not an OpenShift cluster that runs its own control plane. */
   foreign?: string | undefined;
   /** The built-in operators that such a cluster does not run. */
@@ -75,6 +78,7 @@ export async function identify(client: Client, retryFor: number, signal?: AbortS
     standIns: namesIn(lab?.data?.standIns),
     realOperators: namesIn(lab?.data?.realOperators),
     builds: lab?.data?.builds ? lab.data.builds.split('\n') : undefined,
+    leftOutConditions: JSON.parse(lab?.data?.leftOutConditions ?? '[]') as LeftOutCondition[],
     foreign,
     absentOperators: foreign ? await absentOperators(client, signal) : undefined,
     managed: providers.some(Boolean) || tags.some(({ key }) => key === 'red-hat-clustertype'),

@@ -86,15 +86,18 @@ export function describeCondition({ type, status, reason, message }: Condition):
   return `${type}=${status}${reason ? ` (${reason})` : ''}${words ? `: ${words}` : ''}`;
 }
 
+/** All but those that are bad even in the undisturbed lab. */
+export function judgedConditions(object: WithConditions | undefined): Condition[] {
+  return object?.status?.conditions?.filter(({ isLeftOut }) => !isLeftOut) ?? [];
+}
+
 /** What makes a ClusterOperator unhealthy. Unknown, and Progressing, occur on healthy clusters. */
 export function unhealthyConditions(clusterOperator: WithConditions): Condition[] {
-  return (clusterOperator.status?.conditions ?? []).filter(
+  return judgedConditions(clusterOperator).filter(
     ({ type, status }) => (type === 'Degraded' && status === 'True') || (type === 'Available' && status === 'False'),
   );
 }
 
 export function degradedConditions(config: WithConditions | undefined): Condition[] {
-  return (config?.status?.conditions ?? []).filter(
-    ({ type, status }) => type.endsWith('Degraded') && status === 'True',
-  );
+  return judgedConditions(config).filter(({ type, status }) => type.endsWith('Degraded') && status === 'True');
 }

@@ -106,7 +106,7 @@ function reportedTrouble(state: ClusterState, operator: Operator): string | unde
   if (trouble) return describeCondition(trouble);
   // With revisions, the nodes and pods say more, and sooner.
   const progressing = operator.revisions ? undefined : conditionOf(summary, 'Progressing');
-  return progressing?.status === 'True' ? describeCondition(progressing) : undefined;
+  return progressing?.status === 'True' && !progressing.isLeftOut ? describeCondition(progressing) : undefined;
 }
 
 /**

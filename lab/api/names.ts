@@ -14,3 +14,6 @@ export function nodeAddress(nodeName: string): string {
 export function imageOf(name: string): string {
   return `lab.invalid/${name}:${RELEASE}`;
 }
+
+export const BASE_DOMAIN = 'lab.invalid';
+export const APPS_DOMAIN = `apps.${BASE_DOMAIN}`;

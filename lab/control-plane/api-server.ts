@@ -178,7 +178,7 @@ export class ApiServer {
       'kubelet-certificate-authority': file('ca.crt', authority.cert),
       'kubelet-client-certificate': file('kubelet-client.crt', kubeletClient.cert),
       'kubelet-client-key': file('kubelet-client.key', kubeletClient.key),
-      // Streamed lists need progress requests, which conda-forge's etcd 3.4 lacks.
+      // Streamed lists need progress requests, which conda-forge's etcd 3.4 lacks. The fault proxy answers them instead.
       'feature-gates': 'WatchList=false',
       'encryption-provider-config': encryptionConfig && file('encryption.yaml', encryptionConfig),
       // Otherwise it would dial the addresses of Services and webhooks on the host's own network.

@@ -41,6 +41,7 @@ export async function openGateways(setup: GatewaysSetup): Promise<Map<string, Op
   for (const {
     name,
     image,
+    folder,
     deployment: { metadata },
   } of setup.checkouts) {
     const isOwn = (pod: Pod) =>
@@ -51,6 +52,7 @@ export async function openGateways(setup: GatewaysSetup): Promise<Map<string, Op
         cluster,
         proxy,
         token,
+        checkout: folder,
         containers: () => host.controllersOf(image),
         interrupt: (meanwhile) => host.interrupt(isOwn, meanwhile),
         setInstalling: (isInstalling) => (kubelet.installing = isInstalling),

@@ -1,6 +1,7 @@
 import type { Socket } from 'node:net';
 import type { GatewayReport, GatewayCommand } from '../../core/engine/fault-protocol.js';
 import { type ProxySetup, OperatorProxy } from './proxy.js';
+import { ProtobufTranslator } from './protobuf.js';
 import { OperatorReads } from './reads.js';
 import { type Footprint, OperatorWrites } from './writes.js';
 import { parsePath } from '../../core/gateway/request.js';
@@ -14,6 +15,8 @@ import { recreate, uninstall } from './objects.js';
 export interface GatewayHost extends Omit<QueueOwner, 'busyAt'> {
   cluster: LabApi;
   proxy: ProxySetup;
+  /** The operator's source folder. */
+  checkout: string;
   /** Kills the operator's containers, and starts them again once `meanwhile` is done. */
   interrupt(meanwhile: () => Promise<void>): Promise<void>;
   setInstalling(isInstalling: boolean): void;
@@ -41,7 +44,7 @@ export class OperatorGateway {
     footprints: Map<string, Footprint> | undefined,
   ) {
     this.writes = new OperatorWrites(host.cluster.client, () => this.restart(), footprints);
-    this.proxy = new OperatorProxy(host.proxy, async (exchange) => {
+    this.proxy = new OperatorProxy(host.proxy, new ProtobufTranslator(host.checkout), async (exchange) => {
       const path = parsePath(exchange.request.url);
       if (!path || UPKEEP.test(path.plural)) return exchange.relay(await exchange.send());
       return exchange.request.method === 'GET' ? this.reads.pass(exchange, path) : this.writes.pass(exchange, path);

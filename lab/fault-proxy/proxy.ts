@@ -11,7 +11,9 @@ import {
 } from 'node:http2';
 import type { Socket } from 'node:net';
 import { buffer } from 'node:stream/consumers';
-import type { ApiRequest, ApiReply } from '../../core/gateway/request.js';
+import { messageOf } from '../../core/base/errors.js';
+import { type ApiRequest, type ApiReply, failure } from '../../core/gateway/request.js';
+import type { ProtobufTranslator } from './protobuf.js';
 
 export interface ProxySetup {
   server: string;
@@ -30,8 +32,8 @@ export interface Upstream {
 /** One request of an operator, and what can be done with it. */
 export interface ProxiedRequest {
   request: ApiRequest;
-  /** Sends it on with the operator's own credentials, perhaps to another URL. */
-  send(url?: string): Promise<Upstream>;
+  /** Sends it on with the operator's own credentials, perhaps to another URL or with other headers. */
+  send(url?: string, headers?: ApiRequest['headers']): Promise<Upstream>;
   /** Passes a reply on: as it comes, or with the body that has been read from it. */
   relay(reply: Upstream, body?: Buffer): void;
   answer(reply: ApiReply): void;
@@ -56,6 +58,7 @@ export class OperatorProxy {
 
   constructor(
     private readonly setup: ProxySetup,
+    private readonly translator: ProtobufTranslator,
     handle: (exchange: ProxiedRequest) => Promise<void>,
   ) {
     // With hundreds of watches, Node's default of 10 MB would refuse new requests.
@@ -67,7 +70,9 @@ export class OperatorProxy {
         if (response instanceof Http2ServerResponse) response.stream.close(constants.NGHTTP2_INTERNAL_ERROR);
         else incoming.socket.destroy();
       };
-      this.proxied(incoming, response, drop).then(handle).catch(drop);
+      this.proxied(incoming, response, drop)
+        .then((exchange) => exchange && handle(exchange))
+        .catch(drop);
     });
   }
 
@@ -83,17 +88,25 @@ export class OperatorProxy {
     incoming: Http2ServerRequest,
     response: Http2ServerResponse,
     drop: () => void,
-  ): Promise<ProxiedRequest> {
+  ): Promise<ProxiedRequest | undefined> {
     const { method, url } = incoming;
-    const headers = forwarded(incoming.headers);
     const gone = new AbortController();
     response.on('close', () => gone.abort());
-    const body = method === 'GET' ? Buffer.alloc(0) : await buffer(incoming);
+    const answer = (reply: ApiReply) => void response.writeHead(reply.status, reply.headers).end(reply.body);
+    const sent = method === 'GET' ? Buffer.alloc(0) : await buffer(incoming);
+    let request: ApiRequest;
+    try {
+      request = this.translator.translate({ method, url, headers: forwarded(incoming.headers), body: sent });
+    } catch (error) {
+      return answer(failure(415, 'UnsupportedMediaType', messageOf(error)));
+    }
+    const { headers, body } = request;
     return {
-      request: { method, url, headers, body },
-      send: async (path = url) => {
+      request,
+      answer,
+      send: async (path = url, others = {}) => {
         gone.signal.throwIfAborted();
-        const stream = this.open({ ...headers, ':method': method, ':path': path }, body, gone.signal);
+        const stream = this.open({ ...headers, ...others, ':method': method, ':path': path }, body, gone.signal);
         stream.on('error', drop).on('close', () => stream.rstCode && drop());
         const [given] = (await once(stream, 'response', { signal: gone.signal })) as [IncomingHttpHeaders];
         return { status: Number(given[':status']), headers: given, body: stream };
@@ -105,13 +118,12 @@ export class OperatorProxy {
         (response as { flushHeaders?: () => void }).flushHeaders?.();
         reply.body.pipe(response);
       },
-      answer: (reply) => void response.writeHead(reply.status, reply.headers).end(reply.body),
       end: () => void response.end(),
       drop,
     };
   }
 
-  private open(headers: ApiRequest['headers'], body: Buffer, signal: AbortSignal): ClientHttp2Stream {
+  private open(headers: ApiRequest['headers'], body: Uint8Array, signal: AbortSignal): ClientHttp2Stream {
     const { streams } = this;
     const isFree = ([each, open]: [ClientHttp2Session, number]) =>
       !each.closed && !each.destroyed && open < STREAMS_PER_CONNECTION;

@@ -5,6 +5,7 @@ import type { ObjectUse } from '../../core/engine/fault-protocol.js';
 import type { Ref } from '../../core/kube/resources.js';
 import { type ApiPath, type ApiReply, failure, queryOf } from '../../core/gateway/request.js';
 import type { Upstream, ProxiedRequest } from './proxy.js';
+import { isStreamedList, sendStreamedList } from './streamed-list.js';
 
 /** How far a lagging API server is behind, in milliseconds. */
 const LAG = 5000;
@@ -65,9 +66,11 @@ export class OperatorReads {
     this.watched.add(`${apiVersion}/${plural}`);
     if (this.hold) await once(this.hold.signal, 'abort');
     const version = query.get('resourceVersion') ?? '';
-    if (this.expired.has(path) && Number(version) > 0) return exchange.answer(expiry(version));
+    if (this.expired.has(path) && Number(version) > 0 && !isStreamedList(query))
+      return exchange.answer(expiry(version));
     if (this.awaited.delete(path)) this.activeAt = Date.now();
-    const reply = await send();
+    if (isStreamedList(query)) this.expired.delete(path);
+    const reply = await (isStreamedList(query) ? sendStreamedList(exchange) : send());
     const lag = (this.stale?.lagsUntil.get(path) ?? 0) - Date.now();
     this.open.set(exchange, { path, selection, reply });
     reply.body.on('close', () => this.open.delete(exchange));

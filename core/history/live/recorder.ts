@@ -7,6 +7,7 @@ import type { KubeObject } from '../../kube/types.js';
 import type { Watcher } from '../../kube/watch.js';
 import type { Deadlines } from '../../openshift/deadlines.js';
 import { formatDuration } from '../../base/durations.js';
+import { markLeftOut } from '../../openshift/left-out-conditions.js';
 import type { OperatorIndex } from '../../openshift/operators/operator-index.js';
 import { watchKey, type Feeds, type WatchFeed } from './feeds.js';
 import type { History } from './history.js';
@@ -41,6 +42,8 @@ export class Recorder {
     private readonly history: History,
     private readonly deadlines: Deadlines,
     operators: OperatorIndex,
+    /** The ids of the conditions that nothing is to judge. */
+    private readonly leftOut: ReadonlySet<string> = new Set(),
   ) {
     this.logs = new OperatorLogs(feeds, history, operators);
     history.listen((entry) => this.logs.observe(entry));
@@ -153,7 +156,8 @@ export class Recorder {
       listed: (objects) => {
         if (resource === secrets.id) for (const secret of objects) learnSecret(secret, history.scrubber);
       },
-      change: (type, object, origin) => {
+      change: (type, stored, origin) => {
+        const object = markLeftOut(stored, this.leftOut);
         const real = {
           t: history.now(),
           resource,

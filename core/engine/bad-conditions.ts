@@ -1,0 +1,29 @@
+import type { Allowances } from '../history/entries.js';
+import { statusRefsOf, troubleIn } from '../openshift/conditions.js';
+import type { ClusterIdentity } from '../openshift/identify.js';
+import { leavingOut, type LeftOutCondition } from '../openshift/left-out-conditions.js';
+import type { Operator } from '../openshift/operators/operator.js';
+import type { ClusterState } from '../openshift/state.js';
+
+/** The ids of the conditions that a scenario is not judged by: those that the lab has found bad, and those that a sweep has. */
+export function conditionsToLeaveOut(
+  { lab, leftOutConditions = [] }: ClusterIdentity,
+  { findings = [] }: Allowances,
+): string[] {
+  return lab ? [...leftOutConditions.map(({ id }) => id), ...findings.filter((id) => id.startsWith('condition '))] : [];
+}
+
+/** The conditions of a lab's real operators that are bad now, and not yet left out. */
+export function badConditionsIn(
+  state: ClusterState,
+  { realOperators = [] }: ClusterIdentity,
+  operators: Operator[],
+): LeftOutCondition[] {
+  return operators
+    .filter(({ name }) => realOperators.includes(name))
+    .flatMap((operator) =>
+      statusRefsOf(operator)
+        .flatMap((ref) => state.get(ref) ?? [])
+        .flatMap((object) => troubleIn(object).flatMap((condition) => leavingOut(object, condition, operator.name))),
+    );
+}
