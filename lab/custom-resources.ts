@@ -30,7 +30,9 @@ export async function createCustomResources(
   examples: Manifest[],
   progress: (line: string) => void,
 ): Promise<PayloadEntry[]> {
-  const shouldRetry = ({ error }: { error: Error }) => hasStatus(error.cause, 500);
+  const silent = new Set<string | undefined>();
+  const webhookIn = ({ message }: Error) => /webhook "(.*?)"/.exec(message)?.[1];
+  const shouldRetry = ({ error }: { error: Error }) => hasStatus(error.cause, 500) && !silent.has(webhookIn(error));
   const created: PayloadEntry[] = [];
   for (const entry of await installation.entriesOf(given.length > 0 ? given : examples)) {
     const onFailedAttempt = (attempt: { error: Error; attemptNumber: number }) => {
@@ -46,6 +48,7 @@ export async function createCustomResources(
       created.push(entry);
     } catch (error) {
       if (given.length > 0 || !(error instanceof InputError)) throw error;
+      if (hasStatus(error.cause, 500)) silent.add(webhookIn(error));
       progress(`An example is left out. ${quote(error.message, 400)}`);
     }
   }

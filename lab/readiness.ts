@@ -1,7 +1,6 @@
 import { deployments, describeRef, groupOf, type Ref, type Resource } from '../core/kube/resources.js';
-import type { KubeObject } from '../core/kube/types.js';
-import { troubleIn } from '../core/openshift/conditions.js';
-import { conditionId, leavingOut, type LeftOutCondition, markLeftOut } from '../core/openshift/left-out-conditions.js';
+import type { Condition, KubeObject } from '../core/kube/types.js';
+import { conditionId, leavingOut, type LeftOutCondition } from '../core/openshift/left-out-conditions.js';
 import type { LabApi } from './api/lab-api.js';
 import {
   clusterOperators,
@@ -29,8 +28,16 @@ const LAST_LINES = { crashed: 12, running: 3 };
 /** The ids of the conditions that have stayed bad, and are no longer waited for. */
 type LeftOut = ReadonlySet<string>;
 
+function badConditionsOf(object: PublishedStatus): Condition[] {
+  return (object.status?.conditions ?? []).filter(({ type, status }) =>
+    status === 'True'
+      ? /(Degraded|Progressing|Failing)$/.test(type)
+      : status === 'False' && /(Available|ReleaseAccepted)$/.test(type),
+  );
+}
+
 function unhealthyConditions(object: PublishedStatus | undefined, leftOut: LeftOut): string[] {
-  return troubleIn(object && markLeftOut(object, leftOut)).map(
+  return (object ? badConditionsOf(object).filter(({ type }) => !leftOut.has(conditionId(object, type))) : []).map(
     ({ type, status, reason, message }) => `${type}=${status}: ${message || reason || ''}`,
   );
 }
@@ -103,7 +110,7 @@ export function badConditions(cluster: LabApi, entries: PayloadEntry[], operator
   if (!isRunning || configs.some((config) => unfinishedRollout(cluster, config).length > 0)) return [];
   return [...summaries, ...configs]
     .flatMap((ref) => cluster.get<PublishedStatus>(ref) ?? [])
-    .flatMap((object) => troubleIn(object).flatMap((condition) => leavingOut(object, condition, operator)));
+    .flatMap((object) => badConditionsOf(object).flatMap((condition) => leavingOut(object, condition, operator)));
 }
 
 export function clusterVersionReasons(cluster: LabApi): string[] {

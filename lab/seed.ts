@@ -29,8 +29,18 @@ import { definedKind, groupKindOf, isDefinition, minimalDefinition } from './pay
 import { Installation, type PayloadEntry } from './payload/installation.js';
 import { inRelease } from './payload/manifest-files.js';
 import { openShiftDefinitions } from './payload/openshift-kinds.js';
-import { definitionsForRealOperators, inputsForRealOperators } from './payload/real-operator-inputs.js';
-import { vendoredDefinitions, vendoredFeatureGates } from './payload/vendored.js';
+import {
+  definitionsForRealOperators,
+  ingressControllers,
+  inputsForRealOperators,
+  outputsOfIngress,
+} from './payload/real-operator-inputs.js';
+import {
+  vendoredCapabilities,
+  vendoredClients,
+  vendoredDefinitions,
+  vendoredFeatureGates,
+} from './payload/vendored.js';
 import { realCheckout, type LabSettings } from './settings.js';
 
 export interface Seed {
@@ -133,6 +143,7 @@ function definitionsFor({ standIns, checkouts, hostBinaries, builds }: LabSettin
     ...openShiftDefinitions(
       manifests,
       checkouts.some(({ name }) => name === OPENSHIFT_APISERVER.name),
+      checkouts.flatMap(({ folder }) => vendoredClients(folder)),
     ),
   ];
 }
@@ -140,10 +151,17 @@ function definitionsFor({ standIns, checkouts, hostBinaries, builds }: LabSettin
 async function installersObjects(seed: Seed): Promise<Manifest[]> {
   const { settings, credentials } = seed;
   const gates = settings.checkouts.flatMap(({ folder }) => [...vendoredFeatureGates(folder)]);
+  // The first checkout's definition of ClusterVersion is the one that counts, and it takes only the names that it knows.
+  const capabilities =
+    settings.checkouts.map(({ folder }) => vendoredCapabilities(folder)).find(({ length }) => length > 0) ?? [];
   const played = settings.standIns.filter(({ deployed }) => !settings.hostBinaries.has(deployed.name));
   const outputs =
     settings.checkouts.length > 0 ? played.flatMap((standIn) => standIn.outputs?.(credentials) ?? []) : [];
+  const hasIngress = settings.checkouts.some((checkout) =>
+    definesKindOf(checkout, manifestOf(ingressControllers, { metadata: { name: '' } })),
+  );
   const inputs = await Promise.all([
+    settings.builds.length > 0 && !hasIngress ? outputsOfIngress() : [],
     ...STAND_INS.flatMap((standIn) => standIn.inputs?.(credentials) ?? []),
     settings.builds.length > 0 ? inputsForRealOperators(credentials, settings.nodes, gates) : [],
   ]);
@@ -151,7 +169,7 @@ async function installersObjects(seed: Seed): Promise<Manifest[]> {
     ...[USER_CONFIG, MANAGED_CONFIG].map((name) => manifestOf(namespaces, { metadata: { name } })),
     ...settings.nodes.map((name) => nodeManifest(name)),
     description(seed),
-    ...configuration(settings.nodes, realCheckout(settings, CLUSTER_VERSION) !== undefined),
+    ...configuration(settings.nodes, realCheckout(settings, CLUSTER_VERSION) !== undefined, capabilities),
     ...settings.standIns.flatMap(({ operandObjects = [] }) => operandObjects),
     ...inputs.flat(),
     ...outputs,
@@ -174,7 +192,7 @@ export async function markSettled(
   const data = {
     state: 'settled',
     operators: JSON.stringify(operators),
-    leftOutConditions: JSON.stringify([...leftOut.values()]),
+    leftOutConditions: leftOut.size > 0 ? JSON.stringify([...leftOut.values()]) : undefined,
   };
   await client.patch(configMap('kube-public', CLUSTER_NAME), { data }, { signal });
 }

@@ -1,8 +1,15 @@
 import type { Allowances } from '../history/entries.js';
-import { statusRefsOf, troubleIn } from '../openshift/conditions.js';
+import { statusRefsOf } from '../openshift/conditions.js';
 import type { ClusterIdentity } from '../openshift/identify.js';
 import { leavingOut, type LeftOutCondition } from '../openshift/left-out-conditions.js';
 import type { Operator } from '../openshift/operators/operator.js';
+import {
+  degradedConditions,
+  judgedConditions,
+  unhealthyConditions,
+  type WithConditions,
+} from '../openshift/resources.js';
+import type { Condition } from '../kube/types.js';
 import type { ClusterState } from '../openshift/state.js';
 
 /** The ids of the conditions that a scenario is not judged by: those that the lab has found bad, and those that a sweep has. */
@@ -11,6 +18,14 @@ export function conditionsToLeaveOut(
   { findings = [] }: Allowances,
 ): string[] {
   return lab ? [...leftOutConditions.map(({ id }) => id), ...findings.filter((id) => id.startsWith('condition '))] : [];
+}
+
+/** The conditions that keep an operator from being settled. */
+function troubleIn(object: WithConditions): Condition[] {
+  const progressing = judgedConditions(object).filter(
+    (condition) => condition.type === 'Progressing' && condition.status === 'True',
+  );
+  return [...new Set([...degradedConditions(object), ...unhealthyConditions(object), ...progressing])];
 }
 
 /** The conditions of a lab's real operators that are bad now, and not yet left out. */

@@ -32,12 +32,3 @@ export function degradedConditionsOf(state: ClusterState, operator: Operator): C
     .flatMap((ref) => judgedConditions(state.get(ref)))
     .filter(({ type, status }) => status === 'True' && /(Degraded|^Failing)$/.test(type));
 }
-
-/** The conditions that keep an operator from being settled. */
-export function troubleIn(object: WithConditions | undefined): Condition[] {
-  return judgedConditions(object).filter(({ type, status }) =>
-    status === 'True'
-      ? /(Degraded|Progressing|Failing)$/.test(type)
-      : status === 'False' && /(Available|ReleaseAccepted)$/.test(type),
-  );
-}

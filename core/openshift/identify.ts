@@ -78,7 +78,9 @@ export async function identify(client: Client, retryFor: number, signal?: AbortS
     standIns: namesIn(lab?.data?.standIns),
     realOperators: namesIn(lab?.data?.realOperators),
     builds: lab?.data?.builds ? lab.data.builds.split('\n') : undefined,
-    leftOutConditions: JSON.parse(lab?.data?.leftOutConditions ?? '[]') as LeftOutCondition[],
+    leftOutConditions: lab?.data?.leftOutConditions
+      ? (JSON.parse(lab.data.leftOutConditions) as LeftOutCondition[])
+      : undefined,
     foreign,
     absentOperators: foreign ? await absentOperators(client, signal) : undefined,
     managed: providers.some(Boolean) || tags.some(({ key }) => key === 'red-hat-clustertype'),

@@ -17,11 +17,13 @@ import { RELEASE_IMAGE } from './checkout.js';
 function infrastructure(nodes: string[]) {
   const mode = nodes.length === 1 ? 'SingleReplica' : 'HighlyAvailable';
   return {
-    spec: { platformSpec: { type: 'None' } },
+    spec: { platformSpec: { type: 'None' }, cloudConfig: { name: '' } },
     status: {
       infrastructureName: CLUSTER_NAME,
       platform: 'None',
       platformStatus: { type: 'None' },
+      cpuPartitioning: 'None',
+      etcdDiscoveryDomain: '',
       controlPlaneTopology: mode,
       infrastructureTopology: mode,
       apiServerURL: `https://${API_HOSTS.external}:${API_PORT}`,
@@ -31,7 +33,7 @@ function infrastructure(nodes: string[]) {
 }
 
 /** The real cluster-version operator writes its own conditions. */
-function clusterVersion(withStandIn: boolean) {
+function clusterVersion(withStandIn: boolean, capabilities: string[]) {
   const release = { version: RELEASE, image: RELEASE_IMAGE };
   const now = timestamp();
   return {
@@ -39,6 +41,10 @@ function clusterVersion(withStandIn: boolean) {
     status: {
       desired: release,
       availableUpdates: [],
+      ...(withStandIn &&
+        capabilities.length > 0 && {
+          capabilities: { enabledCapabilities: capabilities, knownCapabilities: capabilities },
+        }),
       observedGeneration: 1,
       versionHash: '',
       history: [{ ...release, state: 'Completed', startedTime: now, completionTime: now, verified: false }],
@@ -70,11 +76,11 @@ export const CONFIGURATION_KINDS = [
   migrations,
 ];
 
-export function configuration(nodes: string[], realClusterVersion: boolean): Manifest[] {
+export function configuration(nodes: string[], realClusterVersion: boolean, capabilities: string[]): Manifest[] {
   return [
     configObject(apiServers, { spec: { audit: { profile: 'Default' } } }),
     configObject(authentications),
-    configObject(clusterVersions, clusterVersion(!realClusterVersion), 'version'),
+    configObject(clusterVersions, clusterVersion(!realClusterVersion, capabilities), 'version'),
     configObject(infrastructures, infrastructure(nodes)),
   ];
 }

@@ -1,3 +1,4 @@
+import { valueAt } from '../../core/base/tree.js';
 import { groupOf, resource } from '../../core/kube/resources.js';
 import type { Manifest } from '../api/resources.js';
 import { definedKind, definedResource, groupKindOf, guessedDefinition } from './definitions.js';
@@ -57,16 +58,23 @@ interface PolicyRule {
  * Minimal definitions of those kinds of every OpenShift cluster that these manifests hold or grant rights to. An
  * operator exits or waits for good if it watches a kind that is missing, but each definition costs a lab time and memory.
  */
-export function openShiftDefinitions(manifests: Manifest[], hasAggregatedServer: boolean): Manifest[] {
+export function openShiftDefinitions(
+  manifests: Manifest[],
+  hasAggregatedServer: boolean,
+  vendoredClients: string[],
+): Manifest[] {
   const rules = manifests.flatMap(({ kind = '', rules }) =>
     kind.endsWith('Role') ? ((rules ?? []) as PolicyRule[]) : [],
   );
+  // The rights of cluster-admin name no kind, so there the clients that the operator is built with tell what it may use.
+  const isAdmin = manifests.some(({ roleRef }) => valueAt(roleRef, ['name']) === 'cluster-admin');
   const held = new Set(manifests.map(groupKindOf));
   const isWanted = (definition: Manifest) => {
     const { apiVersion, plural } = definedResource(definition).resource;
     const names = ({ apiGroups, resources }: PolicyRule) =>
       apiGroups?.includes(groupOf(apiVersion)) && resources?.some((each) => each === plural || each === '*');
-    return held.has(definedKind(definition)) || rules.some(names);
+    const hasClient = isAdmin && apiVersion in AGGREGATED && vendoredClients.includes(apiVersion.split('.')[0] ?? '');
+    return hasClient || held.has(definedKind(definition)) || rules.some(names);
   };
   return Object.entries({ ...OTHERS, ...(!hasAggregatedServer && AGGREGATED) })
     .flatMap(([apiVersion, { namespaced = [], global = [] }]) => [

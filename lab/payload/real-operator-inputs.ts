@@ -1,5 +1,5 @@
-import { namespaces, resource } from '../../core/kube/resources.js';
-import { MANAGED_CONFIG, nodeAddress, RELEASE, USER_CONFIG } from '../api/names.js';
+import { namespaces, resource, type Resource } from '../../core/kube/resources.js';
+import { APPS_DOMAIN, BASE_DOMAIN, MANAGED_CONFIG, nodeAddress, RELEASE, USER_CONFIG } from '../api/names.js';
 import {
   bundleManifest,
   configMapManifest,
@@ -28,8 +28,6 @@ const FEATURE_GATES = [
   'VolumeAttributesClass',
 ];
 
-const DOMAIN = 'lab.invalid';
-
 /** Every cluster has these, so an operator that writes to one does not bring it. */
 const NAMESPACES = [
   'openshift',
@@ -49,11 +47,27 @@ const NETWORKS = {
 
 const [featureGates, networks] = [configResource('FeatureGate'), configResource('Network')];
 const [dnses, ingresses] = [configResource('DNS', 'dnses'), configResource('Ingress', 'ingresses')];
-const EMPTY_CONFIGS = [
-  ...['Build', 'Console', 'Image', 'Node', 'OAuth', 'OperatorHub', 'Project', 'Scheduler'].map((kind) =>
-    configResource(kind),
-  ),
-  configResource('Proxy', 'proxies'),
+export const ingressControllers = resource<Manifest>('operator.openshift.io/v1', 'IngressController');
+
+/** The cluster's other settings, with the fields that they have after an installation on no cloud. */
+const SETTINGS: [Resource, object][] = [
+  [networks, { spec: { ...NETWORKS, externalIP: { policy: {} } }, status: { ...NETWORKS, clusterNetworkMTU: 1400 } }],
+  [dnses, { spec: { baseDomain: BASE_DOMAIN, platform: { type: '' } } }],
+  [
+    ingresses,
+    {
+      spec: { domain: APPS_DOMAIN, loadBalancer: { platform: { type: '' } } },
+      status: { defaultPlacement: 'Workers' },
+    },
+  ],
+  [configResource('Console'), { status: { consoleURL: `https://console-openshift-console.${APPS_DOMAIN}` } }],
+  [
+    configResource('Image'),
+    { status: { internalRegistryHostname: 'image-registry.openshift-image-registry.svc:5000' } },
+  ],
+  [configResource('Proxy', 'proxies'), { spec: { trustedCA: { name: '' } } }],
+  [configResource('Scheduler'), { spec: { mastersSchedulable: true, policy: { name: '' } } }],
+  ...['Build', 'Node', 'OAuth', 'OperatorHub', 'Project'].map((kind): [Resource, object] => [configResource(kind), {}]),
 ];
 
 /** An operator waits for good if it watches a kind that the cluster lacks. */
@@ -64,7 +78,8 @@ export function definitionsForRealOperators(): Manifest[] {
     resource('operator.openshift.io/v1alpha1', 'ImageContentSourcePolicy', 'imagecontentsourcepolicies'),
   ];
   return [
-    ...[featureGates, networks, dnses, ingresses, ...EMPTY_CONFIGS, ...mirrors].map((each) => minimalDefinition(each)),
+    ...[featureGates, ...SETTINGS.map(([kind]) => kind), ...mirrors].map((each) => minimalDefinition(each)),
+    minimalDefinition(ingressControllers, true),
     ...['PrometheusRule', 'ServiceMonitor'].map((kind) =>
       minimalDefinition(resource('monitoring.coreos.com/v1', kind), true),
     ),
@@ -81,11 +96,31 @@ function installConfig(nodes: string[]): string {
   return JSON.stringify({
     apiVersion: 'v1',
     metadata: { name: CLUSTER_NAME },
-    baseDomain: DOMAIN,
+    baseDomain: BASE_DOMAIN,
     controlPlane: { name: 'master', replicas: nodes.length },
     networking: NETWORKS,
     platform: { none: {} },
   });
+}
+
+/** What the ingress operator leaves for others: the default router's resource, its certificate and the CA of that. */
+export async function outputsOfIngress(): Promise<Manifest[]> {
+  const authority = await issueAuthority('ingress-operator');
+  const { cert, key } = await issue(`*.${APPS_DOMAIN}`, { issuer: authority, hosts: [`*.${APPS_DOMAIN}`] });
+  return [
+    manifestOf(ingressControllers, {
+      metadata: { namespace: 'openshift-ingress-operator', name: 'default' },
+      spec: {},
+      status: {
+        domain: APPS_DOMAIN,
+        availableReplicas: 1,
+        selector: '',
+        endpointPublishingStrategy: { type: 'HostNetwork' },
+      },
+    }),
+    bundleManifest(MANAGED_CONFIG, 'default-ingress-cert', authority),
+    secretManifest(MANAGED_CONFIG, 'router-certs', { data: encode({ [APPS_DOMAIN]: cert + authority.cert + key }) }),
+  ];
 }
 
 /** What the installer and other operators would have left for real operators. The stand-ins need none of it. */
@@ -99,14 +134,10 @@ export async function inputsForRealOperators(
   const etcdMembers = Object.fromEntries(nodes.map((node, index) => [node, `127.0.0.${10 + index}`]));
   return [
     configObject(featureGates, { status: featureGateStatus(gates) }),
-    configObject(networks, { spec: NETWORKS, status: NETWORKS }),
-    configObject(dnses, { spec: { baseDomain: DOMAIN } }),
-    configObject(ingresses, { spec: { domain: `apps.${DOMAIN}` } }),
-    ...EMPTY_CONFIGS.map((each) => configObject(each)),
+    ...SETTINGS.map(([kind, fields]) => configObject(kind, fields)),
     ...NAMESPACES.map((name) => manifestOf(namespaces, { metadata: { name } })),
     ...['etcd-serving-ca', 'etcd-ca-bundle'].map((name) => bundleManifest(USER_CONFIG, name, etcdSigner)),
     bundleManifest(USER_CONFIG, 'admin-kubeconfig-client-ca', await issueAuthority('admin-kubeconfig-signer')),
-    bundleManifest(MANAGED_CONFIG, 'default-ingress-cert', await issueAuthority('ingress-operator')),
     configMapManifest('kube-system', 'cluster-config-v1', { 'install-config': installConfig(nodes) }),
     secretManifest(USER_CONFIG, 'pull-secret', {
       type: 'kubernetes.io/dockerconfigjson',

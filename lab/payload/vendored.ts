@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { JSONStringify } from 'json-with-bigint';
 import type { Manifest } from '../api/resources.js';
@@ -49,4 +49,17 @@ export function vendoredFeatureGates(folder: string): FeatureGates {
   );
   const column = heading.indexOf('Default on SelfManagedHA');
   return new Map(gates.map((cells) => [cells[0] ?? '', cells[column]?.includes('Enabled') ?? false]));
+}
+
+/** The optional parts of OpenShift, as far as a checkout's API knows them. A default cluster has them all. */
+export function vendoredCapabilities(folder: string): string[] {
+  const file = join(folder, API, 'config/v1/types_cluster_version.go');
+  const source = existsSync(file) ? readFileSync(file, 'utf8') : '';
+  return /Enum=(.*)\ntype ClusterVersionCapability string/.exec(source)?.[1]?.split(';') ?? [];
+}
+
+/** The API groups of OpenShift for which a checkout vendors a client, each by its first word, such as "route". */
+export function vendoredClients(folder: string): string[] {
+  const clients = join(folder, 'vendor/github.com/openshift/client-go');
+  return isFolder(clients) ? readdirSync(clients).filter((group) => isFolder(join(clients, group, 'clientset'))) : [];
 }
