@@ -7,6 +7,7 @@ import { describeCondition } from '../openshift/resources.js';
 import { latestRevision } from '../openshift/revisions.js';
 import { notCollected, type Check, type Problem } from './check.js';
 import { nameOf } from './content-changes.js';
+import { CrippledRevisions } from './crippled-revisions.js';
 import { lostKeysIn } from './healed.js';
 
 /**
@@ -17,6 +18,7 @@ export const contains: Check<'contains'> = {
   id: 'contains',
   start(context) {
     const { repairs } = context.ledger;
+    const crippled = new CrippledRevisions(context);
     /** The keys whose values each object last lost. */
     const losses = new Map<string, string[]>();
     /** When we undid a fault over which its operator was Degraded, and so took that excuse away. */
@@ -69,6 +71,7 @@ export const contains: Check<'contains'> = {
     return {
       observe(entry) {
         if (context.snapshot || context.judgesPast) return;
+        crippled.observe(entry);
         if ('exposure' in entry) {
           const { object, operator, what, isInput, isRelayed } = entry.exposure;
           const problem = inUse(object, operator, entry.t, what);

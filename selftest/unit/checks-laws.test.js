@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { migrationFromFormat1 } from '../../core/history/recording/format-1.js';
-import { judge, KCM, MINUTE, SECOND, seen, tick } from '../support/history.js';
+import { judge, KCM, MINUTE, nodes, SECOND, seen, tick } from '../support/history.js';
 
 const header = { scenario: { id: 'own', operators: ['kube-controller-manager'], readOnly: false, allow: {} } };
 const config = (t, data, extra, name = 'config') =>
@@ -113,4 +113,26 @@ test("a sweep's recording of format 1 keeps its verdicts", () => {
   assert.equal(verdictOf('heals-or-says-so', made), 'failed');
   assert.equal(verdictOf('heals-or-says-so', made, fault(5 * SECOND, 'healed')), 'passed');
   assert.equal(verdictOf('heals-or-says-so', made, fault(5 * SECOND, 'undone')), 'not-applicable');
+});
+
+test("contains warns of a revision that was cut in the middle of a repair, if it became a node's target", () => {
+  const owned = { ownerReferences: [{ kind: 'ConfigMap', name: 'revision-status-1' }] };
+  const copy = (t, revision, a) =>
+    seen(t, 'configmaps', `${KCM}/pod-${revision}`, { kind: 'ConfigMap', metadata: owned, data: { a } });
+  const warningsWith = (target, flags) =>
+    judge(
+      [
+        ...[created, config(0, { a: 'x' }), copy(0, 1, 'all flags'), status(0, 1), { t: 1, phase: 'baseline' }],
+        ...deleted,
+        copy(2 * SECOND, 2, flags),
+        nodes(3 * SECOND, 'kubecontrollermanagers', 2, [1, target]),
+        config(4 * SECOND, { a: 'x' }),
+        copy(5 * SECOND, 3, 'all flags'),
+        tick(MINUTE),
+      ],
+      header,
+    ).warnings.join();
+  assert.match(warningsWith(2, 'few flags'), /Revision 2 .* target of node node-0.*pod differs/);
+  assert.doesNotMatch(warningsWith(0, 'few flags'), /Revision 2/);
+  assert.doesNotMatch(warningsWith(2, 'all flags'), /Revision 2/);
 });
