@@ -65,19 +65,20 @@ export class GatewayHandle {
     return endStateOf(this.driver.state.now, scopes, this.operator);
   }
 
-  /** Waits for something of the operator, with `report` kept fresh by repeating `question`. */
+  /** Waits for something of the operator, while `look` is repeated. By default that keeps `report` fresh. */
   async wait(
     expected: string,
     options: Partial<Wait>,
     test: Wait['test'],
-    question: GatewayCommand = { do: 'report' },
+    look: () => Promise<unknown> = () => this.send({ do: 'report' }),
   ): Promise<void> {
     const done = new AbortController();
     const refresh = async () => {
-      for (; !done.signal.aborted; await pause(REPORT_EVERY, done.signal)) await this.send(question);
+      for (; !done.signal.aborted; await pause(REPORT_EVERY, done.signal)) await look();
     };
     const { revision, degraded, heal } = this.driver.deadlines;
-    const { wasReinstalled } = await this.send(question);
+    await look();
+    const { wasReinstalled } = this.report;
     const within = `${(wasReinstalled ? 3 : 1) * revision + degraded + heal}ms` as const;
     const refreshing = refresh();
     try {

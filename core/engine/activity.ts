@@ -28,11 +28,13 @@ export interface Pulse {
   lastWritten: string;
   /** Whether it has shown any sign of a sync since our last write. */
   hasSynced: boolean;
+  /** Whether a workload has changed since our last write. */
+  hasRollout?: boolean;
   /**
    * What a lab sees in the operator's workqueues: `done` once it has dealt with everything so far, and `busy` until then.
-   * Without it, only time can tell.
+   * Without it, or if the operator has `put off` some work, only time can tell.
    */
-  queues?: 'busy' | 'done' | undefined;
+  queues?: 'busy' | 'done' | 'put off' | undefined;
 }
 
 /** Tells when an operator last wrote: when one of its objects changed, or it said that it had written one. */
@@ -45,6 +47,7 @@ export class Activity {
   /** The resourceVersion that our last write gave each object. */
   private readonly versions = new Map<string, string | undefined>();
   private wroteAt = 0;
+  private rolledAt = -Infinity;
   /** When each operator was last nudged, since our last write. */
   private readonly nudgedAt = new Map<string, number>();
   private lastNudged: string | undefined;
@@ -66,7 +69,7 @@ export class Activity {
       // Old revisions are pruned long after the work that made them old.
       const isPruning = entry.type === 'DELETED' && belongsToRevision(entry.object);
       const isOurs = entry.type === 'DELETED' ? this.ours.has(nameOf(entry)) : this.isOurVersion(entry);
-      if (!entry.initial && WORKLOAD.test(nameOf(entry))) this.changeCount++;
+      if (!entry.initial && WORKLOAD.test(nameOf(entry))) this.noteRollout(entry.t);
       if (isChange && !entry.initial && !isPruning && !isOurs)
         this.add(nameOf(entry), entry.object.metadata.namespace, entry.t);
     }
@@ -92,14 +95,20 @@ export class Activity {
       stillFor: now - (last?.at ?? -Infinity),
       lastWritten: last?.object ?? 'nothing',
       hasSynced: last !== undefined || this.repairs.hasSynced(name, this.wroteAt),
+      hasRollout: this.rolledAt >= this.wroteAt,
       queues: this.queuesOf(name),
     };
   }
 
+  private noteRollout(t: number): void {
+    this.rolledAt = t;
+    this.changeCount++;
+  }
+
   private queuesOf(operator: string): Pulse['queues'] {
     const said = this.queues.get(operator);
-    if (said?.state !== 'done' && said?.changeCount === this.changeCount) return undefined;
-    return said && (said.changeCount === this.changeCount ? 'done' : 'busy');
+    if (said && said.changeCount !== this.changeCount) return 'busy';
+    return said?.state === 'unknown' ? undefined : said?.state;
   }
 
   /** A version that the watch shows before the server's reply is counted, and forgotten again at that reply. */
@@ -155,22 +164,26 @@ export function worksInPasses(operator: Operator): boolean {
 
 /** While a repair is awaited. One that comes without a nudge shows that the operator watches the object. */
 export function needsNudgeToRepair(
-  { sinceWrite, sinceNudge, queues }: Pulse,
+  { sinceWrite, sinceNudge, stillFor, hasRollout, queues }: Pulse,
   operator: Operator,
-  { nudge }: Deadlines,
+  { nudge, relapse }: Deadlines,
 ): boolean {
   if (worksInPasses(operator)) return sinceNudge === Infinity;
-  return (queues === 'done' && sinceNudge === Infinity) || Math.min(sinceWrite, sinceNudge) >= nudge;
+  // A retry is mostly for a write that met a conflict, or to look at a rollout again. Without either, it may be the repair.
+  const hasRetried =
+    queues === 'put off' && (stillFor < sinceWrite || hasRollout === true) && Math.min(stillFor, sinceWrite) >= relapse;
+  return ((queues === 'done' || hasRetried) && sinceNudge === Infinity) || Math.min(sinceWrite, sinceNudge) >= nudge;
+}
+
+/** The checks put a write down to the last change for 2 s, so quicker nudges would hide a loop. */
+export function gapBetweenNudges({ queues }: Pulse, { syncInterval, relapse }: Deadlines): number {
+  return (queues === 'done' || queues === 'put off' ? Math.min(syncInterval, relapse) : syncInterval) / 2;
 }
 
 /** An idle operator hardly syncs, so a loop of one write per sync shows only if each write is answered with a nudge. */
-export function needsNudgeToRest(
-  { sinceNudge, stillFor, queues }: Pulse,
-  { syncInterval, relapse }: Deadlines,
-): boolean {
-  // The checks put a write down to the last change for 2 s, so quicker nudges would hide a loop.
-  const gap = queues === 'done' ? Math.min(syncInterval, relapse) / 2 : syncInterval / 2;
-  return sinceNudge === Infinity || (stillFor < sinceNudge && sinceNudge >= gap);
+export function needsNudgeToRest(pulse: Pulse, deadlines: Deadlines): boolean {
+  const { sinceNudge, stillFor } = pulse;
+  return sinceNudge === Infinity || (stillFor < sinceNudge && sinceNudge >= gapBetweenNudges(pulse, deadlines));
 }
 
 /** It has been woken, and has had nothing to write. */

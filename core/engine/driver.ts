@@ -27,6 +27,8 @@ export interface ScenarioState {
   beforeDisturbance: ClusterState;
   /** Epoch ms, by the cluster's clock. */
   time: number;
+  /** When the scenario began, by the same clock. */
+  startedAt: number;
   /** The earliest time that a log may give to a line from the latest run of writes. */
   logsSince: number;
   /** Our latest fault in this object, or its undo. */

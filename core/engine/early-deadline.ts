@@ -9,7 +9,7 @@ import type { Driver } from './driver.js';
 import { type Monitor, POLL } from './monitor.js';
 import type { StepLog } from './step-log.js';
 
-type LiveDriver = Driver & { monitor: Monitor; steps: StepLog };
+type RunningDriver = Driver & { monitor: Monitor; steps: StepLog };
 
 /** The restart has changed things, so only a case with its whole deadline can tell whether a periodic sync would have. */
 export class NeedsWholeDeadline extends Stop {
@@ -19,13 +19,13 @@ export class NeedsWholeDeadline extends Stop {
 }
 
 /** Whether the operator has been woken, has finished its work, and has neither repaired nor reported the damage. */
-function isIgnored({ state, deadlines }: LiveDriver, operator: Operator, damage: Damage): boolean {
+function isIgnored({ state, deadlines }: RunningDriver, operator: Operator, damage: Damage): boolean {
   const pulse = state.pulseOf(operator);
   const isDone = pulse.queues === 'done' && isAtRest(pulse, deadlines) && !unfinishedWorkload(state.now, operator);
   return isDone && damage.healing === 'drifted' && damage.reports().length === 0;
 }
 
-async function tryRestart(driver: LiveDriver, socket: string, operator: Operator, damage: Damage): Promise<void> {
+async function tryRestart(driver: RunningDriver, socket: string, operator: Operator, damage: Damage): Promise<void> {
   const { history, stopping } = driver.monitor;
   const { object } = damage.fault;
   const { difference } = damage;
@@ -38,7 +38,6 @@ async function tryRestart(driver: LiveDriver, socket: string, operator: Operator
     const { queues } = await callGateway(socket, operator.name, { do: 'await queues' }, stopping.signal);
     if (queues !== 'done') throw new NeedsWholeDeadline(object);
   });
-  await driver.monitor.catchUp();
   history.note({ ignored: object });
 }
 
@@ -47,10 +46,12 @@ async function tryRestart(driver: LiveDriver, socket: string, operator: Operator
  * periodic sync, and no such sync does more than the first one after a start. So once the operator is done with its work,
  * the lab restarts it. If that changes nothing either, the damage is overdue at once.
  */
-export async function endDeadlineEarly(driver: LiveDriver, socket: string, operator: Operator): Promise<void> {
+export async function endDeadlineEarly(driver: RunningDriver, socket: string, operator: Operator): Promise<void> {
   const { history, stopping } = driver.monitor;
   const isAwaited = (ref: Ref) => {
     const damage = driver.state.damageIn(ref);
+    // Nobody can make an object anew while it is terminating.
+    if (driver.state.now.get(ref)?.metadata.deletionTimestamp) return false;
     return (
       damage?.claim !== undefined && damage.standing().outcome === 'pending' && isIgnored(driver, operator, damage)
     );
@@ -60,8 +61,8 @@ export async function endDeadlineEarly(driver: LiveDriver, socket: string, opera
     if (!ref) continue;
     const { use } = await callGateway(socket, operator.name, { do: 'look up', ref }, stopping.signal);
     const damage = driver.state.damageIn(ref);
-    // The restart would not reach a second Deployment of the operator's, which may be the one that keeps this object.
-    if (use?.isWritten && damage && isAwaited(ref)) await tryRestart(driver, socket, operator, damage);
+    // Whoever else has made the object may repair it too, and the restart would not reach them.
+    if (use?.isMadeByIt && damage && isAwaited(ref)) await tryRestart(driver, socket, operator, damage);
     return;
   }
 }

@@ -41,10 +41,12 @@ export type GatewayCommand =
   | { do: 'report' | 'hold watches' | 'expire watches' | 'restart' | 'restart stale' | 'reinstall' }
   /** The answer comes once the operator has finished the work that it has now. */
   | { do: 'await queues' }
+  /** Asks for the objects that it has written in the last `within` ms, or else for all that it has ever made. */
+  | { do: 'list objects'; within?: number }
   | { do: 'recreate' | 'look up'; ref: Ref };
 
-/** `unknown` is said of an operator that shows no workqueue metrics, or that has put some of its work off for later. */
-export type QueueState = 'done' | 'unknown';
+/** An operator that has `put off` work will retry it at a time that no metric shows. `unknown` means that it has no such metrics. */
+export type QueueState = 'done' | 'put off' | 'unknown';
 
 /** What an operator has asked of the API server about one object. */
 export interface ObjectUse {
@@ -53,8 +55,7 @@ export interface ObjectUse {
   isFetched: boolean;
   /** Milliseconds since it last got or listed the object, if it ever has. */
   readAgo?: number | undefined;
-  /** It has made the object, or changed it while installing itself. */
-  isWritten: boolean;
+  isMadeByIt: boolean;
 }
 
 /** The answer to any command. */
@@ -76,6 +77,8 @@ export interface GatewayReport {
   queues?: QueueState;
   /** The answer to `look up`. */
   use?: ObjectUse;
+  /** The answer to `list objects`. */
+  objects?: Ref[];
 }
 
 /** The fault never got to the operator: the repair took another course this time, or an input was never read. */

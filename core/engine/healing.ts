@@ -2,12 +2,15 @@ import { Stop } from '../base/verdict.js';
 import type { Damage } from '../checks/ledger/damage.js';
 import { describeRef, type Ref } from '../kube/resources.js';
 import type { Operator } from '../openshift/operators/operator.js';
-import { needsNudgeToRepair } from './activity.js';
+import { needsNudgeToRepair, type Pulse } from './activity.js';
 import type { Driver, ScenarioState, Wait } from './driver.js';
 
 /** The parts of a wait for an object to heal that `toHeal()` and the end of a scenario share. The ledger keeps the deadline. */
 export function waitToHeal({ deadlines }: Driver, ref: Ref, operator: Operator | undefined) {
   const damageIn = (state: ScenarioState): Damage | undefined => state.damageIn(ref);
+  // An operator that is done while the object is still terminating has had no chance to make it anew.
+  const pulseIn = (state: ScenarioState, of: Operator): Pulse =>
+    state.now.get(ref)?.metadata.deletionTimestamp ? { ...state.pulseOf(of), queues: undefined } : state.pulseOf(of);
   return {
     subject: describeRef(ref),
     expected: 'to heal',
@@ -21,7 +24,7 @@ export function waitToHeal({ deadlines }: Driver, ref: Ref, operator: Operator |
     nudges: (state) =>
       operator &&
       damageIn(state)?.healing === 'drifted' &&
-      needsNudgeToRepair(state.pulseOf(operator), operator, deadlines)
+      needsNudgeToRepair(pulseIn(state, operator), operator, deadlines)
         ? [operator]
         : [],
   } satisfies Partial<Wait>;

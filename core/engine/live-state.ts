@@ -67,6 +67,10 @@ export class LiveState implements ScenarioState {
     return this.history.startedAt + this.history.now();
   }
 
+  get startedAt(): number {
+    return this.history.startedAt;
+  }
+
   get isUndecided(): boolean {
     return this.judge.undecidedUntil() > this.history.now();
   }

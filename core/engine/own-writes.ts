@@ -23,6 +23,8 @@ export interface OwnWrite {
   sentAt: number;
   uid: string;
   resourceVersion: string | undefined;
+  /** The version that our first write made. */
+  firstVersion: string | undefined;
   deletedUid: string | undefined;
   /** The object before our first write. */
   original: KubeObject | undefined;
@@ -104,6 +106,7 @@ export class OwnWrites {
       sentAt: this.sent.get(object)?.sentAt ?? this.history.now(),
       uid,
       resourceVersion,
+      firstVersion: earlier?.firstVersion ?? resourceVersion,
       deletedUid: resourceVersion === undefined ? uid : earlier?.deletedUid,
       original,
       reference,

@@ -3,7 +3,7 @@ import type { Duration } from '../openshift/deadlines.js';
 import type { Operator } from '../openshift/operators/operator.js';
 import { clusterVersion, conditionOf } from '../openshift/resources.js';
 import { settled } from '../openshift/settled.js';
-import { isAtRest, needsNudgeToRest, worksInPasses } from './activity.js';
+import { gapBetweenNudges, isAtRest, needsNudgeToRest, worksInPasses } from './activity.js';
 import type { Driver, ScenarioState, Wait } from './driver.js';
 import { exposuresOf, garbledIn } from './exposure.js';
 import { whyOperandIsIdle } from './operand-leaders.js';
@@ -37,10 +37,16 @@ export function waitToGoQuiet(driver: Driver, operators: Operator[], lasting: nu
 
   function needsNudge(state: ScenarioState, operator: Operator): boolean {
     const pulse = state.pulseOf(operator);
-    const isEarly = settledAt !== undefined && state.time - settledAt < lasting - deadlines.stillness;
+    const isEarly =
+      settledAt !== undefined &&
+      state.time - settledAt < lasting - (pulse.queues ? deadlines.relapse : deadlines.stillness);
     // Some controllers would not see for a minute that their input is back.
     const isStuck = pulse.sinceNudge >= deadlines.nudge && whyUnsettled(state, operator, skipsRollout) !== undefined;
-    return (isEarly && pulse.sinceNudge >= deadlines.syncInterval / 2) || isStuck || needsNudgeToRest(pulse, deadlines);
+    return (
+      (isEarly && pulse.sinceNudge >= gapBetweenNudges(pulse, deadlines)) ||
+      isStuck ||
+      needsNudgeToRest(pulse, deadlines)
+    );
   }
 
   return {

@@ -15,6 +15,9 @@ export async function awaitRead(driver: Driver, operator: Operator, ref: Ref): P
   const { use } = (await gateway?.send(question)) ?? {};
   if (!gateway || use?.readAgo === undefined) return true;
   const { deadlines } = driver;
+  // An operator that never read the bad value has nothing to learn from the undo.
+  const { state: current } = driver;
+  if (current.repairOf(ref)?.isUndone && use.readAgo > current.time - current.startedAt) return true;
   const sinceWrite = (state: ScenarioState) => state.pulseOf(operator).sinceWrite;
   let hasRead = use.readAgo < sinceWrite(driver.state);
   if (hasRead || (use.isWatched && !use.isFetched)) return true;
@@ -33,7 +36,7 @@ export async function awaitRead(driver: Driver, operator: Operator, ref: Ref): P
         seen: hasRead ? 'it has' : 'it has not asked for it',
       };
     },
-    question,
+    () => gateway.send(question),
   );
   // The time without a write that counts as rest has to begin after the read.
   if (hasRead && driver.state.pulseOf(operator).sinceNudge > deadlines.relapse) await driver.nudge(operator, 1, {});

@@ -48,7 +48,10 @@ function hasAdvanced(path: string, was = '', is = ''): boolean {
   return isCount && was.length < 64 && is.localeCompare(was, 'en', { numeric: true }) > 0;
 }
 
-function changesIn(was: Values, is: Values): { path: string; was: string | undefined; is: string | undefined }[] {
+export function changesIn(
+  was: Values,
+  is: Values,
+): { path: string; was: string | undefined; is: string | undefined }[] {
   if (was === is) return [];
   return [...new Set([...was.keys(), ...is.keys()])]
     .map((path) => ({ path, was: was.get(path), is: is.get(path) }))

@@ -36,7 +36,9 @@ async function disturbWrite(repair: LearnedRepair, place: number, kind: WriteFau
   await takeSteps(gateway, repair.steps);
   await gateway.wait(`to reach write ${place}`, { otherwise: 'inconclusive' }, (state) => {
     const { struckAt, idleFor, writes } = gateway.report;
-    const isOver = idleFor >= (gateway.whyUnsettled(state) ? driver.deadlines.heal : driver.deadlines.nudge);
+    const { heal, nudge, relapse } = driver.deadlines;
+    const whenSettled = writes.length > 0 && state.pulseOf(operator).queues === 'done' ? relapse : nudge;
+    const isOver = idleFor >= (gateway.whyUnsettled(state) ? heal : whenSettled);
     return { holds: struckAt !== undefined || isOver, seen: `it has made ${count(writes.length, 'write')}` };
   });
   if (gateway.report.struckAt !== undefined || driver.relay.isDryRun) return;

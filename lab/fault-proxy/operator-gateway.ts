@@ -49,7 +49,7 @@ export class OperatorGateway {
       if (!path || UPKEEP.test(path.plural)) return exchange.relay(await exchange.send());
       return exchange.request.method === 'GET' ? this.reads.pass(exchange, path) : this.writes.pass(exchange, path);
     });
-    this.queues = new WorkQueues({ ...host, busyAt: () => this.busyAt });
+    this.queues = new WorkQueues({ ...host, busyAt: () => Math.max(this.startingAt, this.writes.changedAt) });
     host.cluster.signal.addEventListener('abort', () => this.proxy.close());
   }
 
@@ -63,8 +63,16 @@ export class OperatorGateway {
       const queues = await this.queues.untilDone(signal);
       return { ...this.report(), queues };
     }
+    if (command.do === 'list objects')
+      return {
+        ...this.report(),
+        objects: command.within === undefined ? writes.made() : writes.writtenIn(command.within),
+      };
     if (command.do === 'look up') {
-      const use = { ...reads.useOf(command.ref), isWritten: writes.footprints.has(pathOf(command.ref)) };
+      const use = {
+        ...reads.useOf(command.ref),
+        isMadeByIt: writes.made().some((made) => pathOf(made) === pathOf(command.ref)),
+      };
       return { ...this.report(), use };
     }
     if (command.do === 'begin') {
@@ -90,8 +98,9 @@ export class OperatorGateway {
     return this.report();
   }
 
-  private get busyAt(): number {
-    return this.interruptions > 0 ? Date.now() : Math.max(this.reads.busyAt, this.writes.wroteAt);
+  /** When it was last seen starting or catching up. */
+  private get startingAt(): number {
+    return this.interruptions > 0 ? Date.now() : this.reads.busyAt;
   }
 
   private noteScope({ resource, namespace }: Ref): void {
@@ -105,7 +114,7 @@ export class OperatorGateway {
       writes: writes.stored,
       struckAt: writes.struckAt ?? this.struckAt,
       wasReinstalled: this.wasReinstalled,
-      idleFor: Math.max(0, Date.now() - this.busyAt),
+      idleFor: Math.max(0, Date.now() - Math.max(this.startingAt, writes.wroteAt)),
       scopes: [...this.scopes.values()],
       watched: [...reads.watched],
       acceptsStale: reads.acceptsStale,

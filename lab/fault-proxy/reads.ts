@@ -80,7 +80,7 @@ export class OperatorReads {
   }
 
   /** How the operator comes to know of a change to this object. */
-  useOf({ resource: { apiVersion, plural }, namespace, name }: Ref): Omit<ObjectUse, 'isWritten'> {
+  useOf({ resource: { apiVersion, plural }, namespace, name }: Ref): Omit<ObjectUse, 'isMadeByIt'> {
     const covering = [
       [namespace, name],
       ['', name],

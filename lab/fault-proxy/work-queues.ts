@@ -19,7 +19,7 @@ const alwaysRetries = ({ delayed, finished }: QueueCounters) => 2 * delayed >= f
 export interface QueueOwner {
   /** Its running containers that talk to the API server. */
   containers(): Listener[];
-  /** When it last wrote, or was still starting, in epoch ms. */
+  /** When it last changed something, or was still starting, in epoch ms. */
   busyAt(): number;
   token: string;
 }
@@ -39,22 +39,20 @@ export class WorkQueues {
 
   /** Resolves once the operator has dealt with all that happened before this call, and has had nothing more to write. */
   async untilDone(signal: AbortSignal): Promise<QueueState> {
-    const calledAt = Date.now();
-    for (;;) {
-      await setTimeout(Math.max(POLL / 2, this.owner.busyAt() + REACTION - Date.now()), undefined, { signal });
-      const quietSince = this.owner.busyAt();
-      if (Date.now() - quietSince < REACTION - POLL / 2) continue;
-      // The first look may come before the operator has heard of a change, so a second follows.
-      const first = await this.catchUp(signal);
-      await setTimeout(Math.max(0, calledAt + REACTION - Date.now()), undefined, { signal });
-      const second = first && (await this.catchUp(signal));
-      if (this.owner.busyAt() > quietSince) continue;
-      if (!second) return 'unknown';
+    for (let since = Math.max(Date.now(), this.owner.busyAt()); ; since = this.owner.busyAt()) {
+      // This look has the operator's process run, and so take in the watch events that came before it.
+      await setTimeout(Math.max(0, since + REACTION / 2 - Date.now()), undefined, { signal });
+      if (this.owner.busyAt() > since) continue;
+      const first = await this.read();
+      await setTimeout(REACTION / 2, undefined, { signal });
+      const last = first && (await this.catchUp(signal));
+      if (this.owner.busyAt() > since) continue;
+      if (!last) return 'unknown';
       const before = this.lastDone ?? first;
-      this.lastDone = second;
+      this.lastDone = last;
       const hasPutOff = ([name, queue]: [string, QueueCounters]) =>
         queue.delayed > (before.get(name) ?? NEW_QUEUE).delayed && !alwaysRetries(queue);
-      return [...second].some(hasPutOff) ? 'unknown' : 'done';
+      return [...last].some(hasPutOff) ? 'put off' : 'done';
     }
   }
 

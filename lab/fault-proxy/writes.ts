@@ -1,4 +1,5 @@
 import { buffer } from 'node:stream/consumers';
+import { isTree } from '../../core/base/tree.js';
 import { Client } from '../../core/kube/client.js';
 import { resourcesOf } from '../../core/kube/discovery.js';
 import { OUR_MANAGER } from '../../core/kube/managed-fields.js';
@@ -35,6 +36,8 @@ export class OperatorWrites {
   stored: OperatorWrite[] = [];
   struckAt: number | undefined;
   wroteAt = 0;
+  /** The same, but for a status that is only reworded. An operator whose operand does not answer does that at each retry. */
+  changedAt = 0;
   /** The cluster's version just before the first of them, if that was asked for. */
   markedVersion: string | undefined;
   /** Only until the lab has settled is an object as the installer left it. */
@@ -45,7 +48,10 @@ export class OperatorWrites {
   private fault: WriteFault | undefined;
   private marksVersion = false;
   private firstVersion = '';
-  private readonly versions = new Map<string, string>();
+  /** The latest write to each object. */
+  private readonly latest = new Map<string, { ref: Ref; version: string; at: number }>();
+  /** What each object's status last said, without its messages and times. */
+  private readonly statuses = new Map<string, string>();
   private readonly resources = new Map<string, Resource>();
 
   constructor(
@@ -90,12 +96,32 @@ export class OperatorWrites {
     if (isOvertaken && reply.status === 409) this.strike();
     const [crashes, isLost] = [this.isDue(write, 'crash'), this.isDue(write, 'lost reply')];
     const isStored = this.note(write, reply.status, metadataIn(body));
+    if (this.isNews(write, isStored, body)) this.changedAt = Date.now();
     if (isStored && versionBefore && isAtLeast(this.markedVersion ?? versionBefore, versionBefore))
       this.markedVersion = versionBefore;
     if (!isStored || !(crashes || isLost)) return exchange.relay(reply, body);
     this.strike();
     if (crashes) await this.crash();
     exchange.drop();
+  }
+
+  made(): Ref[] {
+    return [...this.footprints.values()].flatMap(({ ref, original }) => (original ? [] : ref));
+  }
+
+  writtenIn(lastMs: number): Ref[] {
+    return [...this.latest.values()].flatMap(({ ref, at }) => (Date.now() - at <= lastMs ? ref : []));
+  }
+
+  private isNews({ ref, subresource }: OperatorWrite, isStored: boolean, reply: Buffer): boolean {
+    if (subresource !== 'status' || reply.toString('latin1', 0, 1) !== '{') return isStored;
+    const { status } = JSON.parse(reply.toString()) as { status?: unknown };
+    // The status of an error is a word.
+    if (!isTree(status)) return false;
+    const meaning = JSON.stringify(status, (key, value: unknown) => (/^message$|Time$/.test(key) ? undefined : value));
+    const isSame = this.statuses.get(pathOf(ref)) === meaning;
+    this.statuses.set(pathOf(ref), meaning);
+    return isStored && !isSame;
   }
 
   private isDue({ identity }: OperatorWrite, kind: WriteFault['kind']): boolean {
@@ -115,9 +141,10 @@ export class OperatorWrites {
     if (status >= 300) return false;
     const ref = write.verb === 'create' && name ? { ...write.ref, name } : write.ref;
     const key = pathOf(ref);
-    const isOld = isAtLeast(this.versions.get(key), resourceVersion) || isAtLeast(this.firstVersion, resourceVersion);
+    const isOld =
+      isAtLeast(this.latest.get(key)?.version, resourceVersion) || isAtLeast(this.firstVersion, resourceVersion);
     if (write.verb !== 'delete' && isOld) return false;
-    this.versions.set(key, resourceVersion);
+    this.latest.set(key, { ref, version: resourceVersion, at: Date.now() });
     if (status === 201 && !this.footprints.has(key)) this.footprints.set(key, { ref });
     if (this.stored.filter((each) => pathOf(each.ref) === key).length >= MOST_PER_OBJECT) return false;
     this.stored.push({ ...write, ref, isNew: status === 201 });

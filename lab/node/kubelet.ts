@@ -8,7 +8,7 @@ import { schedule } from './scheduler.js';
 import { CONFIG_HASH, isMirror } from './static-pod.js';
 
 /** A real operator waits until one node's static pod has been ready for 30 s before it turns to the next. */
-const INSTALL_BACKDATING = 60_000;
+const BACKDATING = 60_000;
 
 const keyOf = ({ metadata }: Pod) => `${metadata.namespace}/${metadata.name}`;
 
@@ -22,7 +22,7 @@ export interface KubeletState {
 
 /** The scheduler, and the kubelets of all nodes. */
 export class Kubelet {
-  /** While the lab starts, static pods claim to have been ready for a while, which spares those waits. */
+  /** While the lab starts, pods claim to have been ready for a while, which spares those waits. */
   installing: boolean;
   /** The static pods' manifests that have been taken up, by node and file. */
   readonly manifestFiles: Map<string, string>;
@@ -104,7 +104,8 @@ export class Kubelet {
     const { uid } = pod.metadata;
     const known = this.workers.get(uid);
     if (known) return known;
-    const backdating = this.installing && isMirror(pod) ? INSTALL_BACKDATING : 0;
+    // A copy serves a sweep, whose hundreds of rollouts would each wait out their `minReadySeconds`.
+    const backdating = this.installing || (this.origin && !isMirror(pod)) ? BACKDATING : 0;
     const worker = new PodWorker(this.cluster, pod, runtime, () => this.loop?.wake(), backdating);
     const endedLogs = this.origin?.pods.get(uid);
     if (endedLogs) worker.resume(endedLogs);

@@ -51,7 +51,7 @@ export class PodWorker {
     readonly pod: Pod,
     private readonly runtime: Runtime,
     private readonly changed: () => void,
-    /** Milliseconds by which its conditions are dated back. */
+    /** Milliseconds by which its readiness is dated back. */
     private readonly backdating = 0,
   ) {
     this.containers = (pod.spec?.containers ?? []).map((spec) => new NodeContainer(spec, changed));
@@ -140,7 +140,7 @@ export class PodWorker {
         condition('ContainersReady', ready, reason),
         condition('PodScheduled', true),
       ],
-      new Date(Date.now() - this.backdating),
+      new Date(Date.now() - (ready ? this.backdating : 0)),
     );
     const ip = nodeAddress(spec?.nodeName ?? '');
     return {

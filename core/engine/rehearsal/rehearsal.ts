@@ -76,6 +76,7 @@ export class Rehearsal implements Driver {
       before: view,
       beforeDisturbance: view,
       time: Date.now(),
+      startedAt: Date.now(),
       logsSince: Date.now(),
       lastWriteTo: () => undefined,
       disturbed: () => [],
