@@ -6,6 +6,14 @@ import { apiRoot, groupOf, type Resource } from './resources.js';
 export interface Schema {
   type?: string;
   default?: unknown;
+  enum?: (string | number | boolean)[];
+  minimum?: number;
+  maximum?: number;
+  minItems?: number;
+  format?: string;
+  pattern?: string;
+  required?: string[];
+  'x-kubernetes-preserve-unknown-fields'?: boolean;
   $ref?: string;
   allOf?: Schema[];
   properties?: Record<string, Schema>;

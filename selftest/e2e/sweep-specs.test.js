@@ -3,6 +3,7 @@ import { after, before, test } from 'node:test';
 import { configMaps, deployments, pods, resource, secrets, services } from '../../dist/core/kube/resources.js';
 import { clusterOperators, infrastructures } from '../../dist/core/openshift/resources.js';
 import { DISTURBANCES } from '../../dist/cli/sweep/disturbances/all.js';
+import { changeSpec } from '../../dist/cli/sweep/disturbances/change-spec.js';
 import { configWith, run } from '../support/cli.js';
 import { announced } from '../support/dumps.js';
 import { holds, keeper } from '../support/keeper.js';
@@ -102,7 +103,8 @@ test("each disturbance's saved spec fails on the faulty operator, and passes on 
     { operator: 'emu' },
   );
   const families = new Set(swept.failed.map(({ disturbance }) => disturbance.split(':')[0]));
-  assert.equal(families.size, DISTURBANCES.length, swept.output);
+  // changeSpec needs an operator that runs with --real, so sweep-real-operators.test.js replays its spec.
+  assert.equal(families.size, DISTURBANCES.filter((each) => each !== changeSpec).length, swept.output);
 
   const spec = swept.failed.map((each) => each.spec.replace(/^import .*\n/, '')).join('');
   const ids = [...spec.matchAll(/^scenario\("([^"]+)"/gm)].map(([, id]) => id);

@@ -1,10 +1,8 @@
-import { groupOf } from '../../../core/kube/resources.js';
 import type { Disturbance } from './disturbance.js';
 
-/** Nobody makes the cluster's settings anew, and a copy of them would lack their status. */
+/** A copy of someone else's workload or setting would lack its status, so that deletion has no undo. */
 export const deleteObject: Disturbance = ({ ref, isMade, owns, object }) => {
-  if (groupOf(ref.resource.apiVersion) === 'config.openshift.io' || owns(['status'])) return [];
-  // That an operator fills in a field of another's workload or API, or looks at it, is no reason to take that down.
-  if (!isMade && 'spec' in object && ref.resource.kind !== 'Service') return [];
-  return [{ name: 'delete', title: 'Delete', mustHeal: isMade, isHarmless: true }];
+  if (owns(['status'])) return [];
+  const hasNoUndo = !isMade && 'spec' in object && ref.resource.kind !== 'Service';
+  return [{ name: 'delete', title: 'Delete', mustHeal: isMade, isHarmless: true, hasNoUndo }];
 };

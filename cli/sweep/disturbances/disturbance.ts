@@ -17,13 +17,16 @@ export interface Variant {
   isHarmless?: boolean;
   /** It adds to a role or a binding something that gives nobody any right. */
   grantsNothing?: boolean;
+  /** Set for a change to the operator's own resource: whether the operator has to change something because of it. */
+  effect?: 'required' | 'optional';
+  /** It is sent first, so that `patch` changes a value that is known. */
+  firstPatch?: object;
+  /** No copy would be as good as the original, so only a lab that is then replaced can have it. */
+  hasNoUndo?: boolean;
 }
 
-/** The fields that the schema allows in the target's spec. */
-export type SpecFields = Record<string, Schema>;
-
 /** The variants that suit a target, which may be none. */
-export type Disturbance = (target: SweepTarget, specFields: SpecFields) => Variant[];
+export type Disturbance = (target: SweepTarget, schema: Schema | undefined) => Variant[];
 
 /** The merge patch that sets one field. */
 export function setting(path: string[], value: unknown): object {

@@ -4,7 +4,7 @@ import { fieldsOf } from './fields.js';
 /** Of a longer list, items are taken at even steps from the first to the last. */
 const MOST_ITEMS = 4;
 
-function placesIn({ length }: unknown[]): number[] {
+export function placesIn({ length }: unknown[]): number[] {
   const taken = Math.min(length, MOST_ITEMS);
   return Array.from({ length: taken }, (_, index) => Math.round((index * (length - 1)) / (taken - 1)));
 }
