@@ -51,7 +51,7 @@ function describePlan(
     ];
   });
   const time = formatDuration(
-    timeFor(cases, operator, deadlines, { isLab, workers: isLab ? workersFor(cases.length) : 1 }),
+    timeFor(cases, operator, deadlines, { isLab, workers: isLab ? workersFor(cases.length, deadlines) : 1 }),
   );
   return [
     `${operator.name}: ${count(cases.length, 'case')}, in about ${time}. Each failure adds ${formatDuration(deadlines.heal)} or more.`,

@@ -77,7 +77,7 @@ export class SweepCoordinator {
     const { target, lock, options, terminal } = this;
     const { operator, cases } = plan;
     const size = cases.length + Math.min(plan.triggers.length * PER_TURN, MOST_FAULT_CASES);
-    const workers = target.lab ? Math.min(size, options.workers ?? workersFor(size)) : 1;
+    const workers = target.lab ? Math.min(size, options.workers ?? workersFor(size, target.deadlines)) : 1;
     const objects = new Set(cases.map((each) => each.target)).size;
     terminal.log(
       `${operator.name}  ${count(cases.length, 'case')}, on ${count(objects, 'object')}${workers > 1 ? `, in ${workers} labs` : ''}`,
@@ -104,6 +104,7 @@ export class SweepCoordinator {
       isKnown: (each: AnyCase) => state.isKnown(each),
       wrote,
       progress,
+      shortenedQuiet: (quiet: number) => forecast.shortenClosing(quiet),
       rounds: this.rounds,
     };
 
@@ -147,13 +148,18 @@ export class SweepCoordinator {
 
   private stateFor({ operator, cases }: SweepPlan, faults: FaultQueue, forecast: Forecast): SweepState {
     const { target, options, terminal } = this;
-    // The slow ones go first, so that no lab is left with one at the end.
-    const queue = target.lab ? cases.toSorted((a, b) => Number(a.mustHeal) - Number(b.mustHeal)) : [...cases];
+    // In a lab the slow ones go first, so that no lab is left with one at the end. The operator's own faults are slow too, and
+    // need only the cases that show a repair, so the quick changes of specs and settings come after them.
+    const isLast = ({ effect, target: { isSetting }, spoilsLab }: Case) =>
+      Boolean(target.lab && (effect || isSetting) && !spoilsLab);
+    const last = cases.filter(isLast);
+    const queue = cases.filter((each) => !isLast(each));
+    if (target.lab) queue.sort((a, b) => Number(a.mustHeal) - Number(b.mustHeal));
     const standing: string[] = [];
     return {
       operator,
       next: async () => {
-        const each = faults.early() ?? queue.shift() ?? (await faults.next());
+        const each = faults.early() ?? queue.shift() ?? faults.ready() ?? last.shift() ?? (await faults.next());
         if (each) forecast.begin(each, performance.now());
         else forecast.noteNoMore();
         return each;

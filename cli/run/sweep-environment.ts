@@ -7,6 +7,7 @@ import {
   gatewaySocketOf,
   type OperatorWrite,
   type GatewayCommand,
+  type QueueState,
   callGateway,
 } from '../../core/engine/fault-protocol.js';
 import type { Deadlines } from '../../core/openshift/deadlines.js';
@@ -31,6 +32,8 @@ export interface EnvironmentSettings {
   progress(id: string, progress: Progress): void;
   /** Told what an operator behind a gateway has written in a case. */
   wrote(each: Case, writes: OperatorWrite[]): void;
+  /** Told that the quiet period is shorter than its deadline says. */
+  shortenedQuiet(ms: number): void;
   /** How often each scenario has run. A recording is named by it. */
   rounds: Map<string, number>;
 }
@@ -38,6 +41,20 @@ export interface EnvironmentSettings {
 interface HeldCluster {
   target: Target;
   lock: ClusterLock;
+  /** The socket of the proxy before the operator, in a copy of a lab that runs it with --real. */
+  socket?: string | undefined;
+  showsQueues?: boolean;
+}
+
+/** A sync that hangs must not hold up the sweep, so this gives up after the deadline `heal`. */
+async function awaitQueues(
+  socket: string,
+  { name }: Operator,
+  { signal, deadlines }: Target,
+): Promise<QueueState | undefined> {
+  const limit = AbortSignal.any([signal, AbortSignal.timeout(deadlines.heal)]);
+  const report = await callGateway(socket, name, { do: 'await queues' }, limit).catch(() => undefined);
+  return report?.queues;
 }
 
 /** What fails anyway is only given the time to show that it is fixed. */
@@ -45,8 +62,13 @@ function hurried(deadlines: Deadlines): Deadlines {
   return { ...deadlines, nudge: deadlines.relapse, heal: deadlines.stillness + deadlines.relapse, resync: 0 };
 }
 
+/** The quiet period is there for a number of syncs, and an operator whose queues we see is nudged that often in a third of the time. */
+function withShortQuiet(deadlines: Deadlines): Deadlines {
+  return { ...deadlines, quiet: Math.min(deadlines.quiet, 2 * deadlines.stillness) };
+}
+
 async function runOn(
-  { target, lock }: HeldCluster,
+  { target, lock, socket, showsQueues }: HeldCluster,
   settings: EnvironmentSettings,
   generated: Generated,
   each: AnyCase | undefined,
@@ -56,9 +78,12 @@ async function runOn(
   const round = (rounds.get(generated.id) ?? 0) + 1;
   rounds.set(generated.id, round);
   refuseForeignFiles(options.out, [recordingOf(generated.id, round)]);
+  // A last revision of static pods may come long after all looks settled.
+  const deadlines = showsQueues && !operator.staticPods ? withShortQuiet(target.deadlines) : target.deadlines;
+  if (deadlines !== target.deadlines) settings.shortenedQuiet(deadlines.quiet);
   const assignment: Assignment = {
     ...aboutCluster(target),
-    deadlines: each && settings.isKnown(each) ? hurried(target.deadlines) : target.deadlines,
+    deadlines: each && settings.isKnown(each) ? hurried(deadlines) : deadlines,
     out: options.out,
     ignoredOperators: options.ignoredOperators,
     mayExec: options.irreversible,
@@ -71,10 +96,12 @@ async function runOn(
     isBrief: true,
     endsDeadlineEarly: state.isDisposable && each !== undefined && !isFaultCase(each) && state.deadline !== 'whole',
   };
-  const socket =
-    each && !isFaultCase(each) && state.isDisposable ? await gatewaySocketOf(target.client, operator.name) : undefined;
   const tell = (command: GatewayCommand) =>
-    socket ? callGateway(socket, operator.name, command).catch(() => undefined) : undefined;
+    socket && each && !isFaultCase(each)
+      ? callGateway(socket, operator.name, command).catch(() => undefined)
+      : undefined;
+  // Taking the last case's nudges back has woken the operator, and that sync would pass for a watch on this case's object.
+  if (socket && showsQueues && each) await awaitQueues(socket, operator, target);
   await tell({ do: 'begin' });
   const runner = new Runner(definitionOf(generated), assignment, {
     stopped: lock.stopped,
@@ -84,8 +111,8 @@ async function runOn(
     cleanUp: async (verdict, check) => {
       const isSpent = lock.stopped.aborted || (each && verdict === 'failed' && check !== 'heals-or-says-so');
       const undone = state.isDisposable && isSpent ? [] : await lock.undo();
-      // Only a pass has caught up with all of its own writes.
-      if (verdict === 'passed') target.feeds.keep(undone);
+      // Only these verdicts have caught up with all of their own writes.
+      if (verdict === 'passed' || (state.isDisposable && check === 'heals-or-says-so')) target.feeds.keep(undone);
       return undone;
     },
     feeds: target.feeds,
@@ -120,7 +147,9 @@ export function environmentFrom(
   async function open(): Promise<HeldCluster> {
     const { scrubber, signal } = origin;
     const target = await targetAt(await starting(() => image.start({ signal })), settings.options, scrubber, signal);
-    return { target, lock: new ClusterLock(target) };
+    const socket = await gatewaySocketOf(target.client, settings.operator.name);
+    const queues = socket ? await awaitQueues(socket, settings.operator, target) : undefined;
+    return { target, lock: new ClusterLock(target), socket, showsQueues: queues === 'done' || queues === 'put off' };
   }
   async function replace(): Promise<void> {
     const spent = held;
@@ -140,11 +169,10 @@ export function environmentFrom(
     run: async (generated, each, deadline) =>
       runOn(await start(), settings, generated, each, { isFirst: false, isDisposable: true, deadline }),
     async restartOperator() {
-      const { name } = settings.operator;
-      const socket = await gatewaySocketOf((await start()).target.client, name);
+      const { socket, target } = await start();
       if (!socket) return false;
-      await callGateway(socket, name, { do: 'restart' }, origin.signal);
-      await callGateway(socket, name, { do: 'await queues' }, origin.signal);
+      await callGateway(socket, settings.operator.name, { do: 'restart' }, origin.signal);
+      await awaitQueues(socket, settings.operator, target);
       return true;
     },
   };

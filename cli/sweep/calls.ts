@@ -18,7 +18,15 @@ export type ApiCall =
       steps?: ApiCall[];
     }
   | {
-      expect: 'toHeal' | 'toBeContained' | 'toGoQuiet' | 'toLeadFromNewPod' | 'toEndLike';
+      expect:
+        | 'toHeal'
+        | 'toBeContained'
+        | 'toGoQuiet'
+        | 'toLeadFromNewPod'
+        | 'toEndLike'
+        | 'toTakeEffect'
+        | 'toBeTakenBack'
+        | 'toLeaveNothingBehind';
       on: 'object' | 'operator';
       options: object;
     };

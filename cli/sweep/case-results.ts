@@ -65,6 +65,14 @@ function healingIn(
   return { healing, reason: `It healed ${healing} in ${formatDuration(ms)}, and the other laws held.` };
 }
 
+/** What a passed case on the operator's own resource has shown. */
+function describeFollowing({ action, effect }: Case): string {
+  if (action.verb === 'delete') return 'The deletion finished and left nothing behind, and the other laws held.';
+  const shown =
+    effect === 'required' ? 'The operator acted on it or said why not' : 'The operator did not have to act on it';
+  return `${shown}${action.irreversible ? '' : ', the undo restored the earlier state'}, and the other laws held.`;
+}
+
 /** Adds to the runner's result what the report of a sweep needs. Without a case, the operator was left alone. */
 export function resultOf(
   operator: Operator,
@@ -97,14 +105,19 @@ export function resultOf(
   }
   const isRefused =
     error instanceof ChangedNothing || error instanceof InputError || hasStatus(error, 400, 403, 405, 422);
-  if ((isRefused && !hasLanded) || error instanceof NoUndo || error instanceof FaultNotReached)
+  // A schema's rule may forbid the way from the first value to the second.
+  const isSecondPatch =
+    each !== undefined && !isFaultCase(each) && each.firstPatch !== undefined && hasStatus(error, 422);
+  if ((isRefused && !hasLanded) || isSecondPatch || error instanceof NoUndo || error instanceof FaultNotReached)
     return { ...result, verdict: 'not-applicable', reason: `It could not be done. ${result.reason}` };
   if (result.verdict !== 'passed' || !each) return result;
 
   const healing = isFaultCase(each)
     ? { reason: 'It ended where its undisturbed repair ends, and the other laws held.' }
-    : healingIn(result, operator, deadlines);
-  const missingWatch = `Missing watch: the operator left this ${each.target.ref.resource.kind} alone for ${formatDuration(deadlines.nudge)}, and repaired it once it was nudged.`;
+    : each.effect
+      ? { healing: 'not needed' as const, reason: describeFollowing(each) }
+      : healingIn(result, operator, deadlines);
+  const missingWatch = `Missing watch: the operator left this ${each.target.ref.resource.kind} alone, and repaired it only once it was nudged.`;
   // Hundreds of passes would each repeat what the checks found right, and how the nudges were taken back.
   return {
     ...result,

@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
 import type { Action } from '../../core/faults/action.js';
+import type { Schema } from '../../core/kube/schema.js';
 import type { Operator } from '../../core/openshift/operators/operator.js';
 import { DISTURBANCES } from './disturbances/all.js';
-import type { SpecFields, Variant } from './disturbances/disturbance.js';
+import type { Variant } from './disturbances/disturbance.js';
 import { isInert } from './steering.js';
 import type { Found, SweepTarget } from './targets/target.js';
 
@@ -31,9 +32,14 @@ export function caseId(operator: Operator, object: string, disturbance: string):
   return `${id.slice(0, LONGEST_ID - 9)}_${createHash('sha256').update(parts.join(' ')).digest('hex').slice(0, 8)}`;
 }
 
-export function casesFor(operator: Operator, target: SweepTarget, specFields: SpecFields, inventory: Found[]): Case[] {
+export function casesFor(
+  operator: Operator,
+  target: SweepTarget,
+  schema: Schema | undefined,
+  inventory: Found[],
+): Case[] {
   const { ref } = target;
-  return DISTURBANCES.flatMap((disturbance) => disturbance(target, specFields)).map((variant): Case => {
+  return DISTURBANCES.flatMap((disturbance) => disturbance(target, schema)).map((variant): Case => {
     const { patch, subresource, hold } = variant;
     const action: Action = patch ? { verb: 'patch', ref, patch, subresource, hold } : { verb: 'delete', ref };
     return {

@@ -1,5 +1,6 @@
 import type { RunOutcome } from '../../core/engine/runner.js';
 import type { Law, Severity } from '../../core/report/grid/laws.js';
+import { SpecNotFollowed } from '../../helpers/own-resources/reactions.js';
 import { familyOf, type Case } from './cases.js';
 import { lawOf } from './laws.js';
 import { isFaultCase, type AnyCase } from './operator-faults/fault-cases.js';
@@ -19,12 +20,21 @@ function partOf(each: Case, { result }: RunOutcome): string {
     : 'does not reconcile the content of a';
 }
 
+function describeNeglect({ how }: SpecNotFollowed, { name }: Case): string {
+  const field = name.replace(/^.*?:|=.*$/g, '');
+  if (how === 'no effect') return `ignores ${field} of a`;
+  if (how === 'not taken back') return `does not take back what it did for ${field} of a`;
+  return how === 'leftovers' ? 'leaves objects behind after the deletion of a' : 'never finishes the deletion of a';
+}
+
 /** A file of Go's runtime. Its path starts at the Go installation, unless the build used -trimpath. */
 const GO_RUNTIME = /^\s*(\S*\/src\/)?(internal\/)?runtime\//;
 
 /** The file and line of a panic: those of the frame below Go's own. */
 function placeOf(proof: string[]): string | undefined {
-  const stack = proof.slice(proof.findIndex((line) => /^\s*panic\(/.test(line)) + 1);
+  // zap, the logger of controller-runtime, prints a whole stack trace as one JSON string.
+  const lines = proof.flatMap((line) => line.replaceAll('\\t', '\t').split('\\n'));
+  const stack = lines.slice(lines.findIndex((line) => /^\s*panic\(/.test(line)) + 1);
   return stack
     .filter((line) => !GO_RUNTIME.test(line))
     .map((line) => /^\s*\S+\/(\S+\.go:\d+)/.exec(line)?.[1])
@@ -38,7 +48,7 @@ export function causeOf(operator: string, outcome: RunOutcome, each: AnyCase | u
   const who = `The ${operator} operator`;
   if (check === 'no-panic') {
     const place = placeOf(proof);
-    const words = /panic(?:="|: )(?:runtime error: )?([^"(\\]+)/.exec(proof[0] ?? message)?.[1];
+    const words = /panic(?:="|: |": ?")(?:runtime error: )?([^"(\\]+)/.exec(proof[0] ?? message)?.[1];
     return `${who} panics${place ? ` at ${place}` : ''}${words ? `: ${words.replace(/\d+/g, 'N').trim()}` : ''}`;
   }
   if (check === 'no-crash-loop') return `A container of the ${operator} operator crashes`;
@@ -52,6 +62,8 @@ export function causeOf(operator: string, outcome: RunOutcome, each: AnyCase | u
     return law === 'same-end-state'
       ? `${who} gets a ${object?.split(' ')[0]} wrong after ${familyOf(each)}`
       : `${who} does not get over ${familyOf(each)}`;
+  if (law === 'follows-its-spec' && outcome.error instanceof SpecNotFollowed)
+    return `${who} ${describeNeglect(outcome.error, each)} ${each.target.ref.resource.kind}`;
   if (law === 'heals-or-says-so') return `${who} ${partOf(each, outcome)} ${each.target.ref.resource.kind}`;
   return law === 'contains'
     ? `${who} rolls out a bad value from ${each.target.name}`

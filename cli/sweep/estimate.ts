@@ -30,8 +30,13 @@ export class Forecast {
   constructor(
     private planned: number,
     private readonly workers: number,
-    private readonly deadlines: Pick<Deadlines, 'quiet' | 'stillness'>,
+    private deadlines: Pick<Deadlines, 'quiet' | 'stillness'>,
   ) {}
+
+  /** The labs have turned out to need less time for the last quiet period. */
+  shortenClosing(quiet: number): void {
+    this.deadlines = { quiet, stillness: 0 };
+  }
 
   begin(each: object, now: number): void {
     this.running.set(each, now);
@@ -64,6 +69,8 @@ export class Forecast {
     const usual = (this.spent + ages.reduce((sum, age) => sum + age, 0)) / (this.finished + ages.length / 2);
     // The other labs then wait for the last case, which tends to be a slow one.
     const last = (usual + this.longest) / 2;
+    // The remaining cases then wait for those that run, one after another, and there is no telling for how long.
+    if (waiting > 0 && 2 * ages.length < this.workers) return undefined;
     if (waiting > 0) return (waiting * usual) / this.workers + last + closing;
     const longestLeft = last - Math.min(...ages);
     return longestLeft > 0 ? longestLeft + closing : undefined;
@@ -72,11 +79,16 @@ export class Forecast {
 
 /** A lab at work needs a tenth to a sixth of a core, and this much memory. */
 const LAB_BYTES = 900e6;
-const LABS_PER_CORE = 5;
+/** A crowded machine would miss deadlines of a few seconds, such as the stand-ins have. */
+const labsPerCore = ({ heal }: Deadlines) => (heal < 60_000 ? 5 : 7);
 /** A copy takes about as long to start as this many cases take to run. */
 const CASES_PER_LAB = 3;
 
-export function workersFor(cases: number): number {
-  const fitting = Math.min(availableParallelism() * LABS_PER_CORE, freemem() / LAB_BYTES, cases / CASES_PER_LAB);
+export function workersFor(cases: number, deadlines: Deadlines): number {
+  const fitting = Math.min(
+    availableParallelism() * labsPerCore(deadlines),
+    freemem() / LAB_BYTES,
+    cases / CASES_PER_LAB,
+  );
   return Math.max(1, Math.floor(fitting));
 }

@@ -85,6 +85,7 @@ function whyLabOnly(found: Found, around: Surroundings): string | undefined {
 
 function whyCaseIsLabOnly(each: Case, around: Surroundings): string | undefined {
   const { target, action } = each;
+  if (each.effect) return 'it changes what the operator has been asked to do';
   if (target.role === 'input') return "it is not the operator's own";
   if (around.operator.source === 'ClusterVersion' && !target.isAtHome) return "it is another operator's";
   if (action.verb === 'delete' && !target.isMade) return 'the operator did not make it';

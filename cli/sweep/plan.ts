@@ -8,17 +8,16 @@ import type { KubeObject } from '../../core/kube/types.js';
 import type { Operator } from '../../core/openshift/operators/operator.js';
 import { scopesOf } from '../../core/openshift/operators/scopes.js';
 import { READINESS_SCOPES } from '../../core/openshift/readiness.js';
-import { belongsToRevision } from '../../core/openshift/revisions.js';
 import { casesFor, familyOf, type Case } from './cases.js';
 import type { OmittedCases } from './known-failures.js';
 import { locksPodsOut, whySpared, type Level, type Surroundings } from './levels.js';
 import { type AnyCase, faultCaseId, FAULT_NAMES, OPERATOR_FAULTS } from './operator-faults/fault-cases.js';
 import { type Trigger, triggersFor } from './operator-faults/triggers.js';
 import { matcherFor } from './pattern.js';
-import { chooseTargets, namesakesOf } from './targets/choose.js';
-import { isIncidental } from './targets/exclusions.js';
-import type { PlanSource, Survey } from './targets/source.js';
-import type { Found, Spared, SweepTarget } from './targets/target.js';
+import { chooseTargets } from './targets/choose.js';
+import { unreached } from './targets/unreached.js';
+import type { PlanSource } from './targets/source.js';
+import type { Spared, SweepTarget } from './targets/target.js';
 
 export interface CaseFilter {
   level: Level;
@@ -45,6 +44,10 @@ export interface SweepPlan {
   /** The cases that a filter, the level or another shard keeps out of this sweep. */
   omitted: OmittedCases[];
 }
+
+/** Of one resource. A schema with every cloud's options allows hundreds. */
+const MOST_SPEC_CHANGES = 80;
+const BEYOND_CAP = `Only the first ${MOST_SPEC_CHANGES} changes of its spec are tried. To try all, name it with --only.`;
 
 const matchesAny = (patterns: string[]) => {
   const matchers = patterns.map(matcherFor);
@@ -85,40 +88,31 @@ async function admitted(
 ): Promise<Case | string> {
   const spared = whySpared(each, around, level);
   if (spared) return spared;
-  const refusal = await refusalOf(source, each.action, each.target.object);
-  if (!refusal && !locksPodsOut(each, around.inventory)) return each;
+  // The second of two patches needs the first, and both are about one field.
+  const asked = each.firstPatch ? { ...each.action, patch: [each.firstPatch, each.patch].flat() } : each.action;
+  const refusal = await refusalOf(source, asked, each.target.object);
+  if (each.hasNoUndo && !isDisposable) return 'It has no undo, so it runs only with --lab.';
+  if (!refusal && !each.hasNoUndo && !locksPodsOut(each, around.inventory)) return each;
   if (!isDisposable)
     return refusal instanceof NoUndo
       ? `It has no undo: ${refusal.why}.`
       : (refusal?.message ?? 'Its pods would be locked out.');
-  const action = { ...each.action, irreversible: refusal !== undefined };
-  return (await refusalOf(source, action, each.target.object))?.message ?? { ...each, action, spoilsLab: true };
-}
-
-/** What the operator asks for by name and no case can reach. */
-function unreached({ inventory, requests }: Survey, known: Set<string>): Spared[] {
-  const isUsed = ({ ref }: Found) =>
-    (['get', 'create', 'update', 'patch'] as const).some((verb) => requests.has(verb, ref));
-  const isKnown = ({ name, ref }: Found) => known.has(name) || known.has(namesakesOf(ref));
-  const others = inventory.filter((found) => isUsed(found) && !isKnown(found) && !belongsToRevision(found.object));
-  return [
-    ...others.map((found) => ({
-      object: found.name,
-      reason: isIncidental(found)
-        ? "It comes and goes by design, or is Kubernetes' own."
-        : "It is another operator's resource, or the release's.",
-    })),
-    ...requests
-      .besides(inventory.map(({ ref }) => ref))
-      .filter((object) => !/-\d+(-|$)/.test(object))
-      .map((object) => ({ object, reason: 'The operator asks for it, and it does not exist.' })),
-  ];
+  const irreversible = refusal !== undefined || each.hasNoUndo;
+  const action = { ...each.action, irreversible };
+  return (
+    (await refusalOf(source, { ...asked, irreversible }, each.target.object))?.message ?? {
+      ...each,
+      action,
+      spoilsLab: true,
+    }
+  );
 }
 
 /** Finds an operator's targets and their cases. It only reads. */
 export async function planSweep(source: PlanSource, operator: Operator, filter: CaseFilter): Promise<SweepPlan> {
   const survey = await source.survey(operator);
-  const { targets, spared } = chooseTargets({ ...survey, operator, operators: source.operators });
+  const hasGateway = filter.gateways?.includes(operator.name) ?? false;
+  const { targets, spared } = chooseTargets({ ...survey, operator, operators: source.operators, hasGateway });
   spared.push(
     ...survey.unlisted,
     ...unreached(survey, new Set([...targets.map(({ name }) => name), ...spared.map(({ object }) => object)])),
@@ -149,18 +143,20 @@ export async function planSweep(source: PlanSource, operator: Operator, filter: 
   const suitable: Case[] = [];
 
   const schemas = new Map<string, Schema | undefined>();
-  const hasGateway = filter.gateways?.includes(operator.name) ?? false;
   const [isAsked, isExcluded] = [matchesAny(filter.only), matchesAny(filter.exclude)];
   for (const target of targets) {
     const {
       ref: { resource },
       name: object,
       isMade,
+      isOwnResource,
+      isSetting,
     } = target;
-    if (isMade && 'spec' in target.object && !schemas.has(resource.id))
+    if ((isMade || isOwnResource || isSetting) && 'spec' in target.object && !schemas.has(resource.id))
       schemas.set(resource.id, await source.schemaOf(resource));
-    const specFields = schemas.get(resource.id)?.properties?.spec?.properties ?? {};
-    const all = casesFor(operator, target, specFields, survey.inventory);
+    const all = casesFor(operator, target, schemas.get(resource.id), survey.inventory);
+    // Whoever names cases with --only gets them all.
+    const beyondCap = filter.only.length === 0 ? all.filter(({ effect }) => effect).slice(MOST_SPEC_CHANGES) : [];
     if (all.length === 0 && isOfInterest({ object })) plan.spared.push({ object, reason: 'No disturbance suits it.' });
     everyCase.push(...all);
 
@@ -168,7 +164,9 @@ export async function planSweep(source: PlanSource, operator: Operator, filter: 
     for (const each of all) {
       const isSelected = (filter.only.length === 0 || isAsked(each)) && !isExcluded(each);
       if (!isSelected && !(hasGateway && !isExcluded(each))) continue;
-      const outcome = await admitted(each, source, { operator, inventory: survey.inventory }, filter);
+      const outcome = beyondCap.includes(each)
+        ? BEYOND_CAP
+        : await admitted(each, source, { operator, inventory: survey.inventory }, filter);
       if (typeof outcome !== 'string') suitable.push(outcome);
       if (!isSelected) continue;
       if (typeof outcome === 'string') byReason.set(outcome, [...(byReason.get(outcome) ?? []), familyOf(each)]);

@@ -35,8 +35,22 @@ export function writeOf(action: Action): ApiCall {
   return { disrupt: action.hold ? 'hold' : verb, on: 'object', args: [action.patch, ...options] };
 }
 
-export function scenarioOf(operator: Operator, each: Case, conditions: Conditions): Generated {
-  const { id, target, action, mustHeal } = each;
+/** The steps of a change to the operator's own resource. */
+function callsOnOwnResource({ action, effect, firstPatch }: Case): ApiCall[] {
+  if (action.verb !== 'patch') return [writeOf(action), { expect: 'toLeaveNothingBehind', on: 'object', options: {} }];
+  const change = (patch: object, orNone: boolean): ApiCall[] => [
+    writeOf({ ...action, patch }),
+    { expect: 'toTakeEffect', on: 'object', options: orNone ? { orNone } : {} },
+  ];
+  const takeBack: ApiCall[] = [UNDO, { expect: 'toBeTakenBack', on: 'object', options: {} }];
+  return [
+    ...(firstPatch ? change(firstPatch, true) : []),
+    ...change(action.patch, effect === 'optional'),
+    ...(action.irreversible ? [] : takeBack),
+  ];
+}
+
+function callsOnObject({ target, action, mustHeal }: Case): ApiCall[] {
   const fieldManagers = target.role === 'owned' && target.managers.length > 0 ? { fieldManagers: target.managers } : {};
   const judgement: ApiCall = mustHeal
     ? { expect: 'toHeal', on: 'object', options: { ...fieldManagers, orSaySo: true } }
@@ -45,9 +59,13 @@ export function scenarioOf(operator: Operator, each: Case, conditions: Condition
         on: 'object',
         options: target.role === 'input' ? { fieldManagers: [] } : fieldManagers,
       };
-  const undo = action.irreversible ? [] : [UNDO];
+  return [writeOf(action), judgement, ...(action.irreversible ? [] : [UNDO])];
+}
+
+export function scenarioOf(operator: Operator, each: Case, conditions: Conditions): Generated {
+  const { id, target, action, mustHeal, effect } = each;
   const whole = {
-    ...generated(operator, id, titleOf(each), conditions, [writeOf(action), judgement, ...undo]),
+    ...generated(operator, id, titleOf(each), conditions, effect ? callsOnOwnResource(each) : callsOnObject(each)),
     object: target.ref,
   };
   if (!action.irreversible) return whole;

@@ -50,7 +50,7 @@ const hasFailed = ({ result }: RunOutcome) => result.verdict === 'failed';
 
 /** An object that is left wrong is its own case's doing. Anything else may be the late effect of an earlier case. */
 const mayBeDelayedEffect = (outcome: RunOutcome) =>
-  hasFailed(outcome) && !['heals-or-says-so', 'same-end-state'].includes(lawOf(outcome));
+  hasFailed(outcome) && !['heals-or-says-so', 'same-end-state', 'follows-its-spec'].includes(lawOf(outcome));
 
 const scenarioFor = (operator: Operator, each: AnyCase, conditions: Conditions) =>
   isFaultCase(each) ? scenarioOfFault(operator, each, conditions) : scenarioOf(operator, each, conditions);

@@ -18,3 +18,13 @@ for (const [build, goSource] of Object.entries({ 'with -trimpath': '', 'without 
       'The shop operator panics at labels.go:976: assignment to entry in nil map',
     );
   });
+
+test('a panic that zap logs on one line has its place and its words too', () => {
+  const stacktrace =
+    'goroutine 1 [running]:\npanic({0x1?})\n\truntime/panic.go:860 +0x13a\nmain.update()\n\texample.com/op/configmap.go:105 +0x1d2\n';
+  const line = `ERROR\tObserved a panic\t{"panic": "assignment to entry in nil map", "stacktrace": ${JSON.stringify(stacktrace)}}`;
+  assert.equal(
+    causeOf('ingress', { problem: { check: 'no-panic', proof: [line] }, result: {} }, undefined),
+    'The ingress operator panics at configmap.go:105: assignment to entry in nil map',
+  );
+});

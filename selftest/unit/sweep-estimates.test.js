@@ -72,3 +72,14 @@ for (const { title, variant, kind, isExpected } of [
   test(`${title} is ${isExpected ? 'harmless drift' : 'ranked as breaking the operand'}`, () => {
     assert.equal(isInert(variant, found(kind), [monitor]), isExpected === true);
   });
+
+test('the time left is not given while most labs wait for the cases of a few', () => {
+  const forecast = new Forecast(10, 4, { stillness: 15, quiet: 90 });
+  const cases = [{}, {}, {}, {}, {}, {}, {}];
+  for (const each of cases.slice(0, 4)) forecast.begin(each, 0);
+  for (const each of cases.slice(0, 4)) forecast.end(each, 30);
+  forecast.begin(cases[4], 30);
+  assert.equal(forecast.timeLeft(31), undefined);
+  for (const each of cases.slice(5)) forecast.begin(each, 31);
+  assert.ok(forecast.timeLeft(32) > 0);
+});

@@ -65,18 +65,23 @@ export class FaultQueue {
       : undefined;
   }
 
-  /** To be called once no other case is left to start. Undefined when there are no more. */
+  /** A case that can start now. To be called once each case that shows a repair has started. */
+  ready(): FaultCase | undefined {
+    this.choose();
+    const turnOf = ({ taken }: WriteSeries) => Math.floor(taken / PER_TURN);
+    const learned = this.series.filter(({ trigger }) => !this.learning.has(trigger));
+    for (const series of learned.sort((a, b) => turnOf(a) - turnOf(b))) {
+      const next = this.takeFrom(series);
+      if (next) return next;
+    }
+    return undefined;
+  }
+
+  /** As `ready`, but it waits for the cases that are running. Undefined when there are no more. */
   async next(): Promise<FaultCase | undefined> {
     for (;;) {
-      this.choose();
-      const turnOf = ({ taken }: WriteSeries) => Math.floor(taken / PER_TURN);
-      const ready = this.series
-        .filter(({ trigger }) => !this.learning.has(trigger))
-        .sort((a, b) => turnOf(a) - turnOf(b));
-      for (const series of ready) {
-        const next = this.takeFrom(series);
-        if (next) return next;
-      }
+      const next = this.ready();
+      if (next) return next;
       if (this.learning.size + this.unfinished.size === 0 || this.plan.triggers.length === 0) return undefined;
       await once(this.events, 'done');
     }

@@ -42,7 +42,10 @@ function customResources({ inventory, requests }: Survey, { config }: Operator):
 /** `cases` are all that suit the operator's objects, whatever is selected. */
 export function triggersFor(operator: Operator, survey: Survey, cases: Case[]): Trigger[] {
   const own = survey.inventory.filter(({ name }) => name === `Deployment ${operator.home}/${operator.deployment}`);
-  const repeatable = cases.filter(({ hold, subresource, spoilsLab }) => !hold && !subresource && !spoilsLab);
+  const repeatable = cases.filter(
+    ({ hold, subresource, spoilsLab, effect, target }) =>
+      !hold && !subresource && !spoilsLab && !effect && !target.isSetting,
+  );
   return [
     ...own.map((found) => ({ name: INSTALL, target: targetOf(found, 'owned', 'is the operator itself') })),
     ...customResources(survey, operator).map((found) => ({

@@ -1,4 +1,3 @@
-import { valueAt } from '../../../core/base/tree.js';
 import { hasData } from '../../../core/kube/data.js';
 import { deployments, groupOf, type Ref } from '../../../core/kube/resources.js';
 import { revisionOfCopy } from '../../../core/openshift/names.js';
@@ -17,15 +16,18 @@ import type { Found, Spared, SweepTarget } from './target.js';
 interface Clues extends Survey {
   operator: Operator;
   operators: OperatorIndex;
+  /** The lab runs the operator with --real, and sees each of its writes. */
+  hasGateway?: boolean;
 }
 
 /** Of an object that is published under one name in every namespace. */
 const MOST_NAMESAKES = 2;
-/** An operator restarts when its feature gates change, and the others are no configuration. */
-const NO_SETTINGS = ['FeatureGate', 'ClusterVersion', 'ClusterOperator'];
 
+const isClusterSetting = ({ resource }: Ref) => groupOf(resource.apiVersion) === 'config.openshift.io';
+
+/** The cluster's settings, and the resources of its operators. */
 export function isSettings({ resource }: Ref): boolean {
-  return groupOf(resource.apiVersion) === 'config.openshift.io' && !NO_SETTINGS.includes(resource.kind);
+  return /^(config|operator)\.openshift\.io$/.test(groupOf(resource.apiVersion));
 }
 
 /** The two objects in which an operator reports. */
@@ -98,7 +100,18 @@ function asInput(target: SweepTarget, { requests }: Clues, owned: SweepTarget[])
     "is watched by the operator, says the lab's audit log":
       requests.watches(ref) && (isSettings(ref) || (isAtHome && hasData(object))),
   });
-  return { ...target, why: [...target.why, ...read] };
+  return { ...target, why: [...target.why, ...read], isSetting: isSettings(ref) };
+}
+
+/** Two API groups have a kind Console, and a case's id is made of its object's name. So all but the first get their group added. */
+function withDistinctNames(targets: SweepTarget[]): SweepTarget[] {
+  const isOthersResource = ({ role, ref }: SweepTarget) => role === 'input' && !isClusterSetting(ref);
+  const byPrecedence = targets.toSorted((a, b) => Number(isOthersResource(a)) - Number(isOthersResource(b)));
+  return targets.map((target) =>
+    byPrecedence.find(({ name }) => name === target.name) === target
+      ? target
+      : { ...target, name: target.name.replace(' ', `.${groupOf(target.ref.resource.apiVersion)} `) },
+  );
 }
 
 /** The objects that the operator owns or reads. Nothing here knows any one operator. */
@@ -111,17 +124,17 @@ export function chooseTargets(clues: Clues): { targets: SweepTarget[]; spared: S
   const copies = inventory.filter(
     ({ ref, object }) => ref.namespace === operator.namespace && belongsToRevision(object),
   );
-  const isOthersReport = ({ resource }: Ref) =>
-    NO_SETTINGS.includes(resource.kind) || groupOf(resource.apiVersion) === 'operator.openshift.io';
+  const isPartOfAnother = ({ ref, object }: Found) =>
+    requests.has('create', ref) && Boolean(object.metadata.ownerReferences?.length);
   // The audit log shows every resource in which it reports, whatever that is called.
-  const isOwnReport = ({ ref, object }: Found) =>
-    isReport(ref, operator) ||
-    (requests.has('status', ref) &&
-      ref.resource.apiVersion.includes('.') &&
-      !isSettings(ref) &&
-      valueAt(object, ['status', 'conditions']) !== undefined);
+  const isOwnReport = (found: Found) =>
+    isReport(found.ref, operator) ||
+    (requests.has('status', found.ref) &&
+      found.ref.resource.apiVersion.includes('.') &&
+      !isClusterSetting(found.ref) &&
+      !isPartOfAnother(found));
   const weighed = inventory
-    .filter((found) => !isIncidental(found) && !isOthersReport(found.ref) && !isOwnReport(found))
+    .filter((found) => !isIncidental(found) && !isOwnReport(found))
     .map((found) => weigh(found, clues, copies));
   const owned = weighed.filter(({ role }) => role === 'owned');
   const reports = inventory.filter(isOwnReport).map((found): SweepTarget => {
@@ -138,6 +151,7 @@ export function chooseTargets(clues: Clues): { targets: SweepTarget[]; spared: S
       isWritten: true,
       owns,
       isRevisioned: false,
+      isOwnResource: clues.hasGateway === true && !isClusterSetting(found.ref),
     };
   });
   const inputs = weighed
@@ -161,5 +175,5 @@ export function chooseTargets(clues: Clues): { targets: SweepTarget[]; spared: S
         reason: `Those of ${MOST_NAMESAKES} other namespaces stand for the rest.`,
       });
   }
-  return choice;
+  return { ...choice, targets: withDistinctNames(choice.targets) };
 }

@@ -9,7 +9,14 @@ import type { Found } from './target.js';
 const TRANSIENT =
   /^(ControllerRevision|EndpointSlice|Endpoints|Job|Lease|Node|PersistentVolume(Claim)?|ReplicaSet|StorageVersionMigration)$/;
 
-/** What comes and goes by design, or is Kubernetes' own. It is no target, and not worth a word in the report. */
+/** Those of the cluster's settings that are no configuration to vary, each with the reason. */
+const NO_SETTINGS: Record<string, string | undefined> = {
+  FeatureGate: 'An operator exits when its feature gates change, and a feature set cannot be turned off.',
+  ClusterVersion: 'A change of it is an upgrade, which cannot be called off.',
+  ClusterOperator: "It is another operator's report.",
+};
+
+/** What comes and goes by design, or is Kubernetes' own. It is no target. */
 export function isIncidental({ object, ref }: Found): boolean {
   const { name, annotations = {}, ownerReferences = [], deletionTimestamp, managedFields = [] } = object.metadata;
   if (TRANSIENT.test(ref.resource.kind)) return true;
@@ -55,5 +62,5 @@ export function whyExcluded(found: Found, operator: Operator, running: Deploymen
     return 'The release makes it once, and then leaves it to the administrator.';
   if ('generateName' in object.metadata) return 'Its name is generated, so a repair makes another object.';
   if (ref.resource.kind === 'CustomResourceDefinition') return 'Objects would be lost with its schema.';
-  return undefined;
+  return NO_SETTINGS[ref.resource.kind];
 }

@@ -37,4 +37,8 @@ export interface SweepTarget extends Found {
   otherManagers: string[];
   /** Whether each revision has a copy of it. */
   isRevisioned: boolean;
+  /** Whether it is a resource through which users tell the operator what to do, in a lab that sees the operator's writes. */
+  isOwnResource?: boolean;
+  /** Whether it is one of the cluster's settings, or another operator's resource. */
+  isSetting?: boolean;
 }

@@ -5,6 +5,7 @@ export const LAWS = {
   'goes-quiet': 'It goes quiet',
   'no-panic': 'It does not panic',
   'same-end-state': 'It ends in the same state',
+  'follows-its-spec': 'It follows its spec',
 } as const;
 
 export type Law = keyof typeof LAWS;
@@ -16,6 +17,8 @@ export const LAW_MEANINGS: Record<Law, string> = {
   'no-panic': 'It logs no panic, and does not crash.',
   'same-end-state':
     'A repair that is cut short ends where an undisturbed one does, with nothing missing, left over or lost.',
+  'follows-its-spec':
+    'It acts on a change to its own resource, takes that back with the change, and cleans up after a deletion.',
 };
 
 export const LAW_NAMES = Object.keys(LAWS) as [Law, ...Law[]];
