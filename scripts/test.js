@@ -9,7 +9,7 @@ import { locateBinaries } from '../dist/lab/binaries/locate.js';
 
 /** These take minutes each. They start first, so that none is left to run alone at the end. */
 const LONGEST =
-  /\/(all-scenarios|any-operator|bad-network|faults-|gateway|guides|installs|operator-suite|own-scenarios|real-node|script|smoke|sweep[.-](?!plan|worker|operand)|undo)/;
+  /\/(all-scenarios|any-operator|bad-network|faults-|gateway|guides|installs|operator-suite|own-scenarios|real-node|script|smoke|sweep[.-](?!plan|worker|operand|schemas)|undo)/;
 const isQuick = (name) => name.startsWith('unit/') || name === 'lab/smoke.test.js';
 
 const { values, positionals: words } = parseArgs({

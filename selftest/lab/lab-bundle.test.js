@@ -9,7 +9,7 @@ import { discoverLiveOperators } from '../../dist/core/openshift/operators/disco
 import { startLab } from '../../dist/lab/index.js';
 import { requireNamespaces } from '../../dist/lab/node/isolation/namespaces.js';
 import { assertExit, cli } from '../support/cli.js';
-import { needs, needsShared, ROOT, SHARED } from '../support/needs.js';
+import { needs, ROOT } from '../support/needs.js';
 import { scratch } from '../support/scratch.js';
 import { configMap, secret, soon } from '../support/test-lab.js';
 
@@ -175,27 +175,13 @@ test('an example whose webhook never answers is named, and left out', { skip }, 
   assert.match(said.join('\n'), /Waiting for a webhook.*locked[^]*example is left out.*locked.*operand\.example\.com/);
 });
 
-test(
-  'an operator with only a kustomize tree gets a plan',
-  { skip: skip || needsShared.skip || needs('kubectl').skip },
-  async () => {
-    const cases = join(SHARED, 'cases/operators');
-    const real = `${cases}/kettle-kustomize=${cases}/kettle/manager.cjs`;
-    const ended = await cli([
-      'sweep',
-      'kettle',
-      '--lab',
-      '--real',
-      real,
-      '--topology',
-      'single',
-      '--dry-run',
-      '--json',
-    ]);
-    assertExit(ended, 0);
-    assert.ok(
-      JSON.parse(ended.stdout).cases.some(({ object }) => object === 'ConfigMap kettle/sound'),
-      ended.stdout,
-    );
-  },
-);
+test('an operator with only a kustomize tree gets a plan', { skip: skip || needs('kubectl').skip }, async () => {
+  const cases = join(ROOT, 'selftest/cases/operators');
+  const real = `${cases}/kettle-kustomize=${cases}/kettle/manager.cjs`;
+  const ended = await cli(['sweep', 'kettle', '--lab', '--real', real, '--topology', 'single', '--dry-run', '--json']);
+  assertExit(ended, 0);
+  assert.ok(
+    JSON.parse(ended.stdout).cases.some(({ object }) => object === 'ConfigMap kettle/sound'),
+    ended.stdout,
+  );
+});

@@ -1,0 +1,140 @@
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { before, describe, test } from 'node:test';
+import { requireNamespaces } from '../../dist/lab/node/isolation/namespaces.js';
+import { assertExit, cli, configWith, resultsIn } from '../support/cli.js';
+import { ROOT } from '../support/needs.js';
+import { scratch } from '../support/scratch.js';
+import { sweep } from '../support/sweep.js';
+
+const CASES = join(ROOT, 'selftest/cases/operators');
+const BAKER = join(ROOT, 'selftest/support/baker-operator');
+const skip = await requireNamespaces().then(
+  () => false,
+  ({ message }) => message,
+);
+
+const labWith = (checkout, binary) => [
+  '--lab',
+  '--topology',
+  'single',
+  '--pace',
+  'lab',
+  '--real',
+  `${checkout}=${join(checkout, binary)}`,
+];
+const sweepOf = (operator, flags) => sweep([...flags, '--workers', '2'], { operator, timeout: 900_000 });
+const caseIn = ({ results }, name, disturbance) =>
+  results.scenarios.find((each) => each.object.endsWith(`/${name}`) && each.disturbance === disturbance);
+
+describe("an operator's own resources", { skip }, () => {
+  const kettle = labWith(join(CASES, 'kettle'), 'manager.cjs');
+  let ended;
+  before(async () => {
+    const only =
+      'Kettle kettle/sound,(stale set-spec:spec.mode|fragile drop-spec:spec.timer$|Kettle kettle/clingy delete)';
+    ended = await sweepOf('kettle', [...kettle, '--only', only, '--exclude', 'operator-faults']);
+  });
+
+  test('fail if it ignores a change, panics without a field, or keeps a finalizer', () => {
+    assertExit(ended, 1);
+    assert.deepEqual(
+      ended.failures,
+      [
+        'Kettle kettle/clingy, delete, follows-its-spec',
+        'Kettle kettle/fragile, drop-spec:spec.timer, no-panic',
+        'Kettle kettle/stale, set-spec:spec.mode=warm, follows-its-spec',
+      ],
+      ended.output,
+    );
+  });
+
+  test('are changed as far as their schema goes, and a sound one passes each case', () => {
+    const sound = ended.results.scenarios.filter(({ object }) => object === 'Kettle kettle/sound');
+    assert.deepEqual(
+      sound.map(({ disturbance, verdict }) => `${disturbance} ${verdict}`).sort(),
+      [
+        'delete',
+        'drop-spec:spec.mode',
+        'drop-spec:spec.timer',
+        'drop-spec:spec.timer.seconds',
+        'falsify-conditions',
+        'set-spec:spec.mode=warm',
+        'set-spec:spec.timer.seconds=1',
+        'set-spec:spec.timer.seconds=600',
+      ]
+        .map((disturbance) => `${disturbance} passed`)
+        .sort(),
+      ended.output,
+    );
+  });
+
+  test('fail again in the saved spec', async () => {
+    const spec = caseIn(ended, 'stale', 'set-spec:spec.mode=warm').spec.replace(/^import .*\n/, '');
+    const out = scratch();
+    const run = await cli([
+      'run',
+      /^scenario\("([^"]+)"/m.exec(spec)[1],
+      ...kettle,
+      ...configWith({ spec }),
+      '--out',
+      out,
+    ]);
+    assertExit(run, 1);
+    assert.match(resultsIn(out).scenarios[0].reason, /has changed nothing/);
+  });
+});
+
+test('an operator that syncs late is judged only once it has read the bad input', { skip }, async () => {
+  const snail = join(CASES, 'snail');
+  const flags = [
+    ...labWith(snail, 'manager.cjs'),
+    '--inputs',
+    join(snail, 'inputs'),
+    ...configWith({ deadlines: { heal: '75s' } }),
+  ];
+  const ended = await sweepOf('snail', [...flags, '--only', 'snail/source delete']);
+  assert.deepEqual(ended.failures, ['ConfigMap snail/source, delete, no-panic'], ended.output);
+});
+
+describe('an operator that shows its workqueue, and is Degraded from the start', { skip }, () => {
+  let ended;
+  before(async () => {
+    const flags = [
+      ...labWith(BAKER, 'baker.cjs'),
+      '--inputs',
+      join(BAKER, 'inputs'),
+      ...configWith({ deadlines: { heal: '5m', nudge: '1m', recreate: '2m' } }),
+    ];
+    ended = await sweepOf('baker', [...flags, '--only', '/(loaf|crust|oven|flour) blank-data']);
+  });
+
+  test('comes up, and its bad condition is reported once and fails nothing', () => {
+    const leftOut = ended.results.leftOut.filter(({ id }) => id.startsWith('condition '));
+    assert.deepEqual(
+      leftOut.map(({ id }) => id),
+      ['condition ClusterOperator baker Degraded'],
+    );
+    assert.match(leftOut[0].reason, /the shop does not answer/);
+    assert.equal(caseIn(ended, 'loaf', 'blank-data').healing, 'by itself');
+  });
+
+  test('fails what it never repairs as soon as a restart has shown that', () => {
+    const { verdict, reason } = caseIn(ended, 'crust', 'blank-data');
+    assert.equal(verdict, 'failed');
+    assert.match(reason, /not reconciled by any sync, even after a restart/);
+  });
+
+  test('gets its whole deadline for what only a timer repairs', () => {
+    const { verdict, steps } = caseIn(ended, 'oven', 'blank-data');
+    assert.equal(verdict, 'passed');
+    assert.deepEqual(
+      steps.filter(({ title }) => title.startsWith('Restart')),
+      [],
+    );
+  });
+
+  test('is not at rest while it is throttled', () => {
+    assert.equal(caseIn(ended, 'flour', 'blank-data').law, 'no-panic');
+  });
+});
