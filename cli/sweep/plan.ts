@@ -9,6 +9,7 @@ import type { Operator } from '../../core/openshift/operators/operator.js';
 import { scopesOf } from '../../core/openshift/operators/scopes.js';
 import { READINESS_SCOPES } from '../../core/openshift/readiness.js';
 import { casesFor, familyOf, type Case } from './cases.js';
+import { schemaFrom } from './disturbances/vary-settings.js';
 import type { OmittedCases } from './known-failures.js';
 import { locksPodsOut, whySpared, type Level, type Surroundings } from './levels.js';
 import { type AnyCase, faultCaseId, FAULT_NAMES, OPERATOR_FAULTS } from './operator-faults/fault-cases.js';
@@ -154,7 +155,10 @@ export async function planSweep(source: PlanSource, operator: Operator, filter: 
     } = target;
     if ((isMade || isOwnResource || isSetting) && 'spec' in target.object && !schemas.has(resource.id))
       schemas.set(resource.id, await source.schemaOf(resource));
-    const all = casesFor(operator, target, schemas.get(resource.id), survey.inventory);
+    const served = schemas.get(resource.id);
+    const schema =
+      isSetting && hasGateway && !served?.properties?.spec?.properties ? schemaFrom(target.object) : served;
+    const all = casesFor(operator, target, schema, survey.inventory);
     // Whoever names cases with --only gets them all.
     const beyondCap = filter.only.length === 0 ? all.filter(({ effect }) => effect).slice(MOST_SPEC_CHANGES) : [];
     if (all.length === 0 && isOfInterest({ object })) plan.spared.push({ object, reason: 'No disturbance suits it.' });

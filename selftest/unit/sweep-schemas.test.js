@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { changeSpec } from '../../cli/sweep/disturbances/change-spec.js';
-import { varySettings } from '../../cli/sweep/disturbances/vary-settings.js';
+import { schemaFrom, varySettings } from '../../cli/sweep/disturbances/vary-settings.js';
 import { patched } from '../../core/faults/fields.js';
 
 const object = (properties, required) => ({ type: 'object', properties, required });
@@ -77,5 +77,13 @@ test('a setting is varied one field or list item at a time', () => {
       'empty-status status',
       'drop-field:status.mode status',
     ],
+  );
+});
+
+test('a setting whose definition names no fields is varied by those that it has', () => {
+  const setting = { status: { platformStatus: { type: 'None' } } };
+  assert.deepEqual(
+    varySettings({ object: setting, hasStatus: true, isSetting: true }, schemaFrom(setting)).map(({ name }) => name),
+    ['empty-status', 'drop-field:status.platformStatus', 'drop-field:status.platformStatus.type'],
   );
 });

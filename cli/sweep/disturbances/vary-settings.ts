@@ -1,4 +1,5 @@
 import { isTree, pointerTo } from '../../../core/base/tree.js';
+import type { Schema } from '../../../core/kube/schema.js';
 import { valuesFor } from './change-spec.js';
 import { each, type Disturbance, type Variant } from './disturbance.js';
 import { placesIn } from './drop-item.js';
@@ -47,3 +48,12 @@ export const varySettings: Disturbance = ({ object, hasStatus, isSetting }, sche
       subresource: part === 'status' && hasStatus ? part : undefined,
     }));
   });
+
+/**
+ * Most checkouts vendor no definitions of the cluster's settings, and the lab's own name no fields. This stands in for such a
+ * schema: it has the fields that the value has, each of them optional.
+ */
+export function schemaFrom(value: unknown): Schema {
+  if (!isTree(value)) return typeof value === 'boolean' ? { type: 'boolean' } : {};
+  return { properties: Object.fromEntries(Object.entries(value).map(([name, inner]) => [name, schemaFrom(inner)])) };
+}
