@@ -25,6 +25,17 @@ export function describeOperators(operators: Operator[]): string {
   return `the ${names} operator${operators.length > 1 ? 's' : ''}`;
 }
 
+/** The `nudges` of a wait for one operator to come to rest. */
+export function nudgesToRest({ deadlines }: Driver, operator: Operator): Wait['nudges'] {
+  return (state) => (needsNudgeToRest(state.pulseOf(operator), deadlines) ? [operator] : []);
+}
+
+/** Whether the operator is at rest after our write. One that keeps trying has had its chance, and the checks judge whether that is a loop. */
+export function hasDealtWithWrite({ deadlines }: Driver, operator: Operator, state: ScenarioState): boolean {
+  const pulse = state.pulseOf(operator);
+  return (isAtRest(pulse, deadlines) && !state.isUndecided) || pulse.sinceWrite >= deadlines.recreate;
+}
+
 /**
  * The wait for these operators to settle, and to write nothing more however often they are nudged. The nudging goes on
  * for `lasting` ms, counted from when the last of them has settled, so a long rollout uses up none of that time.

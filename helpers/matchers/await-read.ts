@@ -1,4 +1,4 @@
-import { needsNudgeToRest } from '../../core/engine/activity.js';
+import { nudgesToRest } from '../../core/engine/quiet.js';
 import type { Driver, ScenarioState } from '../../core/engine/driver.js';
 import { describeRef, type Ref } from '../../core/kube/resources.js';
 import type { Operator } from '../../core/openshift/operators/operator.js';
@@ -14,18 +14,17 @@ export async function awaitRead(driver: Driver, operator: Operator, ref: Ref): P
   const question = { do: 'look up', ref } as const;
   const { use } = (await gateway?.send(question)) ?? {};
   if (!gateway || use?.readAgo === undefined) return true;
-  const { deadlines } = driver;
+  const { deadlines, state: current } = driver;
   // An operator that never read the bad value has nothing to learn from the undo.
-  const { state: current } = driver;
   if (current.repairOf(ref)?.isUndone && use.readAgo > current.time - current.startedAt) return true;
   const sinceWrite = (state: ScenarioState) => state.pulseOf(operator).sinceWrite;
-  let hasRead = use.readAgo < sinceWrite(driver.state);
+  let hasRead = use.readAgo < sinceWrite(current);
   if (hasRead || (use.isWatched && !use.isFetched)) return true;
 
   let looked = gateway.report;
   await gateway.wait(
     `to read ${describeRef(ref)}`,
-    { proves: 'nothing', nudges: (state) => (needsNudgeToRest(state.pulseOf(operator), deadlines) ? [operator] : []) },
+    { proves: 'nothing', nudges: nudgesToRest(driver, operator) },
     (state) => {
       if (looked !== gateway.report) hasRead ||= (gateway.report.use?.readAgo ?? Infinity) < sinceWrite(state);
       looked = gateway.report;

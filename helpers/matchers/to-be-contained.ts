@@ -1,5 +1,4 @@
 import { Stop } from '../../core/base/verdict.js';
-import { isAtRest, needsNudgeToRest } from '../../core/engine/activity.js';
 import { FaultNotReached } from '../../core/engine/fault-protocol.js';
 import { formatDuration } from '../../core/base/durations.js';
 import { awaitRead } from './await-read.js';
@@ -7,7 +6,7 @@ import { dataOf } from '../../core/kube/data.js';
 import { FieldOwners } from '../../core/kube/field-owners.js';
 import type { OnObject } from '../subject.js';
 import { type ManagedBy, operatorOf } from './managed-by.js';
-import { noteExposures } from '../../core/engine/quiet.js';
+import { hasDealtWithWrite, noteExposures, nudgesToRest } from '../../core/engine/quiet.js';
 
 /**
  * Expects the operator not to pass a bad value on. With the scenario's change still in place, the operator must sync
@@ -45,13 +44,12 @@ export async function toBeContained(this: OnObject, options: ManagedBy = {}): Pr
     overtime: `${deadlines.resync + deadlines.stillness}ms`,
     proves: 'held',
     doubt: (state) => (state.repairOf(ref)?.isUndone === false ? undefined : 'The scenario has left no fault in it.'),
-    nudges: (state) => (needsNudgeToRest(state.pulseOf(operator), deadlines) ? [operator] : []),
+    nudges: nudgesToRest(driver, operator),
     test(state) {
       const pulse = state.pulseOf(operator);
       if (!pulse.hasSynced && pulse.queues !== 'done' && pulse.sinceWrite < deadlines.resync)
         return { holds: false, seen: 'the operator has shown no sign of a sync' };
-      // One that keeps trying has had its chance to pass the value on, and the checks judge whether that is a loop.
-      const holds = (isAtRest(pulse, deadlines) && !state.isUndecided) || pulse.sinceWrite >= deadlines.recreate;
+      const holds = hasDealtWithWrite(driver, operator, state);
       const how = pulse.hasSynced ? 'has synced' : 'has had a whole period to sync';
       return { holds, seen: `the operator ${how}, and last wrote ${pulse.lastWritten}` };
     },

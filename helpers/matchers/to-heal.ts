@@ -1,6 +1,5 @@
 import { NoUndo } from '../../core/faults/remedy.js';
-import { needsNudgeToRest, worksInPasses } from '../../core/engine/activity.js';
-import type { ScenarioState } from '../../core/engine/driver.js';
+import { worksInPasses } from '../../core/engine/activity.js';
 import { isKubernetes, isPerson } from '../../core/kube/managed-fields.js';
 import type { Ref } from '../../core/kube/resources.js';
 import type { Condition, KubeObject } from '../../core/kube/types.js';
@@ -9,7 +8,7 @@ import type { OnObject, OnOperator, Within } from '../subject.js';
 import { type ManagedBy, operatorOf } from './managed-by.js';
 import { waitForOperator } from './wait-for-operator.js';
 import { repeatIfRegenerated, waitToHeal } from '../../core/engine/healing.js';
-import { noteExposures } from '../../core/engine/quiet.js';
+import { noteExposures, nudgesToRest } from '../../core/engine/quiet.js';
 
 export interface HealOptions extends Within, ManagedBy {
   /**
@@ -31,8 +30,7 @@ async function awaitClearing(on: OnOperator, ref: Ref, { type }: Condition): Pro
   noteExposures(driver, operator, ref, false);
   if (action?.irreversible) throw new NoUndo(action, `nothing can show that ${type} is about this fault`);
   await driver.undo(Promise.resolve([ref]), {});
-  const nudges = (state: ScenarioState) =>
-    needsNudgeToRest(state.pulseOf(operator), driver.deadlines) ? [operator] : [];
+  const nudges = nudgesToRest(driver, operator);
   await waitForOperator(on, `to clear ${type}`, { within: 'turnDegraded', proves: 'reaction', nudges }, (state) => {
     const left = state.saidSince(operator, ref).find(({ condition }) => condition.type === type);
     return { holds: !left, seen: left ? `it is ${describeCondition(left.condition)}` : 'it has cleared it' };

@@ -2,7 +2,7 @@ import { formatDuration } from '../../core/base/durations.js';
 import { withValueAt } from '../../core/base/tree.js';
 import type { WithConditions } from '../../core/openshift/resources.js';
 import { Stop } from '../../core/base/verdict.js';
-import { isAtRest, needsNudgeToRest } from '../../core/engine/activity.js';
+import { hasDealtWithWrite, nudgesToRest } from '../../core/engine/quiet.js';
 import type { Driver } from '../../core/engine/driver.js';
 import { describeRef, type Ref } from '../../core/kube/resources.js';
 import type { KubeObject } from '../../core/kube/types.js';
@@ -58,7 +58,6 @@ export class Reactions {
   /** Waits until the operator has read our write, and has nothing more to do about it. It may be Degraded meanwhile. */
   async awaitRest(): Promise<void> {
     const { driver, operator, ref } = this;
-    const { deadlines } = driver;
     driver.expectSymptoms(operator, ['Degraded', 'unavailable']);
     await awaitRead(driver, operator, ref);
     await waitForOperator(
@@ -68,13 +67,12 @@ export class Reactions {
         within: 'recreate',
         overtime: 'stillness',
         proves: 'held',
-        nudges: (state) => (needsNudgeToRest(state.pulseOf(operator), deadlines) ? [operator] : []),
+        nudges: nudgesToRest(driver, operator),
       },
-      (state) => {
-        const pulse = state.pulseOf(operator);
-        const holds = (isAtRest(pulse, deadlines) && !state.isUndecided) || pulse.sinceWrite >= deadlines.recreate;
-        return { holds, seen: `it last wrote ${pulse.lastWritten}` };
-      },
+      (state) => ({
+        holds: hasDealtWithWrite(driver, operator, state),
+        seen: `it last wrote ${state.pulseOf(operator).lastWritten}`,
+      }),
     );
   }
 
