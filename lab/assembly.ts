@@ -142,7 +142,7 @@ export async function assemble(assembly: Assembly): Promise<Assembled> {
       ca: credentials.authority.cert,
       serving: { cert: credentials.serving.cert, key: credentials.serving.key },
     },
-    token: credentials.tokens['lab-stand-ins'] ?? '',
+    scraper: { token: credentials.tokens['lab-stand-ins'] ?? '', certificate: credentials.metricsClient },
     checkouts: settings.checkouts,
     footprints: origin?.footprints,
   });

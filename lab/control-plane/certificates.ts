@@ -28,6 +28,8 @@ export interface CertificateRequest {
   issuer?: Certificate;
   authority?: boolean;
   hosts?: string[];
+  /** The group of a client certificate's user. */
+  group?: string;
   /** RSA is ten times slower to generate, and only for keys that OpenShift's own code will sign with. */
   algorithm?: keyof typeof ALGORITHMS;
   /** Milliseconds since it became valid. */
@@ -46,6 +48,7 @@ function privatePem({ privateKey }: CryptoKeyPair): string {
 
 export async function issue(commonName: string, request: CertificateRequest = {}): Promise<Certificate> {
   const { issuer, authority = false, hosts = [], algorithm = 'ec', age = HOUR, lifetime = 365 * DAY } = request;
+  const groups = request.group ? [{ O: [request.group] }] : [];
   const keys = await generateKeys(algorithm);
   const notBefore = new Date(Math.floor((Date.now() - age) / 1000) * 1000);
   const notAfter = new Date(notBefore.getTime() + lifetime);
@@ -60,7 +63,7 @@ export async function issue(commonName: string, request: CertificateRequest = {}
   }
   const certificate = await x509.X509CertificateGenerator.create({
     serialNumber: `01${randomBytes(8).toString('hex')}`,
-    subject: [{ CN: [commonName] }],
+    subject: [...groups, { CN: [commonName] }],
     issuer: [{ CN: [issuer?.commonName ?? commonName] }],
     notBefore,
     notAfter,

@@ -27,6 +27,8 @@ export interface LabCredentials {
   serving: Certificate;
   /** What the API server shows to the log server. */
   kubeletClient: Certificate;
+  /** What the lab shows to an operator whose metrics it reads. */
+  metricsClient: Certificate;
   signingKey: SigningKey;
   /** By user name. */
   tokens: Record<string, string>;
@@ -43,7 +45,9 @@ export async function createCredentials(operatorUsers: string[]): Promise<LabCre
     aggregator: await issueAuthority('aggregator-signer'),
     service: await issueAuthority('openshift-service-serving-signer'),
   };
-  return { authority, authorities, serving, kubeletClient, signingKey, tokens: createTokens(operatorUsers) };
+  const metricsClient = await issue('lab-metrics', { issuer: authorities.client, group: 'system:masters' });
+  const tokens = createTokens(operatorUsers);
+  return { authority, authorities, serving, kubeletClient, metricsClient, signingKey, tokens };
 }
 
 export function createTokens(operatorUsers: string[]): LabCredentials['tokens'] {

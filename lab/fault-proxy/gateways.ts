@@ -3,6 +3,7 @@ import { createServer, type IncomingMessage } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { messageOf } from '../../core/base/errors.js';
 import type { GatewayCommand } from '../../core/engine/fault-protocol.js';
+import type { Scraper } from './metrics.js';
 import type { ProxySetup } from './proxy.js';
 import type { Footprint } from './writes.js';
 import type { Pod } from '../../core/kube/types.js';
@@ -27,8 +28,7 @@ interface GatewaysSetup {
   host: ContainerHost;
   kubelet: Kubelet;
   proxy: ProxySetup;
-  /** With which the operators' metrics are read. */
-  token: string;
+  scraper: Scraper;
   checkouts: Checkout[];
   /** Of the lab that this one is a copy of. */
   footprints: Footprints | undefined;
@@ -36,7 +36,7 @@ interface GatewaysSetup {
 
 /** Puts a gateway before each operator that runs from a checkout, and takes scenarios' commands for them. */
 export async function openGateways(setup: GatewaysSetup): Promise<Map<string, OperatorGateway>> {
-  const { cluster, sandbox, host, kubelet, proxy, token } = setup;
+  const { cluster, sandbox, host, kubelet, proxy, scraper } = setup;
   const gateways = new Map<string, OperatorGateway>();
   for (const {
     name,
@@ -51,7 +51,7 @@ export async function openGateways(setup: GatewaysSetup): Promise<Map<string, Op
       {
         cluster,
         proxy,
-        token,
+        scraper,
         checkout: folder,
         containers: () => host.controllersOf(image),
         interrupt: (meanwhile) => host.interrupt(isOwn, meanwhile),

@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import type { QueueState } from '../../core/engine/fault-protocol.js';
 import type { Listener } from '../node/isolation/dial.js';
-import { MetricsReader, type QueueCounters, type Queues } from './metrics.js';
+import { MetricsReader, type QueueCounters, type Queues, type Scraper } from './metrics.js';
 
 /** Time for a watch event to reach the operator and be queued, on a busy machine, and for a quick retry to come. */
 const REACTION = 1000;
@@ -21,7 +21,7 @@ export interface QueueOwner {
   containers(): Listener[];
   /** When it last changed something, or was still starting, in epoch ms. */
   busyAt(): number;
-  token: string;
+  scraper: Scraper;
 }
 
 /**
@@ -75,7 +75,7 @@ export class WorkQueues {
     const containers = this.owner.containers();
     const all: Queues = new Map();
     for (const container of containers) {
-      const reader = this.readers.get(container) ?? new MetricsReader(container, this.owner.token);
+      const reader = this.readers.get(container) ?? new MetricsReader(container, this.owner.scraper);
       this.readers.set(container, reader);
       const queues = await reader.read();
       if (!queues) return undefined;

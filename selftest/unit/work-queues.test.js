@@ -18,7 +18,7 @@ async function outcomeOf(t, ...pages) {
   t.after(() => server.close().closeAllConnections());
   const { port } = server.address();
   const container = { name: 'c', ports: () => [port], dial: () => Promise.resolve(connect(port, '127.0.0.1')) };
-  const queues = new WorkQueues({ containers: () => [container], busyAt: () => 0, token: 't' });
+  const queues = new WorkQueues({ containers: () => [container], busyAt: () => 0, scraper: { token: 't' } });
   return [await queues.untilDone(t.signal), scrapes];
 }
 
