@@ -75,7 +75,7 @@ export class AssertionLog {
   }
 
   private weighWait(wait: Wait): Proof {
-    if (wait.proves === 'nothing') return nothing('it only says what the scenario intends or allows');
+    if (wait.proves === 'nothing') return nothing('it would also be met if no operator did anything');
     if (wait.proves) return { shows: wait.proves };
     const proof = proofOfWait(this.samplesOf(wait));
     return proof.shows === 'nothing' && wait.steadyFor ? this.weighWindow(wait) : proof;

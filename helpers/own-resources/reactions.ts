@@ -3,7 +3,7 @@ import { withValueAt } from '../../core/base/tree.js';
 import type { WithConditions } from '../../core/openshift/resources.js';
 import { Stop } from '../../core/base/verdict.js';
 import { hasDealtWithWrite, nudgesToRest } from '../../core/engine/quiet.js';
-import type { Driver } from '../../core/engine/driver.js';
+import type { Driver, Wait } from '../../core/engine/driver.js';
 import { describeRef, type Ref } from '../../core/kube/resources.js';
 import type { KubeObject } from '../../core/kube/types.js';
 import type { Operator } from '../../core/openshift/operators/operator.js';
@@ -29,6 +29,14 @@ export interface Written {
   before: KubeObject | undefined;
   now: KubeObject | undefined;
 }
+
+/** An operator that does nothing at all has nothing to take back, and the garbage collector can finish a deletion alone. */
+const PROOFS: Record<SpecNotFollowed['how'], Wait['proves']> = {
+  'no effect': 'reaction',
+  'not taken back': 'nothing',
+  'deletion hangs': 'nothing',
+  leftovers: 'held',
+};
 
 /** The operator may answer before the server's reply to our write has reached us. */
 const REPLY_LAG = 1000;
@@ -56,7 +64,7 @@ export class Reactions {
   }
 
   /** Waits until the operator has read our write, and has nothing more to do about it. It may be Degraded meanwhile. */
-  async awaitRest(): Promise<void> {
+  async awaitRest(proves: Wait['proves'] = 'nothing'): Promise<void> {
     const { driver, operator, ref } = this;
     driver.expectSymptoms(operator, ['Degraded', 'unavailable']);
     await awaitRead(driver, operator, ref);
@@ -66,7 +74,7 @@ export class Reactions {
       {
         within: 'recreate',
         overtime: 'stillness',
-        proves: 'held',
+        proves,
         nudges: nudgesToRest(driver, operator),
       },
       (state) => ({
@@ -125,7 +133,7 @@ export class Reactions {
     };
     await gateway.wait(
       expected,
-      { proves: 'reaction' },
+      { proves: PROOFS[how] },
       () => {
         if (fault === undefined || !isOverdue) return { holds: fault === undefined, seen: fault ?? 'it has' };
         const message = `Expected the ${operator.name} operator ${expected}, but after ${formatDuration(heal)} ${fault}.`;

@@ -35,7 +35,7 @@ function statesOf(written: Written[], own: Ref, operator: Operator): [EndState, 
 /**
  * Follows the undo of a change to an operator's own resource. It expects all that the operator has written since that
  * change to be as it was before, with no object missing or left over. Times, counters, digests, certificates and revisions
- * may differ. It needs a lab that runs the operator with `--real`.
+ * may differ. An operator that has ignored the change meets this too, so it earns no pass by itself. It needs a lab that runs the operator with `--real`.
  *
  * @example
  * const dns = cluster.operator('dns');

@@ -9,7 +9,10 @@ import type { OnObject } from '../subject.js';
 import { Reactions, type Written } from './reactions.js';
 
 export interface EffectOptions extends ManagedBy {
-  /** Also accepts an operator that changes nothing, as it may if the new value is what it did by default. */
+  /**
+   * Also accepts an operator that changes nothing, as it may if the new value is what it did by default. The assertion then
+   * shows only that the operator has read the change and held.
+   */
   orNone?: boolean;
 }
 
@@ -47,7 +50,7 @@ export async function toTakeEffect(this: OnObject, options: EffectOptions = {}):
   const reactions = await Reactions.to(this, options);
   const { driver, operator, ref } = reactions;
   const { state, relay } = driver;
-  await reactions.awaitRest();
+  await reactions.awaitRest(options.orNone ? 'held' : 'nothing');
   const write = state.lastWriteTo(ref);
   const patch = write?.patches.at(-1);
   const fields = patch ? changedContent(patch.before, patch.after).map(({ path }) => path.at(-1) ?? '') : [];
