@@ -145,6 +145,7 @@ export async function planSweep(source: PlanSource, operator: Operator, filter: 
 
   const schemas = new Map<string, Schema | undefined>();
   const [isAsked, isExcluded] = [matchesAny(filter.only), matchesAny(filter.exclude)];
+  const isSelected = (each: Case) => (filter.only.length === 0 || isAsked(each)) && !isExcluded(each);
   for (const target of targets) {
     const {
       ref: { resource },
@@ -159,20 +160,19 @@ export async function planSweep(source: PlanSource, operator: Operator, filter: 
     const schema =
       isSetting && hasGateway && !served?.properties?.spec?.properties ? schemaFrom(target.object) : served;
     const all = casesFor(operator, target, schema, survey.inventory);
-    // Whoever names cases with --only gets them all.
-    const beyondCap = filter.only.length === 0 ? all.filter(({ effect }) => effect).slice(MOST_SPEC_CHANGES) : [];
+    const isNamed = filter.only.length > 0 && isOfInterest({ object });
+    const beyondCap = isNamed ? [] : all.filter((each) => each.effect && isSelected(each)).slice(MOST_SPEC_CHANGES);
     if (all.length === 0 && isOfInterest({ object })) plan.spared.push({ object, reason: 'No disturbance suits it.' });
     everyCase.push(...all);
 
     const byReason = new Map<string, string[]>();
     for (const each of all) {
-      const isSelected = (filter.only.length === 0 || isAsked(each)) && !isExcluded(each);
-      if (!isSelected && !(hasGateway && !isExcluded(each))) continue;
+      if (!isSelected(each) && !(hasGateway && !isExcluded(each))) continue;
       const outcome = beyondCap.includes(each)
         ? BEYOND_CAP
         : await admitted(each, source, { operator, inventory: survey.inventory }, filter);
       if (typeof outcome !== 'string') suitable.push(outcome);
-      if (!isSelected) continue;
+      if (!isSelected(each)) continue;
       if (typeof outcome === 'string') byReason.set(outcome, [...(byReason.get(outcome) ?? []), familyOf(each)]);
       else plan.cases.push(outcome);
     }
