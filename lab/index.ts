@@ -52,11 +52,9 @@ interface Blueprint {
 
 /** Time for etcd to write out what it holds. */
 const ETCD_GRACE = 30_000;
-/** A start computes for half of its time. More at once would only starve the copies that are at work. */
-const STARTS_PER_CORE = 2;
 
-function deferred<T>(): [Promise<T>, (value: T) => void] {
-  let settle: (value: T) => void = () => undefined;
+function deferred<T>(): [Promise<T>, (value: T | Promise<T>) => void] {
+  let settle: (value: T | Promise<T>) => void = () => undefined;
   return [new Promise<T>((resolve) => (settle = resolve)), settle];
 }
 
@@ -79,13 +77,20 @@ async function snapshot(sandbox: Sandbox, lab: Assembled, { settings, binaries }
   }
   const origin = { ...state, folder: store.folder };
   const starting = new Set<Promise<Lab>>();
-  const inTurn = pLimit(STARTS_PER_CORE * availableParallelism());
+  // A start computes until its control plane is up, and mostly waits after that. More at once would starve the other copies.
+  const inTurn = pLimit(availableParallelism());
   let isDisposed = false;
   return {
     async start(options = {}) {
       if (isDisposed) throw new Error("The lab's image has been disposed of.");
       const auditLog = writableAuditLog(options.auditLog);
-      const copy = inTurn(() => boot({ settings: { ...settings, auditLog }, binaries, origin }, options));
+      const [copy, settleCopy] = deferred<Lab>();
+      const [isReachable, noteReachable] = deferred<string>();
+      void inTurn(() => {
+        const blueprint = { settings: { ...settings, auditLog }, binaries, origin };
+        settleCopy(boot(blueprint, { ...options, reachable: noteReachable }));
+        return Promise.race([isReachable, Promise.allSettled([copy])]);
+      });
       starting.add(copy);
       return copy.finally(() => starting.delete(copy));
     },

@@ -9,6 +9,7 @@ import type { ScenarioResult, Results } from '../../core/report/results.js';
 import { asLeftOut } from '../../core/openshift/left-out-conditions.js';
 import { resultOf, unjudged } from '../sweep/case-results.js';
 import type { Case } from '../sweep/cases.js';
+import { CutShortCases } from '../sweep/cut-short.js';
 import { Forecast, workersFor } from '../sweep/estimate.js';
 import { covers, excusingKnown, fixedAmong, type KnownFailure } from '../sweep/known-failures.js';
 import { isFaultCase, OPERATOR_FAULTS, type AnyCase, isLearning } from '../sweep/operator-faults/fault-cases.js';
@@ -17,6 +18,7 @@ import { faultCasesOf } from '../sweep/narrowing.js';
 import type { SweepPlan } from '../sweep/plan.js';
 import { type SweepState, SweepWorker } from '../sweep/worker.js';
 import { ClusterLock } from './cluster-lock.js';
+import { LabCopies } from './lab-copies.js';
 import type { SweepOptions } from './sweep-admission.js';
 import { environmentFrom, environmentOn } from './sweep-environment.js';
 import type { Target } from './target.js';
@@ -85,7 +87,8 @@ export class SweepCoordinator {
 
     const faults = new FaultQueue(plan);
     const forecast = new Forecast(size, workers, target.deadlines);
-    const state = this.stateFor(plan, faults, forecast);
+    const cutShort = new CutShortCases(cases);
+    const state = this.stateFor(plan, faults, forecast, cutShort);
     const progress = (id: string, step: Progress) => {
       if (!('awaiting' in step)) return;
       const open = cases.filter((each) => !this.results.has(each.id));
@@ -114,23 +117,11 @@ export class SweepCoordinator {
       return worker.work();
     }
     const image = (this.image ??= await target.lab.snapshot());
-    const first = environmentFrom(image, target, settings);
-    const environments = [
-      first,
-      ...Array.from({ length: workers - 1 }, () => environmentFrom(image, target, settings)),
-    ];
-    const baseline = new SweepWorker(first, state).takeBaseline();
-    const ended = await Promise.allSettled(
-      environments.map(async (environment) => {
-        try {
-          await Promise.allSettled([baseline, environment === first ? baseline : environment.start()]);
-          await baseline;
-          await new SweepWorker(environment, state).work();
-        } finally {
-          await environment.replace();
-        }
-      }),
-    );
+    const labs = new LabCopies(() => environmentFrom(image, target, settings), workers, state);
+    const [ended, [recheck]] = await Promise.all([
+      labs.work().finally(() => cutShort.done(...cases)),
+      Promise.allSettled([cutShort.groups().then((groups) => labs.waitOutDeadline(groups))]),
+    ]);
     const { repairs, cases: untried } = faults.untried;
     if (repairs + untried > 0) {
       plan.omitted.push(...plan.triggers.map(faultCasesOf));
@@ -140,21 +131,27 @@ export class SweepCoordinator {
       });
     }
     // A worker that has ended early has left its cases to the others.
-    const failure = ended.find((each) => each.status === 'rejected');
+    const failure = [...ended, recheck].find((each) => each.status === 'rejected');
     if (failure && (target.signal.aborted || cases.some(({ id }) => !this.results.has(id)))) throw failure.reason;
     if (failure)
       terminal.log(`${operator.name}  A lab ended early: ${target.scrubber.scrub(messageOf(failure.reason))}`);
   }
 
-  private stateFor({ operator, cases }: SweepPlan, faults: FaultQueue, forecast: Forecast): SweepState {
+  private stateFor(
+    { operator, cases }: SweepPlan,
+    faults: FaultQueue,
+    forecast: Forecast,
+    cutShort: CutShortCases,
+  ): SweepState {
     const { target, options, terminal } = this;
-    // In a lab the slow ones go first, so that no lab is left with one at the end. The operator's own faults are slow too, and
-    // need only the cases that show a repair, so the quick changes of specs and settings come after them.
+    // In a lab the slow ones go first, so that no lab is left with one at the end. Those that show a repair come next, since the
+    // operator's own faults and the last check of early failures wait for them. Changes of specs and settings are quick.
     const isLast = ({ effect, target: { isSetting }, spoilsLab }: Case) =>
       Boolean(target.lab && (effect || isSetting) && !spoilsLab);
+    const rank = ({ mustHeal, spoilsLab }: Case) => (spoilsLab ? 0 : mustHeal ? 1 : 2);
     const last = cases.filter(isLast);
     const queue = cases.filter((each) => !isLast(each));
-    if (target.lab) queue.sort((a, b) => Number(a.mustHeal) - Number(b.mustHeal));
+    if (target.lab) queue.sort((a, b) => rank(a) - rank(b));
     const standing: string[] = [];
     return {
       operator,
@@ -167,6 +164,7 @@ export class SweepCoordinator {
       done: (each) => {
         forecast.end(each, performance.now());
         faults.done(each, this.results.get(each.id));
+        if (!isFaultCase(each)) cutShort.done(each);
       },
       standing,
       leaveOut: (conditions) => {
@@ -193,6 +191,7 @@ export class SweepCoordinator {
             reason: `Its undisturbed repair could not be repeated. ${firstLine(result.reason)}`,
           });
         }
+        if (each && !isFaultCase(each) && result.verdict !== 'not-applicable') cutShort.note(each, outcome);
         const earlier = this.results.get(result.id);
         this.results.set(result.id, result);
         const subject = `${result.object}, ${result.disturbance}${result.law ? ` (${result.law})` : ''}`;

@@ -1,6 +1,5 @@
-import { availableParallelism } from 'node:os';
-import pLimit from 'p-limit';
 import type { LabImage } from '../../lab/index.js';
+import { pause } from '../../core/base/pause.js';
 import { type Assignment, type Progress, recordingOf } from '../../core/engine/assignment.js';
 import { Runner, type RunOutcome } from '../../core/engine/runner.js';
 import {
@@ -10,6 +9,8 @@ import {
   type QueueState,
   callGateway,
 } from '../../core/engine/fault-protocol.js';
+import { ApiError } from '../../core/kube/errors.js';
+import { pathOf } from '../../core/kube/resources.js';
 import type { Deadlines } from '../../core/openshift/deadlines.js';
 import type { Operator } from '../../core/openshift/operators/operator.js';
 import { refuseForeignFiles } from '../../core/report/own-files.js';
@@ -21,9 +22,6 @@ import type { Environment } from '../sweep/worker.js';
 import { ClusterLock } from './cluster-lock.js';
 import type { SweepOptions } from './sweep-admission.js';
 import { aboutCluster, type Target, targetAt } from './target.js';
-
-/** Copies start this many at a time. More would starve the labs that are at work. */
-const starting = pLimit(availableParallelism());
 
 export interface EnvironmentSettings {
   options: SweepOptions;
@@ -137,16 +135,39 @@ export function environmentOn(held: HeldCluster, settings: EnvironmentSettings):
   };
 }
 
+/** Does the damage of all these cases at once, and returns those whose object the operator writes within the deadline `heal`. */
+async function findRepaired({ target, socket }: HeldCluster, operator: Operator, cases: Case[]): Promise<Case[]> {
+  const { client, deadlines, signal } = target;
+  const began = performance.now();
+  for (const { action } of cases) {
+    const { ref } = action;
+    const write =
+      action.verb === 'patch'
+        ? client.patch(ref, action.patch, action.subresource && { subresource: action.subresource })
+        : client.delete(ref);
+    // An earlier case may have dropped the field that this one changes.
+    await write.catch((error: unknown) => {
+      if (!(error instanceof ApiError)) throw error;
+    });
+  }
+  await pause(deadlines.heal, signal);
+  const question = { do: 'list objects', within: performance.now() - began } as const;
+  const written = socket ? (await callGateway(socket, operator.name, question, signal)).objects : [];
+  return cases.filter(({ action }) => written?.some((ref) => pathOf(ref) === pathOf(action.ref)));
+}
+
+export interface LabCopy extends Required<Environment> {
+  start(): Promise<unknown>;
+  /** Which of these cases' objects the operator writes, given a whole deadline. It spoils the copy. */
+  findRepaired(cases: Case[]): Promise<Case[]>;
+}
+
 /** A copy of a settled lab. Its successor starts when it is first needed. */
-export function environmentFrom(
-  image: LabImage,
-  origin: Target,
-  settings: EnvironmentSettings,
-): Required<Environment> & { start(): Promise<HeldCluster> } {
+export function environmentFrom(image: LabImage, origin: Target, settings: EnvironmentSettings): LabCopy {
   let held: HeldCluster | undefined;
   async function open(): Promise<HeldCluster> {
     const { scrubber, signal } = origin;
-    const target = await targetAt(await starting(() => image.start({ signal })), settings.options, scrubber, signal);
+    const target = await targetAt(await image.start({ signal }), settings.options, scrubber, signal);
     const socket = await gatewaySocketOf(target.client, settings.operator.name);
     const queues = socket ? await awaitQueues(socket, settings.operator, target) : undefined;
     return { target, lock: new ClusterLock(target), socket, showsQueues: queues === 'done' || queues === 'put off' };
@@ -166,6 +187,7 @@ export function environmentFrom(
   return {
     start,
     replace,
+    findRepaired: async (cases) => findRepaired(await start(), settings.operator, cases),
     run: async (generated, each, deadline) =>
       runOn(await start(), settings, generated, each, { isFirst: false, isDisposable: true, deadline }),
     async restartOperator() {

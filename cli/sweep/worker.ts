@@ -78,6 +78,13 @@ export class SweepWorker {
     if (this.tried.length > 0) await this.proveQuiet();
   }
 
+  /** Runs a case that has failed early once more, with its whole deadline. */
+  async retryInFull(sweepCase: AnyCase): Promise<void> {
+    const { environment, sweep } = this;
+    const generated = scenarioFor(sweep.operator, sweepCase, sweep);
+    sweep.report(sweepCase, generated, await environment.run(generated, sweepCase, 'whole'));
+  }
+
   private async try(each: AnyCase): Promise<void> {
     const { sweep } = this;
     const suspects = this.tried.slice(-MOST_SUSPECTS);

@@ -22,7 +22,7 @@ export class NeedsWholeDeadline extends Stop {
 function isIgnored({ state, deadlines }: RunningDriver, operator: Operator, damage: Damage): boolean {
   const pulse = state.pulseOf(operator);
   const isDone = pulse.queues === 'done' && isAtRest(pulse, deadlines) && !unfinishedWorkload(state.now, operator);
-  return isDone && damage.healing === 'drifted' && damage.reports().length === 0;
+  return isDone && damage.healing === 'drifted' && damage.neglect === 'untouched' && damage.reports().length === 0;
 }
 
 async function tryRestart(driver: RunningDriver, socket: string, operator: Operator, damage: Damage): Promise<void> {
@@ -44,7 +44,8 @@ async function tryRestart(driver: RunningDriver, socket: string, operator: Opera
 /**
  * Ends the deadline of damage that a lab's operator is never going to repair. Most of the deadline `heal` is there for a
  * periodic sync, and no such sync does more than the first one after a start. So once the operator is done with its work,
- * the lab restarts it. If that changes nothing either, the damage is overdue at once.
+ * the lab restarts it. If that changes nothing either, the damage is overdue at once. A timer outside the operator's
+ * workqueues could still repair it, which the sweep rules out for all such cases together.
  */
 export async function endDeadlineEarly(driver: RunningDriver, socket: string, operator: Operator): Promise<void> {
   const { history, stopping } = driver.monitor;

@@ -104,9 +104,9 @@ describe('an operator that shows its workqueue, and is Degraded from the start',
       ...labWith(BAKER, 'baker.cjs'),
       '--inputs',
       join(BAKER, 'inputs'),
-      ...configWith({ deadlines: { heal: '5m', nudge: '1m', recreate: '2m' } }),
+      ...configWith({ deadlines: { heal: '75s', nudge: '1m', recreate: '2m' } }),
     ];
-    ended = await sweepOf('baker', [...flags, '--only', '/(loaf|crust|oven|flour) blank-data']);
+    ended = await sweepOf('baker', [...flags, '--only', '/(loaf|crust|oven|tray|flour) blank-data']);
   });
 
   test('comes up, and its bad condition is reported once and fails nothing', () => {
@@ -125,14 +125,18 @@ describe('an operator that shows its workqueue, and is Degraded from the start',
     assert.match(reason, /not reconciled by any sync, even after a restart/);
   });
 
-  test('gets its whole deadline for what only a timer repairs', () => {
-    const { verdict, steps } = caseIn(ended, 'oven', 'blank-data');
-    assert.equal(verdict, 'passed');
-    assert.deepEqual(
-      steps.filter(({ title }) => title.startsWith('Restart')),
-      [],
-    );
-  });
+  for (const [name, when] of [
+    ['oven', 'and at its start'],
+    ['tray', 'alone'],
+  ])
+    test(`gets its whole deadline for what it repairs on a timer ${when}`, () => {
+      const { verdict, steps } = caseIn(ended, name, 'blank-data');
+      assert.equal(verdict, 'passed');
+      assert.deepEqual(
+        steps.filter(({ title }) => title.startsWith('Restart')),
+        [],
+      );
+    });
 
   test('is not at rest while it is throttled', () => {
     assert.equal(caseIn(ended, 'flour', 'blank-data').law, 'no-panic');

@@ -1,9 +1,10 @@
 #!/usr/bin/env node
 // An operator in the style of controller-runtime: a cache that a streamed list fills, one workqueue, and its metrics.
-// It is always Degraded, since its operand never answers. It keeps three ConfigMaps:
+// It is always Degraded, since its operand never answers. It keeps four ConfigMaps:
 // - "loaf" is repaired in each sync.
 // - "crust" is only ever created.
 // - "oven" is repaired at the start and by a timer, which no event hurries.
+// - "tray" is repaired by that timer alone.
 // After a change of its input "flour" it is throttled for some seconds, and then panics if that is blank.
 const { readFileSync } = require('node:fs');
 const { createServer } = require('node:http');
@@ -15,7 +16,7 @@ const { setTimeout } = require('node:timers/promises');
 const account = (name) => readFileSync(`/var/run/secrets/kubernetes.io/serviceaccount/${name}`, 'utf8');
 const { KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port } = process.env;
 const MAPS = '/api/v1/namespaces/openshift-baker/configmaps';
-const [THROTTLE, TIMER] = [8000, 20_000];
+const [THROTTLE, TIMER] = [8000, 30_000];
 
 function send(method, path, body) {
   const type = method === 'PATCH' ? 'application/merge-patch+json' : 'application/json';
@@ -47,6 +48,7 @@ async function sync() {
     console.error('E0101 00:00:00.000000 1 runtime.go:79] Observed a panic: no flour');
   await keep('loaf', { repairs: true });
   await keep('crust', { repairs: false });
+  await keep('tray', { repairs: false });
 }
 
 function enqueue() {
@@ -62,7 +64,7 @@ function enqueue() {
 
 async function start() {
   await keep('oven', { repairs: true });
-  setInterval(() => void keep('oven', { repairs: true }), TIMER);
+  for (const name of ['oven', 'tray']) setInterval(() => void keep(name, { repairs: true }), TIMER);
   const lastTransitionTime = '2026-01-01T00:00:00Z';
   const conditions = [
     { type: 'Available', status: 'True', lastTransitionTime },
