@@ -41,7 +41,7 @@ export async function restore(
     for (const { note } of summarized(undone.filter((each) => !failed.includes(each)))) terminal.log(note);
     for (const { note } of failed) terminal.log(isAbandoned ? `Abandoned: ${note}` : note);
     if (isAbandoned) lock.abandon();
-    const leftOver = await lock.leave(true);
+    const leftOver = await lock.leave({ awaitRemoval: true });
     if (leftOver) terminal.say(leftOver);
     if (failed.length > 0 && !isAbandoned) {
       terminal.say(
@@ -53,7 +53,8 @@ export async function restore(
     }
     let told = '';
     const waiting = (title: string) => {
-      if (title !== told) terminal.log((told = title));
+      if (title !== told) terminal.log(title);
+      told = title;
     };
     const wait = { client: target.client, within: target.deadlines.operandRollout, signal, waiting };
     for (const { warning } of await awaitUndoRollouts(undone, KNOWN_OPERATORS, wait))

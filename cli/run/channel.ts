@@ -26,7 +26,8 @@ export async function serveOwner(ownerOf: () => Promise<Owner>): Promise<{ addre
       if (socket.destroyed) return;
       if (isKnown)
         void answer(ownerOf, JSON.parse(line) as Call).then((reply) => socket.write(`${JSON.stringify(reply)}\n`));
-      else if (!(isKnown = line === key)) socket.destroy();
+      else if (line === key) isKnown = true;
+      else socket.destroy();
     });
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');

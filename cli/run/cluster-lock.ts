@@ -76,7 +76,7 @@ export class ClusterLock {
   }
 
   /** Gives up the Lease. Unless the journal still holds something, our namespace goes too. Returns what is left. */
-  async leave(awaitRemoval: boolean): Promise<string | undefined> {
+  async leave({ awaitRemoval = false } = {}): Promise<string | undefined> {
     const { lease, target } = this;
     await this.acquiring?.catch(() => undefined);
     if (!lease.isHeld) return undefined;

@@ -140,7 +140,7 @@ export class Run {
   private async publish(results: Results, badCall: string | undefined): Promise<number> {
     const { terminal, target } = this;
     const leaving = (async () => {
-      const leftOver = await this.lock?.leave(target?.lab === undefined);
+      const leftOver = await this.lock?.leave({ awaitRemoval: target?.lab === undefined });
       if (leftOver) terminal.say(leftOver);
       await target?.close();
     })();

@@ -57,7 +57,8 @@ export class SweepCoordinator {
 
     const cleanup = summarizeCleanup(this.image ? [] : await this.lock.undo());
     // An undo that failed for a case has just been tried again, or its lab is gone.
-    for (const each of all) if (each.cleanup === 'failed' && cleanup.cleanup !== 'failed') each.cleanup = 'repaired';
+    for (const result of all)
+      if (result.cleanup === 'failed' && cleanup.cleanup !== 'failed') result.cleanup = 'repaired';
     const last = all.find((each) => each.cleanup === 'failed') ?? all.at(-1);
     if (last && cleanup.cleanup === 'failed') {
       Object.assign(last, cleanup);
@@ -100,11 +101,11 @@ export class SweepCoordinator {
         left,
       );
     };
-    const wrote = (each: Case, writes: OperatorWrite[]) => faults.noteWrites(each, writes);
+    const wrote = (sweepCase: Case, writes: OperatorWrite[]) => faults.noteWrites(sweepCase, writes);
     const settings = {
       options,
       operator,
-      isKnown: (each: AnyCase) => state.isKnown(each),
+      isKnown: (sweepCase: AnyCase) => state.isKnown(sweepCase),
       wrote,
       progress,
       shortenedQuiet: (quiet: number) => forecast.shortenClosing(quiet),
@@ -156,15 +157,15 @@ export class SweepCoordinator {
     return {
       operator,
       next: async () => {
-        const each = faults.early() ?? queue.shift() ?? faults.ready() ?? last.shift() ?? (await faults.next());
-        if (each) forecast.begin(each, performance.now());
+        const sweepCase = faults.early() ?? queue.shift() ?? faults.ready() ?? last.shift() ?? (await faults.next());
+        if (sweepCase) forecast.begin(sweepCase, performance.now());
         else forecast.noteNoMore();
-        return each;
+        return sweepCase;
       },
-      done: (each) => {
-        forecast.end(each, performance.now());
-        faults.done(each, this.results.get(each.id));
-        if (!isFaultCase(each)) cutShort.done(each);
+      done: (sweepCase) => {
+        forecast.end(sweepCase, performance.now());
+        faults.done(sweepCase, this.results.get(sweepCase.id));
+        if (!isFaultCase(sweepCase)) cutShort.done(sweepCase);
       },
       standing,
       leaveOut: (conditions) => {
@@ -178,20 +179,25 @@ export class SweepCoordinator {
       },
       confirmed: new Set(),
       undisturbedRuns: 0,
-      isKnown: (each) =>
-        options.knownFailures.some((known) => covers(known, { object: each.target.name, disturbance: each.name })),
+      isKnown: (sweepCase) =>
+        options.knownFailures.some((known) =>
+          covers(known, { object: sweepCase.target.name, disturbance: sweepCase.name }),
+        ),
       log: (line) => terminal.log(`${operator.name}  ${target.scrubber.scrub(line)}`),
-      report: (each, generated, outcome) => {
+      report: (sweepCase, generated, outcome) => {
         this.hasWritten ||= outcome.hasLanded;
-        const result = excusingKnown(resultOf(operator, each, generated, outcome, target), options.knownFailures);
-        if (each && isFaultCase(each) && isLearning(each) && result.law !== 'no-panic') {
-          if (result.verdict === 'passed') return faults.learn(each.trigger, generated.learned);
-          return void this.leftOut.push({
-            id: each.id,
-            reason: `Its undisturbed repair could not be repeated. ${firstLine(result.reason)}`,
-          });
+        const result = excusingKnown(resultOf(operator, sweepCase, generated, outcome, target), options.knownFailures);
+        if (sweepCase && isFaultCase(sweepCase) && isLearning(sweepCase) && result.law !== 'no-panic') {
+          if (result.verdict === 'passed') faults.learn(sweepCase.trigger, generated.learned);
+          else
+            this.leftOut.push({
+              id: sweepCase.id,
+              reason: `Its undisturbed repair could not be repeated. ${firstLine(result.reason)}`,
+            });
+          return;
         }
-        if (each && !isFaultCase(each) && result.verdict !== 'not-applicable') cutShort.note(each, outcome);
+        if (sweepCase && !isFaultCase(sweepCase) && result.verdict !== 'not-applicable')
+          cutShort.note(sweepCase, outcome);
         const earlier = this.results.get(result.id);
         this.results.set(result.id, result);
         const subject = `${result.object}, ${result.disturbance}${result.law ? ` (${result.law})` : ''}`;

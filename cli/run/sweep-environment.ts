@@ -26,10 +26,10 @@ import { aboutCluster, type Target, targetAt } from './target.js';
 export interface EnvironmentSettings {
   options: SweepOptions;
   operator: Operator;
-  isKnown(each: AnyCase): boolean;
+  isKnown(sweepCase: AnyCase): boolean;
   progress(id: string, progress: Progress): void;
   /** Told what an operator behind a gateway has written in a case. */
-  wrote(each: Case, writes: OperatorWrite[]): void;
+  wrote(sweepCase: Case, writes: OperatorWrite[]): void;
   /** Told that the quiet period is shorter than its deadline says. */
   shortenedQuiet(ms: number): void;
   /** How often each scenario has run. A recording is named by it. */
@@ -69,7 +69,7 @@ async function runOn(
   { target, lock, socket, showsQueues }: HeldCluster,
   settings: EnvironmentSettings,
   generated: Generated,
-  each: AnyCase | undefined,
+  sweepCase: AnyCase | undefined,
   state: { isFirst: boolean; isDisposable: boolean; deadline?: 'whole' | undefined },
 ): Promise<RunOutcome> {
   const { options, operator, rounds } = settings;
@@ -81,25 +81,26 @@ async function runOn(
   if (deadlines !== target.deadlines) settings.shortenedQuiet(deadlines.quiet);
   const assignment: Assignment = {
     ...aboutCluster(target),
-    deadlines: each && settings.isKnown(each) ? hurried(deadlines) : deadlines,
+    deadlines: sweepCase && settings.isKnown(sweepCase) ? hurried(deadlines) : deadlines,
     out: options.out,
     ignoredOperators: options.ignoredOperators,
     mayExec: options.irreversible,
     expectedOperators: [operator.name],
-    scopes: scopesFor(operator, each ? [each] : []),
+    scopes: scopesFor(operator, sweepCase ? [sweepCase] : []),
     round,
     wasQuiet: !state.isFirst || target.lab !== undefined,
     // A lab's rollouts are not waited for, and a wait for the operator to settle must see it as it is.
-    skipsPreflight: !state.isFirst && (target.cluster.lab || !each),
+    skipsPreflight: !state.isFirst && (target.cluster.lab || !sweepCase),
     isBrief: true,
-    endsDeadlineEarly: state.isDisposable && each !== undefined && !isFaultCase(each) && state.deadline !== 'whole',
+    endsDeadlineEarly:
+      state.isDisposable && sweepCase !== undefined && !isFaultCase(sweepCase) && state.deadline !== 'whole',
   };
   const tell = (command: GatewayCommand) =>
-    socket && each && !isFaultCase(each)
+    socket && sweepCase && !isFaultCase(sweepCase)
       ? callGateway(socket, operator.name, command).catch(() => undefined)
       : undefined;
   // Taking the last case's nudges back has woken the operator, and that sync would pass for a watch on this case's object.
-  if (socket && showsQueues && each) await awaitQueues(socket, operator, target);
+  if (socket && showsQueues && sweepCase) await awaitQueues(socket, operator, target);
   await tell({ do: 'begin' });
   const runner = new Runner(definitionOf(generated), assignment, {
     stopped: lock.stopped,
@@ -107,7 +108,7 @@ async function runOn(
     mayWrite: () => lock.mayWrite(),
     // A lab that is about to be replaced needs no undo, which would wait in vain for an operator in trouble.
     cleanUp: async (verdict, check) => {
-      const isSpent = lock.stopped.aborted || (each && verdict === 'failed' && check !== 'heals-or-says-so');
+      const isSpent = lock.stopped.aborted || (sweepCase && verdict === 'failed' && check !== 'heals-or-says-so');
       const undone = state.isDisposable && isSpent ? [] : await lock.undo();
       // Only these verdicts have caught up with all of their own writes.
       if (verdict === 'passed' || (state.isDisposable && check === 'heals-or-says-so')) target.feeds.keep(undone);
@@ -118,7 +119,7 @@ async function runOn(
   });
   const outcome = await runner.outcome;
   const report = await tell({ do: 'report' });
-  if (report && each && !isFaultCase(each)) settings.wrote(each, report.writes);
+  if (report && sweepCase && !isFaultCase(sweepCase)) settings.wrote(sweepCase, report.writes);
   return outcome;
 }
 
@@ -126,9 +127,9 @@ async function runOn(
 export function environmentOn(held: HeldCluster, settings: EnvironmentSettings): Environment {
   let isFirst = true;
   return {
-    async run(generated, each) {
+    async run(generated, sweepCase) {
       held.lock.stopped.throwIfAborted();
-      const outcome = await runOn(held, settings, generated, each, { isFirst, isDisposable: false });
+      const outcome = await runOn(held, settings, generated, sweepCase, { isFirst, isDisposable: false });
       isFirst = false;
       return outcome;
     },
@@ -176,7 +177,7 @@ export function environmentFrom(image: LabImage, origin: Target, settings: Envir
     const spent = held;
     held = undefined;
     spent?.lock.abandon();
-    if (!spent?.lock.stopped.aborted) await spent?.lock.leave(false);
+    if (!spent?.lock.stopped.aborted) await spent?.lock.leave();
     await spent?.target.close();
   }
   async function start(): Promise<HeldCluster> {
@@ -188,8 +189,8 @@ export function environmentFrom(image: LabImage, origin: Target, settings: Envir
     start,
     replace,
     findRepaired: async (cases) => findRepaired(await start(), settings.operator, cases),
-    run: async (generated, each, deadline) =>
-      runOn(await start(), settings, generated, each, { isFirst: false, isDisposable: true, deadline }),
+    run: async (generated, sweepCase, deadline) =>
+      runOn(await start(), settings, generated, sweepCase, { isFirst: false, isDisposable: true, deadline }),
     async restartOperator() {
       const { socket, target } = await start();
       if (!socket) return false;

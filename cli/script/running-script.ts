@@ -98,7 +98,7 @@ export class RunningScript {
     if (this.isStopped) return;
     await trace.observe(report);
     this.noteExits();
-    if (report.kind === 'ask') return void this.answer(report.text);
+    if (report.kind === 'ask') void this.answer(report.text);
     if (report.kind !== 'command' || trace.ending) return;
     const refusal = whyRefused(report.text, trace.statementAt(report.lines[0]));
     if (refusal) this.stop({ turn: trace.current, refusal });

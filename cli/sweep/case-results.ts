@@ -27,9 +27,9 @@ export function withJunkShown(command: string, scrubber: Scrubber): string {
   return words.reduce((text, word) => text.replaceAll(scrubber.digest(word), word), command);
 }
 
-function fieldsOfCase(operator: Operator, each: AnyCase): CaseFields {
-  const { name, target } = each;
-  const repair = isFaultCase(each) ? each.trigger.name : undefined;
+function fieldsOfCase(operator: Operator, sweepCase: AnyCase): CaseFields {
+  const { name, target } = sweepCase;
+  const repair = isFaultCase(sweepCase) ? sweepCase.trigger.name : undefined;
   return {
     operator: operator.name,
     object: target.name,
@@ -41,11 +41,11 @@ function fieldsOfCase(operator: Operator, each: AnyCase): CaseFields {
 }
 
 /** The result of a case that has not run. */
-export function unjudged(operator: Operator, each: Case, verdict: Verdict, reason: string): ScenarioResult {
+export function unjudged(operator: Operator, sweepCase: Case, verdict: Verdict, reason: string): ScenarioResult {
   return {
-    ...unstarted({ id: each.id, title: titleOf(each), bugs: [] }, verdict, reason),
+    ...unstarted({ id: sweepCase.id, title: titleOf(sweepCase), bugs: [] }, verdict, reason),
     tags: [operator.name],
-    ...fieldsOfCase(operator, each),
+    ...fieldsOfCase(operator, sweepCase),
   };
 }
 
@@ -76,7 +76,7 @@ function describeFollowing({ action, effect }: Case): string {
 /** Adds to the runner's result what the report of a sweep needs. Without a case, the operator was left alone. */
 export function resultOf(
   operator: Operator,
-  each: AnyCase | undefined,
+  sweepCase: AnyCase | undefined,
   generated: Generated,
   outcome: RunOutcome,
   { scrubber, deadlines }: Pick<ReachedCluster, 'scrubber' | 'deadlines'>,
@@ -85,8 +85,8 @@ export function resultOf(
   const looped = problem?.check === 'no-hot-loop' ? problem.object : undefined;
   const result: ScenarioResult = {
     ...outcome.result,
-    ...(each
-      ? fieldsOfCase(operator, each)
+    ...(sweepCase
+      ? fieldsOfCase(operator, sweepCase)
       : {
           operator: operator.name,
           object: looped ?? `Deployment ${operator.home}/${operator.deployment}`,
@@ -100,24 +100,30 @@ export function resultOf(
 
   if (result.verdict === 'failed') {
     const law = lawOf(outcome);
-    const cause = plain(scrubber.scrub(causeOf(operator.name, outcome, each)));
-    return { ...result, law, cause, severity: severityOf(law, each), spec: scrubber.scrubCommand(specOf(generated)) };
+    const cause = plain(scrubber.scrub(causeOf(operator.name, outcome, sweepCase)));
+    return {
+      ...result,
+      law,
+      cause,
+      severity: severityOf(law, sweepCase),
+      spec: scrubber.scrubCommand(specOf(generated)),
+    };
   }
   const isRefused =
     error instanceof ChangedNothing || error instanceof InputError || hasStatus(error, 400, 403, 405, 422);
   // A schema's rule may forbid the way from the first value to the second.
   const isSecondPatch =
-    each !== undefined && !isFaultCase(each) && each.firstPatch !== undefined && hasStatus(error, 422);
+    sweepCase !== undefined && !isFaultCase(sweepCase) && sweepCase.firstPatch !== undefined && hasStatus(error, 422);
   if ((isRefused && !hasLanded) || isSecondPatch || error instanceof NoUndo || error instanceof FaultNotReached)
     return { ...result, verdict: 'not-applicable', reason: `It could not be done. ${result.reason}` };
-  if (result.verdict !== 'passed' || !each) return result;
+  if (result.verdict !== 'passed' || !sweepCase) return result;
 
-  const healing = isFaultCase(each)
+  const healing = isFaultCase(sweepCase)
     ? { reason: 'It ended where its undisturbed repair ends, and the other laws held.' }
-    : each.effect
-      ? { healing: 'not needed' as const, reason: describeFollowing(each) }
+    : sweepCase.effect
+      ? { healing: 'not needed' as const, reason: describeFollowing(sweepCase) }
       : healingIn(result, operator, deadlines);
-  const missingWatch = `Missing watch: the operator left this ${each.target.ref.resource.kind} alone, and repaired it only once it was nudged.`;
+  const missingWatch = `Missing watch: the operator left this ${sweepCase.target.ref.resource.kind} alone, and repaired it only once it was nudged.`;
   // Hundreds of passes would each repeat what the checks found right, and how the nudges were taken back.
   return {
     ...result,

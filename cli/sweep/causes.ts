@@ -6,15 +6,15 @@ import { lawOf } from './laws.js';
 import { isFaultCase, type AnyCase } from './operator-faults/fault-cases.js';
 
 /** Operators have one piece of code for each kind of object, with a branch for each of these parts. */
-function partOf(each: Case, { result }: RunOutcome): string {
-  const state = result.faults?.find(({ object }) => object === each.target.name)?.state;
-  const family = familyOf(each);
+function partOf(sweepCase: Case, { result }: RunOutcome): string {
+  const state = result.faults?.find(({ object }) => object === sweepCase.target.name)?.state;
+  const family = familyOf(sweepCase);
   if (state === 'relapsed') return 'undoes its own repair of a';
   if (family === 'delete')
     return state === 'missing' ? 'does not recreate a deleted' : 'puts other values into a recreated';
-  if (each.subresource) return 'does not act on the status of a';
+  if (sweepCase.subresource) return 'does not act on the status of a';
   if (family.startsWith('strip-')) return 'does not put back the labels or annotations of a';
-  if (each.hold) return 'says nothing when it cannot repair a';
+  if (sweepCase.hold) return 'says nothing when it cannot repair a';
   return family === 'set-field'
     ? 'does not take back a field that was set on a'
     : 'does not reconcile the content of a';
@@ -42,7 +42,7 @@ function placeOf(proof: string[]): string | undefined {
 }
 
 /** Words that failures with one cause are likely to share. */
-export function causeOf(operator: string, outcome: RunOutcome, each: AnyCase | undefined): string {
+export function causeOf(operator: string, outcome: RunOutcome, sweepCase: AnyCase | undefined): string {
   const { check, object, proof = [], message = '' } = outcome.problem ?? {};
   const law = lawOf(outcome);
   const who = `The ${operator} operator`;
@@ -54,25 +54,25 @@ export function causeOf(operator: string, outcome: RunOutcome, each: AnyCase | u
   if (check === 'no-crash-loop') return `A container of the ${operator} operator crashes`;
   if (check === 'no-revision-storm') return `${who} keeps cutting revisions`;
   if (check === 'no-hot-loop') {
-    const isOwnLoop = each !== undefined && object === each.target.name;
-    return `${who} keeps rewriting ${isOwnLoop ? `a ${each.target.ref.resource.kind} after ${familyOf(each)}` : object}`;
+    const isOwnLoop = sweepCase !== undefined && object === sweepCase.target.name;
+    return `${who} keeps rewriting ${isOwnLoop ? `a ${sweepCase.target.ref.resource.kind} after ${familyOf(sweepCase)}` : object}`;
   }
-  if (!each) return `${who} does not settle`;
-  if (isFaultCase(each))
+  if (!sweepCase) return `${who} does not settle`;
+  if (isFaultCase(sweepCase))
     return law === 'same-end-state'
-      ? `${who} gets a ${object?.split(' ')[0]} wrong after ${familyOf(each)}`
-      : `${who} does not get over ${familyOf(each)}`;
+      ? `${who} gets a ${object?.split(' ')[0]} wrong after ${familyOf(sweepCase)}`
+      : `${who} does not get over ${familyOf(sweepCase)}`;
   if (law === 'follows-its-spec' && outcome.error instanceof SpecNotFollowed)
-    return `${who} ${describeNeglect(outcome.error, each)} ${each.target.ref.resource.kind}`;
-  if (law === 'heals-or-says-so') return `${who} ${partOf(each, outcome)} ${each.target.ref.resource.kind}`;
+    return `${who} ${describeNeglect(outcome.error, sweepCase)} ${sweepCase.target.ref.resource.kind}`;
+  if (law === 'heals-or-says-so') return `${who} ${partOf(sweepCase, outcome)} ${sweepCase.target.ref.resource.kind}`;
   return law === 'contains'
-    ? `${who} rolls out a bad value from ${each.target.name}`
-    : `${who} does not get over a fault in ${each.target.name}`;
+    ? `${who} rolls out a bad value from ${sweepCase.target.name}`
+    : `${who} does not get over a fault in ${sweepCase.target.name}`;
 }
 
-export function severityOf(law: Law, each: AnyCase | undefined): Severity {
+export function severityOf(law: Law, sweepCase: AnyCase | undefined): Severity {
   if (law === 'no-panic') return 'panic';
   if (law === 'goes-quiet') return 'loop';
-  const isInert = each !== undefined && !isFaultCase(each) && each.isInert;
+  const isInert = sweepCase !== undefined && !isFaultCase(sweepCase) && sweepCase.isInert;
   return law === 'heals-or-says-so' && isInert ? 'harmless drift' : 'breaks the operand';
 }

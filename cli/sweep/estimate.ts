@@ -13,7 +13,7 @@ export function timeFor(
   const timeOf = ({ mustHeal, target }: Case) =>
     (mustHeal ? relapse + 1.5 * stillness : 3 * stillness) +
     (!isLab && target.isRevisioned && operator.revisions ? revision : 0);
-  return cases.reduce((sum, each) => sum + timeOf(each), 0) / workers + stillness + quiet;
+  return cases.reduce((sum, sweepCase) => sum + timeOf(sweepCase), 0) / workers + stillness + quiet;
 }
 
 /** The time left in a sweep that is running. It goes by the cases so far, since no plan can tell how many will fail and be retried. */
@@ -38,16 +38,16 @@ export class Forecast {
     this.deadlines = { quiet, stillness: 0 };
   }
 
-  begin(each: object, now: number): void {
-    this.running.set(each, now);
-    if (this.first.size < this.workers) this.first.add(each);
+  begin(sweepCase: object, now: number): void {
+    this.running.set(sweepCase, now);
+    if (this.first.size < this.workers) this.first.add(sweepCase);
   }
 
-  end(each: object, now: number): void {
-    const took = now - (this.running.get(each) ?? now);
+  end(sweepCase: object, now: number): void {
+    const took = now - (this.running.get(sweepCase) ?? now);
     this.spent += took;
     this.longest = Math.max(this.longest, took);
-    this.running.delete(each);
+    this.running.delete(sweepCase);
     this.finished++;
     this.lastEndedAt = now;
   }

@@ -55,10 +55,10 @@ function feedsNodes({ ref, object }: Found, { operator, inventory }: Surrounding
 function dependentsOf({ object }: Found, inventory: Found[]): Found[] {
   const doomed = new Map([[object.metadata.uid, undefined as Found | undefined]]);
   for (const uid of doomed.keys())
-    for (const each of inventory)
-      if (uid && ownersOf(each.object.metadata).includes(uid)) doomed.set(each.object.metadata.uid, each);
-  return [...doomed.values()].flatMap((each) =>
-    each && !DERIVED.has(each.ref.resource.id) && !/^(Pod|ReplicaSet)$/.test(each.ref.resource.kind) ? each : [],
+    for (const found of inventory)
+      if (uid && ownersOf(found.object.metadata).includes(uid)) doomed.set(found.object.metadata.uid, found);
+  return [...doomed.values()].flatMap((found) =>
+    found && !DERIVED.has(found.ref.resource.id) && !/^(Pod|ReplicaSet)$/.test(found.ref.resource.kind) ? found : [],
   );
 }
 
@@ -83,13 +83,13 @@ function whyLabOnly(found: Found, around: Surroundings): string | undefined {
   return mayBeTrusted(found, operator) ? 'the API server or its clients may trust a key or CA in it' : undefined;
 }
 
-function whyCaseIsLabOnly(each: Case, around: Surroundings): string | undefined {
-  const { target, action } = each;
-  if (each.effect) return 'it changes what the operator has been asked to do';
+function whyCaseIsLabOnly(sweepCase: Case, around: Surroundings): string | undefined {
+  const { target, action } = sweepCase;
+  if (sweepCase.effect) return 'it changes what the operator has been asked to do';
   if (target.role === 'input') return "it is not the operator's own";
   if (around.operator.source === 'ClusterVersion' && !target.isAtHome) return "it is another operator's";
   if (action.verb === 'delete' && !target.isMade) return 'the operator did not make it';
-  if (locksPodsOut(each, around.inventory)) return 'its pods would be locked out for up to an hour';
+  if (locksPodsOut(sweepCase, around.inventory)) return 'its pods would be locked out for up to an hour';
   for (const dependent of action.verb === 'delete' ? dependentsOf(target, around.inventory) : []) {
     const remedy = remedyOrLack({ verb: 'delete', ref: dependent.ref }, dependent.object, undefined);
     const why = whyLabOnly(dependent, around) ?? (typeof remedy === 'string' ? undefined : remedy.lacking);
@@ -103,8 +103,8 @@ function whyNotByDefault({ target, isHarmless }: Case, { inventory, operator }: 
   if (!HARMLESS_KINDS.includes(ref.resource.kind)) return `its kind is none of ${HARMLESS_KINDS.join(', ')}`;
   if (!target.isAtHome || !target.isMade) return 'the operator did not make it in its own namespace';
   if (holdsKeyMaterial(object)) return 'it may hold key material';
-  const mountsIt = (each: Found) =>
-    each.ref.namespace === ref.namespace && !hasData(each.object) && textOf(each.object).includes(`"${ref.name}"`);
+  const mountsIt = (found: Found) =>
+    found.ref.namespace === ref.namespace && !hasData(found.object) && textOf(found.object).includes(`"${ref.name}"`);
   if (hasData(object) && ref.namespace === operator.home && !inventory.some(mountsIt))
     return "it may be the operator's only record of what it has done";
   if (otherManagers.length > 0) return `it has fields of ${[...new Set(otherManagers)].join(' and ')}`;
@@ -115,10 +115,10 @@ function whyNotByDefault({ target, isHarmless }: Case, { inventory, operator }: 
 }
 
 /** Why a case may not run at this level, if it may not. */
-export function whySpared(each: Case, around: Surroundings, level: Level): string | undefined {
+export function whySpared(sweepCase: Case, around: Surroundings, level: Level): string | undefined {
   if (level === 'lab') return undefined;
-  const labOnly = whyCaseIsLabOnly(each, around);
+  const labOnly = whyCaseIsLabOnly(sweepCase, around);
   if (labOnly) return `It runs only in a lab, since ${labOnly}.`;
-  const risk = level === 'default' ? whyNotByDefault(each, around) : undefined;
+  const risk = level === 'default' ? whyNotByDefault(sweepCase, around) : undefined;
   return risk && `It needs --irreversible, since ${risk}.`;
 }

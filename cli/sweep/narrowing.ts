@@ -14,7 +14,7 @@ export function faultCasesOf({ target }: Trigger): OmittedCases {
 /** What is dropped is noted as omitted, so that no known failure counts as fixed because its case did not run. */
 function keeping(
   plan: SweepPlan,
-  keepsCase: (each: Case) => boolean,
+  keepsCase: (sweepCase: Case) => boolean,
   keepsTrigger: (trigger: Trigger) => boolean,
 ): SweepPlan {
   const otherCases = plan.cases.filter((each) => !keepsCase(each));
@@ -37,16 +37,16 @@ export function plansOfShard(plans: SweepPlan[], { index, total }: { index: numb
   const ours = new Set(selected.filter((_, place) => place % total === index - 1));
   // A repair goes with its case, and the others with the first shard.
   const isOurs = ({ base }: Trigger) => (base && selected.includes(base) ? ours.has(base) : index === 1);
-  return plans.map((plan) => keeping(plan, (each) => ours.has(each), isOurs));
+  return plans.map((plan) => keeping(plan, (sweepCase) => ours.has(sweepCase), isOurs));
 }
 
 /** One case of each kind of object and disturbance, and none of the operator's own faults. A repair tests more than an input. */
 export function quickPlan(plan: SweepPlan): SweepPlan {
-  const alike = groupBy(plan.cases, (each) => `${each.target.ref.resource.id} ${familyOf(each)}`);
+  const alike = groupBy(plan.cases, (sweepCase) => `${sweepCase.target.ref.resource.id} ${familyOf(sweepCase)}`);
   const chosen = new Set([...alike.values()].map((cases) => cases.find(({ mustHeal }) => mustHeal) ?? cases[0]));
   return keeping(
     plan,
-    (each) => chosen.has(each),
+    (sweepCase) => chosen.has(sweepCase),
     () => false,
   );
 }

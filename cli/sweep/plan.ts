@@ -82,27 +82,29 @@ async function refusalOf(source: PlanSource, action: Action, object: KubeObject)
 
 /** The case as it may run, or why it may not. */
 async function admitted(
-  each: Case,
+  sweepCase: Case,
   source: PlanSource,
   around: Surroundings,
   { level, isDisposable }: CaseFilter,
 ): Promise<Case | string> {
-  const spared = whySpared(each, around, level);
+  const spared = whySpared(sweepCase, around, level);
   if (spared) return spared;
   // The second of two patches needs the first, and both are about one field.
-  const asked = each.firstPatch ? { ...each.action, patch: [each.firstPatch, each.patch].flat() } : each.action;
-  const refusal = await refusalOf(source, asked, each.target.object);
-  if (each.hasNoUndo && !isDisposable) return 'It has no undo, so it runs only with --lab.';
-  if (!refusal && !each.hasNoUndo && !locksPodsOut(each, around.inventory)) return each;
+  const asked = sweepCase.firstPatch
+    ? { ...sweepCase.action, patch: [sweepCase.firstPatch, sweepCase.patch].flat() }
+    : sweepCase.action;
+  const refusal = await refusalOf(source, asked, sweepCase.target.object);
+  if (sweepCase.hasNoUndo && !isDisposable) return 'It has no undo, so it runs only with --lab.';
+  if (!refusal && !sweepCase.hasNoUndo && !locksPodsOut(sweepCase, around.inventory)) return sweepCase;
   if (!isDisposable)
     return refusal instanceof NoUndo
       ? `It has no undo: ${refusal.why}.`
       : (refusal?.message ?? 'Its pods would be locked out.');
-  const irreversible = refusal !== undefined || each.hasNoUndo;
-  const action = { ...each.action, irreversible };
+  const irreversible = refusal !== undefined || sweepCase.hasNoUndo;
+  const action = { ...sweepCase.action, irreversible };
   return (
-    (await refusalOf(source, { ...asked, irreversible }, each.target.object))?.message ?? {
-      ...each,
+    (await refusalOf(source, { ...asked, irreversible }, sweepCase.target.object))?.message ?? {
+      ...sweepCase,
       action,
       spoilsLab: true,
     }
@@ -145,7 +147,7 @@ export async function planSweep(source: PlanSource, operator: Operator, filter: 
 
   const schemas = new Map<string, Schema | undefined>();
   const [isAsked, isExcluded] = [matchesAny(filter.only), matchesAny(filter.exclude)];
-  const isSelected = (each: Case) => (filter.only.length === 0 || isAsked(each)) && !isExcluded(each);
+  const isSelected = (sweepCase: Case) => (filter.only.length === 0 || isAsked(sweepCase)) && !isExcluded(sweepCase);
   for (const target of targets) {
     const {
       ref: { resource },
@@ -166,14 +168,14 @@ export async function planSweep(source: PlanSource, operator: Operator, filter: 
     everyCase.push(...all);
 
     const byReason = new Map<string, string[]>();
-    for (const each of all) {
-      if (!isSelected(each) && !(hasGateway && !isExcluded(each))) continue;
-      const outcome = beyondCap.includes(each)
+    for (const sweepCase of all) {
+      if (!isSelected(sweepCase) && !(hasGateway && !isExcluded(sweepCase))) continue;
+      const outcome = beyondCap.includes(sweepCase)
         ? BEYOND_CAP
-        : await admitted(each, source, { operator, inventory: survey.inventory }, filter);
+        : await admitted(sweepCase, source, { operator, inventory: survey.inventory }, filter);
       if (typeof outcome !== 'string') suitable.push(outcome);
-      if (!isSelected(each)) continue;
-      if (typeof outcome === 'string') byReason.set(outcome, [...(byReason.get(outcome) ?? []), familyOf(each)]);
+      if (!isSelected(sweepCase)) continue;
+      if (typeof outcome === 'string') byReason.set(outcome, [...(byReason.get(outcome) ?? []), familyOf(sweepCase)]);
       else plan.cases.push(outcome);
     }
     for (const [reason, families] of byReason)

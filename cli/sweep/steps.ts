@@ -62,10 +62,16 @@ function callsOnObject({ target, action, mustHeal }: Case): ApiCall[] {
   return [writeOf(action), judgement, ...(action.irreversible ? [] : [UNDO])];
 }
 
-export function scenarioOf(operator: Operator, each: Case, conditions: Conditions): Generated {
-  const { id, target, action, mustHeal, effect } = each;
+export function scenarioOf(operator: Operator, sweepCase: Case, conditions: Conditions): Generated {
+  const { id, target, action, mustHeal, effect } = sweepCase;
   const whole = {
-    ...generated(operator, id, titleOf(each), conditions, effect ? callsOnOwnResource(each) : callsOnObject(each)),
+    ...generated(
+      operator,
+      id,
+      titleOf(sweepCase),
+      conditions,
+      effect ? callsOnOwnResource(sweepCase) : callsOnObject(sweepCase),
+    ),
     object: target.ref,
   };
   if (!action.irreversible) return whole;

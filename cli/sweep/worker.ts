@@ -20,7 +20,7 @@ const MOST_STANDING = 20;
 /** A cluster or a lab, on which one scenario runs at a time. */
 export interface Environment {
   /** A case that is known to fail gets short deadlines. */
-  run(generated: Generated, each?: AnyCase, deadline?: 'whole'): Promise<RunOutcome>;
+  run(generated: Generated, sweepCase?: AnyCase, deadline?: 'whole'): Promise<RunOutcome>;
   /** Has a new copy take the place of the lab, for the next run. A cluster has no such thing. */
   replace?: () => Promise<void>;
   /** Restarts a lab's real operator, and leaves the servers running. Resolves with false for a stand-in. */
@@ -33,14 +33,14 @@ export interface SweepState {
   /** A case that no worker has taken yet. */
   next(): Promise<AnyCase | undefined>;
   /** Its worker is done with it, whether or not it has a result. */
-  done(each: AnyCase): void;
+  done(sweepCase: AnyCase): void;
   standing: string[];
   /** The causes that have shown with an operator that had started afresh. */
   confirmed: Set<string>;
   undisturbedRuns: number;
-  isKnown(each: AnyCase): boolean;
+  isKnown(sweepCase: AnyCase): boolean;
   /** A later result of a case replaces an earlier one. */
-  report(each: AnyCase | undefined, generated: Generated, outcome: RunOutcome): void;
+  report(sweepCase: AnyCase | undefined, generated: Generated, outcome: RunOutcome): void;
   /** Reports conditions that have turned bad in an undisturbed copy, and adds them to `standing`. */
   leaveOut(conditions: LeftOutCondition[]): void;
   log(line: string): void;
@@ -52,8 +52,10 @@ const hasFailed = ({ result }: RunOutcome) => result.verdict === 'failed';
 const mayBeDelayedEffect = (outcome: RunOutcome) =>
   hasFailed(outcome) && !['heals-or-says-so', 'same-end-state', 'follows-its-spec'].includes(lawOf(outcome));
 
-const scenarioFor = (operator: Operator, each: AnyCase, conditions: Conditions) =>
-  isFaultCase(each) ? scenarioOfFault(operator, each, conditions) : scenarioOf(operator, each, conditions);
+const scenarioFor = (operator: Operator, sweepCase: AnyCase, conditions: Conditions) =>
+  isFaultCase(sweepCase)
+    ? scenarioOfFault(operator, sweepCase, conditions)
+    : scenarioOf(operator, sweepCase, conditions);
 
 const findingOf = ({ problem }: RunOutcome) => `${problem?.check} ${problem?.object ?? ''}`.trim();
 
@@ -69,12 +71,13 @@ export class SweepWorker {
 
   /** What the operator does wrong when it is left alone is reported once, and no case is blamed for it. */
   async takeBaseline(): Promise<void> {
-    await this.settle(false, false);
+    await this.settle();
   }
 
   async work(): Promise<void> {
     const { sweep } = this;
-    for (let each; (each = await sweep.next());) await this.try(each).finally(sweep.done.bind(sweep, each));
+    for (let sweepCase = await sweep.next(); sweepCase; sweepCase = await sweep.next())
+      await this.try(sweepCase).finally(sweep.done.bind(sweep, sweepCase));
     if (this.tried.length > 0) await this.proveQuiet();
   }
 
@@ -85,100 +88,104 @@ export class SweepWorker {
     sweep.report(sweepCase, generated, await environment.run(generated, sweepCase, 'whole'));
   }
 
-  private async try(each: AnyCase): Promise<void> {
+  private async try(sweepCase: AnyCase): Promise<void> {
     const { sweep } = this;
     const suspects = this.tried.slice(-MOST_SUSPECTS);
     const excused = [...sweep.standing];
-    const first = await this.runToVerdict(each);
-    if (!hasFailed(first) || sweep.isKnown(each) || isLearning(each)) return;
+    const first = await this.runToVerdict(sweepCase);
+    if (!hasFailed(first) || sweep.isKnown(sweepCase) || isLearning(sweepCase)) return;
     const isNewlyLeftOut = ({ id }: LeftOutCondition) => sweep.standing.includes(id) && !excused.includes(id);
-    if (first.badConditions?.some(isNewlyLeftOut)) return this.try(each);
-    if (!mayBeDelayedEffect(first)) return this.confirm(each, first, suspects.length === 0);
-    if (sweep.standing.includes(findingOf(first))) return this.try(each);
-    if (suspects.length === 0 || hasFailed(await this.runCase(each, true))) return;
+    if (first.badConditions?.some(isNewlyLeftOut)) return this.try(sweepCase);
+    if (!mayBeDelayedEffect(first)) return this.confirm(sweepCase, first, suspects.length === 0);
+    if (sweep.standing.includes(findingOf(first))) return this.try(sweepCase);
+    if (suspects.length === 0 || hasFailed(await this.runCase(sweepCase, { isThorough: true }))) return;
     if (await this.pin(suspects)) return;
     first.result.warnings.push('It did not recur when the case was run again, so it may be a race.');
-    sweep.report(each, scenarioFor(sweep.operator, each, sweep), first);
+    sweep.report(sweepCase, scenarioFor(sweep.operator, sweepCase, sweep), first);
   }
 
   /** A failure may owe itself to an earlier case, so each cause has to show once with an operator that has started afresh. */
-  private async confirm(each: AnyCase, first: RunOutcome, wasFresh: boolean): Promise<void> {
+  private async confirm(sweepCase: AnyCase, first: RunOutcome, wasFresh: boolean): Promise<void> {
     const { environment, sweep } = this;
-    const cause = causeOf(sweep.operator.name, first, each);
+    const cause = causeOf(sweep.operator.name, first, sweepCase);
     if (!environment.replace || sweep.confirmed.has(cause)) return;
-    if (first.unrepaired === 'after a restart') return void sweep.confirmed.add(cause);
-    const again = wasFresh ? first : await this.runToVerdict(each);
-    if (hasFailed(again)) return void sweep.confirmed.add(cause);
+    const again = wasFresh || first.unrepaired === 'after a restart' ? first : await this.runToVerdict(sweepCase);
+    if (hasFailed(again)) {
+      sweep.confirmed.add(cause);
+      return;
+    }
     again.result.warnings.push(
       `It failed after other cases, and not once the operator had started afresh: ${firstLine(first.result.reason)}`,
     );
-    sweep.report(each, scenarioFor(sweep.operator, each, sweep), again);
+    sweep.report(sweepCase, scenarioFor(sweep.operator, sweepCase, sweep), again);
   }
 
   /** A lab may crash, or stall on a busy machine, so a case that it leaves inconclusive gets one more copy. */
-  private async runToVerdict(each: AnyCase): Promise<RunOutcome> {
-    const outcome = await this.runCase(each);
+  private async runToVerdict(sweepCase: AnyCase): Promise<RunOutcome> {
+    const outcome = await this.runCase(sweepCase);
     if (
       outcome.result.verdict !== 'inconclusive' ||
       !this.environment.replace ||
       outcome.error instanceof FaultNotReached ||
-      isLearning(each)
+      isLearning(sweepCase)
     )
       return outcome;
-    await this.recover(false, false);
-    return this.runCase(each);
+    await this.recover();
+    return this.runCase(sweepCase);
   }
 
   /** Runs a case, reports it, and leaves the environment fit for the next. */
-  private async runCase(each: AnyCase, isThorough = false): Promise<RunOutcome> {
+  private async runCase(sweepCase: AnyCase, { isThorough = false } = {}): Promise<RunOutcome> {
     const { environment, sweep } = this;
-    const generated = scenarioFor(sweep.operator, each, { standing: sweep.standing, isThorough });
-    let outcome = await environment.run(generated, each);
+    const generated = scenarioFor(sweep.operator, sweepCase, { standing: sweep.standing, isThorough });
+    let outcome = await environment.run(generated, sweepCase);
     if (outcome.error instanceof NeedsWholeDeadline) {
-      if (!(await this.isAsGoodAsNew(each, outcome))) await this.recover(false, false);
-      outcome = await environment.run(generated, each, 'whole');
+      if (!(await this.isAsGoodAsNew(sweepCase, outcome))) await this.recover();
+      outcome = await environment.run(generated, sweepCase, 'whole');
     }
-    sweep.report(each, generated, outcome);
+    sweep.report(sweepCase, generated, outcome);
     const { verdict, reason, cleanup, cleanupNotes } = outcome.result;
     if (outcome.wasRefused) throw new Stop('blocked', reason);
     if (cleanup === 'failed' && !environment.replace)
       throw new Stop('blocked', `Nothing more is disturbed. ${cleanupNotes.at(-1)}`);
-    const isFit = verdict === 'passed' ? !each.spoilsLab && cleanup !== 'failed' : !outcome.hasLanded;
-    if (!isFit && (await this.canReuseLab(each, outcome))) this.tried.push(each);
-    else if (!isFit) await this.recover(mayBeDelayedEffect(outcome) && !sweep.isKnown(each), isThorough);
-    else if (outcome.hasLanded) this.tried.push(each);
+    const isFit = verdict === 'passed' ? !sweepCase.spoilsLab && cleanup !== 'failed' : !outcome.hasLanded;
+    if (!isFit && (await this.canReuseLab(sweepCase, outcome))) this.tried.push(sweepCase);
+    else if (!isFit)
+      await this.recover({ mayBeStanding: mayBeDelayedEffect(outcome) && !sweep.isKnown(sweepCase), isThorough });
+    else if (outcome.hasLanded) this.tried.push(sweepCase);
     return outcome;
   }
 
   /** Drift that has been undone leaves a lab as good as a new copy, which would cost as much CPU time as several cases. */
-  private async canReuseLab(each: AnyCase, outcome: RunOutcome): Promise<boolean> {
+  private async canReuseLab(sweepCase: AnyCase, outcome: RunOutcome): Promise<boolean> {
     const { environment, sweep } = this;
     if (!environment.replace) return false;
-    if (outcome.error instanceof FaultNotReached && !isFaultCase(each)) return this.isAsGoodAsNew(each, outcome);
+    if (outcome.error instanceof FaultNotReached && !isFaultCase(sweepCase))
+      return this.isAsGoodAsNew(sweepCase, outcome);
     if (!hasFailed(outcome) || outcome.problem?.check !== 'heals-or-says-so') return false;
     const isConfirmed =
       outcome.unrepaired === 'after a restart' ||
-      sweep.isKnown(each) ||
-      sweep.confirmed.has(causeOf(sweep.operator.name, outcome, each));
+      sweep.isKnown(sweepCase) ||
+      sweep.confirmed.has(causeOf(sweep.operator.name, outcome, sweepCase));
     // Where the operator has written other values, an earlier case may have left the wrong ones. Only a new copy can tell.
     const isReadyToConfirm = async () =>
       outcome.unrepaired === 'untouched' && (await environment.restartOperator?.()) === true;
-    return (isConfirmed || (await isReadyToConfirm())) && this.isAsGoodAsNew(each, outcome);
+    return (isConfirmed || (await isReadyToConfirm())) && this.isAsGoodAsNew(sweepCase, outcome);
   }
 
-  private async isAsGoodAsNew(each: AnyCase, outcome: RunOutcome): Promise<boolean> {
-    if (each.spoilsLab || outcome.result.cleanup === 'failed') return false;
-    const [, { result }] = await this.leaveAlone(false);
+  private async isAsGoodAsNew(sweepCase: AnyCase, outcome: RunOutcome): Promise<boolean> {
+    if (sweepCase.spoilsLab || outcome.result.cleanup === 'failed') return false;
+    const [, { result }] = await this.leaveAlone();
     return result.verdict === 'passed';
   }
 
   /** One whole quiet period, for a loop that is slower than a case's own. */
   private async proveQuiet(): Promise<void> {
     const suspects = this.tried;
-    const [generated, outcome] = await this.leaveAlone(true);
+    const [generated, outcome] = await this.leaveAlone({ isThorough: true });
     if (outcome.result.verdict === 'passed') return;
     if (!hasFailed(outcome)) return this.sweep.report(undefined, generated, outcome);
-    await this.recover(true, true);
+    await this.recover({ mayBeStanding: true, isThorough: true });
     if (!this.sweep.standing.includes(findingOf(outcome)) && !(await this.pin(suspects)))
       this.sweep.report(undefined, generated, outcome);
   }
@@ -186,28 +193,28 @@ export class SweepWorker {
   /** Halves the suspects until one is left, and runs that alone. Returns whether a case has failed. */
   private async pin(suspects: AnyCase[]): Promise<boolean> {
     const [only] = suspects;
-    if (suspects.length <= 1) return only !== undefined && hasFailed(await this.runCase(only, true));
+    if (suspects.length <= 1) return only !== undefined && hasFailed(await this.runCase(only, { isThorough: true }));
     const middle = Math.floor(suspects.length / 2);
-    for (const each of suspects.slice(middle)) if (hasFailed(await this.runCase(each))) return true;
-    const [, outcome] = await this.leaveAlone(true);
+    for (const sweepCase of suspects.slice(middle)) if (hasFailed(await this.runCase(sweepCase))) return true;
+    const [, outcome] = await this.leaveAlone({ isThorough: true });
     if (!hasFailed(outcome)) return this.pin(suspects.slice(0, middle));
-    await this.recover(true, true);
+    await this.recover({ mayBeStanding: true, isThorough: true });
     return this.pin(suspects.slice(middle));
   }
 
   /** No case starts on an operator that is still in trouble, or it would be blamed for that. */
-  private async recover(mayBeStanding: boolean, isThorough: boolean): Promise<void> {
+  private async recover({ mayBeStanding = false, isThorough = false } = {}): Promise<void> {
     const { environment } = this;
-    if (!environment.replace) return this.settle(true, mayBeStanding && isThorough);
+    if (!environment.replace) return this.settle({ mayRestart: true, isThorough: mayBeStanding && isThorough });
     this.tried = [];
     await environment.replace();
     // Some loops begin by themselves, as that of csr-signer does once the signer is five minutes old.
-    if (mayBeStanding) await this.settle(false, isThorough);
+    if (mayBeStanding) await this.settle({ isThorough });
   }
 
-  private async settle(mayRestart: boolean, isThorough: boolean): Promise<void> {
+  private async settle({ mayRestart = false, isThorough = false } = {}): Promise<void> {
     const { environment, sweep } = this;
-    const [generated, outcome] = await this.leaveAlone(isThorough);
+    const [generated, outcome] = await this.leaveAlone({ isThorough });
     const { verdict, reason } = outcome.result;
     if (verdict === 'passed') return;
     if (outcome.wasRefused || !hasFailed(outcome)) throw new Stop(verdict, reason);
@@ -223,10 +230,10 @@ export class SweepWorker {
       sweep.standing.push(findingOf(outcome));
     } else
       throw new Stop('blocked', `The operator does not settle, so nothing more is disturbed. ${firstLine(reason)}`);
-    await this.settle(false, isThorough);
+    await this.settle({ isThorough });
   }
 
-  private async leaveAlone(isThorough: boolean): Promise<[Generated, RunOutcome]> {
+  private async leaveAlone({ isThorough = false } = {}): Promise<[Generated, RunOutcome]> {
     const { operator, standing } = this.sweep;
     const generated = undisturbed(operator, `${operator.name}_none_${++this.sweep.undisturbedRuns}`, {
       standing,

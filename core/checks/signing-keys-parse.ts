@@ -46,7 +46,10 @@ export const signingKeysParse: Check<'signing-keys-parse'> = {
         if (!isObject(entry, configMaps)) return;
         const { name, namespace } = entry.object.metadata;
         if (namespace !== kubeApiServer.namespace || !isSigningKeyMap(name)) return;
-        if (entry.type === 'DELETED') return void unjudged.delete(name);
+        if (entry.type === 'DELETED') {
+          unjudged.delete(name);
+          return;
+        }
         unjudged.set(name, entry);
         judge(entry);
       },

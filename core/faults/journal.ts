@@ -70,7 +70,7 @@ export function isCreationOf({ run, uid, sent }: Remedies['remove'], { metadata 
   return isByClient && delay >= 0 && delay <= LONGEST_DELIVERY;
 }
 
-function contentOf({ kind, data }: Secret): Buffer {
+function storedBytes({ kind, data }: Secret): Buffer {
   return Buffer.from(data?.[KEY] ?? '', kind === 'Secret' ? 'base64' : 'utf8');
 }
 
@@ -138,9 +138,9 @@ export class Journal {
     let stored: (Undo & { format: number; parts?: string[] }) | null;
     let parts: string[];
     try {
-      stored = JSONParse(contentOf(object).toString()) as typeof stored;
+      stored = JSONParse(storedBytes(object).toString()) as typeof stored;
       parts = stored?.parts ?? [];
-      const contents = parts.flatMap((part) => all.filter(({ metadata }) => metadata.name === part).map(contentOf));
+      const contents = parts.flatMap((part) => all.filter(({ metadata }) => metadata.name === part).map(storedBytes));
       if (parts.length > 0) stored = JSONParse(Buffer.concat(contents).toString()) as typeof stored;
     } catch {
       throw new InputError(`${where} is not JSON. Mend it, or delete it if its change is undone.`);

@@ -13,7 +13,7 @@ import { isSameItem } from './lists.js';
 const MADE_ANEW = ['Pod', 'Lease'];
 
 /** What a backup holds that can be written to an object that exists. */
-function contentOf(object: KubeObject): object {
+function writableContent(object: KubeObject): object {
   const { metadata, status: _status, ...content } = object as KubeObject & { status?: unknown };
   return { ...content, metadata: { labels: metadata.labels, annotations: metadata.annotations } };
 }
@@ -30,7 +30,7 @@ export function completed<T extends KubeObject>(successor: T, { copy, managers }
   const renewed = validKeyMaterial(copy, successor, Date.now());
   const isRenewed = renewed.some((key) => dataOf(copy)[key] !== dataOf(successor)[key]);
   let result = successor;
-  for (const { path, before, after } of changedFields(contentOf(copy), contentOf(successor))) {
+  for (const { path, before, after } of changedFields(writableContent(copy), writableContent(successor))) {
     const owners = managersOf(managers, path);
     if (before === undefined || (owners.length > 0 && owners.every((each) => isKubernetes(each)))) continue;
     const absentOwners = owners.filter((each) => !writers.includes(each));

@@ -96,7 +96,8 @@ export async function openGateway(driver: Driver, options: GatewayOptions = {}):
   const kubeconfig = join(folder, 'kubeconfig');
   writeFileSync(kubeconfig, kubeconfigFor(address.port, address.certificate, token, namespace), { mode: 0o600 });
   const catchUp = () => {
-    for (let next; (next = receiveMessageOnPort(channel));) channel.emit('message', next.message);
+    for (let next = receiveMessageOnPort(channel); next; next = receiveMessageOnPort(channel))
+      channel.emit('message', next.message);
   };
   driver.hidden.beforeScrub = catchUp;
 

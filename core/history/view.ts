@@ -39,7 +39,10 @@ export class View implements ClusterState {
     const { namespace, name } = object.metadata;
     const key = scopeKey(resource, namespace);
     let objects = this.scopes.get(key);
-    if (!objects) this.scopes.set(key, (objects = new Map()));
+    if (!objects) {
+      objects = new Map();
+      this.scopes.set(key, objects);
+    }
 
     if (type === 'DELETED') objects.delete(name);
     else objects.set(name, object);

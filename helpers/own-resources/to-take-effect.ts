@@ -29,7 +29,7 @@ function isComplaintAbout(line: string, fields: string[]): boolean {
 /** The scenarios whose latest change the operator has refused in its log. */
 const refused = new WeakSet<ScenarioState>();
 
-function contentOf(value: unknown): string {
+function withoutBookkeeping(value: unknown): string {
   const omit = (key: string, inner: unknown) => (BOOKKEEPING.test(key) ? undefined : inner);
   return isTree(value) ? JSONStringify(value, omit) : '';
 }
@@ -65,7 +65,7 @@ export async function toTakeEffect(this: OnObject, options: EffectOptions = {}):
   const isChanged = ({ ref: written, before, now }: Written) => {
     const partOf = (object: KubeObject | undefined) =>
       pathOf(written) === pathOf(ref) ? valueAt(object, ['status']) : object;
-    return contentOf(partOf(before)) !== contentOf(partOf(now));
+    return withoutBookkeeping(partOf(before)) !== withoutBookkeeping(partOf(now));
   };
   async function hasWarned(): Promise<boolean> {
     const query = { fieldSelector: `involvedObject.uid=${write?.uid},type=Warning` };

@@ -113,7 +113,10 @@ export class OperatorProxy {
       },
       relay(reply, read) {
         response.writeHead(reply.status, forwarded(reply.headers));
-        if (read) return void response.end(read);
+        if (read) {
+          response.end(read);
+          return;
+        }
         // HTTP/1.1 holds the head back until there is a body, and a watch may have none for minutes.
         (response as { flushHeaders?: () => void }).flushHeaders?.();
         reply.body.pipe(response);

@@ -32,7 +32,10 @@ const DISCOVERED: Record<string, [string, string][]> = {
 /** An aggregated API server that stores nothing. With only the verb `get`, no controller tries to list its resources. */
 function answerDiscovery({ url }: Http2ServerRequest, response: Http2ServerResponse): void {
   const [, groupVersion] = /^\/apis\/([^/?]+\/[^/?]+)\/?(\?|$)/.exec(url) ?? [];
-  if (!groupVersion) return void response.writeHead(404).end();
+  if (!groupVersion) {
+    response.writeHead(404).end();
+    return;
+  }
   const resources = (DISCOVERED[groupVersion] ?? []).map(([name, kind]) => ({
     name,
     kind,
@@ -97,17 +100,23 @@ export async function serveServiceNetwork(
     const accept = () => socket.write('HTTP/1.1 200 OK\r\n\r\n');
     if (url === `${LOOPBACK}:${KUBELET_PORT}`) {
       accept();
-      return void logServer.emit('connection', socket);
+      logServer.emit('connection', socket);
+      return;
     }
     const [address, port] = url.split(':');
     const service = cluster.list(services).find(({ spec }) => spec?.clusterIP === address);
     const backend = service && (await connectToBackend(cluster, host, service, Number(port)));
     if (backend) {
       accept();
-      return socket.destroyed ? void backend.destroy() : splice(socket, backend);
+      if (socket.destroyed) backend.destroy();
+      else splice(socket, backend);
+      return;
     }
     const certificate = service && servingCertificate(cluster, service);
-    if (!certificate) return void socket.end('HTTP/1.1 502 Bad Gateway\r\n\r\n');
+    if (!certificate) {
+      socket.end('HTTP/1.1 502 Bad Gateway\r\n\r\n');
+      return;
+    }
     accept();
     serverWith(certificate).emit('connection', socket);
   };

@@ -32,8 +32,8 @@ export interface FaultCase extends Pick<Case, 'id' | 'name' | 'title' | 'target'
 
 export type AnyCase = Case | FaultCase;
 
-export const isFaultCase = (each: AnyCase): each is FaultCase => 'trigger' in each;
-export const isLearning = (each: AnyCase) => isFaultCase(each) && each.rounds.length === 0;
+export const isFaultCase = (sweepCase: AnyCase): sweepCase is FaultCase => 'trigger' in sweepCase;
+export const isLearning = (sweepCase: AnyCase) => isFaultCase(sweepCase) && sweepCase.rounds.length === 0;
 
 export function faultCaseId(operator: Operator, { name, target }: Trigger, fault: string): string {
   return caseId(operator, target.name, `${name}_${fault}`);

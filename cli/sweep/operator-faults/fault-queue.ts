@@ -53,8 +53,8 @@ export class FaultQueue {
     return { repairs: this.series.filter((each) => !each.cases).length, cases: cases.length };
   }
 
-  noteWrites(each: Case, writes: OperatorWrite[]): void {
-    this.written.set(each, writes);
+  noteWrites(sweepCase: Case, writes: OperatorWrite[]): void {
+    this.written.set(sweepCase, writes);
   }
 
   /** The installation takes longest, so it is tried beside the other cases. */
@@ -95,15 +95,15 @@ export class FaultQueue {
   }
 
   /** Any case has ended, with this result if it has one. */
-  done(each: AnyCase, result: ScenarioResult | undefined): void {
-    if (isFaultCase(each)) {
-      const series = this.series.find(({ trigger }) => trigger === each.trigger);
+  done(sweepCase: AnyCase, result: ScenarioResult | undefined): void {
+    if (isFaultCase(sweepCase)) {
+      const series = this.series.find(({ trigger }) => trigger === sweepCase.trigger);
       if (series) series.cases ??= [];
-      if (isLearning(each)) this.learning.delete(each.trigger);
+      if (isLearning(sweepCase)) this.learning.delete(sweepCase.trigger);
     } else {
-      this.unfinished.delete(each);
+      this.unfinished.delete(sweepCase);
       const isOwnWork = result?.verdict === 'passed' && !['after a nudge', 'said so'].includes(result.healing ?? '');
-      if (!isOwnWork) this.written.delete(each);
+      if (!isOwnWork) this.written.delete(sweepCase);
     }
     this.events.emit('done');
   }

@@ -18,8 +18,8 @@ function callOf(round: FaultRound): ApiCall {
   return { disrupt: round.verb, on: 'repair', args, steps: 'recreates' in round ? [RECREATION] : [] };
 }
 
-export function scenarioOfFault(operator: Operator, each: FaultCase, conditions: Conditions): Generated {
-  const { id, title, trigger, rounds, learned } = each;
+export function scenarioOfFault(operator: Operator, sweepCase: FaultCase, conditions: Conditions): Generated {
+  const { id, title, trigger, rounds, learned } = sweepCase;
   const learning: ApiCall = { disrupt: 'learnRepair', on: 'operator', args: [], steps: callsOf(trigger) };
   const ending: ApiCall = { expect: 'toEndLike', on: 'operator', options: {} };
   const whole = generated(operator, id, title, conditions, [

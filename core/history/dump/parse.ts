@@ -97,7 +97,10 @@ function tryYaml(text: string): { documents: unknown[]; error?: YAMLException } 
 function parseYaml(original: string): Parsed {
   let text = original;
   let { documents, error } = tryYaml(text);
-  if (error?.reason.startsWith('duplicated')) ({ documents, error } = tryYaml((text = separateAppended(original))));
+  if (error?.reason.startsWith('duplicated')) {
+    text = separateAppended(original);
+    ({ documents, error } = tryYaml(text));
+  }
   if (!error) return { documents, isYaml: true };
   const before = text.slice(0, error.mark?.position);
   // The parser gives the position of a null byte, but not its line.

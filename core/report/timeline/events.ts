@@ -25,7 +25,10 @@ export class EventRows {
 
   observe({ t, type, object }: ObjectEntry<KubeEvent>, initial: boolean): void {
     const key = `${object.metadata.namespace}/${object.metadata.name}`;
-    if (type === 'DELETED') return void this.#counts.delete(key);
+    if (type === 'DELETED') {
+      this.#counts.delete(key);
+      return;
+    }
     const count = object.count || 1;
     const before = this.#counts.get(key) ?? (type === 'ADDED' ? 0 : count - 1);
     if (this.#counts.size >= MOST_COUNTS) this.#counts.clear();

@@ -12,7 +12,8 @@ async function rewriteAll({ client, signal }: LabApi, resource: Resource): Promi
   const { items } = await client.list({ resource }, { signal });
   const write = async () => {
     // After a conflict, somebody else has just written it.
-    for (let item; (item = items.pop());) await client.replace(resource, item, { signal }).catch(ignoring(404, 409));
+    for (let item = items.pop(); item; item = items.pop())
+      await client.replace(resource, item, { signal }).catch(ignoring(404, 409));
   };
   await together(Array.from({ length: WRITERS }, write));
 }
