@@ -69,8 +69,8 @@ describe("an operator's own resources", { skip }, () => {
     );
   });
 
-  test('fail again in the saved spec', async () => {
-    const spec = caseIn(ended, 'stale', 'set-spec:spec.mode=warm').spec.replace(/^import .*\n/, '');
+  async function runSavedSpec(edit) {
+    const spec = edit(caseIn(ended, 'stale', 'set-spec:spec.mode=warm').spec.replace(/^import .*\n/, ''));
     const out = scratch();
     const run = await cli([
       'run',
@@ -80,8 +80,19 @@ describe("an operator's own resources", { skip }, () => {
       '--out',
       out,
     ]);
+    return [run, resultsIn(out).scenarios[0]];
+  }
+
+  test('fail again in the saved spec', async () => {
+    const [run, { reason }] = await runSavedSpec((spec) => spec);
     assertExit(run, 1);
-    assert.match(resultsIn(out).scenarios[0].reason, /has changed nothing/);
+    assert.match(reason, /has changed nothing/);
+  });
+
+  test('show no reaction by being taken back, if the operator has ignored the change', async () => {
+    const [, { reason, steps }] = await runSavedSpec((spec) => spec.replace(/.*toTakeEffect.*\n/, ''));
+    assert.equal(steps.find(({ title }) => title.includes('to return to its state')).outcome, 'done');
+    assert.doesNotMatch(reason, /reacted/);
   });
 });
 
