@@ -78,7 +78,7 @@ export class OperatorHandle extends NamespaceHandle {
   readonly name: string;
   /** The namespace in which the operator itself runs. */
   readonly home: NamespaceHandle;
-  /** Its ClusterOperator object. */
+  /** The operator's ClusterOperator object. */
   readonly clusterOperator: ObjectHandle<WithConditions>;
 
   constructor(

@@ -4,7 +4,7 @@ import type { Driver } from '../core/engine/driver.js';
 export const processState = ((globalThis as { ocpRecovery?: object }).ocpRecovery ??= {}) as {
   /** While set, `scenario()` hands its definition to this instead of declaring a Playwright test. */
   collect?: ((definition: object) => void) | undefined;
-  /** That of the scenario whose body is running. */
+  /** The driver of the scenario whose body is running. */
   driver?: Driver | undefined;
   /** This process is one of Playwright's workers. In any other, a spec's body runs only as a rehearsal. */
   isWorker?: boolean;

@@ -15,7 +15,7 @@ interface AuditEntry {
  * of its objects, for many seconds if its client throttles it. After that it only repeats itself.
  */
 export class FirstRequests {
-  /** Those who have made a request. */
+  /** The users who have made a request. */
   readonly users = new Set<string>();
   /** The user who created each namespace. */
   readonly creators = new Map<string, string>();

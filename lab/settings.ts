@@ -25,7 +25,7 @@ export interface LabSettings {
   /** Binaries that run in a stand-in's pod, by the operator's name. */
   hostBinaries: Map<string, string>;
   checkouts: RealCheckout[];
-  /** Those that no checkout replaces. */
+  /** The stand-ins that no checkout replaces. */
   standIns: StandIn[];
   builds: BuildIdentity[];
   inputs: Manifest[];

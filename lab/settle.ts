@@ -37,7 +37,7 @@ const SHOWN = 12;
 interface UnreadyOperator {
   name: string;
   reasons: string[];
-  /** Of a real operator, whose pods and resources may say more. */
+  /** Set for a real operator, whose pods and resources may say more. */
   checkout?: Checkout;
 }
 

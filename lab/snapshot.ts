@@ -16,7 +16,7 @@ export interface LabState {
   keys: ServerKeys;
   payload: PayloadEntry[];
   kubelet: KubeletState;
-  /** Those of its real operators. */
+  /** The open watches of the lab's real operators. */
   watches: string[];
   takenAt: number;
   footprints: Footprints;

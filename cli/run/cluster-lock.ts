@@ -10,7 +10,7 @@ import { TRAP_GRACE } from '../../core/engine/stopping.js';
 import { after } from './signals.js';
 import type { Target } from './target.js';
 
-/** Of Prow's 15 s of grace, undo may use this much. The rest is for the reports. */
+/** Undo may use this much of Prow's 15 s of grace. The rest is for the reports. */
 const UNDO_GRACE = 8000;
 
 /** Our hold on a cluster: the Lease, the journal that it guards, and the gate that every write passes. */

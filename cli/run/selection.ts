@@ -98,7 +98,7 @@ export function select(all: Definition[], wanted: Wanted, catalog = all): Select
   return selection;
 }
 
-/** Those with any of the tags. Which operators a scenario disturbs depends on the cluster, so each is rehearsed. */
+/** The scenarios with any of the tags. Which operators a scenario disturbs depends on the cluster, so each is rehearsed. */
 export async function selectByTag(
   { chosen, leftOut }: Selection,
   all: Definition[],

@@ -1,7 +1,7 @@
 // What a command is for, going by its words.
 import { statementAt } from './statements.js';
 
-/** These come before a command, and leave its meaning alone. */
+/** Shell words that come before a command and leave its meaning alone. */
 const LEADING = /^(if|then|elif|else|while|until|do|time|command|exec|env|!|\{|\w+=.*)$/;
 const CLIENTS = ['oc', 'kubectl', 'k'];
 const FLAGS_WITH_VALUE = /^(-[ncilopFJ]|--(namespace|context|container|image|to-namespace|request-timeout))$/;

@@ -24,7 +24,10 @@ export const BREACHES = {
     'needs a person at an editor. Write the change with oc patch, or take the steps in "ocp-recovery record", which saves an edit as a patch.',
 };
 
-/** These end by themselves, unless they watch. Any other client replaces its wrapper, so that a script can `kill` it. */
+/**
+ * Commands with these verbs end by themselves, unless they watch. Any other client replaces its wrapper, so that a
+ * script can `kill` it.
+ */
 const ENDING_VERBS =
   'get logs events describe wait delete patch apply create replace scale label annotate set rollout'.split(' ');
 
@@ -152,7 +155,7 @@ export class Confinement {
     }
   }
 
-  /** Those that are running. */
+  /** The script's watching commands that are running. */
   watchers(names = readdirSync(this.gateway.folder)): Watcher[] {
     return names.flatMap((name) => {
       const [, pid, line] = /^watcher\.(\d+)\.(\d+)$/.exec(name) ?? [];
@@ -160,7 +163,7 @@ export class Confinement {
     });
   }
 
-  /** It then exits with 0, and the script goes on. */
+  /** The watching command then exits with 0, and the script goes on. */
   endWatcher({ pid }: Watcher): void {
     try {
       if (this.watchers().some((running) => running.pid === pid)) process.kill(pid, 'SIGUSR1');

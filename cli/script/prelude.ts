@@ -10,7 +10,7 @@ export interface Report {
   kind: 'command' | 'error' | 'missing' | 'retry' | 'ask';
   /** 0 in the script's own shell. */
   subshell: number;
-  /** Of the command before, and of each stage of the latest pipeline. */
+  /** The exit status of the command before, and of each stage of the latest pipeline. */
   status: number;
   pipeStatus: number[];
   hasErrexit: boolean;

@@ -17,17 +17,17 @@ import type { ClusterState } from '../../core/openshift/state.js';
 /** The watch may be a moment behind what a client has read. */
 const CATCH_UP = { tries: 20, every: 50 };
 const MOST_READS = 200;
-/** These change with every write, whatever the assertion is about. */
+/** Fields that change with every write, whatever the assertion is about. */
 const BOOKKEEPING = /^(managedFields|resourceVersion|generation|observedGeneration|namespace|last\w+Time)$/;
 
 /** What a client has asked for, and what it got. */
 export interface Read {
-  /** Its resource has no kind. */
+  /** The scope's resource has no kind. */
   scope: Scope;
   /** Absent for a list. */
   name: string | undefined;
   objects: Map<string, KubeObject>;
-  /** That of the turn in which it was last read. */
+  /** The serial number of the turn in which the scope was last read. */
   serial: number;
 }
 

@@ -27,7 +27,7 @@ import { Transcript } from './transcript.js';
 
 const LONGEST_TITLE = 200;
 const LINES_AROUND_FAILURE = 3;
-/** It prints names alone, although the client reads the objects while it waits for them to go. */
+/** A plain `oc delete` prints names alone, although the client reads the objects while it waits for them to go. */
 const PLAIN_DELETION = /^\s*(oc|kubectl) delete(\s+(?!-[ov]|--(raw|output|v\b|loglevel))[\w./=,-]+)+\s*$/;
 /** The gateway cannot see into a command in a container or on a node, which may print a Secret from its volume. */
 const MAY_PRINT_SECRET = /secret|token|passw|kubeconfig|\.key\b|\b(print)?env\b/i;

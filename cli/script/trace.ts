@@ -18,7 +18,7 @@ import { endOfBlock, type Statement } from './statements.js';
 /** A higher exit status means that a signal ended the program, as when `head` has read enough. */
 const KILLED = 128;
 const TIMED_OUT = 124;
-/** These come between an assertion and the `exit 1` that answers it. */
+/** Commands that may come between an assertion and the `exit 1` that answers it. */
 const TELLING = ['echo', 'printf', 'exit', ':'];
 
 /** One turn of a statement. A statement in a loop has many turns, and one step. */

@@ -9,7 +9,7 @@ import type { Driver } from '../../core/engine/driver.js';
 import { describeRef, pods, type Ref } from '../../core/kube/resources.js';
 import type { KubeObject } from '../../core/kube/types.js';
 
-/** These differ from one rollout to the next. */
+/** Labels that differ from one rollout to the next. */
 const PASSING_LABELS = /hash$|generation$|revision$|controller-uid$/;
 /** The client's own copy of what it has applied. A report would hide it, and no step needs it. */
 const LAST_APPLIED = 'last-applied-configuration';
@@ -58,7 +58,7 @@ function labelsToPick({ resource }: Ref, pod: KubeObject | undefined): Written['
 /** What a shell has done through the gateway. */
 export class Transcript {
   readonly entries: TranscriptEntry[] = [];
-  /** Those that the placeholders name. */
+  /** The shell variables that the placeholders name. */
   readonly variables: string[] = [];
   /** The script's own assertions by line, which no saved step stands for. */
   readonly assertions = new Map<number, string>();

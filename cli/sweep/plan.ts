@@ -46,7 +46,7 @@ export interface SweepPlan {
   omitted: OmittedCases[];
 }
 
-/** Of one resource. A schema with every cloud's options allows hundreds. */
+/** How many changes to one resource's spec are tried. A schema with every cloud's options allows hundreds. */
 const MOST_SPEC_CHANGES = 80;
 const BEYOND_CAP = `Only the first ${MOST_SPEC_CHANGES} changes of its spec are tried. To try all, name it with --only.`;
 

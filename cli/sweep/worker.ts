@@ -32,7 +32,7 @@ export interface SweepState {
   operator: Operator;
   /** A case that no worker has taken yet. */
   next(): Promise<AnyCase | undefined>;
-  /** Its worker is done with it, whether or not it has a result. */
+  /** A worker is done with this case, whether or not it has a result. */
   done(sweepCase: AnyCase): void;
   standing: string[];
   /** The causes that have shown with an operator that had started afresh. */

@@ -7,7 +7,7 @@ export type Verdict = (typeof VERDICTS)[number];
 export interface Finding {
   check: string;
   verdict: Verdict;
-  /** Its first line names the object, what was expected and what was seen. */
+  /** The first line names the object, what was expected and what was seen. */
   message: string;
   /** The value that was measured, and the limit on it, as text. */
   measured?: string | undefined;

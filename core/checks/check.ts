@@ -20,7 +20,7 @@ export interface Problem {
   began?: number | undefined;
   /** "Secret namespace/name", if it is about one object. */
   object?: string | undefined;
-  /** It is worth a word, and fails nothing. */
+  /** The problem is reported, and fails nothing. */
   isWarning?: boolean | undefined;
   measured?: string;
   limit?: string;

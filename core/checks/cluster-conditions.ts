@@ -27,7 +27,7 @@ export const isDefinite = (condition: Condition | undefined) =>
 interface Meaning {
   remark: string;
   operator?: string;
-  /** It is a warning until it has lasted this long. */
+  /** The condition is a warning until it has lasted this long. */
   limit: number;
   /** Asked at the limit. If true, it stays a warning. */
   isExcused?: (now: number) => boolean;

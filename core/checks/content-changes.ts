@@ -9,7 +9,7 @@ import { Fingerprint } from './fingerprint.js';
 export interface ContentVersion {
   t: number;
   digest: number;
-  /** It had had this content before. */
+  /** The object had had this content before. */
   isReturn: boolean;
   /** The field manager that wrote it, if the object says. */
   writer: string | undefined;
@@ -19,7 +19,7 @@ export interface ContentVersion {
 const VERSIONS_KEPT = 32;
 /** A deleted object is remembered, so that its identical successor is no change; but not without bound. */
 const MOST_DELETED = 200;
-/** These change all the time by design. */
+/** Kinds that change all the time by design. */
 const HIGH_CHURN = new Set([events.id, leases.id, 'endpoints', 'endpointslices.discovery.k8s.io']);
 const NO_CONTENT = new Set(['apiVersion', 'kind', 'metadata', 'status']);
 /** A plain recording may leave out an object's kind. */

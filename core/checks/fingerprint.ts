@@ -1,6 +1,6 @@
 /** Odd numbers, one for each half of a fingerprint. */
 const FACTORS = { low: 0x9e3779b1, high: 0x5f356495 };
-/** These stand between values, and are no UTF-16 code units, so that no text can imitate them. */
+/** Separators between values. They are no UTF-16 code units, so that no text can imitate them. */
 const MARKS = { text: -1, other: -2, list: -3, map: -4, end: -5 };
 
 const mix = (state: number, code: number, factor: number) => Math.imul(state ^ (state >>> 15) ^ code, factor);

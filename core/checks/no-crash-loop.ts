@@ -18,7 +18,7 @@ import { SingleNodeOutages } from './single-node-outages.js';
 const LOOP = { restarts: 2, backOff: 30_000 };
 /** Restarts that count as a loop even if we never catch the back-off between them. */
 const RAPID = { restarts: 5, within: 10 * 60_000 };
-/** These need the API server beside them, or their revision's recovery token, in order to start. */
+/** These sidecar containers need the API server beside them, or their revision's recovery token, in order to start. */
 const SIDECAR = /-(check-endpoints|cert-syncer|recovery-controller|cert-regeneration-controller)$/;
 /** An outage of the API does not explain the exits of what serves it. */
 const SERVES_API = /^(kube-apiserver|etcd)$/;

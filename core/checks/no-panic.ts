@@ -14,7 +14,7 @@ const STACK = /^goroutine \d+ \[|^\t\S+\.go:\d+ \+0x/m;
 const STRUCTURED = /^(Observed a panic)" .*?\bpanic="((?:[^"\\]|\\.)*)".*/;
 /** Some healthy builds panic once while their controllers start, and never again. */
 const START_UP = 15_000;
-/** Of the past, only recent panics count. In an install or an upgrade, only those that are repeated as well. */
+/** Before the history began, only recent panics count. In an install or an upgrade, only those that are repeated as well. */
 const PAST = { within: 3_600_000, whileBusy: 3 };
 /** The panic, and the first lines of its stack. */
 const PROOF_LINES = 12;

@@ -25,7 +25,7 @@ interface Revisions {
   latest?: number;
   /** When each revision was cut, since someone last meddled. */
   cutAt: Map<number, number>;
-  /** Those cut since an input last changed. */
+  /** The revisions that were cut since an input last changed. */
   uncaused: number[];
   sawInputs: boolean;
   reason?: string;

@@ -28,7 +28,7 @@ type ReportSpan = Pick<UpdateReport, 'times' | 'from' | 'to'>;
 interface Rewritten {
   byChannel: Map<UpdateReport['channel'], ReportSpan[]>;
   operator: Operator | undefined;
-  /** Those who have said that they wrote it. */
+  /** The writers who have said that they wrote the object. */
   writers: Set<string>;
   line?: string | undefined;
 }
@@ -127,7 +127,7 @@ export class PastLoops {
     return this.writers.of(object, [...(this.objects.get(object)?.writers ?? [])], since);
   }
 
-  /** Of two problems with one object the judge keeps the later, unless that is only a warning. */
+  /** If one object has two problems, the judge keeps the later, unless that is only a warning. */
   private judge(now: number): void {
     for (const { problem, to } of this.bursts.values()) {
       const isOver = now - to > (this.releases.wasBusy(to) ? PAUSE.least : BURST_REMEMBERED);

@@ -61,7 +61,10 @@ export const rolloutProgresses: Check<'rollout-progresses'> = {
         context.failAfter(operator.name, entry.t, limit, (elapsed) => stuck(operator, elapsed, onset), operator.name);
     }
 
-    /** Of the past we know only when the rollout began. Progressing may span several, so it gets three times as long. */
+    /**
+     * For a rollout from before the history, only its start is known. Progressing may span several, so it gets three
+     * times as long.
+     */
     function judgePast(operator: Operator): void {
       const config = context.configOf(operator);
       if (nodesBehind(config).length === 0) return;

@@ -74,7 +74,7 @@ export class StuckUpgrade {
     });
   }
 
-  /** Those that are Progressing come first, since the others wait for their turn. */
+  /** The operators that are Progressing come first, since the others wait for their turn. */
   private operatorsBehind(version: string | undefined): string[] {
     const behind = [...this.operators.values()].filter((each) => (versionOf(each) ?? version) !== version);
     return likelyCauseFirst(behind.map((each) => ({ operator: each.metadata.name, isActive: isProgressing(each) })))

@@ -10,7 +10,7 @@ import { nameOf } from './content-changes.js';
 /** The cluster-version operator's name as a writer. */
 export const RELEASE_WRITER = clusterVersionOperator.deployment;
 const CREATE_ONLY = 'release.openshift.io/create-only';
-/** It writes a workload's status, which older releases do not mark as such. */
+/** This field manager writes a workload's status, which older releases do not mark as such. */
 const STATUS_WRITER = 'kube-controller-manager';
 
 interface Writes {

@@ -157,7 +157,7 @@ export class Activity {
   }
 }
 
-/** It watches nothing that it applies, and makes a pass every few minutes. */
+/** The cluster-version operator watches nothing that it applies, and makes a pass every few minutes. */
 export function worksInPasses(operator: Operator): boolean {
   return operator.source === 'ClusterVersion';
 }
@@ -186,7 +186,7 @@ export function needsNudgeToRest(pulse: Pulse, deadlines: Deadlines): boolean {
   return sinceNudge === Infinity || (stillFor < sinceNudge && sinceNudge >= gapBetweenNudges(pulse, deadlines));
 }
 
-/** It has been woken, and has had nothing to write. */
+/** Whether the operator has been woken, and has had nothing to write. */
 export function isAtRest(
   { sinceWrite, sinceNudge, stillFor, queues }: Pulse,
   { stillness, recreate }: Deadlines,

@@ -28,7 +28,7 @@ export interface Assignment {
   ignoredOperators: string[];
   /** The user has consented to commands in containers and on nodes. */
   mayExec?: boolean | undefined;
-  /** Its failure does not block the scenarios after it. */
+  /** A failure of this scenario does not block the scenarios after it. */
   keepGoing?: boolean | undefined;
   /** The scenario before this one has just seen the cluster quiet. */
   wasQuiet: boolean;

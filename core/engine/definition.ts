@@ -62,27 +62,30 @@ export interface Definition extends ScenarioOptions {
   limit: Duration;
   /** Takes its steps. */
   perform(driver: Driver): Promise<void>;
-  /** Its steps are those of a shell script, and are not known beforehand. Any may be irreversible, if that is allowed. */
+  /**
+   * Set if the scenario's steps are those of a shell script, and are not known beforehand. Any may be irreversible, if
+   * that is allowed.
+   */
   script?: {
     mayBeIrreversible: boolean;
     /** For a dry run: its commands as they may be shown. Throws if their syntax is wrong. */
     listCommands?: () => string[];
-    /** Its rehearsal runs it, with its writes as the server's dry runs. */
+    /** The rehearsal runs the script, with its writes as the server's dry runs. */
     isExecuted?: boolean | undefined;
   };
-  /** It is one of a sweep's hundreds of cases, whose last step, `toGoQuiet()`, takes the place of the quiet period. */
+  /** The scenario is one of a sweep's hundreds of cases, whose last step, `toGoQuiet()`, takes the place of the quiet period. */
   isSweepCase?: boolean;
-  /** It is a generic scenario, which does not run itself. This makes its test for one operator, if that gets one. */
+  /** Set for a generic scenario, which does not run itself. This makes its test for one operator, if that gets one. */
   instanceFor?: (profile: OperatorProfile) => Definition | undefined;
-  /** It is the test of this generic scenario for one operator. */
+  /** Set if the scenario is the test of this generic scenario for one operator. */
   generic?: { scenario: string; profile: OperatorProfile };
   /** The spec file that declares it, or its script. */
   file?: string | undefined;
-  /** Its stack leads to the line that declares it. */
+  /** An error whose stack leads to the line that declares the scenario. */
   origin?: Error;
 }
 
-/** Its own tags, the names of its operators, and how far it changes the cluster. `seen` is what its steps have shown. */
+/** A scenario's own tags, the names of its operators, and how far it changes the cluster. `seen` is what its steps have shown. */
 export function tagsOf(
   { tags = [], disturbs = [], readOnly, irreversible, exec, nodeFaults, labOnly }: Definition,
   operators: string[] = [],

@@ -30,7 +30,7 @@ function rolloutMarkersIn(object: KubeObject): unknown[] {
     .map(([, value]) => value);
 }
 
-/** These words are Kubernetes' own, so they need no digest. */
+/** These values of a status are Kubernetes' own, so they need no digest. */
 const STATES = /^status\.(conditions\..*=(True|False|Unknown)|phase=(Pending|Running|Succeeded|Failed))$/;
 /** In these, others may have fields beside the operator's, and those need not come back. */
 const SHARED_PARTS = ['metadata', 'data', 'binaryData'];
@@ -96,7 +96,7 @@ function untrackedFieldsOf(object: KubeObject): ComparedField[] {
   }));
 }
 
-/** Of a condition only the status matters, as its time and message are always new. */
+/** Only the status of a condition matters, as its time and message are always new. */
 function comparable(object: KubeObject): KubeObject {
   const conditions = valueAt(object, ['status', 'conditions']);
   if (!Array.isArray(conditions)) return object;

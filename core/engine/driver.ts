@@ -69,7 +69,7 @@ interface Expectation {
   includes?: ((object: KubeObject) => boolean) | undefined;
   /** The operator that it is about, if so. The scenario answers for it from then on. */
   operator?: Operator | undefined;
-  /** It goes by pods' logs that are no part of the history. `catchUp` reads what they hold by now. */
+  /** Set if the expectation goes by pods' logs that are no part of the history. `catchUp` reads what they hold by now. */
   logs?: { namespace: string; catchUp(): Promise<void> } | undefined;
   /** Asked at the end, either way. It says why the outcome proves nothing, if it does not. */
   doubt?: ((state: ScenarioState) => string | undefined) | undefined;
@@ -85,11 +85,11 @@ export interface Wait extends Expectation {
   isFinal?: ((state: ScenarioState) => boolean) | undefined;
   /** The verdict if it does not, where that is no fault of the cluster. Such a deadline never pauses. */
   otherwise?: 'inconclusive' | 'blocked';
-  /** It is the cluster's answer to our write to `only`, so the deadline runs from that write. */
+  /** The wait is for the cluster's answer to our write to `only`, so the deadline runs from that write. */
   sinceWrite?: boolean;
   /** A check judges the deadline, and the wait gives up only this much later. */
   overtime?: Duration;
-  /** It says that something has recovered, so the scenario fails if it is false again at the end. */
+  /** The wait says that something has recovered, so the scenario fails if it is false again at the end. */
   mustLast?: boolean;
   /** What it shows, if it goes by more than the objects, whose past states would tell. */
   proves?: 'reaction' | 'held' | 'nothing' | undefined;

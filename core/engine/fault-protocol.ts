@@ -20,15 +20,15 @@ export interface OperatorWrite {
   subresource?: string | undefined;
   /** The same for the corresponding write of another repair, where a name may have another number or suffix. */
   identity: string;
-  /** It names the version that it replaces, so it can meet a conflict. */
+  /** The write names the version that it replaces, so it can meet a conflict. */
   isConditional: boolean;
-  /** It has made the object, as a patch may also do. */
+  /** The write has made the object, as a patch may also do. */
   isNew?: boolean;
 }
 
 export type WriteFailure = 'error' | 'conflict' | 'lost reply';
 
-/** It strikes the write of this identity that comes after `earlier` others. */
+/** A fault that strikes the write of this identity that comes after `earlier` others. */
 export interface WriteFault {
   kind: 'crash' | WriteFailure;
   identity: string;
@@ -51,7 +51,7 @@ export type QueueState = 'done' | 'put off' | 'unknown';
 /** What an operator has asked of the API server about one object. */
 export interface ObjectUse {
   isWatched: boolean;
-  /** It gets the object by name, as a controller without a cache does in each sync. */
+  /** The operator gets the object by name, as a controller without a cache does in each sync. */
   isFetched: boolean;
   /** Milliseconds since it last got or listed the object, if it ever has. */
   readAgo?: number | undefined;
@@ -71,7 +71,7 @@ export interface GatewayReport {
   scopes: Scope[];
   /** The ids of the resources that it watches, as "group/version/plural". */
   watched: string[];
-  /** It has asked for a list of any age, with `resourceVersion=0`. */
+  /** The operator has asked for a list of any age, with `resourceVersion=0`. */
   acceptsStale: boolean;
   /** The answer to `await queues`. */
   queues?: QueueState;

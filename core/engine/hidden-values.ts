@@ -65,7 +65,7 @@ function withoutValue(text: string, value: string): string {
  * recording would hide, and takes that out of its words. It is too eager for other text, which the checks go by.
  */
 export class HiddenValues {
-  /** It has had to forget values, so its scrubbing may leave some in. */
+  /** Some values have had to be forgotten, so scrubbing may leave some in. */
   hasForgotten = false;
   /** Lets the gateway hand over what its clients have read by now. */
   beforeScrub: (() => void) | undefined;

@@ -76,11 +76,11 @@ export interface RunOutcome {
   /** What ended it early. */
   error: unknown;
   hasLanded: boolean;
-  /** Its preflight found the cluster unfit. */
+  /** The scenario's preflight found the cluster unfit. */
   wasRefused: boolean;
-  /** Of damage that has failed without a write by the operator: whether that held even after a restart. */
+  /** Set if the operator never wrote the damaged object. It says whether that held even after a restart. */
   unrepaired?: Damage['neglect'];
-  /** Those of a lab's real operators when the verdict was fixed. */
+  /** The bad conditions of a lab's real operators when the verdict was fixed. */
   badConditions?: LeftOutCondition[];
 }
 

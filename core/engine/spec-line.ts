@@ -24,7 +24,7 @@ function placeInSpec(error: unknown): { frame: string; file: string; line: strin
   return undefined;
 }
 
-/** That frame as the stack has it: "    at /path/to/a.spec.ts:7:3". */
+/** The spec's frame, as the stack has it: "    at /path/to/a.spec.ts:7:3". */
 export function specFrameOf(error: unknown): string | undefined {
   return placeInSpec(error)?.frame;
 }

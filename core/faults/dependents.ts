@@ -28,7 +28,7 @@ export function isRolloutHistory({ resource }: Ref): boolean {
 export interface Dependent {
   ref: Ref;
   uid: string;
-  /** Its owner's controller makes another. */
+  /** The owner's controller makes another such object. */
   isDerived: boolean;
 }
 

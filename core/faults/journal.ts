@@ -31,7 +31,7 @@ export interface Remedies {
     run: string;
     /** Known once the object exists. */
     uid?: string | undefined;
-    /** Those that we gave the object. */
+    /** The finalizers that we gave the object. */
     finalizers?: string[] | undefined;
     /** While a client's creation is on its way: its field manager, and the server's time at its dry run. */
     sent?: { manager: string; at: string } | undefined;

@@ -27,7 +27,7 @@ export const HOLDS_MORE_THAN_ITSELF = [
 ];
 /** Each of these keeps machines, and deletes some when it is deleted or told to keep another number. */
 const MACHINE_KEEPERS = ['MachineSet', 'ControlPlaneMachineSet', 'MachineDeployment', 'MachinePool', 'NodePool'];
-/** Its finalizer deletes only the token behind a pull Secret from before 4.16, and the cluster issues both anew. */
+/** This finalizer deletes only the token behind a pull Secret from before 4.16, and the cluster issues both anew. */
 const LEGACY_TOKEN_FINALIZER = 'openshift.io/legacy-token';
 /** No StatefulSet has more pods, and a mistyped number must not fill the memory. */
 const MOST_ORDINALS = 1000;

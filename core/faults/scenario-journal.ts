@@ -13,7 +13,7 @@ function isSameSubject(known: Undo, undo: Undo): boolean {
 /** The entries that one scenario has in the journal, so that it need not read them back. */
 export class ScenarioJournal {
   private readonly byObject = new Map<string, JournalEntry[]>();
-  /** Those that the server may not have, as their write is on its way or has failed. */
+  /** The entries that the server may not have, as their write is on its way or has failed. */
   private readonly unconfirmed = new Set<JournalEntry>();
   private written = 0;
 

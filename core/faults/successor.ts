@@ -9,7 +9,7 @@ import { changedFields } from './fields.js';
 import type { EntryOf } from './journal.js';
 import { isSameItem } from './lists.js';
 
-/** These say who is at work where, so any successor is as good as the original. */
+/** Objects of these kinds say who is at work where, so any successor is as good as the original. */
 const MADE_ANEW = ['Pod', 'Lease'];
 
 /** What a backup holds that can be written to an object that exists. */

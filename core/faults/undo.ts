@@ -65,7 +65,7 @@ function ownersIn(entry: JournalEntry): string[] {
     .concat(account ? [`ServiceAccount ${account}`] : []);
 }
 
-/** Those of `pending` whose owners are not among `unfinished`. */
+/** The changes in `pending` whose owners are not among `unfinished`. */
 function ready(pending: Changes[], unfinished: Changes[]): Changes[] {
   const awaited = new Set(unfinished.map(({ ref }) => `${ref.namespace ?? ''} ${ref.resource.kind} ${ref.name}`));
   return pending.filter(({ ref, entries }) =>

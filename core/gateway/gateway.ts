@@ -37,7 +37,7 @@ export interface Gateway {
   close(): Promise<void>;
 }
 
-/** It takes a good part of a second to start, so one serves the whole process. */
+/** The listening thread takes a good part of a second to start, so one serves the whole process. */
 let listener: Worker | undefined;
 
 function kubeconfigFor(port: number, certificate: string, token: string, namespace: string | undefined): string {

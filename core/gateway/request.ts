@@ -24,7 +24,7 @@ export interface ApiPath {
 
 const NAMESPACE_SUBRESOURCES = ['status', 'finalize'];
 export const STREAMS = ['exec', 'attach', 'portforward'];
-/** These are created to get an answer, and nothing is stored. */
+/** Resources that are created to get an answer. Nothing is stored. */
 const QUESTIONS: [group: RegExp, plural: RegExp][] = [
   [/^(authentication|authorization)\.k8s\.io\/|^(authorization|security|oauth)\.openshift\.io\//, /reviews$/],
   [/^template\.openshift\.io\//, /^processedtemplates$/],

@@ -31,7 +31,7 @@ export interface Header {
   overview?: Overview;
   /** The operators that were discovered. Without it, the built-in ones are assumed. */
   operators?: Operator[];
-  /** Its `operators` are those that it was expected to disturb. If the header has an index, `involve` entries decide. */
+  /** The scenario's `operators` are those that it was expected to disturb. If the header has an index, `involve` entries decide. */
   scenario?: { id: string; operators: string[]; readOnly: boolean; allow: Allowances; isScript?: boolean };
 }
 
@@ -95,7 +95,7 @@ export interface DriftedField {
   path: string;
   was: string;
   now: string;
-  /** Those who managed it then. It is absent for a field that we changed, which has to go back whoever's it is. */
+  /** The field's managers at that time. It is absent for a field that we changed, which has to go back whoever's it is. */
   managers?: string[] | undefined;
   /** Someone has put another text in the place of the old. Only a second repair can show that it is generated. */
   mayBeGenerated?: boolean | undefined;
@@ -129,7 +129,7 @@ export interface LandedFault {
   object: string;
   verb?: Write['verb'] | undefined;
   sentAt: number;
-  /** Its place in the spec or script. */
+  /** The fault's place in the spec or script. */
   line?: string | undefined;
   /** The operator that has to put the damage right. */
   operator?: string | undefined;
@@ -163,7 +163,7 @@ export type Proof = { shows: 'reaction' | 'held'; at?: number | undefined } | { 
 /** An assertion that was met after the first write. */
 export interface Assertion {
   title: string;
-  /** Its place in the spec or script. */
+  /** The assertion's place in the spec or script. */
   line?: string | undefined;
   proof: Proof;
   /** The objects that it looked at, where they are known. */
@@ -206,7 +206,7 @@ export interface Sample {
 export interface AvailabilityLimit {
   seconds: number;
   backends?: string[] | undefined;
-  /** Its place in the spec. */
+  /** The limit's place in the spec. */
   line?: string | undefined;
 }
 

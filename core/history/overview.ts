@@ -21,7 +21,7 @@ export interface Overview {
   readyNodes?: number;
   clusterOperators?: number;
   logLines?: number;
-  /** It is only what a text quotes of a log. That can fail a check, and pass none. */
+  /** The input is only what a text quotes of a log. That can fail a check, and pass none. */
   isExcerpt?: boolean;
   /** What the checks read and the input lacks. */
   missing?: string[];

@@ -20,7 +20,7 @@ export interface RequestOptions extends Partial<RetryPolicy> {
   signal?: AbortSignal | undefined;
   /** The Accept header, where plain JSON will not do. */
   accept?: string;
-  /** That of a body that is given as bytes. */
+  /** The media type of a body that is given as bytes. */
   contentType?: string | undefined;
   /** Hears the status and headers of an answer that is no error. */
   onReply?: (reply: Reply) => void;

@@ -69,7 +69,7 @@ export async function resourcesOfGroup(client: Client, group: string, signal?: A
   return watchableAmong(all);
 }
 
-/** Of a resource that several versions serve, the first is kept. */
+/** If several versions serve one resource, the first is kept. */
 function watchableAmong(all: Served[]): Served[] {
   const watchable = all.filter(({ verbs }) => verbs.includes('watch'));
   return watchable.filter((served) => watchable.find((other) => other.resource.id === served.resource.id) === served);

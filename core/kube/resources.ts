@@ -17,7 +17,7 @@ export interface Resource<T extends KubeObject = KubeObject> {
   apiVersion: string;
   kind: string;
   plural: string;
-  /** Its name in recordings and in `oc` commands. */
+  /** The resource's name in recordings and in `oc` commands. */
   id: string;
   /** Never set: it only carries `T`. */
   readonly shape?: T;

@@ -17,9 +17,9 @@ export interface Credentials {
 export interface Connection {
   server: string;
   proxy?: string | undefined;
-  /** It is a lab on loopback that takes a token, so HTTP/2 is known to work. */
+  /** The server is a lab on loopback that takes a token, so HTTP/2 is known to work. */
   http2?: boolean | undefined;
-  /** That of the kubeconfig's context. Only a script's commands go by it. */
+  /** The namespace of the kubeconfig's context. Only a script's commands go by it. */
   namespace?: string | undefined;
   /** Called for each request. `refused` says that the last ones got a 401. */
   credentials: (refused: boolean) => Promise<Credentials>;

@@ -17,7 +17,7 @@ export interface Watcher<T> {
   gap?(since: number): void;
   /** The watch broke with `error`, or works again. */
   broken?(error: unknown): void;
-  /** Its connection had gone silent while there were changes, so other connections may have too. */
+  /** The watch's connection had gone silent while there were changes, so other connections may have too. */
   stalled?(): void;
 }
 

@@ -4,7 +4,7 @@ import type { Operator } from './operators/operator.js';
 import { clusterOperators, clusterVersion, judgedConditions, type WithConditions } from './resources.js';
 import { type ClusterState } from './state.js';
 
-/** It tells of work, and is neither good nor bad. */
+/** Whether the condition tells of work, and is neither good nor bad. */
 export function isProgress({ type }: Condition): boolean {
   return /Progressing$|^(Reconciling|EvaluationConditionsDetected|ImplicitlyEnabledCapabilities)$/.test(type);
 }

@@ -51,13 +51,13 @@ const step = z.object({
   assertion: text.optional(),
   /** For how long its deadline stood still, which stretched `limit` by as much. */
   pausedMs: ms.optional(),
-  /** It only makes an operator sync, and is no fault. */
+  /** The step only makes an operator sync, and is no fault. */
   isNudge: z.boolean().optional(),
   /** The line of a script that it comes from. A write has the line of the command that sent it. */
   line: z.int().optional(),
-  /** It is a command of a script, and `command` is its text as typed, less the values that reports hide. */
+  /** The step is a command of a script, and `command` is its text as typed, less the values that reports hide. */
   typed: z.boolean().optional(),
-  /** Of a typed command, the last time that it ran. */
+  /** The exit code of a typed command, the last time that it ran. */
   exitCode: z.int().optional(),
   /** What a typed command printed, trimmed. */
   output: text.optional(),
@@ -130,7 +130,7 @@ const fault = z.object({
   verb: z.enum(['create', 'patch', 'delete']).optional(),
   /** `set-up` is damage that the scenario itself held or took back. `open` means that nothing was seen to answer it. */
   outcome: z.enum(['resolved', 'set-up', 'open', 'failed']),
-  /** Of damage: how the object ended. `relapsed` was repaired and went wrong again, and `different` has wrong values. */
+  /** How a damaged object ended. `relapsed` was repaired and went wrong again, and `different` has wrong values. */
   state: z.enum(['repaired', 'reported', 'missing', 'different', 'relapsed']).optional(),
   /** When we first nudged an operator while the damage was open. */
   nudgedAt: ms.optional(),
@@ -153,20 +153,20 @@ const failure = z.object({
 const scenario = z.object({
   ...name.shape,
   ...caseFields.shape,
-  /** Its own, and the names of the operators that it disturbs. */
+  /** The scenario's own tags, and the names of the operators that it disturbs. */
   tags: texts.optional(),
-  /** It is the test of this generic scenario for this operator. */
+  /** Set if the scenario is the test of this generic scenario for this operator. */
   generic: z.object({ scenario: text, operator: text }).optional(),
   /** Under `--repeat`. The rest of this result is of the first round with the worst verdict. */
   rounds: z.array(z.object({ verdict, reason: text, durationMs: ms, recording: text.optional() })).optional(),
   verdict,
-  /** Its first line is the cause. */
+  /** The first line is the cause. */
   reason: text,
   /** `partial`: something stays changed. `repaired`: we had to restore something that the cluster should have reconciled. */
   cleanup: z.enum(['clean', 'partial', 'repaired', 'failed']),
   /** What was restored or is left over. */
   cleanupNotes: texts,
-  /** Those of `cleanupNotes` that name something which stays changed. */
+  /** The `cleanupNotes` that name something which stays changed. */
   stays: texts.optional(),
   findings: z.array(finding),
   /** What was already wrong, or was wrong elsewhere. */
@@ -198,7 +198,7 @@ const scenario = z.object({
 
 /** One of the runs that were merged. */
 const part = z.object({
-  /** Its index, if it was a shard. */
+  /** The part's index, if it was a shard. */
   shard: total.optional(),
   job: text.optional(),
   cluster,

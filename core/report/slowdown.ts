@@ -38,7 +38,7 @@ export function describeSlowdown(object: string, fromMs: number, toMs: number): 
   return `The recovery of ${object} slowed from ${formatDuration(fromMs)} to ${formatDuration(toMs)}.`;
 }
 
-/** Of one scenario's slowdowns: that of its whole recovery if there is one, since its objects' are then part of it. */
+/** Keeps only the slowdown of a scenario's whole recovery, if there is one, since those of its objects are then part of it. */
 export function wholeOrParts<T extends { object: string }>(recoveries: T[]): T[] {
   const whole = recoveries.filter(({ object }) => object === WHOLE_RECOVERY);
   return whole.length > 0 ? whole : recoveries;

@@ -31,7 +31,7 @@ export interface Difference {
   text: string;
 }
 
-/** These hold more than their fields, so one that is made anew is not the same. */
+/** Objects of these kinds hold more than their fields, so one that is made anew is not the same. */
 const STORES = /^(PersistentVolume(Claim)?|Namespace|CustomResourceDefinition) /;
 const SHORTEST_GENERATED = 8;
 const UID = 'metadata.uid';

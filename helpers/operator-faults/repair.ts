@@ -12,7 +12,7 @@ export interface Learned extends Pick<GatewayReport, 'writes' | 'scopes' | 'watc
   /** Where the operator has written, in a plain restart too. `scopes` are those whose state before is known. */
   visited: Scope[];
   repair: Reference;
-  /** Of a plain restart after the repair. */
+  /** The end state of a plain restart after the repair. */
   restart: Reference;
 }
 
@@ -35,7 +35,7 @@ export class LearnedRepair {
     readonly learned: Learned,
   ) {}
 
-  /** Its writes, in order. They are numbered from 1. */
+  /** The repair's writes, in order. They are numbered from 1. */
   get writes(): string[] {
     return this.learned.writes.map(describeWrite);
   }

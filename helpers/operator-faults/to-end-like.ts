@@ -9,7 +9,7 @@ import type { OnOperator } from '../subject.js';
 import { toGoQuiet } from '../matchers/to-go-quiet.js';
 
 const MOST_DIFFERENCES = 6;
-/** Of a long series, this many writes are shown on either side of the fault. */
+/** This many writes of a long series are shown on either side of the fault. */
 const NEIGHBOURS = 12;
 
 function listed(label: string, lines: string[], around: number): string[] {
@@ -57,7 +57,7 @@ export async function toEndLike(this: OnOperator, repair: LearnedRepair): Promis
     ...differencesAfter(strays, driver.state.now, operator),
   ];
 
-  /** It also watches the places that the operator has strayed to. */
+  /** Compares the states again, and also watches the places that the operator has strayed to. */
   async function compareAfresh(): Promise<Difference[]> {
     const { writes } = await gateway.send({ do: 'report' });
     strays = strayWrites(writes, visited);

@@ -7,7 +7,7 @@ import { Reactions } from './reactions.js';
 
 /** The usual names of a resource that exists only once. Any number of other names have them as a part. */
 const SINGLETON = /^(cluster|default)$/;
-/** These hold users' data, so operators leave them on purpose. */
+/** Objects of these kinds hold users' data, so operators leave them on purpose. */
 const KEPT_KINDS = ['CustomResourceDefinition', 'Namespace', 'PersistentVolume', 'PersistentVolumeClaim'];
 
 /** Whether an object that the operator has made, and that has no owner, is named or labelled after the resource. */

@@ -16,7 +16,7 @@ export interface EffectOptions extends ManagedBy {
   orNone?: boolean;
 }
 
-/** These change with any write, or only say that the operator has seen one. */
+/** Fields that change with any write, or only say that the operator has seen one. */
 const BOOKKEEPING = /^(resourceVersion|managedFields|generation|observedGeneration|last\w*Time|ocp-recovery\.io\/.*)$/;
 
 /** An error or a warning, as klog, logrus and zap print them. */

@@ -85,7 +85,7 @@ export class ApiServer {
     return started;
   }
 
-  /** Its requests wait out a restart. A server that is half up would tell them to come back in five seconds. */
+  /** A connection whose requests wait out a restart. A server that is half up would tell them to come back in five seconds. */
   waitingConnection(user: string, program: string): Connection {
     const { server, credentials } = connectionFor(this.url, this.setup.credentials, user);
     const whenReady = async (refused: boolean) => {

@@ -23,7 +23,7 @@ export interface LabCredentials {
   authority: Certificate;
   /** As on a cluster, each purpose has its own. */
   authorities: Record<'client' | 'aggregator' | 'service', Certificate>;
-  /** Of the API server and the nodes' log server. */
+  /** The certificate of the API server and the nodes' log server. */
   serving: Certificate;
   /** What the API server shows to the log server. */
   kubeletClient: Certificate;

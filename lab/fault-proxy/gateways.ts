@@ -30,7 +30,7 @@ interface GatewaysSetup {
   proxy: ProxySetup;
   scraper: Scraper;
   checkouts: Checkout[];
-  /** Of the lab that this one is a copy of. */
+  /** The footprints from the lab that this one is a copy of. */
   footprints: Footprints | undefined;
 }
 

@@ -121,7 +121,7 @@ export class OperatorGateway {
     };
   }
 
-  /** Its lock is released at once, where on a cluster the next process would wait minutes for it to expire. */
+  /** The operator's leader lock is released at once, where on a cluster the next process would wait minutes for it to expire. */
   private async restart(staleVersion?: string): Promise<void> {
     this.interruptions++;
     this.reads.expectRestart(staleVersion);
@@ -135,7 +135,7 @@ export class OperatorGateway {
     }
   }
 
-  /** Its webhooks have to answer meanwhile, so it is only cut off at first, and killed at the end. */
+  /** The operator's webhooks have to answer meanwhile, so it is only cut off at first, and killed at the end. */
   private async reinstall(): Promise<void> {
     const { host, reads, writes } = this;
     const footprints = [...writes.footprints.values()];

@@ -31,7 +31,7 @@ export class OperatorReads {
   private readonly readAt = new Map<string, number>();
   /** The objects that it has got by name. */
   private readonly fetched = new Set<string>();
-  /** Those of the operator's present process. */
+  /** The lists and watches of the operator's present process. */
   private seen = new Set<string>();
   private awaited = new Set<string>();
   private awaitedUntil = 0;
@@ -95,7 +95,7 @@ export class OperatorReads {
     };
   }
 
-  /** Its next process is to open the same watches. With `staleVersion`, its first lists are as of then. */
+  /** The operator's next process is to open the same watches. With `staleVersion`, its first lists are as of then. */
   expectRestart(staleVersion?: string): void {
     this.awaitWatches();
     this.endHold();

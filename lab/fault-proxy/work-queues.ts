@@ -17,7 +17,7 @@ const alwaysRetries = ({ delayed, finished }: QueueCounters) => 2 * delayed >= f
 
 /** What `WorkQueues` needs to know of an operator. */
 export interface QueueOwner {
-  /** Its running containers that talk to the API server. */
+  /** The operator's running containers that talk to the API server. */
   containers(): Listener[];
   /** When it last changed something, or was still starting, in epoch ms. */
   busyAt(): number;

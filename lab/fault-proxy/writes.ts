@@ -58,7 +58,7 @@ export class OperatorWrites {
     /** An administrator's. */
     private readonly client: Client,
     private readonly crash: () => Promise<void>,
-    /** Of the lab that this one is a copy of. */
+    /** The footprints from the lab that this one is a copy of. */
     footprints: Map<string, Footprint> | undefined,
   ) {
     this.isInstalling = !footprints;

@@ -4,7 +4,7 @@ import type { OperatorResource } from '../api/resources.js';
 
 /** A Deployment of one pod, whose label `app`, container and service account bear its name. */
 export interface Deployed {
-  /** Of its ClusterOperator. */
+  /** The name of the operator's ClusterOperator. */
   name: string;
   namespace: string;
   deployment: string;

@@ -21,7 +21,7 @@ export interface SyncContext {
 export interface Controller {
   /** When a sync throws, the operator shows the error in the condition `<name>Degraded`. */
   name: string;
-  /** Its real counterpart has no such condition, and only logs its errors. */
+  /** The real controller has no such condition, and only logs its errors. */
   conditionless?: boolean;
   sync(context: SyncContext): Promise<unknown>;
   /** Called once, before the first sync. */

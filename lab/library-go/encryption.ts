@@ -50,7 +50,7 @@ function stagesOf(resources: GroupResource[], keys: EncryptionKey[]) {
   };
 }
 
-/** It stays True throughout a rotation, and until the first rollout when encryption is being turned off. */
+/** The condition `Encrypted` stays True throughout a rotation, and until the first rollout when encryption is being turned off. */
 function encrypted(
   resources: GroupResource[],
   [key, previous]: EncryptionKey[],

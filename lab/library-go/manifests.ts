@@ -51,7 +51,7 @@ export function deploymentManifests({ namespace, deployment: name }: Deployed, v
   ];
 }
 
-/** Its status says which version the cluster-version operator waits for. */
+/** The manifest's status says which version the cluster-version operator waits for. */
 export function clusterOperatorManifest({ name }: Deployed): Manifest {
   return configObject(clusterOperators, { status: { versions: [{ name: 'operator', version: RELEASE }] } }, name);
 }

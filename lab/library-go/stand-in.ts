@@ -22,7 +22,7 @@ export interface StandIn {
   deployed: Deployed;
   /** The same, if it has a resource and an operand. */
   component?: Component;
-  /** Its part of the payload. */
+  /** The operator's part of the payload. */
   manifests: Manifest[];
   /** What the real operator would create for its operand, and the stand-in does not. */
   operandObjects?: Manifest[];

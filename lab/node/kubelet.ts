@@ -34,7 +34,7 @@ export class Kubelet {
   constructor(
     private readonly cluster: LabApi,
     private readonly nodes: string[],
-    /** Of the lab that this one is a copy of. */
+    /** The kubelet's state in the lab that this one is a copy of. */
     private readonly origin?: KubeletState,
   ) {
     this.installing = !origin;

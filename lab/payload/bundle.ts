@@ -95,7 +95,7 @@ function operatorConditionOf(
   ];
 }
 
-/** Those of the bundle's own kinds. One that is given in several versions is taken in the version that is stored. */
+/** The examples of the bundle's own kinds. One that is given in several versions is taken in the version that is stored. */
 function examplesOf(csv: Manifest, definitions: Manifest[], namespace: string): Manifest[] {
   const text = csv.metadata.annotations?.['alm-examples'] ?? '';
   const given = parseDocuments(

@@ -26,7 +26,7 @@ export const RELEASE_IMAGE = imageOf('release');
 
 /** An operator's source folder, as a release would ship it. */
 export interface Checkout {
-  /** Its ClusterOperator's name, or else its bundle's or Deployment's without "-operator". */
+  /** The operator's ClusterOperator's name, or else its bundle's or Deployment's without "-operator". */
   name: string;
   folder: string;
   /** By the name that each file has in the payload. */

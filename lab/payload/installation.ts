@@ -64,7 +64,7 @@ export class Installation {
 
   constructor(private readonly cluster: LabApi) {}
 
-  /** Of several definitions of one kind the first counts. A kind that only `manifests` tell of gets a minimal one. */
+  /** If one kind has several definitions, the first counts. A kind that only `manifests` tell of gets a minimal one. */
   async define(candidates: Manifest[], manifests: Manifest[]): Promise<void> {
     const custom = manifests.filter(({ apiVersion = '' }) => /\..*\//.test(apiVersion));
     const served = await Promise.all(custom.map((manifest) => this.builtInResource(manifest)));

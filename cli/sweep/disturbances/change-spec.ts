@@ -3,7 +3,7 @@ import { pointerTo } from '../../../core/base/tree.js';
 import type { Disturbance, Variant } from './disturbance.js';
 import { choicesOf, type Scalar, sampleOf, schemaFieldsOf, type SchemaField } from './schema-fields.js';
 
-/** Of one enum. */
+/** How many values of one enum are tried. */
 const MOST_CHOICES = 3;
 /** A larger bound is only the limit of its type, and a count that high could fill the lab with pods. */
 const LARGEST_BOUND = 1000;

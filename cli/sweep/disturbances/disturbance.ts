@@ -13,13 +13,13 @@ export interface Variant {
   hold?: boolean;
   /** Whether the operator answers for what is disturbed. */
   mustHeal: boolean;
-  /** It leaves no bad value that could be rolled out. */
+  /** The write leaves no bad value that could be rolled out. */
   isHarmless?: boolean;
-  /** It adds to a role or a binding something that gives nobody any right. */
+  /** The write adds to a role or a binding something that gives nobody any right. */
   grantsNothing?: boolean;
   /** Set for a change to the operator's own resource: whether the operator has to change something because of it. */
   effect?: 'required' | 'optional';
-  /** It is sent first, so that `patch` changes a value that is known. */
+  /** A patch that is sent first, so that `patch` changes a value that is known. */
   firstPatch?: object;
   /** No copy would be as good as the original, so only a lab that is then replaced can have it. */
   hasNoUndo?: boolean;

@@ -1,7 +1,10 @@
 import type { Disturbance } from './disturbance.js';
 import { fieldsOf } from './fields.js';
 
-/** Of a longer list, items are taken at even steps from the first to the last. */
+/**
+ * How many items of a list are dropped, one per case. From a longer list, items are taken at even steps from the first
+ * to the last.
+ */
 const MOST_ITEMS = 4;
 
 export function placesIn({ length }: unknown[]): number[] {

@@ -20,7 +20,7 @@ const DEFAULTED_OR_IMMUTABLE = new Set([
   ...['clusterIP', 'clusterIPs', 'ipFamilies', 'ipFamilyPolicy', 'roleRef', 'type', 'name', 'group', 'version'],
 ]);
 const NO_CONTENT = ['apiVersion', 'kind', 'metadata', 'status'];
-/** These are disturbed as one. */
+/** Maps that are disturbed as a whole, not key by key. */
 const WHOLE = /^(selector|podSelector|nodeSelector|labels|annotations|resources|securityContext|affinity|.*Probe)$/;
 
 function walk(value: unknown, path: string[]): FieldAt[] {

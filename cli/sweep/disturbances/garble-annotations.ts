@@ -1,7 +1,7 @@
 import { GARBAGE } from '../../../core/engine/values.js';
 import { each, type Disturbance } from './disturbance.js';
 
-/** These are addressed to Kubernetes, or to the release. */
+/** Annotations that are addressed to Kubernetes, or to the release. */
 const FOR_OTHERS = /^([\w.-]+\.)?(kubernetes\.io|k8s\.io|release\.openshift\.io)\//;
 
 /** An operator that writes in another's object has usually been asked to, by an annotation. */

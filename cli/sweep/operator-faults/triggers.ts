@@ -17,7 +17,7 @@ export interface Trigger {
 export const INSTALL = 'install';
 export const RECREATE = 'recreate';
 
-/** Of each kind of resource. */
+/** How many custom resources of each kind are deleted and made anew. */
 const MOST_RESOURCES = 2;
 
 function targetOf(found: Found, role: SweepTarget['role'], why: string): SweepTarget {
@@ -25,7 +25,10 @@ function targetOf(found: Found, role: SweepTarget['role'], why: string): SweepTa
   return { ...found, ...traits, role, why: [why], owns: () => false, managers: [], otherManagers: [] };
 }
 
-/** Those that users make for the operator. The platform's own are made once, and may hold the only record of its revisions. */
+/**
+ * The custom resources that users make for the operator. The platform's own are made once, and may hold the only
+ * record of its revisions.
+ */
 function customResources({ inventory, requests }: Survey, { config }: Operator): Found[] {
   const isUsers = ({ resource }: Ref) => {
     const group = groupOf(resource.apiVersion);

@@ -20,7 +20,7 @@ interface Clues extends Survey {
   hasGateway?: boolean;
 }
 
-/** Of an object that is published under one name in every namespace. */
+/** How many copies are targets, of an object that is published under one name in every namespace. */
 const MOST_NAMESAKES = 2;
 
 const isClusterSetting = ({ resource }: Ref) => groupOf(resource.apiVersion) === 'config.openshift.io';

@@ -9,7 +9,7 @@ import type { Found } from './target.js';
 const TRANSIENT =
   /^(ControllerRevision|EndpointSlice|Endpoints|Job|Lease|Node|PersistentVolume(Claim)?|ReplicaSet|StorageVersionMigration)$/;
 
-/** Those of the cluster's settings that are no configuration to vary, each with the reason. */
+/** The cluster's settings that are no configuration to vary, each with the reason. */
 const NO_SETTINGS: Record<string, string | undefined> = {
   FeatureGate: 'An operator exits when its feature gates change, and a feature set cannot be turned off.',
   ClusterVersion: 'A change of it is an upgrade, which cannot be called off.',

@@ -6,7 +6,7 @@ import type { OperatorConfig } from '../../openshift/resources.js';
 import { ContentChanges, nameOf } from '../content-changes.js';
 import type { LedgerSetting } from './account.js';
 
-/** These change whether or not an operator is at work. */
+/** Kinds that change whether or not an operator is at work. */
 const NO_WORK = [events.id, leases.id, pods.id, 'endpoints', 'endpointslices.discovery.k8s.io'];
 
 /** Looks for signs that an operator has taken up a change: it writes one of its objects, or reports the new generation. */

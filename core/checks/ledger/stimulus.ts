@@ -55,7 +55,7 @@ export class Stimulus implements Account {
     return { outcome: 'open', shown: 'was changed, and nothing was seen to react' };
   }
 
-  /** That other damage has been repaired says nothing of this change. */
+  /** The repair of other damage says nothing of this change. */
   private isAnsweredBy(assertion: MetAssertion): boolean {
     const { proof, lapse, about = [] } = assertion;
     if (proof.shows === 'nothing' || lapse || timeOf(assertion) < this.fault.sentAt) return false;

@@ -15,7 +15,7 @@ import { armingScript, FAULT_DELAY, type NodeCommands } from './timers.js';
 export interface NodeFault extends NodeEffect {
   verb: string;
   ref: Ref;
-  /** Its place in the spec. */
+  /** The fault's place in the spec. */
   line?: string | undefined;
 }
 

@@ -9,7 +9,7 @@ export interface NodeCommands {
   check: string;
   lack: string;
   fault: string;
-  /** It must be safe to repeat, and safe when the fault never began. */
+  /** This command must be safe to repeat, and safe when the fault never began. */
   undo?: string;
 }
 

@@ -16,7 +16,7 @@ export interface Undone {
   command?: string | undefined;
   /** Absent in a line that sums up many objects, or is about the journal itself. */
   ref?: Ref | undefined;
-  /** It failed because the cluster did not answer or we had to stop, so nothing says that it cannot be done. */
+  /** The undo failed because the cluster did not answer or we had to stop, so nothing says that it cannot be done. */
   isUntried?: boolean;
   /** For the last write that it took. */
   receipt?: Receipt | undefined;

@@ -7,7 +7,10 @@ type Decompressor = (chunks: AsyncIterable<Buffer>) => AsyncIterable<Buffer>;
 
 export const CHUNK = 256 * 1024;
 
-/** These decoders give all that they can at once, and 2 KiB can stand for 14 MiB in xz and 64 MiB in zstd. */
+/**
+ * How many bytes are fed in at a time. These decoders give all that they can at once, and 2 KiB can stand for 14 MiB
+ * in xz and 64 MiB in zstd.
+ */
 const STEP = { xz: 8192, zstd: 2048, bzip2: 2048 };
 
 async function* inSteps(chunks: AsyncIterable<Buffer>, step: number): AsyncIterable<Buffer> {

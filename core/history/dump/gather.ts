@@ -57,16 +57,16 @@ export class Gather {
   readonly logs = new Map<string, LogExcerpt>();
   /** From the nearest `timestamp` file. */
   startedAt: number | undefined;
-  /** It is one file, which no layout names. */
+  /** The gather is one file, which no layout names. */
   isLoose = false;
   /** All of it is quoted in a text, such as a bug report. That can show trouble, but not its absence. */
   isQuoted = false;
 
   constructor(
     readonly layout: DumpLayout,
-    /** Its folder in the dump. */
+    /** The gather's folder in the dump. */
     readonly root: string,
-    /** Its folder, or its file if it is one list. */
+    /** The gather's folder, or its file if it is one list. */
     readonly path: string,
     /** The paths of the archives that it is in, outermost first. */
     readonly archives: string[],

@@ -35,7 +35,7 @@ export class LogExcerpt {
 
   constructor(
     readonly place: LogPlace,
-    /** Its path in the dump. */
+    /** The log's path in the dump. */
     readonly file: string,
   ) {
     this.isOfController = place.namespace !== undefined;

@@ -8,7 +8,7 @@ import { watchKey, type Feeds, type LogFeed, type WatchFeed } from './feeds.js';
 export interface LateWrite {
   /** Without it, any object may have been written. */
   ref?: Ref | undefined;
-  /** It has no `resourceVersion` if the object was deleted. */
+  /** The receipt has no `resourceVersion` if the object was deleted. */
   receipt?: { uid: string; resourceVersion?: string | undefined } | undefined;
 }
 

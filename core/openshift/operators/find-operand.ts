@@ -59,7 +59,7 @@ function riskOf(workload: Workload): number {
   );
 }
 
-/** Of the Deployments and DaemonSets that the operator keeps, the safest to disturb. Among equals it is the first. */
+/** Finds the Deployment or DaemonSet of the operator that is safest to disturb. Among equals it is the first. */
 export function findOperand(operator: Operator, index: OperatorIndex, workloads: KubeObject[]): Operand | undefined {
   const [safest] = (workloads as Workload[])
     .filter((workload) => isKeptBy(operator, index, workload) && mayBeDisturbed(workload))

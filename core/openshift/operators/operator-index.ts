@@ -8,7 +8,7 @@ import { isRelated } from './related.js';
 
 /** Answers whose a namespace or an object is. */
 export class OperatorIndex {
-  /** Those that were found, and after them those that every cluster has. */
+  /** The operators that were found, and after them those that every cluster has. */
   readonly all: Operator[];
   private readonly byName: Map<string, Operator>;
   private readonly byNamespace = new Map<string, Operator[]>();

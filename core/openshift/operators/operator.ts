@@ -16,18 +16,18 @@ export interface Operator {
   name: string;
   /** How we know of it. `assumed` is one that every cluster has, though this input does not show it. */
   source: 'ClusterOperator' | 'ClusterVersion' | 'config file' | 'assumed';
-  /** Its own namespaces. Several operators may run in one, and those that the whole cluster shares are nobody's. */
+  /** The operator's own namespaces. Several operators may run in one, and those that the whole cluster shares are nobody's. */
   namespaces: string[];
   /** Where the operator itself runs. */
   home?: string | undefined;
   /** Where its operand runs. */
   namespace?: string | undefined;
-  /** Its Deployment in `home`, and the labels by which that selects its pods. */
+  /** The operator's Deployment in `home`, and the labels by which that selects its pods. */
   deployment?: string | undefined;
   podLabels?: Record<string, string> | undefined;
   /** The resource through which it is configured and reports. */
   config?: Ref<OperatorConfig> | undefined;
-  /** Its leader lock in `home`. */
+  /** The operator's leader lock in `home`. */
   lock?: string | undefined;
   /** The field managers that write its status, and so are the operator's own. */
   managers?: string[] | undefined;

@@ -65,7 +65,7 @@ export const KNOWN_OPERATORS = [
 
 const VERSION_HOME = 'openshift-cluster-version';
 
-/** It makes the ClusterOperators, and has none of its own. */
+/** The cluster-version operator makes the ClusterOperators, and has none of its own. */
 export const clusterVersionOperator = {
   name: 'cluster-version',
   source: 'assumed',

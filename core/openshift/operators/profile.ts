@@ -12,7 +12,7 @@ import { managesNodes } from './related.js';
 
 const SERVING_CERTIFICATE = /^service\.(alpha|beta)\.openshift\.io\/serving-cert-secret-name$/;
 
-/** It is plain data, since it is passed to Playwright's workers. */
+/** A profile is plain data, since it is passed to Playwright's workers. */
 export interface OperatorProfile {
   /** The operator's name. */
   name: string;
@@ -26,7 +26,7 @@ export interface OperatorProfile {
   webhook?: string | undefined;
   /** The Secret in which service-ca keeps the certificate that its pods serve with. */
   servingCertificate?: string | undefined;
-  /** Of the workloads that it keeps, the one that is safest to disturb. */
+  /** The operator's workload that is safest to disturb. */
   operand?: Operand | undefined;
   /** The NetworkPolicies that it or the release keeps in its namespaces. Those that allow nothing come first. */
   networkPolicies: { namespace: string; name: string }[];

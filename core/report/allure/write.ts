@@ -14,7 +14,7 @@ import { OUTPUT, replaceFile } from '../output.js';
 import type { Results, ScenarioResult } from '../results.js';
 import { factsOf, labNotice, partsOf, VERDICT_WORDS } from '../wording.js';
 
-/** It takes about 3 s. This only keeps a hung Allure from holding the run for ever. */
+/** Generating the report takes about 3 s. This only keeps a hung Allure from holding the run for ever. */
 const LONGEST_MS = 120_000;
 
 function configOf(results: Results, scenarios: ScenarioResult[]): object {

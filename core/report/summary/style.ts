@@ -1,6 +1,6 @@
 import { Markup } from '../markup.js';
 
-/** It must hold no ampersand, which Prow would decode. The timeline takes its colours from the same variables. */
+/** The style sheet must hold no ampersand, which Prow would decode. The timeline takes its colours from the same variables. */
 export const STYLE = new Markup(`
 :root{color-scheme:light dark;--page:#f3f5f8;--card:#fff;--text:#1f2933;--dim:#52606d;--line:#dde3e9;--rule:#9aa5b1;--link:#0b5cad;
 --green:#17703c;--green-wash:#e6f4ea;--red:#b3261e;--red-wash:#fdecea;--amber:#8a5a00;--amber-wash:#fdf3d8;

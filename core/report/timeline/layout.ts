@@ -1,6 +1,6 @@
 /** Where things go in a picture, in pixels. */
 export interface PictureLayout {
-  /** Its class in a page, whose style shows the one that fits the screen. */
+  /** The picture's class in a page, whose style shows the one that fits the screen. */
   name: 'wide' | 'narrow';
   width: number;
   /** Where time begins, and how much room it has. */

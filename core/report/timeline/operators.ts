@@ -6,7 +6,7 @@ import { Track, type Row, type State } from './track.js';
 const MOST_TRACKED = 200;
 const MOST_CONDITIONS = 7;
 const MOST_REVISION_ROWS = 18;
-/** Their conditions are no operator's, and change with every rollout. */
+/** The conditions of these kinds are no operator's, and change with every rollout. */
 const NOT_OPERATORS = /^(pods|deployments|daemonsets|namespaces|storageversionmigrations)\b/;
 /** An encryption scenario is about these, however briefly they hold. */
 const ENCRYPTION = /^(Encrypted|EncryptionMigrationControllerProgressing)$/;

@@ -1,7 +1,7 @@
 import type { Step } from '../results.js';
 
 const MOST_ROWS = 16;
-/** Of more steps than that, so many keep a row of their own. */
+/** If there are more steps than that, this many keep a row of their own. */
 const MOST_APART = 8;
 
 export interface StepRow {

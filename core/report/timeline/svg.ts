@@ -68,7 +68,7 @@ function addSteps(sheet: Sheet, steps: Step[], axis: Axis, linkedId: string | un
 }
 
 interface PictureOptions {
-  /** It is a file of its own, which needs its own style. */
+  /** The picture is a file of its own, which needs its own style. */
   standsAlone?: boolean;
   /** The page has the scenario's table of steps, to which each step's label then leads. */
   linksToSteps?: boolean;

@@ -15,7 +15,7 @@ export interface Row {
   label: string;
   /** The name of the object that the row is about, by which a finding is matched to it. */
   subject?: string | undefined;
-  /** Of a row that shows a ClusterOperator's condition: that operator. `subject` is then the condition's type. */
+  /** The ClusterOperator whose condition the row shows, if any. `subject` is then the condition's type. */
   clusterOperator?: string | undefined;
   spans: Span[];
   marks: Partial<Record<Mark, Burst[]>>;

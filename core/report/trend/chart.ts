@@ -10,7 +10,7 @@ const MOST_STRIP_RUNS = 40;
 
 export interface ChartLine {
   variant: string;
-  /** Its place in the key. */
+  /** The line's place in the key. */
   index: number;
   recovery: RecoveryHistory;
 }

@@ -25,7 +25,7 @@ export interface Sample {
 /** What ran on one cluster. A merged results.json holds several. */
 export interface PastRun {
   dir: string;
-  /** Its folder, from the one that was named on. */
+  /** The run's folder, from the one that was named on. */
   name: string;
   startedAt: string;
   finishedAt: string;

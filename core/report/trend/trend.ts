@@ -26,15 +26,15 @@ export interface Trend {
   variants: Variant[];
   series: Series[];
   newFailures: OpenFailure[];
-  /** These failed in every run that judged them. */
+  /** Scenarios that failed in every run that judged them. */
   oldFailures: OpenFailure[];
   slowdowns: Slowdown[];
   flaky: Series[];
-  /** Their latest run was inconclusive or blocked. */
+  /** Scenarios whose latest run was inconclusive or blocked. */
   unjudged: Series[];
-  /** Their variant still runs, but without them on its last three days. */
+  /** Scenarios whose variant still runs, but without them on its last three days. */
   missing: Series[];
-  /** These have been given up, and have no effect on the verdict. */
+  /** Variants that no longer run. They have no effect on the verdict. */
   stopped: Variant[];
 }
 

@@ -24,7 +24,7 @@ export function dial(sandbox: Sandbox, { pid }: Child, port: number): Promise<So
 
 /** A running container, as far as connecting to it goes. */
 export interface Listener {
-  /** Its namespace and name. */
+  /** The container's namespace and name. */
   name: string;
   /** The TCP ports on which it listens now. */
   ports(): number[];

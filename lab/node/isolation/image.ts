@@ -69,7 +69,7 @@ export class BinaryImage {
     this.names.add(name);
   }
 
-  /** It may live outside `/usr`, as under a version manager, with its libraries beside its own folder. */
+  /** The interpreter may live outside `/usr`, as under a version manager, with its libraries beside its own folder. */
   private addInterpreter(interpreter: string): void {
     this.path.push(dirname(interpreter));
     const real = realpathSync(interpreter);

@@ -15,7 +15,7 @@ export const NETWORK: Deployed = {
   deployment: 'network-operator',
 };
 
-/** It has no network to report on, so its status is written once. */
+/** The stand-in has no network to report on, so its status is written once. */
 async function reportHealthy(cluster: LabApi): Promise<void> {
   const object = cluster.get({ resource: clusterOperators, name: NETWORK.name });
   if (!object || object.status?.conditions) return;
