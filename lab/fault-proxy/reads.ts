@@ -18,6 +18,11 @@ function expiry(version: string): ApiReply {
   return { status: 200, headers, body: `{"type":"ERROR","object":${body}}\n` };
 }
 
+function isListNotOlderThan(query: URLSearchParams): boolean {
+  const match = query.get('resourceVersionMatch') ?? (Number(query.get('limit')) > 0 ? 'Exact' : 'NotOlderThan');
+  return Number(query.get('resourceVersion')) > 0 && match === 'NotOlderThan';
+}
+
 /** What one request reads. An empty namespace or name stands for all. */
 const selectionKey = (apiVersion: string, plural: string, namespace = '', name = '') =>
   [apiVersion, plural, namespace, name].join(' ');
@@ -134,6 +139,9 @@ export class OperatorReads {
 
   private prepareList(path: string, query: URLSearchParams): void {
     this.expired.delete(path);
+    // An informer lists again at the version that it last saw. The lab's etcd is too old to tell the server's cache of a quiet
+    // kind that it has got there, so the server would refuse for 45 s. The newest version is as good an answer.
+    if (isListNotOlderThan(query)) for (const name of ['resourceVersion', 'resourceVersionMatch']) query.delete(name);
     if (query.get('resourceVersion') !== '0') return;
     this.acceptsStale = true;
     const { stale } = this;
