@@ -14,6 +14,8 @@ import { type Trigger, INSTALL } from './triggers.js';
 export const MOST_FAULT_CASES = 24;
 /** Each repair gets this many cases before any gets more. */
 export const PER_TURN = 4;
+/** Watching a repair takes as long as a case, and a late one seldom has a write that the earlier ones lacked. */
+const MOST_REPAIRS = 12;
 
 interface WriteSeries {
   trigger: Trigger;
@@ -143,8 +145,11 @@ export class FaultQueue {
   private takeFrom(series: WriteSeries): FaultCase | undefined {
     const { trigger, cases } = series;
     // A repair that is being learned has its first turn set aside, or the cap could be used up before it is ready.
-    if (this.keys.size + this.learning.size * PER_TURN >= MOST_FAULT_CASES) return undefined;
+    const room = MOST_FAULT_CASES - this.keys.size - this.learning.size * PER_TURN;
+    if (room <= 0) return undefined;
     if (!cases) {
+      const learned = this.series.filter((other) => other.cases).length + this.learning.size;
+      if (room < PER_TURN || learned >= MOST_REPAIRS) return undefined;
       this.learning.add(trigger);
       return learningCase(this.plan.operator, trigger);
     }
