@@ -51,11 +51,11 @@ export function describeTally(scenarios: ScenarioResult[], interrupted = false):
   return sentences.filter(Boolean).join(' ');
 }
 
-/** A line for each scenario that was left out, or one line for many that share a reason. */
+/** A line for each scenario or object that was left out, or one line for many that share a reason. */
 export function describeLeftOut(leftOut: Results['leftOut']): string[] {
-  return [...groupBy(leftOut, ({ reason }) => reason)].flatMap(([reason, scenarios]) =>
-    scenarios.length > MOST_NAMED
-      ? `Left out: ${scenarios.length} scenarios, each for this reason. ${reason}`
-      : scenarios.map(({ id }) => `Left out: ${id}. ${reason}`),
+  return [...groupBy(leftOut, ({ reason }) => reason)].flatMap(([reason, alike]) =>
+    alike.length > MOST_NAMED
+      ? `Left out: ${alike[0]?.id} and ${alike.length - 1} more, each for this reason. ${reason}`
+      : alike.map(({ id }) => `Left out: ${id}. ${reason}`),
   );
 }

@@ -1,4 +1,5 @@
 import type { LabImage } from '../../lab/index.js';
+import { formatDuration } from '../../core/base/durations.js';
 import { messageOf } from '../../core/base/errors.js';
 import { count, firstLine, quote } from '../../core/base/text.js';
 import { Stop } from '../../core/base/verdict.js';
@@ -119,9 +120,18 @@ export class SweepCoordinator {
     }
     const image = (this.image ??= await target.lab.snapshot());
     const labs = new LabCopies(() => environmentFrom(image, target, settings), workers, state);
+    const recheckEarlyFailures = async () => {
+      const groups = await cutShort.groups();
+      if (groups.length === 0 || target.signal.aborted) return;
+      const { heal } = target.deadlines;
+      const failures = count(groups.flat().length, 'early failure');
+      state.log(`Repeating the damage of ${failures} for ${formatDuration(heal)}, in case a timer repairs it`);
+      forecast.noteBusyUntil(performance.now() + heal);
+      await labs.waitOutDeadline(groups);
+    };
     const [ended, [recheck]] = await Promise.all([
       labs.work().finally(() => cutShort.done(...cases)),
-      Promise.allSettled([cutShort.groups().then((groups) => labs.waitOutDeadline(groups))]),
+      Promise.allSettled([recheckEarlyFailures()]),
     ]);
     const { repairs, cases: untried } = faults.untried;
     if (repairs + untried > 0) {

@@ -26,6 +26,7 @@ export class Forecast {
   private spent = 0;
   private longest = 0;
   private lastEndedAt = 0;
+  private earliestEnd = 0;
 
   constructor(
     private planned: number,
@@ -52,6 +53,11 @@ export class Forecast {
     this.lastEndedAt = now;
   }
 
+  /** Something that runs beside the cases will last until then. */
+  noteBusyUntil(time: number): void {
+    this.earliestEnd = time;
+  }
+
   /** No further case will begin. */
   noteNoMore(): void {
     this.planned = 0;
@@ -59,6 +65,11 @@ export class Forecast {
 
   /** Undefined until each lab has finished its first case, and while a case or the last quiet period is taking longer than any forecast. */
   timeLeft(now: number): number | undefined {
+    const forCases = this.timeForCases(now);
+    return forCases && Math.max(forCases, this.earliestEnd - now);
+  }
+
+  private timeForCases(now: number): number | undefined {
     if (this.finished === 0 || [...this.first].some((each) => this.running.has(each))) return undefined;
     const ages = [...this.running.values()].map((began) => now - began);
     const waiting = Math.max(0, this.planned - this.finished - ages.length);

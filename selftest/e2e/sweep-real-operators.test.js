@@ -89,10 +89,10 @@ describe("an operator's own resources", { skip }, () => {
     assert.match(reason, /has changed nothing/);
   });
 
-  test('show no reaction by being taken back, if the operator has ignored the change', async () => {
-    const [, { reason, steps }] = await runSavedSpec((spec) => spec.replace(/.*toTakeEffect.*\n/, ''));
+  test('earn no pass by being taken back, if the operator has ignored the change', async () => {
+    const [, { verdict, reason, steps }] = await runSavedSpec((spec) => spec.replace(/.*toTakeEffect.*\n/, ''));
     assert.equal(steps.find(({ title }) => title.includes('to return to its state')).outcome, 'done');
-    assert.doesNotMatch(reason, /reacted/);
+    assert.equal(verdict, 'inconclusive', reason);
   });
 });
 
