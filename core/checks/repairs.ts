@@ -45,6 +45,11 @@ export class Repairs {
   private readonly repairs = new Map<string, Repair>();
   /** By operator, and then by object and type. */
   private readonly bad = new Map<string, Map<string, BadCondition>>();
+  /**
+   * The conditions that were False before any fault. The name of one such as `Paused` does not tell that False is good,
+   * and its return to False must not pass for a report of our damage.
+   */
+  private readonly normallyFalse = new Set<string>();
   private readonly activeAt = new Map<string, number>();
 
   private readonly created = new Set<string>();
@@ -140,6 +145,8 @@ export class Repairs {
     const bad = new Map([...known].filter(([, each]) => each.object !== object));
     for (const condition of status?.conditions?.filter(isBadCondition) ?? []) {
       const key = `${object} ${condition.type}`;
+      if (initial && condition.status === 'False') this.normallyFalse.add(key);
+      if (this.normallyFalse.has(key)) continue;
       if (!known.has(key) && !initial) this.noteActivity(operator.name, t);
       bad.set(key, { object, condition, since: known.get(key)?.since ?? onsetOf(entry) });
     }

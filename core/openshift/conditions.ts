@@ -6,7 +6,9 @@ import { type ClusterState } from './state.js';
 
 /** Whether the condition tells of work, and is neither good nor bad. */
 export function isProgress({ type }: Condition): boolean {
-  return /Progressing$|^(Reconciling|EvaluationConditionsDetected|ImplicitlyEnabledCapabilities)$/.test(type);
+  return /(Progressing|RollingOut|Updating|Upgrading)$|^(Reconciling|EvaluationConditionsDetected|ImplicitlyEnabledCapabilities)$/.test(
+    type,
+  );
 }
 
 /** Most conditions name what is good, and are bad when False. The others name the trouble. */

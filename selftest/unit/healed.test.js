@@ -164,6 +164,17 @@ describe('heals-or-says-so', () => {
     ['any condition turns bad', 'passed', 2, ...fault, says(3 * SECOND, 'DeploymentAvailable', 'False')],
     ['a condition was bad before', 'failed', 2, says(0, 'DeploymentAvailable', 'False'), ...fault, synced],
     [
+      'a condition only returns to False',
+      'failed',
+      2,
+      { ...says(0, 'Paused', 'False'), initial: true },
+      ...fault,
+      synced,
+      says(3 * SECOND, 'Paused', 'True'),
+      says(4 * SECOND, 'Paused', 'False'),
+    ],
+    ['a rollout ends', 'failed', 2, ...fault, synced, says(3 * SECOND, 'DeploymentRollingOut', 'False')],
+    [
       'a condition is bad for a moment',
       'failed',
       2,
