@@ -8,7 +8,7 @@ import { ControllerManager } from './control-plane/controller-manager.js';
 import { kubeconfigFor, type LabCredentials } from './control-plane/credentials.js';
 import { Restarts } from './control-plane/restarts.js';
 import { createCustomResources, definesKindOf, describeOperator, dropStuckExamples } from './custom-resources.js';
-import { GATEWAYS_SOCKET, openGateways } from './fault-proxy/gateways.js';
+import { FAULT_PROXY_SOCKET, openFaultProxies } from './fault-proxy/open.js';
 import type { Sandbox } from './host/sandbox.js';
 import { releaseLeaderLocks } from './leader-locks.js';
 import { programOf, userOf, type Deployed } from './library-go/component.js';
@@ -132,7 +132,7 @@ export async function assemble(assembly: Assembly): Promise<Assembled> {
   const logServer = createLogServer(credentials, (...names) => kubelet.container(...names));
   await serveServiceNetwork(cluster, sandbox, logServer, host);
 
-  const gateways = await openGateways({
+  const faultProxies = await openFaultProxies({
     cluster,
     sandbox,
     host,
@@ -166,7 +166,7 @@ export async function assemble(assembly: Assembly): Promise<Assembled> {
     settings,
     credentials,
     auditLog: apiServer.auditLog,
-    gatewaySocket: join(sandbox.folder, GATEWAYS_SOCKET),
+    faultProxySocket: join(sandbox.folder, FAULT_PROXY_SOCKET),
   };
   const install = async () => {
     const { payload, installation, startClusterVersion } = await seedCluster(
@@ -193,7 +193,7 @@ export async function assemble(assembly: Assembly): Promise<Assembled> {
       await settling.untilInstalled(settings.checkouts);
     }
     kubelet.installing = false;
-    for (const { writes } of gateways.values()) writes.isInstalling = false;
+    for (const { writes } of faultProxies.values()) writes.isInstalling = false;
     const unlisted = operators.filter(({ manifests }) => !manifests.some(({ kind }) => kind === 'ClusterOperator'));
     const describe = (checkout: Checkout) => {
       const shipped = payload.filter(({ manifest }) => definesKindOf(checkout, manifest));
@@ -222,7 +222,7 @@ export async function assemble(assembly: Assembly): Promise<Assembled> {
     watches: settling.openWatches(),
     leftOutConditions,
     takenAt: Date.now(),
-    footprints: new Map([...gateways].map(([name, { writes }]) => [name, new Map(writes.footprints)])),
+    footprints: new Map([...faultProxies].map(([name, { writes }]) => [name, new Map(writes.footprints)])),
   });
   return { plane, restarts, state };
 }

@@ -47,7 +47,7 @@ export interface Seed {
   settings: LabSettings;
   credentials: LabCredentials;
   auditLog: string;
-  gatewaySocket: string;
+  faultProxySocket: string;
 }
 
 const WATCHED = [
@@ -91,7 +91,7 @@ export function nodeManifest(name: string): Manifest {
 }
 
 /** What reports quote. It never names the fault: the suite has to find that out. */
-function description({ settings: { builds, checkouts }, auditLog, gatewaySocket }: Seed): Manifest {
+function description({ settings: { builds, checkouts }, auditLog, faultProxySocket }: Seed): Manifest {
   const real = builds.map(({ operator }) => operator);
   const played = STAND_INS.map(({ deployed }) => deployed.name).filter((name) => !real.includes(name));
   const others = ['nodes', SERVICE_CA, 'storage-version-migrator'].filter((name) => !real.includes(name));
@@ -99,12 +99,12 @@ function description({ settings: { builds, checkouts }, auditLog, gatewaySocket 
     metadata: {
       namespace: 'kube-public',
       name: CLUSTER_NAME,
-      annotations: { 'ocp-recovery/audit-log': auditLog, 'ocp-recovery/gateway': gatewaySocket },
+      annotations: { 'ocp-recovery/audit-log': auditLog, 'ocp-recovery/fault-proxy': faultProxySocket },
     },
     data: {
       standIns: [...played.map((name) => `${name} operator`), ...others].join(','),
       realOperators: real.join(','),
-      gateways: checkouts.map(({ name }) => name).join(','),
+      faultProxies: checkouts.map(({ name }) => name).join(','),
       state: 'starting',
       builds: builds.map((build) => build.description).join('\n'),
     },

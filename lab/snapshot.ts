@@ -4,7 +4,7 @@ import type { LeftOutCondition } from '../core/openshift/left-out-conditions.js'
 import type { ServerKeys } from './control-plane/api-server.js';
 import type { LabCredentials } from './control-plane/credentials.js';
 import { ETCD_DATA, trimLog } from './control-plane/etcd.js';
-import type { Footprints } from './fault-proxy/gateways.js';
+import type { Footprints } from './fault-proxy/open.js';
 import type { Sandbox } from './host/sandbox.js';
 import { IMAGES, NODE_DATA } from './node/isolation/container-host.js';
 import type { KubeletState } from './node/kubelet.js';

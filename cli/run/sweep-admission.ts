@@ -1,7 +1,7 @@
 import { InputError } from '../../core/base/errors.js';
 import { Stop } from '../../core/base/verdict.js';
 import { AccessReviews } from '../../core/faults/permissions.js';
-import { gatewaySocketOf } from '../../core/engine/fault-protocol.js';
+import { faultProxySocketOf } from '../../core/engine/fault-protocol.js';
 import { whyAbsent } from '../../core/openshift/identify.js';
 import type { OperatorIndex } from '../../core/openshift/operators/operator-index.js';
 import type { Operator } from '../../core/openshift/operators/operator.js';
@@ -86,9 +86,15 @@ export async function admitSweep(
   if (absence) throw new Stop('not-applicable', absence);
 
   const sources = liveSource(target, target.auditLog);
-  const gateways: string[] = [];
-  for (const name of target.lab ? options.names : []) if (await gatewaySocketOf(client, name)) gateways.push(name);
-  const filter = { ...options, level: levelOf(options, cluster.lab), isDisposable: target.lab !== undefined, gateways };
+  const faultProxies: string[] = [];
+  for (const name of target.lab ? options.names : [])
+    if (await faultProxySocketOf(client, name)) faultProxies.push(name);
+  const filter = {
+    ...options,
+    level: levelOf(options, cluster.lab),
+    isDisposable: target.lab !== undefined,
+    faultProxies,
+  };
   const whole = await planAll(sources, options, filter);
 
   const selected = whole.flatMap(({ cases }) => cases);

@@ -3,11 +3,11 @@ import { pause } from '../../core/base/pause.js';
 import { type Assignment, type Progress, recordingOf } from '../../core/engine/assignment.js';
 import { Runner, type RunOutcome } from '../../core/engine/runner.js';
 import {
-  gatewaySocketOf,
+  faultProxySocketOf,
   type OperatorWrite,
-  type GatewayCommand,
+  type FaultProxyCommand,
   type QueueState,
-  callGateway,
+  callFaultProxy,
 } from '../../core/engine/fault-protocol.js';
 import { ApiError } from '../../core/kube/errors.js';
 import { pathOf } from '../../core/kube/resources.js';
@@ -28,7 +28,7 @@ export interface EnvironmentSettings {
   operator: Operator;
   isKnown(sweepCase: AnyCase): boolean;
   progress(id: string, progress: Progress): void;
-  /** Told what an operator behind a gateway has written in a case. */
+  /** Told what an operator behind a fault proxy has written in a case. */
   wrote(sweepCase: Case, writes: OperatorWrite[]): void;
   /** Told that the quiet period is shorter than its deadline says. */
   shortenedQuiet(ms: number): void;
@@ -51,7 +51,7 @@ async function awaitQueues(
   { signal, deadlines }: Target,
 ): Promise<QueueState | undefined> {
   const limit = AbortSignal.any([signal, AbortSignal.timeout(deadlines.heal)]);
-  const report = await callGateway(socket, name, { do: 'await queues' }, limit).catch(() => undefined);
+  const report = await callFaultProxy(socket, name, { do: 'await queues' }, limit).catch(() => undefined);
   return report?.queues;
 }
 
@@ -95,9 +95,9 @@ async function runOn(
     endsDeadlineEarly:
       state.isDisposable && sweepCase !== undefined && !isFaultCase(sweepCase) && state.deadline !== 'whole',
   };
-  const tell = (command: GatewayCommand) =>
+  const tell = (command: FaultProxyCommand) =>
     socket && sweepCase && !isFaultCase(sweepCase)
-      ? callGateway(socket, operator.name, command).catch(() => undefined)
+      ? callFaultProxy(socket, operator.name, command).catch(() => undefined)
       : undefined;
   // Taking the last case's nudges back has woken the operator, and that sync would pass for a watch on this case's object.
   if (socket && showsQueues && sweepCase) await awaitQueues(socket, operator, target);
@@ -153,7 +153,7 @@ async function findRepaired({ target, socket }: HeldCluster, operator: Operator,
   }
   await pause(deadlines.heal, signal);
   const question = { do: 'list objects', within: performance.now() - began } as const;
-  const written = socket ? (await callGateway(socket, operator.name, question, signal)).objects : [];
+  const written = socket ? (await callFaultProxy(socket, operator.name, question, signal)).objects : [];
   return cases.filter(({ action }) => written?.some((ref) => pathOf(ref) === pathOf(action.ref)));
 }
 
@@ -169,7 +169,7 @@ export function environmentFrom(image: LabImage, origin: Target, settings: Envir
   async function open(): Promise<HeldCluster> {
     const { scrubber, signal } = origin;
     const target = await targetAt(await image.start({ signal }), settings.options, scrubber, signal);
-    const socket = await gatewaySocketOf(target.client, settings.operator.name);
+    const socket = await faultProxySocketOf(target.client, settings.operator.name);
     const queues = socket ? await awaitQueues(socket, settings.operator, target) : undefined;
     return { target, lock: new ClusterLock(target), socket, showsQueues: queues === 'done' || queues === 'put off' };
   }
@@ -194,7 +194,7 @@ export function environmentFrom(image: LabImage, origin: Target, settings: Envir
     async restartOperator() {
       const { socket, target } = await start();
       if (!socket) return false;
-      await callGateway(socket, settings.operator.name, { do: 'restart' }, origin.signal);
+      await callFaultProxy(socket, settings.operator.name, { do: 'restart' }, origin.signal);
       await awaitQueues(socket, settings.operator, target);
       return true;
     },

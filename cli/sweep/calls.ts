@@ -1,7 +1,7 @@
 import type { Definition, ScenarioOptions } from '../../core/engine/definition.js';
 import type { Driver } from '../../core/engine/driver.js';
 import { locatorOf, type Ref } from '../../core/kube/resources.js';
-import { GatewayHandle } from '../../helpers/operator-gateway.js';
+import { FaultProxyHandle } from '../../helpers/fault-proxy-handle.js';
 import { LearnedRepair, type Learned } from '../../helpers/operator-faults/repair.js';
 import { toolsFor } from '../../helpers/run-body.js';
 import { EXPECTATIONS } from '../../helpers/subject.js';
@@ -68,7 +68,7 @@ export function definitionOf(generated: Generated): Definition {
       if (apiCall.disrupt !== 'learnRepair') return run();
       const { learned } = generated;
       repair = learned
-        ? new LearnedRepair(await GatewayHandle.of(driver, operator.discovered), steps, learned)
+        ? new LearnedRepair(await FaultProxyHandle.of(driver, operator.discovered), steps, learned)
         : ((await run()) as LearnedRepair);
       return (generated.learned = repair.learned);
     }

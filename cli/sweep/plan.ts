@@ -24,8 +24,8 @@ export interface CaseFilter {
   level: Level;
   /** A lab that a case has spoiled is replaced, so a write needs no undo. */
   isDisposable: boolean;
-  /** The operators that run behind a gateway of that lab. */
-  gateways?: string[];
+  /** The operators that run behind a fault proxy of that lab. */
+  faultProxies?: string[];
   only: string[];
   exclude: string[];
   quick?: boolean | undefined;
@@ -114,8 +114,8 @@ async function admitted(
 /** Finds an operator's targets and their cases. It only reads. */
 export async function planSweep(source: PlanSource, operator: Operator, filter: CaseFilter): Promise<SweepPlan> {
   const survey = await source.survey(operator);
-  const hasGateway = filter.gateways?.includes(operator.name) ?? false;
-  const { targets, spared } = chooseTargets({ ...survey, operator, operators: source.operators, hasGateway });
+  const hasFaultProxy = filter.faultProxies?.includes(operator.name) ?? false;
+  const { targets, spared } = chooseTargets({ ...survey, operator, operators: source.operators, hasFaultProxy });
   spared.push(
     ...survey.unlisted,
     ...unreached(survey, new Set([...targets.map(({ name }) => name), ...spared.map(({ object }) => object)])),
@@ -160,7 +160,7 @@ export async function planSweep(source: PlanSource, operator: Operator, filter: 
       schemas.set(resource.id, await source.schemaOf(resource));
     const served = schemas.get(resource.id);
     const schema =
-      isSetting && hasGateway && !served?.properties?.spec?.properties ? schemaFrom(target.object) : served;
+      isSetting && hasFaultProxy && !served?.properties?.spec?.properties ? schemaFrom(target.object) : served;
     const all = casesFor(operator, target, schema, survey.inventory);
     const isNamed = filter.only.length > 0 && isOfInterest({ object });
     const beyondCap = isNamed ? [] : all.filter((each) => each.effect && isSelected(each)).slice(MOST_SPEC_CHANGES);
@@ -169,7 +169,7 @@ export async function planSweep(source: PlanSource, operator: Operator, filter: 
 
     const byReason = new Map<string, string[]>();
     for (const sweepCase of all) {
-      if (!isSelected(sweepCase) && !(hasGateway && !isExcluded(sweepCase))) continue;
+      if (!isSelected(sweepCase) && !(hasFaultProxy && !isExcluded(sweepCase))) continue;
       const outcome = beyondCap.includes(sweepCase)
         ? BEYOND_CAP
         : await admitted(sweepCase, source, { operator, inventory: survey.inventory }, filter);
@@ -186,7 +186,7 @@ export async function planSweep(source: PlanSource, operator: Operator, filter: 
     });
   }
 
-  const triggers = hasGateway ? triggersFor(operator, survey, suitable) : [];
+  const triggers = hasFaultProxy ? triggersFor(operator, survey, suitable) : [];
   for (const trigger of triggers) {
     const unselected = FAULT_NAMES.filter(
       (fault) => !plan.selects(trigger, fault, faultCaseId(operator, trigger, fault)),

@@ -4,7 +4,7 @@ import type { Ref } from '../kube/resources.js';
 import type { Operator } from '../openshift/operators/operator.js';
 import { unfinishedWorkload } from '../openshift/settled.js';
 import { isAtRest } from './activity.js';
-import { callGateway } from './fault-protocol.js';
+import { callFaultProxy } from './fault-protocol.js';
 import type { Driver } from './driver.js';
 import { type Monitor, POLL } from './monitor.js';
 import type { StepLog } from './step-log.js';
@@ -34,8 +34,8 @@ async function tryRestart(driver: RunningDriver, socket: string, operator: Opera
   history.listen(() => hasReacted() && stopping.abort(new NeedsWholeDeadline(object)));
   const title = `Restart the ${operator.name} operator, to see whether any sync repairs ${object}`;
   await driver.steps.run({ kind: 'action', title }, async () => {
-    await callGateway(socket, operator.name, { do: 'restart' }, stopping.signal);
-    const { queues } = await callGateway(socket, operator.name, { do: 'await queues' }, stopping.signal);
+    await callFaultProxy(socket, operator.name, { do: 'restart' }, stopping.signal);
+    const { queues } = await callFaultProxy(socket, operator.name, { do: 'await queues' }, stopping.signal);
     if (queues !== 'done') throw new NeedsWholeDeadline(object);
   });
   history.note({ ignored: object });
@@ -60,7 +60,7 @@ export async function endDeadlineEarly(driver: RunningDriver, socket: string, op
   for (; !stopping.signal.aborted; await history.clock.pause(POLL, stopping.signal)) {
     const ref = driver.state.disturbed().find(isAwaited);
     if (!ref) continue;
-    const { use } = await callGateway(socket, operator.name, { do: 'look up', ref }, stopping.signal);
+    const { use } = await callFaultProxy(socket, operator.name, { do: 'look up', ref }, stopping.signal);
     const damage = driver.state.damageIn(ref);
     // Whoever else has made the object may repair it too, and the restart would not reach them.
     if (use?.isMadeByIt && damage && isAwaited(ref)) await tryRestart(driver, socket, operator, damage);

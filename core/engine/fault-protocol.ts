@@ -8,10 +8,10 @@ import { Client } from '../kube/client.js';
 import { describeRef, type Ref, type Scope } from '../kube/resources.js';
 import { LAB_MARKER } from '../openshift/names.js';
 
-// What a scenario and the gateway of a lab's real operator tell each other. The lab may be another process.
+// What a scenario and the fault proxy of a lab's real operator tell each other. The lab may be another process.
 
-/** The annotation of the lab's ConfigMap that names the gateways' socket. */
-const GATEWAY_SOCKET = 'ocp-recovery/gateway';
+/** The annotation of the lab's ConfigMap that names the fault proxies' socket. */
+const FAULT_PROXY_SOCKET = 'ocp-recovery/fault-proxy';
 
 /** A write that changed something. */
 export interface OperatorWrite {
@@ -35,7 +35,7 @@ export interface WriteFault {
   earlier: number;
 }
 
-export type GatewayCommand =
+export type FaultProxyCommand =
   /** Starts a new list of writes. */
   | { do: 'begin'; fault?: WriteFault | undefined; marksVersion?: boolean }
   | { do: 'report' | 'hold watches' | 'expire watches' | 'restart' | 'restart stale' | 'reinstall' }
@@ -59,7 +59,7 @@ export interface ObjectUse {
 }
 
 /** The answer to any command. */
-export interface GatewayReport {
+export interface FaultProxyReport {
   /** Since `begin`. */
   writes: OperatorWrite[];
   /** How many of them came before the fault, once that has struck. */
@@ -92,16 +92,16 @@ export function describeWrite({ verb, ref, subresource }: OperatorWrite): string
   return `${verb} ${subresource ? `the ${subresource} of ` : ''}${describeRef(ref)}`;
 }
 
-export function watchesKindOf({ watched }: Pick<GatewayReport, 'watched'>, { resource }: Ref): boolean {
+export function watchesKindOf({ watched }: Pick<FaultProxyReport, 'watched'>, { resource }: Ref): boolean {
   return watched.includes(`${resource.apiVersion}/${resource.plural}`);
 }
 
-export async function callGateway(
+export async function callFaultProxy(
   socket: string,
   operator: string,
-  command: GatewayCommand,
+  command: FaultProxyCommand,
   signal?: AbortSignal,
-): Promise<GatewayReport> {
+): Promise<FaultProxyReport> {
   // The folder's own path may be too long for a socket.
   const folder = await open(dirname(socket));
   try {
@@ -112,16 +112,16 @@ export async function callGateway(
     const [reply] = (await once(sent, 'response')) as [IncomingMessage];
     const body = await text(reply);
     if (reply.statusCode !== 200) throw new Stop('inconclusive', `The lab could not ${command.do}: ${body}`);
-    return JSON.parse(body) as GatewayReport;
+    return JSON.parse(body) as FaultProxyReport;
   } finally {
     await folder.close();
   }
 }
 
 /** Undefined unless this is a lab that runs the operator with `--real`. */
-export async function gatewaySocketOf(client: Client, operator: string): Promise<string | undefined> {
+export async function faultProxySocketOf(client: Client, operator: string): Promise<string | undefined> {
   const marker = await client.get(LAB_MARKER);
-  return marker?.data?.gateways?.split(',').includes(operator)
-    ? marker.metadata.annotations?.[GATEWAY_SOCKET]
+  return marker?.data?.faultProxies?.split(',').includes(operator)
+    ? marker.metadata.annotations?.[FAULT_PROXY_SOCKET]
     : undefined;
 }

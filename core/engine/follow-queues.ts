@@ -1,7 +1,7 @@
 import { POLL } from './monitor.js';
 import { pause } from '../base/pause.js';
 import type { Activity } from './activity.js';
-import { callGateway } from './fault-protocol.js';
+import { callFaultProxy } from './fault-protocol.js';
 
 /**
  * Keeps `activity` told whether a lab's operator has finished its work, until `signal` aborts. The lab is asked once after
@@ -23,7 +23,7 @@ export async function followQueues(
     question.abort();
     question = new AbortController();
     const { signal: dropped } = question;
-    callGateway(socket, operator, { do: 'await queues' }, dropped).then(
+    callFaultProxy(socket, operator, { do: 'await queues' }, dropped).then(
       ({ queues = 'unknown' }) => activity.noteQueues(operator, queues, changeCount),
       () => dropped.aborted || activity.noteQueues(operator, 'unknown', changeCount),
     );

@@ -16,7 +16,7 @@ import { clusterVersionOperator } from '../openshift/operators/overrides.js';
 import type { ScenarioResult, Step } from '../report/results.js';
 import { worksInPasses } from './activity.js';
 import { endDeadlineEarly } from './early-deadline.js';
-import { gatewaySocketOf } from './fault-protocol.js';
+import { faultProxySocketOf } from './fault-protocol.js';
 import { followQueues } from './follow-queues.js';
 import { AssertionLog } from './assertion-log.js';
 import type { Assignment } from './assignment.js';
@@ -329,7 +329,7 @@ export class LiveDriver implements Driver {
   private async followInLab(operator: Operator): Promise<void> {
     const { stopping } = this.monitor;
     const isReal = this.cluster.realOperators?.includes(operator.name) && !worksInPasses(operator);
-    const socket = isReal ? await gatewaySocketOf(this.client, operator.name) : undefined;
+    const socket = isReal ? await faultProxySocketOf(this.client, operator.name) : undefined;
     if (!socket) return;
     void followQueues(socket, operator.name, this.live.activity, stopping.signal);
     if (this.assignment.endsDeadlineEarly)

@@ -1,6 +1,6 @@
 import { describeRef } from '../../core/kube/resources.js';
 import { ObjectHandle } from '../handles.js';
-import { GatewayHandle } from '../operator-gateway.js';
+import { FaultProxyHandle } from '../fault-proxy-handle.js';
 import { OperatorHandle } from '../places.js';
 import type { OnCluster } from '../subject.js';
 
@@ -14,8 +14,8 @@ import type { OnCluster } from '../subject.js';
  */
 export async function recreate(this: OnCluster, object: ObjectHandle, { by }: { by: OperatorHandle }): Promise<void> {
   const ref = await object.ref();
-  const gateway = await GatewayHandle.of(this.driver, by.discovered);
-  await gateway.step(`Delete ${describeRef(ref)}, and make it anew`, { do: 'recreate', ref });
+  const faultProxy = await FaultProxyHandle.of(this.driver, by.discovered);
+  await faultProxy.step(`Delete ${describeRef(ref)}, and make it anew`, { do: 'recreate', ref });
 }
 
 /**
@@ -27,6 +27,6 @@ export async function recreate(this: OnCluster, object: ObjectHandle, { by }: { 
  * await disrupt.learnRepair(dns, () => disrupt.reinstall(dns));
  */
 export async function reinstall(this: OnCluster, operator: OperatorHandle): Promise<void> {
-  const gateway = await GatewayHandle.of(this.driver, operator.discovered);
-  await gateway.step(`Have the ${operator.name} operator install itself again`, { do: 'reinstall' });
+  const faultProxy = await FaultProxyHandle.of(this.driver, operator.discovered);
+  await faultProxy.step(`Have the ${operator.name} operator install itself again`, { do: 'reinstall' });
 }

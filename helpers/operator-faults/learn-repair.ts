@@ -1,6 +1,6 @@
 import { hasChanged, referenceOf, type BeforeAndAfter, restartReferenceOf } from './end-states.js';
 import { describeRef } from '../../core/kube/resources.js';
-import { GatewayHandle } from '../operator-gateway.js';
+import { FaultProxyHandle } from '../fault-proxy-handle.js';
 import { OperatorHandle } from '../places.js';
 import { type RepairStep, LearnedRepair, takeSteps } from './repair.js';
 import type { OnCluster } from '../subject.js';
@@ -23,38 +23,38 @@ export async function learnRepair(
   ...steps: [RepairStep, ...RepairStep[]]
 ): Promise<LearnedRepair> {
   const { stillness, relapse } = this.driver.deadlines;
-  const gateway = await GatewayHandle.of(this.driver, operator.discovered);
-  let { scopes } = await gateway.send({ do: 'report' });
+  const faultProxy = await FaultProxyHandle.of(this.driver, operator.discovered);
+  let { scopes } = await faultProxy.send({ do: 'report' });
   async function run(work: () => Promise<void>): Promise<BeforeAndAfter> {
-    const before = await gateway.endState(scopes);
-    await gateway.send({ do: 'begin' });
+    const before = await faultProxy.endState(scopes);
+    await faultProxy.send({ do: 'begin' });
     await work();
-    return [before, await gateway.endState(scopes)];
+    return [before, await faultProxy.endState(scopes)];
   }
   async function repair(): Promise<void> {
-    await takeSteps(gateway, steps);
-    await gateway.rest(stillness, { mustSettle: true });
+    await takeSteps(faultProxy, steps);
+    await faultProxy.rest(stillness, { mustSettle: true });
   }
 
   let first = await run(repair);
   // It has gone to places whose state before was not known.
   if (
-    gateway.report.scopes.length > scopes.length &&
-    gateway.report.writes.length > 0 &&
-    !gateway.report.wasReinstalled
+    faultProxy.report.scopes.length > scopes.length &&
+    faultProxy.report.writes.length > 0 &&
+    !faultProxy.report.wasReinstalled
   ) {
-    ({ scopes } = gateway.report);
+    ({ scopes } = faultProxy.report);
     first = await run(repair);
   }
   // The lab's own installation was the first of two.
-  const isRepeated = !gateway.report.wasReinstalled && gateway.report.writes.length > 0 && hasChanged(first);
+  const isRepeated = !faultProxy.report.wasReinstalled && faultProxy.report.writes.length > 0 && hasChanged(first);
   const runs = isRepeated ? [first, await run(repair)] : [first];
-  const { writes } = gateway.report;
+  const { writes } = faultProxy.report;
   const restart = await run(async () => {
-    await gateway.step(`Kill the ${operator.name} operator, to see what a restart changes`, { do: 'restart' });
-    await gateway.rest(relapse, { expectsWrites: false });
+    await faultProxy.step(`Kill the ${operator.name} operator, to see what a restart changes`, { do: 'restart' });
+    await faultProxy.rest(relapse, { expectsWrites: false });
   });
-  const { watched, acceptsStale, scopes: visited } = gateway.report;
+  const { watched, acceptsStale, scopes: visited } = faultProxy.report;
   const reference = referenceOf(runs, restart);
   const written = writes.map(({ ref }) => describeRef(ref));
   const learned = {
@@ -66,5 +66,5 @@ export async function learnRepair(
     repair: reference,
     restart: restartReferenceOf(reference, restart, written),
   };
-  return new LearnedRepair(gateway, steps, learned);
+  return new LearnedRepair(faultProxy, steps, learned);
 }

@@ -1,14 +1,14 @@
 import type { Reference } from './end-states.js';
 import type { EndState } from '../../core/engine/object-values.js';
-import { describeWrite, type GatewayReport } from '../../core/engine/fault-protocol.js';
+import { describeWrite, type FaultProxyReport } from '../../core/engine/fault-protocol.js';
 import type { Scope } from '../../core/kube/resources.js';
-import { GatewayHandle } from '../operator-gateway.js';
+import { FaultProxyHandle } from '../fault-proxy-handle.js';
 
 /** One of the steps that give an operator something to repair. */
 export type RepairStep = () => Promise<unknown>;
 
 /** What undisturbed repairs have shown. It holds for any copy of their lab. */
-export interface Learned extends Pick<GatewayReport, 'writes' | 'scopes' | 'watched' | 'acceptsStale'> {
+export interface Learned extends Pick<FaultProxyReport, 'writes' | 'scopes' | 'watched' | 'acceptsStale'> {
   /** Where the operator has written, in a plain restart too. `scopes` are those whose state before is known. */
   visited: Scope[];
   repair: Reference;
@@ -30,7 +30,7 @@ export class LearnedRepair {
   attempt: Attempt | undefined;
 
   constructor(
-    readonly gateway: GatewayHandle,
+    readonly faultProxy: FaultProxyHandle,
     readonly steps: RepairStep[],
     readonly learned: Learned,
   ) {}
@@ -42,11 +42,11 @@ export class LearnedRepair {
 }
 
 /** The operator answers each step before the next, and may be Degraded meanwhile. */
-export async function takeSteps(gateway: GatewayHandle, steps: RepairStep[]): Promise<void> {
-  const { driver, operator } = gateway;
+export async function takeSteps(faultProxy: FaultProxyHandle, steps: RepairStep[]): Promise<void> {
+  const { driver, operator } = faultProxy;
   driver.expectSymptoms(operator, ['Degraded', 'unavailable']);
   for (const [index, step] of steps.entries()) {
-    if (index > 0) await gateway.rest(driver.deadlines.relapse, {});
+    if (index > 0) await faultProxy.rest(driver.deadlines.relapse, {});
     await step();
   }
 }

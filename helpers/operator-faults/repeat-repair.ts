@@ -17,8 +17,8 @@ const FAULTS: Record<WriteFault['kind'], (write: string) => string> = {
 };
 
 async function disturbWrite(repair: LearnedRepair, place: number, kind: WriteFault['kind']): Promise<void> {
-  const { gateway, learned } = repair;
-  const { driver, operator } = gateway;
+  const { faultProxy, learned } = repair;
+  const { driver, operator } = faultProxy;
   const write = learned.writes[place - 1];
   if (!write && !driver.relay.isDryRun)
     throw new FaultNotReached(
@@ -28,22 +28,22 @@ async function disturbWrite(repair: LearnedRepair, place: number, kind: WriteFau
   const earlier = learned.writes.slice(0, place - 1).filter((each) => each.identity === identity).length;
   const fault = FAULTS[kind](`write ${place}${write ? ` (${describeWrite(write)})` : ''}`);
 
-  repair.attempt = { fault, before: await gateway.endState(learned.scopes), reference: learned.repair };
-  await gateway.step(`Repeat the ${operator.name} operator's repair, but ${fault}`, {
+  repair.attempt = { fault, before: await faultProxy.endState(learned.scopes), reference: learned.repair };
+  await faultProxy.step(`Repeat the ${operator.name} operator's repair, but ${fault}`, {
     do: 'begin',
     fault: { kind, identity, earlier },
   });
-  await takeSteps(gateway, repair.steps);
-  await gateway.wait(`to reach write ${place}`, { otherwise: 'inconclusive' }, (state) => {
-    const { struckAt, idleFor, writes } = gateway.report;
+  await takeSteps(faultProxy, repair.steps);
+  await faultProxy.wait(`to reach write ${place}`, { otherwise: 'inconclusive' }, (state) => {
+    const { struckAt, idleFor, writes } = faultProxy.report;
     const { heal, nudge, relapse } = driver.deadlines;
     const whenSettled = writes.length > 0 && state.pulseOf(operator).queues === 'done' ? relapse : nudge;
-    const isOver = idleFor >= (gateway.whyUnsettled(state) ? heal : whenSettled);
+    const isOver = idleFor >= (faultProxy.whyUnsettled(state) ? heal : whenSettled);
     return { holds: struckAt !== undefined || isOver, seen: `it has made ${count(writes.length, 'write')}` };
   });
-  if (gateway.report.struckAt !== undefined || driver.relay.isDryRun) return;
+  if (faultProxy.report.struckAt !== undefined || driver.relay.isDryRun) return;
   // Otherwise it could strike in a later scenario.
-  await gateway.send({ do: 'begin' });
+  await faultProxy.send({ do: 'begin' });
   throw new FaultNotReached(`This time the repair did not come to the point where ${fault}.`);
 }
 
@@ -93,22 +93,22 @@ export function failWrite(
  * await expect(dns).toEndLike(repair);
  */
 export async function missEvents(this: OnCluster, repair: LearnedRepair, ...others: RepairStep[]): Promise<void> {
-  const { gateway, learned } = repair;
-  const { name } = gateway.operator;
+  const { faultProxy, learned } = repair;
+  const { name } = faultProxy.operator;
   const fault = 'its watches expire, without the events that they had held';
   repair.attempt = {
     fault,
-    before: await gateway.endState(learned.scopes),
+    before: await faultProxy.endState(learned.scopes),
     reference: learned.repair,
     hasMissedEvents: true,
   };
-  await gateway.send({ do: 'begin' });
-  await gateway.step(`Hold the watches of the ${name} operator`, { do: 'hold watches' });
+  await faultProxy.send({ do: 'begin' });
+  await faultProxy.step(`Hold the watches of the ${name} operator`, { do: 'hold watches' });
   try {
-    await takeSteps(gateway, others.length > 0 ? others : repair.steps);
-    await gateway.step(`Let the watches of the ${name} operator expire`, { do: 'expire watches' });
+    await takeSteps(faultProxy, others.length > 0 ? others : repair.steps);
+    await faultProxy.step(`Let the watches of the ${name} operator expire`, { do: 'expire watches' });
   } catch (error) {
-    await gateway.send({ do: 'begin' });
+    await faultProxy.send({ do: 'begin' });
     throw error;
   }
 }
@@ -124,15 +124,15 @@ export async function missEvents(this: OnCluster, repair: LearnedRepair, ...othe
  * await expect(dns).toEndLike(repair);
  */
 export async function staleRead(this: OnCluster, repair: LearnedRepair): Promise<void> {
-  const { gateway, learned } = repair;
-  await gateway.send({ do: 'begin', marksVersion: true });
-  await takeSteps(gateway, repair.steps);
-  await gateway.rest(this.driver.deadlines.stillness, { mustSettle: true });
-  if (!this.driver.relay.isDryRun && !(learned.acceptsStale && gateway.report.writes.length > 0))
+  const { faultProxy, learned } = repair;
+  await faultProxy.send({ do: 'begin', marksVersion: true });
+  await takeSteps(faultProxy, repair.steps);
+  await faultProxy.rest(this.driver.deadlines.stillness, { mustSettle: true });
+  if (!this.driver.relay.isDryRun && !(learned.acceptsStale && faultProxy.report.writes.length > 0))
     throw new FaultNotReached('The operator has written nothing, or asks for no list that may be stale.');
   const fault = 'it is restarted, and its first lists show the state before write 1';
-  repair.attempt = { fault, before: await gateway.endState(learned.scopes), reference: learned.restart };
-  await gateway.step(`Restart the ${gateway.operator.name} operator on an API server that lags`, {
+  repair.attempt = { fault, before: await faultProxy.endState(learned.scopes), reference: learned.restart };
+  await faultProxy.step(`Restart the ${faultProxy.operator.name} operator on an API server that lags`, {
     do: 'restart stale',
   });
 }

@@ -18,11 +18,15 @@ function listed(label: string, lines: string[], around: number): string[] {
   return shown.map((line, index) => `  ${(index === 0 ? label : '').padEnd(11)}  ${line}`);
 }
 
-function describe({ gateway, learned }: LearnedRepair, { fault }: Attempt, [first, ...others]: Difference[]): string {
-  const { writes, struckAt = 0 } = gateway.report;
+function describe(
+  { faultProxy, learned }: LearnedRepair,
+  { fault }: Attempt,
+  [first, ...others]: Difference[],
+): string {
+  const { writes, struckAt = 0 } = faultProxy.report;
   const numbered = (all: OperatorWrite[]) => all.map((write, index) => `${index + 1}. ${describeWrite(write)}`);
   return [
-    `The ${gateway.operator.name} operator did not end where its undisturbed repair ends: ${first?.text}.`,
+    `The ${faultProxy.operator.name} operator did not end where its undisturbed repair ends: ${first?.text}.`,
     ...listed(
       'also',
       others.slice(0, MOST_DIFFERENCES).map(({ text }) => text),
@@ -46,7 +50,7 @@ function describe({ gateway, learned }: LearnedRepair, { fault }: Attempt, [firs
  */
 export async function toEndLike(this: OnOperator, repair: LearnedRepair): Promise<void> {
   const { driver, operator } = this;
-  const { gateway, attempt } = repair;
+  const { faultProxy, attempt } = repair;
   if (!attempt) throw new InputError('toEndLike() follows a fault in the repair, such as disrupt.crashAfterWrite().');
   const { before, reference, hasMissedEvents } = attempt;
   const { heal, relapse } = driver.deadlines;
@@ -59,24 +63,25 @@ export async function toEndLike(this: OnOperator, repair: LearnedRepair): Promis
 
   /** Compares the states again, and also watches the places that the operator has strayed to. */
   async function compareAfresh(): Promise<Difference[]> {
-    const { writes } = await gateway.send({ do: 'report' });
+    const { writes } = await faultProxy.send({ do: 'report' });
     strays = strayWrites(writes, visited);
     await driver.look(strays.map(({ ref }) => ref));
     return compare();
   }
 
   async function awaitEnd(): Promise<void> {
-    let seen = { report: gateway.report, differences: compare() };
-    await gateway.wait('to end where its undisturbed repair ends', { proves: 'reaction' }, (state) => {
-      const { report } = gateway;
+    let seen = { report: faultProxy.report, differences: compare() };
+    await faultProxy.wait('to end where its undisturbed repair ends', { proves: 'reaction' }, (state) => {
+      const { report } = faultProxy;
       if (report.idleFor < relapse / 2) return { holds: false, seen: 'it is still at work' };
       if (seen.report !== report) seen = { report, differences: compare() };
-      const unfinished = seen.differences[0]?.text ?? (report.wasReinstalled ? gateway.whyUnsettled(state) : undefined);
+      const unfinished =
+        seen.differences[0]?.text ?? (report.wasReinstalled ? faultProxy.whyUnsettled(state) : undefined);
       return { holds: !unfinished || report.idleFor >= heal, seen: unfinished ?? 'it has' };
     });
     const differences = await compareAfresh();
     if (differences.length === 0 || driver.relay.isDryRun) return;
-    if (gateway.report.idleFor < heal) return awaitEnd();
+    if (faultProxy.report.idleFor < heal) return awaitEnd();
     const difference = driver.hidden.scrub(describe(repair, attempt as Attempt, differences));
     driver.note({ endState: { operator: operator.name, object: differences[0]?.object, difference } });
     throw new Stop('failed', difference);

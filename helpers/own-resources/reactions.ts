@@ -10,7 +10,7 @@ import type { Operator } from '../../core/openshift/operators/operator.js';
 import { awaitRead } from '../matchers/await-read.js';
 import { type ManagedBy, operatorOf } from '../matchers/managed-by.js';
 import { waitForOperator } from '../matchers/wait-for-operator.js';
-import { GatewayHandle } from '../operator-gateway.js';
+import { FaultProxyHandle } from '../fault-proxy-handle.js';
 import type { OnObject } from '../subject.js';
 
 /** An operator has not done what its own resource asks for. */
@@ -47,7 +47,7 @@ export class Reactions {
     readonly driver: Driver,
     readonly operator: Operator,
     readonly ref: Ref,
-    readonly gateway: GatewayHandle,
+    readonly faultProxy: FaultProxyHandle,
   ) {}
 
   static async to(on: OnObject, options: ManagedBy): Promise<Reactions> {
@@ -56,11 +56,11 @@ export class Reactions {
     const { operator } = operatorOf(driver, ref, options);
     if (!operator)
       throw new Stop('inconclusive', `No operator is known to read ${subject}. Name one with { by: operator }.`);
-    const gateway = await GatewayHandle.of(driver, operator);
+    const faultProxy = await FaultProxyHandle.of(driver, operator);
     if (!driver.relay.isDryRun && !driver.state.lastWriteTo(ref))
       throw new Stop('inconclusive', `The scenario has not written to ${subject}.`);
     driver.note({ intended: { object: subject, mustStay: false } });
-    return new Reactions(driver, operator, ref, gateway);
+    return new Reactions(driver, operator, ref, faultProxy);
   }
 
   /** Waits until the operator has read our write, and has nothing more to do about it. It may be Degraded meanwhile. */
@@ -87,7 +87,7 @@ export class Reactions {
   /** What the operator has written in the last `within` ms, as it was at `version` and as it is now. */
   async writtenSince(version: string | undefined, within: number): Promise<Written[]> {
     const { client } = this.driver.relay;
-    const { objects = [] } = await this.gateway.send({ do: 'list objects', within: within + REPLY_LAG });
+    const { objects = [] } = await this.faultProxy.send({ do: 'list objects', within: within + REPLY_LAG });
     return Promise.all(
       objects.map(async (ref) => {
         // etcd keeps at least the last five minutes.
@@ -120,7 +120,7 @@ export class Reactions {
     how: SpecNotFollowed['how'],
     findFault: () => Promise<string | undefined>,
   ): Promise<void> {
-    const { driver, operator, gateway } = this;
+    const { driver, operator, faultProxy } = this;
     const { heal } = driver.deadlines;
     if (driver.relay.isDryRun) return;
     let fault: string | undefined;
@@ -131,7 +131,7 @@ export class Reactions {
       fault = await findFault();
       isOverdue = isLast;
     };
-    await gateway.wait(
+    await faultProxy.wait(
       expected,
       { proves: PROOFS[how] },
       () => {

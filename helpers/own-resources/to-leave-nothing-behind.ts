@@ -32,7 +32,7 @@ function isNamedAfter({ metadata: resource }: KubeObject, { kind = '', metadata 
  */
 export async function toLeaveNothingBehind(this: OnObject, options: ManagedBy = {}): Promise<void> {
   const reactions = await Reactions.to(this, options);
-  const { driver, operator, ref, gateway } = reactions;
+  const { driver, operator, ref, faultProxy } = reactions;
   const { client } = driver.relay;
   const deleted = driver.state.original(ref);
   if (!deleted) return;
@@ -49,7 +49,7 @@ export async function toLeaveNothingBehind(this: OnObject, options: ManagedBy = 
     object !== undefined &&
     (object.metadata.ownerReferences?.some((owner) => owner.uid === uid) ||
       (!driver.state.now.get(ref) && isNamedAfter(deleted, object)));
-  let { objects: suspects = [] } = await gateway.send({ do: 'list objects' });
+  let { objects: suspects = [] } = await faultProxy.send({ do: 'list objects' });
   await reactions.expect(`to leave nothing of ${describeRef(ref)} behind`, 'leftovers', async () => {
     const found = await Promise.all(suspects.map((suspect) => client.get(suspect)));
     suspects = suspects.filter((_, index) => isLeftOver(found[index]));

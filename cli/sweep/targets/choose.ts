@@ -17,7 +17,7 @@ interface Clues extends Survey {
   operator: Operator;
   operators: OperatorIndex;
   /** The lab runs the operator with --real, and sees each of its writes. */
-  hasGateway?: boolean;
+  hasFaultProxy?: boolean;
 }
 
 /** How many copies are targets, of an object that is published under one name in every namespace. */
@@ -151,7 +151,7 @@ export function chooseTargets(clues: Clues): { targets: SweepTarget[]; spared: S
       isWritten: true,
       owns,
       isRevisioned: false,
-      isOwnResource: clues.hasGateway === true && !isClusterSetting(found.ref),
+      isOwnResource: clues.hasFaultProxy === true && !isClusterSetting(found.ref),
     };
   });
   const inputs = weighed

@@ -1,5 +1,5 @@
 import type { Socket } from 'node:net';
-import type { GatewayReport, GatewayCommand } from '../../core/engine/fault-protocol.js';
+import type { FaultProxyReport, FaultProxyCommand } from '../../core/engine/fault-protocol.js';
 import { type ProxySetup, OperatorProxy } from './proxy.js';
 import { ProtobufTranslator } from './protobuf.js';
 import { OperatorReads } from './reads.js';
@@ -11,8 +11,8 @@ import { releaseLeaderLocks } from '../leader-locks.js';
 import { type QueueOwner, WorkQueues } from './work-queues.js';
 import { recreate, uninstall } from './objects.js';
 
-/** What the gateway needs of the rest of the lab. */
-export interface GatewayHost extends Omit<QueueOwner, 'busyAt'> {
+/** What the fault proxy needs of the rest of the lab. */
+export interface FaultProxyHost extends Omit<QueueOwner, 'busyAt'> {
   cluster: LabApi;
   proxy: ProxySetup;
   /** The operator's source folder. */
@@ -27,7 +27,7 @@ export interface GatewayHost extends Omit<QueueOwner, 'busyAt'> {
 const UPKEEP = /^(events|leases)$|reviews$/;
 
 /** Stands between one real operator and the API server, and does to it what a scenario asks. */
-export class OperatorGateway {
+export class FaultProxy {
   readonly writes: OperatorWrites;
   private readonly reads = new OperatorReads();
   private readonly proxy: OperatorProxy;
@@ -39,7 +39,7 @@ export class OperatorGateway {
   private struckAt: number | undefined;
 
   constructor(
-    private readonly host: GatewayHost,
+    private readonly host: FaultProxyHost,
     private readonly home: string | undefined,
     footprints: Map<string, Footprint> | undefined,
   ) {
@@ -57,7 +57,7 @@ export class OperatorGateway {
     this.proxy.accept(socket);
   }
 
-  async obey(command: GatewayCommand, signal: AbortSignal): Promise<GatewayReport> {
+  async obey(command: FaultProxyCommand, signal: AbortSignal): Promise<FaultProxyReport> {
     const { reads, writes, host } = this;
     if (command.do === 'await queues') {
       const queues = await this.queues.untilDone(signal);
@@ -107,7 +107,7 @@ export class OperatorGateway {
     this.scopes.set(`${resource.id} ${namespace}`, { resource, namespace });
   }
 
-  private report(): GatewayReport {
+  private report(): FaultProxyReport {
     const { reads, writes } = this;
     for (const { ref } of [...writes.footprints.values(), ...writes.stored]) this.noteScope(ref);
     return {

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { messageOf } from '../../core/base/errors.js';
-import type { GatewayCommand } from '../../core/engine/fault-protocol.js';
+import type { FaultProxyCommand } from '../../core/engine/fault-protocol.js';
 import type { Scraper } from './metrics.js';
 import type { ProxySetup } from './proxy.js';
 import type { Footprint } from './writes.js';
@@ -14,15 +14,15 @@ import { ContainerHost } from '../node/isolation/container-host.js';
 import { Kubelet } from '../node/kubelet.js';
 import { forgetStaticPods } from '../node/manifest-folders.js';
 import type { Checkout } from '../payload/checkout.js';
-import { OperatorGateway } from './operator-gateway.js';
+import { FaultProxy } from './fault-proxy.js';
 
 /** In the sandbox, which other users cannot enter. */
-export const GATEWAYS_SOCKET = 'gateways.sock';
+export const FAULT_PROXY_SOCKET = 'proxies.sock';
 
 /** By the operator's name. */
 export type Footprints = Map<string, Map<string, Footprint>>;
 
-interface GatewaysSetup {
+interface FaultProxiesSetup {
   cluster: LabApi;
   sandbox: Sandbox;
   host: ContainerHost;
@@ -34,10 +34,10 @@ interface GatewaysSetup {
   footprints: Footprints | undefined;
 }
 
-/** Puts a gateway before each operator that runs from a checkout, and takes scenarios' commands for them. */
-export async function openGateways(setup: GatewaysSetup): Promise<Map<string, OperatorGateway>> {
+/** Puts a fault proxy before each operator that runs from a checkout, and takes scenarios' commands for them. */
+export async function openFaultProxies(setup: FaultProxiesSetup): Promise<Map<string, FaultProxy>> {
   const { cluster, sandbox, host, kubelet, proxy, scraper } = setup;
-  const gateways = new Map<string, OperatorGateway>();
+  const faultProxies = new Map<string, FaultProxy>();
   for (const {
     name,
     image,
@@ -47,7 +47,7 @@ export async function openGateways(setup: GatewaysSetup): Promise<Map<string, Op
     const isOwn = (pod: Pod) =>
       pod.metadata.namespace === metadata.namespace &&
       pod.metadata.ownerReferences?.[0]?.name === `${metadata.name}-${pod.metadata.labels?.['pod-template-hash']}`;
-    const gateway = new OperatorGateway(
+    const faultProxy = new FaultProxy(
       {
         cluster,
         proxy,
@@ -61,13 +61,13 @@ export async function openGateways(setup: GatewaysSetup): Promise<Map<string, Op
       metadata.namespace,
       setup.footprints?.get(name),
     );
-    host.intercept(isOwn, (socket) => gateway.accept(socket));
-    gateways.set(name, gateway);
+    host.intercept(isOwn, (socket) => faultProxy.accept(socket));
+    faultProxies.set(name, faultProxy);
   }
 
   async function obey(request: IncomingMessage, signal: AbortSignal): Promise<string> {
-    const { operator, command } = (await json(request)) as { operator: string; command: GatewayCommand };
-    return JSON.stringify(await gateways.get(operator)?.obey(command, signal));
+    const { operator, command } = (await json(request)) as { operator: string; command: FaultProxyCommand };
+    return JSON.stringify(await faultProxies.get(operator)?.obey(command, signal));
   }
   const server = createServer((request, response) => {
     const gone = new AbortController();
@@ -77,7 +77,7 @@ export async function openGateways(setup: GatewaysSetup): Promise<Map<string, Op
       (error: unknown) => response.writeHead(500).end(messageOf(error)),
     );
   });
-  await once(server.listen(sandbox.socketPath(GATEWAYS_SOCKET)), 'listening');
+  await once(server.listen(sandbox.socketPath(FAULT_PROXY_SOCKET)), 'listening');
   void untilAborted(cluster.signal).then(() => server.close());
-  return gateways;
+  return faultProxies;
 }

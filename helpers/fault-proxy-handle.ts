@@ -3,10 +3,10 @@ import { count } from '../core/base/text.js';
 import type { ScenarioState, Driver, Wait } from '../core/engine/driver.js';
 import { type EndState, endStateOf } from '../core/engine/object-values.js';
 import {
-  type GatewayReport,
-  callGateway,
-  gatewaySocketOf,
-  type GatewayCommand,
+  type FaultProxyReport,
+  callFaultProxy,
+  faultProxySocketOf,
+  type FaultProxyCommand,
 } from '../core/engine/fault-protocol.js';
 import type { Scope } from '../core/kube/resources.js';
 import type { Operator } from '../core/openshift/operators/operator.js';
@@ -14,7 +14,7 @@ import { settled } from '../core/openshift/settled.js';
 import { waitForOperator } from './matchers/wait-for-operator.js';
 
 const REPORT_EVERY = 300;
-const NO_REPORT: GatewayReport = {
+const NO_REPORT: FaultProxyReport = {
   writes: [],
   wasReinstalled: false,
   idleFor: 0,
@@ -23,8 +23,8 @@ const NO_REPORT: GatewayReport = {
   acceptsStale: false,
 };
 
-/** A scenario's way to the gateway of one real operator of a lab. In a rehearsal it sends nothing. */
-export class GatewayHandle {
+/** A scenario's way to the fault proxy of one real operator of a lab. In a rehearsal it sends nothing. */
+export class FaultProxyHandle {
   report = NO_REPORT;
 
   private constructor(
@@ -34,27 +34,27 @@ export class GatewayHandle {
   ) {}
 
   /** Undefined unless this is a lab that runs the operator with `--real`. */
-  static async find(driver: Driver, operator: Operator): Promise<GatewayHandle | undefined> {
+  static async find(driver: Driver, operator: Operator): Promise<FaultProxyHandle | undefined> {
     const { cluster, relay } = driver;
     const isReal = cluster.lab && cluster.realOperators?.includes(operator.name);
-    const socket = isReal ? await gatewaySocketOf(relay.client, operator.name) : undefined;
-    return socket ? new GatewayHandle(driver, operator, relay.isDryRun ? undefined : socket) : undefined;
+    const socket = isReal ? await faultProxySocketOf(relay.client, operator.name) : undefined;
+    return socket ? new FaultProxyHandle(driver, operator, relay.isDryRun ? undefined : socket) : undefined;
   }
 
-  static async of(driver: Driver, operator: Operator): Promise<GatewayHandle> {
-    const gateway = await GatewayHandle.find(driver, operator);
-    if (!gateway)
+  static async of(driver: Driver, operator: Operator): Promise<FaultProxyHandle> {
+    const faultProxy = await FaultProxyHandle.find(driver, operator);
+    if (!faultProxy)
       driver.decline('not-applicable', `It needs a lab that runs the ${operator.name} operator with --real.`);
-    return gateway ?? new GatewayHandle(driver, operator, undefined);
+    return faultProxy ?? new FaultProxyHandle(driver, operator, undefined);
   }
 
-  async send(command: GatewayCommand): Promise<GatewayReport> {
+  async send(command: FaultProxyCommand): Promise<FaultProxyReport> {
     if (command.do === 'begin') this.driver.note({ repetition: this.operator.name });
-    if (this.socket) this.report = await callGateway(this.socket, this.operator.name, command);
+    if (this.socket) this.report = await callFaultProxy(this.socket, this.operator.name, command);
     return this.report;
   }
 
-  step(title: string, command: GatewayCommand): Promise<void> {
+  step(title: string, command: FaultProxyCommand): Promise<void> {
     const fault = { verb: 'lab', disturbs: this.operator, title, send: () => this.send(command) } as const;
     return this.driver.act(() => Promise.resolve(fault), {});
   }
