@@ -183,7 +183,8 @@ export function gapBetweenNudges({ queues }: Pulse, { syncInterval, relapse }: D
 /** An idle operator hardly syncs, so a loop of one write per sync shows only if each write is answered with a nudge. */
 export function needsNudgeToRest(pulse: Pulse, deadlines: Deadlines): boolean {
   const { sinceNudge, stillFor } = pulse;
-  return sinceNudge === Infinity || (stillFor < sinceNudge && sinceNudge >= gapBetweenNudges(pulse, deadlines));
+  // A write in the same millisecond as the nudge counts as after it, as it does in `isAtRest`.
+  return sinceNudge === Infinity || (stillFor <= sinceNudge && sinceNudge >= gapBetweenNudges(pulse, deadlines));
 }
 
 /** Whether the operator has been woken, and has had nothing to write. */

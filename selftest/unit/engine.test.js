@@ -70,6 +70,13 @@ describe('nudges', () => {
     });
 });
 
+test('an operator that is done is either at rest or nudged again, even if it wrote in the millisecond of the nudge', () => {
+  for (const stillFor of [MINUTE - 1, MINUTE, MINUTE + 1]) {
+    const done = { sinceWrite: 2 * MINUTE, sinceNudge: MINUTE, stillFor, queues: 'done' };
+    assert.notEqual(isAtRest(done, deadlines), needsNudgeToRest(done, deadlines), `still for ${stillFor} ms`);
+  }
+});
+
 describe('a wait, on a clock that the test drives', () => {
   /** `isTrue` gets the time. The API is out of reach during `outage`. */
   async function wait(options, isTrue, [from, to] = []) {
