@@ -43,6 +43,11 @@ export function markLeftOut(object: WithConditions, ids: ReadonlySet<string>): K
   return { ...object, status: { ...object.status, conditions: marked } } as WithConditions;
 }
 
+/** A left-out condition which says that an input is missing. A sync usually ends there, before it has written the operand. */
+export function findMissingInput(object: WithConditions | undefined): Condition | undefined {
+  return object?.status?.conditions?.find(({ isLeftOut, message = '' }) => isLeftOut && /\bnot found\b/.test(message));
+}
+
 /** For a report's list of what was left out. */
 export function asLeftOut({ id, description }: LeftOutCondition): { id: string; reason: string } {
   return { id, reason: `It is bad in the undisturbed lab, so nothing was judged by it. ${description}` };

@@ -1,8 +1,11 @@
 import { isTree, valueAt } from '../../core/base/tree.js';
 import type { ScenarioState } from '../../core/engine/driver.js';
+import { FaultNotReached } from '../../core/engine/fault-protocol.js';
 import { changedContent } from '../../core/faults/fields.js';
 import { describeRef, events, isAtLeast, pathOf } from '../../core/kube/resources.js';
 import type { KubeObject } from '../../core/kube/types.js';
+import { findMissingInput } from '../../core/openshift/left-out-conditions.js';
+import { describeCondition } from '../../core/openshift/resources.js';
 import { JSONStringify } from 'json-with-bigint';
 import type { ManagedBy } from '../matchers/managed-by.js';
 import type { OnObject } from '../subject.js';
@@ -75,6 +78,11 @@ export async function toTakeEffect(this: OnObject, options: EffectOptions = {}):
   await reactions.expect(`to act on the change to ${describeRef(ref)}`, 'no effect', async () => {
     const written = await reactions.writtenSince(write?.resourceVersion, state.pulseOf(operator).sinceWrite);
     if (written.some(isChanged) || hasObjected() || (await hasWarned())) return undefined;
+    const missing = findMissingInput(state.now.get(ref));
+    if (missing && state.pulseOf(operator).sinceWrite >= driver.deadlines.heal)
+      throw new FaultNotReached(
+        `The ${operator.name} operator has changed nothing, but it lacks an input even in the undisturbed lab, so its sync may never get to this field. Supply that with --inputs. It says ${driver.hidden.scrub(describeCondition(missing))}`,
+      );
     return 'it has changed nothing, and no condition, Event or logged error says why';
   });
 }
