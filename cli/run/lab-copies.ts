@@ -1,15 +1,20 @@
-import pLimit from 'p-limit';
+import pLimit, { type LimitFunction } from 'p-limit';
 import type { Case } from '../sweep/cases.js';
 import { type SweepState, SweepWorker } from '../sweep/worker.js';
 import type { LabCopy } from './sweep-environment.js';
 
 /** Spreads one operator's sweep over copies of a lab, and stops each copy when its work is done. */
 export class LabCopies {
+  /** The count is what fits into memory, so a case that is run again waits for a worker's copy to stop. */
+  private readonly inTurn: LimitFunction;
+
   constructor(
     private readonly create: () => LabCopy,
     private readonly count: number,
     private readonly sweep: SweepState,
-  ) {}
+  ) {
+    this.inTurn = pLimit(count);
+  }
 
   /** The first copy watches the operator undisturbed while the others start. Then each takes cases until none is left. */
   work(): Promise<PromiseSettledResult<void>[]> {
@@ -20,17 +25,16 @@ export class LabCopies {
       await (baseline ??= worker.takeBaseline());
       await worker.work();
     };
-    return Promise.allSettled(Array.from({ length: this.count }, () => this.inCopy(workIn)));
+    return Promise.allSettled(Array.from({ length: this.count }, () => this.inTurn(() => this.inCopy(workIn))));
   }
 
   /** Gives each group of early failures one whole deadline. If the operator then touches an object, each of its cases gets its own. */
   async waitOutDeadline(groups: Case[][]): Promise<void> {
-    const inTurn = pLimit(this.count);
     const retry = (sweepCase: Case) => this.inCopy((copy) => new SweepWorker(copy, this.sweep).retryInFull(sweepCase));
     await allEnded(
       groups.map(async (group) => {
-        const doubtful = await inTurn(() => this.inCopy((copy) => copy.findRepaired(group)));
-        await allEnded(doubtful.map((sweepCase) => inTurn(retry, sweepCase)));
+        const doubtful = await this.inCopy((copy) => copy.findRepaired(group));
+        await allEnded(doubtful.map((sweepCase) => this.inTurn(retry, sweepCase)));
       }),
     );
   }
