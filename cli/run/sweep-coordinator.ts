@@ -19,6 +19,7 @@ import { faultCasesOf } from '../sweep/narrowing.js';
 import type { SweepPlan } from '../sweep/plan.js';
 import { type SweepState, SweepWorker } from '../sweep/worker.js';
 import { ClusterLock } from './cluster-lock.js';
+import { ControlLab, FEWEST_CASES_FOR_CONTROL } from './control-lab.js';
 import { LabCopies } from './lab-copies.js';
 import type { SweepOptions } from './sweep-admission.js';
 import { environmentFrom, environmentOn } from './sweep-environment.js';
@@ -119,7 +120,11 @@ export class SweepCoordinator {
       return worker.work();
     }
     const image = (this.image ??= await target.lab.snapshot());
-    const labs = new LabCopies(() => environmentFrom(image, target, settings), workers, state);
+    const newCopy = () => environmentFrom(image, target, settings);
+    const needsControl = target.cluster.realOperators?.includes(operator.name) && size >= FEWEST_CASES_FOR_CONTROL;
+    const control = needsControl ? new ControlLab(newCopy(), state) : undefined;
+    if (control) state.leaveOutShared = (conditions) => control.leaveOutShared(conditions);
+    const labs = new LabCopies(newCopy, workers, state);
     const recheckEarlyFailures = async () => {
       const groups = await cutShort.groups();
       if (groups.length === 0 || target.signal.aborted) return;
@@ -132,7 +137,7 @@ export class SweepCoordinator {
     const [ended, [recheck]] = await Promise.all([
       labs.work().finally(() => cutShort.done(...cases)),
       Promise.allSettled([recheckEarlyFailures()]),
-    ]);
+    ]).finally(() => control?.stop());
     const { repairs, cases: untried } = faults.untried;
     if (repairs + untried > 0) {
       plan.omitted.push(...plan.triggers.map(faultCasesOf));

@@ -43,6 +43,8 @@ export interface SweepState {
   report(sweepCase: AnyCase | undefined, generated: Generated, outcome: RunOutcome): void;
   /** Reports conditions that have turned bad in an undisturbed copy, and adds them to `standing`. */
   leaveOut(conditions: LeftOutCondition[]): void;
+  /** Leaves out those of these conditions that have also turned bad in a copy that nothing has disturbed. */
+  leaveOutShared?: (conditions: LeftOutCondition[]) => Promise<void>;
   log(line: string): void;
 }
 
@@ -94,14 +96,19 @@ export class SweepWorker {
     const excused = [...sweep.standing];
     const first = await this.runToVerdict(sweepCase);
     if (!hasFailed(first) || sweep.isKnown(sweepCase) || isLearning(sweepCase)) return;
-    const isNewlyLeftOut = ({ id }: LeftOutCondition) => sweep.standing.includes(id) && !excused.includes(id);
-    if (first.badConditions?.some(isNewlyLeftOut)) return this.try(sweepCase);
+    if (await this.isDueToLab(first, excused)) return this.try(sweepCase);
     if (!mayBeDelayedEffect(first)) return this.confirm(sweepCase, first, suspects.length === 0);
     if (sweep.standing.includes(findingOf(first))) return this.try(sweepCase);
     if (suspects.length === 0 || hasFailed(await this.runCase(sweepCase, { isThorough: true }))) return;
     if (await this.pin(suspects)) return;
     first.result.warnings.push('It did not recur when the case was run again, so it may be a race.');
     sweep.report(sweepCase, scenarioFor(sweep.operator, sweepCase, sweep), first);
+  }
+
+  /** Whether a failed run had a bad condition that was not left out when it began, and is now. */
+  private async isDueToLab({ badConditions = [] }: RunOutcome, excused: string[]): Promise<boolean> {
+    await this.sweep.leaveOutShared?.(badConditions);
+    return badConditions.some(({ id }) => this.sweep.standing.includes(id) && !excused.includes(id));
   }
 
   /** A failure may owe itself to an earlier case, so each cause has to show once with an operator that has started afresh. */
@@ -182,9 +189,11 @@ export class SweepWorker {
   /** One whole quiet period, for a loop that is slower than a case's own. */
   private async proveQuiet(): Promise<void> {
     const suspects = this.tried;
+    const excused = [...this.sweep.standing];
     const [generated, outcome] = await this.leaveAlone({ isThorough: true });
     if (outcome.result.verdict === 'passed') return;
     if (!hasFailed(outcome)) return this.sweep.report(undefined, generated, outcome);
+    if (await this.isDueToLab(outcome, excused)) return this.proveQuiet();
     await this.recover({ mayBeStanding: true, isThorough: true });
     if (!this.sweep.standing.includes(findingOf(outcome)) && !(await this.pin(suspects)))
       this.sweep.report(undefined, generated, outcome);
