@@ -27,7 +27,7 @@ test('cases that are run again start no more labs than there are workers', async
       running.delete(this);
     },
   });
-  const queue = [...'abcdef'].map(caseOf);
+  const queue = 'abcdef'.split('').map(caseOf);
   const reported = [];
   const labs = new LabCopies(create, 2, {
     operator: { name: 'o' },
@@ -37,8 +37,8 @@ test('cases that are run again start no more labs than there are workers', async
     done: () => undefined,
     report: ({ id }) => reported.push(id),
   });
-  await Promise.all([labs.work(), labs.waitOutDeadline([[...'wxyz'].map(caseOf)])]);
-  assert.equal(reported.sort().join(''), 'abcdefwxyz');
+  await Promise.all([labs.work(), labs.waitOutDeadline(['wxyz'.split('').map(caseOf)])]);
+  assert.equal(reported.sort((a, b) => a.localeCompare(b)).join(''), 'abcdefwxyz');
   assert.equal(most, 2);
 });
 
