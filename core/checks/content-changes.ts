@@ -9,8 +9,9 @@ import { Fingerprint } from './fingerprint.js';
 export interface ContentVersion {
   t: number;
   digest: number;
-  /** The object had had this content before. */
+  /** The object has gone back to an earlier content, or was made anew with one. */
   isReturn: boolean;
+  isRecreation: boolean;
   /** The field manager that wrote it, if the object says. */
   writer: string | undefined;
 }
@@ -69,10 +70,14 @@ export class ContentChanges {
     if (wasDeleted && resource === pods.id) versions.length = 0;
     if (versions.at(-1)?.digest === digest && !wasDeleted) return false;
     const write = lastWriteOf(object);
+    // A new object may pass through the stages that its predecessor did, such as one finalizer after another.
+    const born = versions.findLastIndex(({ isRecreation }) => isRecreation);
+    const past = wasDeleted || born < 0 ? versions : versions.slice(born);
     versions.push({
       t: initial ? (this.timeOf(write?.time) ?? -Infinity) : t,
       digest,
-      isReturn: versions.some((earlier) => earlier.digest === digest),
+      isReturn: past.some((earlier) => earlier.digest === digest),
+      isRecreation: wasDeleted,
       writer: write?.manager,
     });
     if (versions.length > VERSIONS_KEPT) versions.shift();

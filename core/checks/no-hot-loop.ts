@@ -52,6 +52,8 @@ class HotLoops {
   private readonly leadIns = new Map<string, LeadIn>();
   private readonly unreadLogs = new Map<string, string>();
   private baseline = 0;
+  /** A fault in the lab, such as a restart of the operator on stale data, is a reason to write once more. */
+  private labFaultAt = -Infinity;
   private logLines = 0;
   private sawEvents = false;
   private hasReadLog = false;
@@ -72,6 +74,7 @@ class HotLoops {
       if (!this.context.snapshot && this.changes.observe(entry)) this.watched.judge(entry);
     } else if ('log' in entry) this.logLines++;
     else if ('write' in entry) this.ourWrites.set(describeObject(entry.write), entry.t);
+    else if ('labFault' in entry) this.labFaultAt = entry.t;
     else if ('phase' in entry && entry.phase === 'baseline') {
       this.baseline = entry.t;
       this.leadIns.clear();
@@ -152,6 +155,7 @@ class HotLoops {
     const earliest = Math.max(
       to - rule.within,
       cause,
+      this.labFaultAt,
       context.snapshot || to < this.baseline ? -Infinity : this.baseline,
     );
     const needless = (this.reports.get(key) ?? []).filter((t) => t >= earliest && t <= to);

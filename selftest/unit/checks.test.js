@@ -30,6 +30,22 @@ describe('no-hot-loop', () => {
       judge(history((t, n) => [signer(t, 'ab'[n % 2]), update(t)]))['no-hot-loop'].message,
       /between the same values/,
     ));
+  const gone = (t) => ({ ...signer(t, 'c'), type: 'DELETED' });
+  const builtUp = (from) => ['a', 'b', 'c', 'd', 'e'].map((value, n) => signer(from + n * SECOND, value));
+  const rebuilt = (n) => [gone(n * 10 * SECOND - 1), ...builtUp(n * 10 * SECOND)];
+  test('passes an object that is made anew and passes through the same stages, unless that goes on', () =>
+    assert.deepEqual(
+      [1, 4].map((count) => verdict([update(0), ...builtUp(0), ...times(count, rebuilt), tick(2 * MINUTE)])),
+      ['passed', 'failed'],
+    ));
+  test('counts afresh after a fault in the lab, which is a reason to write', () => {
+    const restart = { t: 35 * SECOND, labFault: 'Restart the operator on an API server that lags' };
+    const updates = (count) => times(count, (n) => [update(n * 10 * SECOND), ...(n === 3 ? [restart] : [])]);
+    assert.deepEqual(
+      [4, 7].map((count) => verdict([signer(0, 'a'), ...updates(count), tick(2 * MINUTE)])),
+      ['passed', 'failed'],
+    );
+  });
   test('passes real changes', () =>
     assert.equal(verdict(history((t, n) => [signer(t, `v${n}`), update(t)])), 'passed'));
   test('passes real changes that a slow watch shows late', () =>
