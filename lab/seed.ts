@@ -191,6 +191,7 @@ export async function markSettled(
 ): Promise<void> {
   const data = {
     state: 'settled',
+    settledAt: new Date().toISOString(),
     operators: JSON.stringify(operators),
     leftOutConditions: leftOut.size > 0 ? JSON.stringify([...leftOut.values()]) : undefined,
   };

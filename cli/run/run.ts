@@ -182,6 +182,7 @@ export class Run {
       foreign: _foreign,
       absentOperators: _absent,
       managed: _managed,
+      settledAt: _settledAt,
       leftOutConditions = [],
       ...cluster
     } = this.target?.cluster ?? UNKNOWN_CLUSTER;

@@ -1,5 +1,5 @@
 import type { Allowances } from '../history/entries.js';
-import { statusRefsOf } from '../openshift/conditions.js';
+import { isBadCondition, statusRefsOf } from '../openshift/conditions.js';
 import type { ClusterIdentity } from '../openshift/identify.js';
 import { leavingOut, type LeftOutCondition } from '../openshift/left-out-conditions.js';
 import type { Operator } from '../openshift/operators/operator.js';
@@ -20,18 +20,23 @@ export function conditionsToLeaveOut(
   return lab ? [...leftOutConditions.map(({ id }) => id), ...findings.filter((id) => id.startsWith('condition '))] : [];
 }
 
-/** The conditions that keep an operator from being settled. */
-function troubleIn(object: WithConditions): Condition[] {
-  const progressing = judgedConditions(object).filter(
-    (condition) => condition.type === 'Progressing' && condition.status === 'True',
+/**
+ * The conditions that keep an operator from being settled, and any other that has turned bad since the lab settled, such as
+ * `CanaryChecksSucceeding=False`. One that was False all along, such as `DNSManaged`, only describes the cluster.
+ */
+function troubleIn(object: WithConditions, settledAt: number): Condition[] {
+  const others = judgedConditions(object).filter((condition) =>
+    condition.type === 'Progressing'
+      ? condition.status === 'True'
+      : isBadCondition(condition) && Date.parse(condition.lastTransitionTime ?? '') > settledAt,
   );
-  return [...new Set([...degradedConditions(object), ...unhealthyConditions(object), ...progressing])];
+  return [...new Set([...degradedConditions(object), ...unhealthyConditions(object), ...others])];
 }
 
 /** The conditions of a lab's real operators that are bad now, and not yet left out. */
 export function badConditionsIn(
   state: ClusterState,
-  { realOperators = [] }: ClusterIdentity,
+  { realOperators = [], settledAt = '' }: ClusterIdentity,
   operators: Operator[],
 ): LeftOutCondition[] {
   return operators
@@ -39,6 +44,8 @@ export function badConditionsIn(
     .flatMap((operator) =>
       statusRefsOf(operator)
         .flatMap((ref) => state.get(ref) ?? [])
-        .flatMap((object) => troubleIn(object).flatMap((condition) => leavingOut(object, condition, operator.name))),
+        .flatMap((object) =>
+          troubleIn(object, Date.parse(settledAt)).flatMap((condition) => leavingOut(object, condition, operator.name)),
+        ),
     );
 }

@@ -19,6 +19,8 @@ export interface ClusterIdentity {
   realOperators?: string[] | undefined;
   /** In a lab: a line for each real operator's binary, with its SHA-256 and, if known, its commit. */
   builds?: string[] | undefined;
+  /** In a lab: when it had settled, as an ISO time. */
+  settledAt?: string | undefined;
   /** In a lab: the conditions that were bad when it had settled. */
   leftOutConditions?: LeftOutCondition[] | undefined;
   /** What it is, if not an OpenShift cluster that runs its own control plane. */
@@ -78,6 +80,7 @@ export async function identify(client: Client, retryFor: number, signal?: AbortS
     standIns: namesIn(lab?.data?.standIns),
     realOperators: namesIn(lab?.data?.realOperators),
     builds: lab?.data?.builds ? lab.data.builds.split('\n') : undefined,
+    settledAt: lab?.data?.settledAt,
     leftOutConditions: lab?.data?.leftOutConditions
       ? (JSON.parse(lab.data.leftOutConditions) as LeftOutCondition[])
       : undefined,
