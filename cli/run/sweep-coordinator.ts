@@ -19,8 +19,7 @@ import { faultCasesOf } from '../sweep/narrowing.js';
 import type { SweepPlan } from '../sweep/plan.js';
 import { type SweepState, SweepWorker } from '../sweep/worker.js';
 import { ClusterLock } from './cluster-lock.js';
-import { ControlLab, FEWEST_CASES_FOR_CONTROL } from './control-lab.js';
-import { LabCopies } from './lab-copies.js';
+import { type CopiesSettings, LabCopies } from './lab-copies.js';
 import type { SweepOptions } from './sweep-admission.js';
 import { environmentFrom, environmentOn } from './sweep-environment.js';
 import type { Target } from './target.js';
@@ -120,37 +119,36 @@ export class SweepCoordinator {
       return worker.work();
     }
     const image = (this.image ??= await target.lab.snapshot());
-    const newCopy = () => environmentFrom(image, target, settings);
-    const needsControl = target.cluster.realOperators?.includes(operator.name) && size >= FEWEST_CASES_FOR_CONTROL;
-    const control = needsControl ? new ControlLab(newCopy(), state) : undefined;
-    if (control) state.leaveOutShared = (conditions) => control.leaveOutShared(conditions);
-    const labs = new LabCopies(newCopy, workers, state);
-    const recheckEarlyFailures = async () => {
-      const groups = await cutShort.groups();
-      if (groups.length === 0 || target.signal.aborted) return;
-      const { heal } = target.deadlines;
-      const failures = count(groups.flat().length, 'early failure');
-      state.log(`Repeating the damage of ${failures} for ${formatDuration(heal)}, in case a timer repairs it`);
-      forecast.noteBusyUntil(performance.now() + heal);
-      await labs.waitOutDeadline(groups);
+    const copies: CopiesSettings = {
+      create: () => environmentFrom(image, target, settings),
+      workers,
+      hasControl: target.cluster.realOperators?.includes(operator.name) ?? false,
+      cutShort,
+      signal: target.signal,
+      beginRecheck: (early) => {
+        const { heal } = target.deadlines;
+        const failures = count(early.length, 'early failure');
+        state.log(`Repeating the damage of ${failures} for ${formatDuration(heal)}, in case a timer repairs it`);
+        forecast.noteBusyUntil(performance.now() + heal);
+      },
+      retract: ({ id }) => this.results.delete(id),
     };
-    const [ended, [recheck]] = await Promise.all([
-      labs.work().finally(() => cutShort.done(...cases)),
-      Promise.allSettled([recheckEarlyFailures()]),
-    ]).finally(() => control?.stop());
-    const { repairs, cases: untried } = faults.untried;
-    if (repairs + untried > 0) {
-      plan.omitted.push(...plan.triggers.map(faultCasesOf));
-      this.leftOut.push({
-        id: `${operator.name} ${OPERATOR_FAULTS}`,
-        reason: `A sweep tries ${MOST_FAULT_CASES} of these, which leaves out ${count(untried, 'case')} and ${count(repairs, 'further repair')}. To try those of one object, name it with --only.`,
-      });
-    }
+    const errors = await new LabCopies(copies, state).run();
+    this.noteUntriedFaults(plan, faults);
+    if (errors.length === 0) return;
     // A worker that has ended early has left its cases to the others.
-    const failure = [...ended, recheck].find((each) => each.status === 'rejected');
-    if (failure && (target.signal.aborted || cases.some(({ id }) => !this.results.has(id)))) throw failure.reason;
-    if (failure)
-      terminal.log(`${operator.name}  A lab ended early: ${target.scrubber.scrub(messageOf(failure.reason))}`);
+    if (target.signal.aborted || cases.some(({ id }) => !this.results.has(id))) throw errors[0];
+    state.log(`A lab ended early: ${messageOf(errors[0])}`);
+  }
+
+  private noteUntriedFaults(plan: SweepPlan, faults: FaultQueue): void {
+    const { repairs, cases } = faults.untried;
+    if (repairs + cases === 0) return;
+    plan.omitted.push(...plan.triggers.map(faultCasesOf));
+    this.leftOut.push({
+      id: `${plan.operator.name} ${OPERATOR_FAULTS}`,
+      reason: `A sweep tries ${MOST_FAULT_CASES} of these, which leaves out ${count(cases, 'case')} and ${count(repairs, 'further repair')}. To try those of one object, name it with --only.`,
+    });
   }
 
   private stateFor(
@@ -161,11 +159,11 @@ export class SweepCoordinator {
   ): SweepState {
     const { target, options, terminal } = this;
     // In a lab the slow ones go first, so that no lab is left with one at the end. Those that show a repair come next, since the
-    // operator's own faults and the last check of early failures wait for them. Changes of specs and settings are quick.
+    // operator's own faults and the last check of early failures wait for them. Changes of settings are quick, and those of specs quicker.
     const isLast = ({ effect, target: { isSetting }, spoilsLab }: Case) =>
       Boolean(target.lab && (effect || isSetting) && !spoilsLab);
     const rank = ({ mustHeal, spoilsLab }: Case) => (spoilsLab ? 0 : mustHeal ? 1 : 2);
-    const last = cases.filter(isLast);
+    const last = cases.filter(isLast).sort((a, b) => Number(Boolean(a.effect)) - Number(Boolean(b.effect)));
     const queue = cases.filter((each) => !isLast(each));
     if (target.lab) queue.sort((a, b) => rank(a) - rank(b));
     const standing: string[] = [];

@@ -48,6 +48,12 @@ export interface SweepState {
   log(line: string): void;
 }
 
+interface RunOptions {
+  /** The case ends with a whole quiet period. */
+  isThorough?: boolean;
+  deadline?: 'whole';
+}
+
 const hasFailed = ({ result }: RunOutcome) => result.verdict === 'failed';
 
 /** An object that is left wrong is its own case's doing. Anything else may be the late effect of an earlier case. */
@@ -85,9 +91,7 @@ export class SweepWorker {
 
   /** Runs a case that has failed early once more, with its whole deadline. */
   async retryInFull(sweepCase: AnyCase): Promise<void> {
-    const { environment, sweep } = this;
-    const generated = scenarioFor(sweep.operator, sweepCase, sweep);
-    sweep.report(sweepCase, generated, await environment.run(generated, sweepCase, 'whole'));
+    await this.runToVerdict(sweepCase, { deadline: 'whole' });
   }
 
   private async try(sweepCase: AnyCase): Promise<void> {
@@ -128,8 +132,8 @@ export class SweepWorker {
   }
 
   /** A lab may crash, or stall on a busy machine, so a case that it leaves inconclusive gets one more copy. */
-  private async runToVerdict(sweepCase: AnyCase): Promise<RunOutcome> {
-    const outcome = await this.runCase(sweepCase);
+  private async runToVerdict(sweepCase: AnyCase, options: RunOptions = {}): Promise<RunOutcome> {
+    const outcome = await this.runCase(sweepCase, options);
     if (
       outcome.result.verdict !== 'inconclusive' ||
       !this.environment.replace ||
@@ -138,14 +142,14 @@ export class SweepWorker {
     )
       return outcome;
     await this.recover();
-    return this.runCase(sweepCase);
+    return this.runCase(sweepCase, options);
   }
 
   /** Runs a case, reports it, and leaves the environment fit for the next. */
-  private async runCase(sweepCase: AnyCase, { isThorough = false } = {}): Promise<RunOutcome> {
+  private async runCase(sweepCase: AnyCase, { isThorough = false, deadline }: RunOptions = {}): Promise<RunOutcome> {
     const { environment, sweep } = this;
     const generated = scenarioFor(sweep.operator, sweepCase, { standing: sweep.standing, isThorough });
-    let outcome = await environment.run(generated, sweepCase);
+    let outcome = await environment.run(generated, sweepCase, deadline);
     if (outcome.error instanceof NeedsWholeDeadline) {
       if (!(await this.isAsGoodAsNew(sweepCase, outcome))) await this.recover();
       outcome = await environment.run(generated, sweepCase, 'whole');

@@ -10,11 +10,7 @@ async function groupsAfter(outcomes) {
   const cases = [...new Set(outcomes.map(([sweepCase]) => sweepCase))];
   const cutShort = new CutShortCases([...cases, { name: 'an input, which never ends', mustHeal: false }]);
   const groups = cutShort.groups();
-  for (const [sweepCase, outcome] of outcomes) {
-    await Promise.resolve();
-    cutShort.note(sweepCase, outcome);
-  }
-  cutShort.done(...cases);
+  for (const [sweepCase, outcome] of outcomes) cutShort.note(sweepCase, outcome);
   return (await groups).map((group) => group.map(({ target, name }) => `${target.name} ${name}`));
 }
 
@@ -40,4 +36,14 @@ test('a case that has had its whole deadline since needs no lab', async () => {
     ]),
     [],
   );
+});
+
+test('an early failure that comes after the others have been handed out is handed out later', async () => {
+  const [first, late] = [caseOf(role, 'delete'), caseOf(service, 'delete')];
+  const cutShort = new CutShortCases([first, late]);
+  cutShort.note(first, EARLY);
+  cutShort.note(late, { unrepaired: 'untouched' });
+  assert.deepEqual(await cutShort.groups(), [[first]]);
+  cutShort.note(late, EARLY);
+  assert.deepEqual(await cutShort.groups(), [[late]]);
 });

@@ -51,6 +51,7 @@ export class FaultQueue {
 
   /** What did not fit under the cap. */
   get untried(): { repairs: number; cases: number } {
+    this.choose();
     const cases = this.series.flatMap((each) => each.cases?.filter(({ key }) => !this.keys.has(key)) ?? []);
     return { repairs: this.series.filter((each) => !each.cases).length, cases: cases.length };
   }
@@ -84,7 +85,8 @@ export class FaultQueue {
     for (;;) {
       const next = this.ready();
       if (next) return next;
-      if (this.learning.size + this.unfinished.size === 0 || this.plan.triggers.length === 0) return undefined;
+      const mayGetMore = this.plan.triggers.length > 0 && this.keys.size < MOST_FAULT_CASES;
+      if (!mayGetMore || this.learning.size + this.unfinished.size === 0) return undefined;
       await once(this.events, 'done');
     }
   }
