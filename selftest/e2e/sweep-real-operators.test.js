@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { before, describe, test } from 'node:test';
 import { requireNamespaces } from '../../dist/lab/node/isolation/namespaces.js';
@@ -94,6 +95,32 @@ describe("an operator's own resources", { skip }, () => {
     assert.equal(steps.find(({ title }) => title.includes('to return to its state')).outcome, 'done');
     assert.equal(verdict, 'inconclusive', reason);
   });
+});
+
+test('only 80 changes of a large spec are planned, unless --only names its resource', { skip }, async () => {
+  const checkout = scratch();
+  cpSync(join(CASES, 'kettle'), checkout, { recursive: true });
+  const crd = join(checkout, 'bundle/manifests/crd.yaml');
+  const switches = Array.from({ length: 90 }, (_, n) => `switch${n}: {type: boolean}`);
+  const withSwitches = (_line, indent) => [...switches, 'mode:'].map((field) => indent + field).join('\n');
+  writeFileSync(crd, readFileSync(crd, 'utf8').replace(/^( +)mode:/m, withSwitches));
+  const only = 'set-spec,drop-spec,Kettle kettle/sound';
+  const run = await cli([
+    'sweep',
+    'kettle',
+    ...labWith(checkout, 'manager.cjs'),
+    '--only',
+    only,
+    '--dry-run',
+    '--json',
+  ]);
+  assertExit(run, 0);
+  const changesOf = (name) =>
+    JSON.parse(run.stdout).cases.filter(
+      ({ object, disturbance }) => object === `Kettle kettle/${name}` && disturbance.includes('-spec:'),
+    ).length;
+  assert.equal(changesOf('stale'), 80);
+  assert.ok(changesOf('sound') > 90, `${changesOf('sound')} changes`);
 });
 
 test('an operator that syncs late is judged only once it has read the bad input', { skip }, async () => {
