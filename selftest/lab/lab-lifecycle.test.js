@@ -162,7 +162,8 @@ describe('two labs side by side', () => {
     const [healthy, faulty] = await Promise.all(clients.map((client) => client.get(ref)));
     assert.match(healthy.data.standIns, /kube-controller-manager/);
     assert.equal(healthy.data.realOperators, '');
-    assert.deepEqual(faulty.data, healthy.data);
+    // Each lab settles at its own time.
+    assert.deepEqual({ ...faulty.data, settledAt: healthy.data.settledAt }, healthy.data);
   });
 
   test('serve pod logs through the API server', async () => {
